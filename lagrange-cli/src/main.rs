@@ -1,0 +1,81 @@
+//! The command `lagrange`. Each command has a file in `commands`; `options` has what they share, `answer` what they
+//! give back, `files` and `table` write results, and `pictures` draws them. The mechanics is all in the library.
+
+mod answer;
+mod commands;
+mod files;
+mod options;
+mod progress;
+mod table;
+
+use answer::Answer;
+use clap::{CommandFactory, Parser, Subcommand};
+use lagrangian::Error;
+use std::process::ExitCode;
+
+/// From kinetic and potential energy to equations of motion: derived, checked, integrated and drawn.
+#[derive(Parser)]
+#[command(
+    name = "lagrange",
+    version,
+    after_help = "\
+Examples:
+  lagrange simulate double_pendulum --until 10
+  lagrange derive -e 'T = m/2*l^2*dot(phi)^2, V = -m*g*l*cos(phi)'
+
+Exit status: 0 success, 1 a claim not confirmed or a run that failed, 2 bad input."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Derive(commands::derive::Derive),
+    Eval(commands::eval::Eval),
+    Check(commands::check::Check),
+    Simulate(commands::simulate::Simulate),
+    Modes(commands::linear::Modes),
+    Linearize(commands::linear::Linearize),
+    Sweep(commands::sweep::Sweep),
+    Examples(commands::examples::Examples),
+    /// Print a script that completes commands and options in a shell
+    #[command(after_help = "Example:\n  source <(lagrange completions bash)")]
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+fn run(command: Command, json: bool) -> Result<Answer, Error> {
+    match command {
+        Command::Derive(command) => command.run(),
+        Command::Eval(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Simulate(command) => command.run(json),
+        Command::Modes(command) => command.run(),
+        Command::Linearize(command) => command.run(),
+        Command::Sweep(command) => command.run(),
+        Command::Examples(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "lagrange", &mut script);
+            let script = String::from_utf8_lossy(&script).into_owned();
+            Ok(Answer::new(serde_json::json!({ "script": script }), script))
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    match Cli::try_parse() {
+        Ok(Cli { command, json }) => run(command, json).unwrap_or_else(Answer::refused).deliver(json),
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            Answer::refused(Error::input(error.to_string().trim_start_matches("error: ").trim_end())).deliver(true)
+        }
+        Err(error) => error.exit(),
+    }
+}

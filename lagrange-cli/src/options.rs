@@ -1,0 +1,138 @@
+//! Options that several commands share.
+
+use crate::answer::say;
+use clap::{Args, ValueEnum};
+use lagrange_sym::{Settings, suggestion, syntax};
+use lagrangian::__private::EXAMPLES;
+use lagrangian::{Error, Method, Model, Simulation, System};
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+pub struct Changes {
+    /// The model's text, in place of MODEL
+    #[arg(short = 'e', long = "expression", value_name = "TEXT", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// Values of parameters and constants, and expressions for inputs: 'm=2,u=-20*theta'
+    #[arg(long, value_name = "LIST")]
+    set: Vec<String>,
+    /// Entries of the start, with the rest solved again: 't=0,theta=45°,dot(r)=0.3'
+    #[arg(long, value_name = "LIST")]
+    at: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Source {
+    /// A model file, - for standard input, or the name of a built-in example
+    #[arg(required_unless_present = "text", conflicts_with = "text")]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+impl Changes {
+    /// `observe` are expressions that become further outputs.
+    pub fn load(&self, path: Option<&Path>, observe: &[String]) -> Result<Model, Error> {
+        let settings = Settings { set: self.set.clone(), at: self.at.clone(), observe: observe.into() };
+        let here = Path::new("");
+        let model = match path {
+            None => Model::from_text("-e", self.text.clone().unwrap_or_default(), here, settings),
+            Some(path) if path == Path::new("-") => {
+                let text = syntax::read_limited(std::io::stdin())
+                    .map_err(|cause| Error::input(format!("cannot read standard input: {cause}")))?;
+                Model::from_text("stdin", text, here, settings)
+            }
+            Some(path) if path.extension().is_some() || path.components().count() > 1 || path.is_file() => {
+                Model::from_file_with(path, settings)
+            }
+            Some(name) => {
+                Model::from_text(&name.to_string_lossy(), example(&name.to_string_lossy())?.into(), here, settings)
+            }
+        }?;
+        model.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
+        Ok(model)
+    }
+}
+
+pub fn example(name: &str) -> Result<&'static str, Error> {
+    EXAMPLES.iter().find(|example| example.0 == name).map(|example| example.1).ok_or_else(|| {
+        let close = Some(suggestion(name, EXAMPLES.iter().map(|example| example.0))).filter(|close| !close.is_empty());
+        Error::input(format!(
+            "there is no file or built-in example `{name}`{}",
+            close.unwrap_or("; `lagrange examples` lists them".into())
+        ))
+    })
+}
+
+impl Source {
+    pub fn load(&self) -> Result<Model, Error> {
+        self.load_observing(&[])
+    }
+
+    pub fn load_observing(&self, expressions: &[String]) -> Result<Model, Error> {
+        self.changes.load(self.model.as_deref(), expressions)
+    }
+
+    /// The file's name without its ending.
+    pub fn name(&self) -> String {
+        self.model
+            .as_ref()
+            .and_then(|path| path.file_stem())
+            .filter(|&stem| stem != "-")
+            .map_or("model".into(), |stem| stem.to_string_lossy().into())
+    }
+}
+
+/// A constant expression, such as `2*pi` or `45°`.
+pub fn constant(text: &str) -> Result<f64, String> {
+    lagrange_sym::model::constant(text).map_err(|error| error.message)
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MethodName {
+    /// The faster of dop853 and taylor, and radau while the motion is stiff
+    Auto,
+    /// Explicit, of order 8
+    #[value(alias = "explicit")]
+    Dop853,
+    /// Taylor series, for tight tolerances
+    Taylor,
+    /// Implicit, for stiff systems
+    #[value(alias = "implicit")]
+    Radau,
+    /// Symplectic, with --max-step as its fixed step, for long runs
+    #[value(alias = "symplectic")]
+    Gauss,
+}
+
+#[derive(Args)]
+pub struct Integration {
+    /// The time at which the run ends
+    #[arg(long, value_name = "T", default_value = "10", value_parser = constant, allow_hyphen_values = true)]
+    pub until: f64,
+    /// The error allowed in one step, relative and absolute
+    #[arg(long, default_value = "1e-10", value_parser = constant, allow_hyphen_values = true)]
+    pub tol: f64,
+    /// The method of integration
+    #[arg(long, value_name = "M", default_value = "auto", ignore_case = true)]
+    method: MethodName,
+    /// The largest step
+    #[arg(long, value_name = "H", value_parser = constant, allow_hyphen_values = true)]
+    max_step: Option<f64>,
+}
+
+impl Integration {
+    pub fn simulation(&self, model: &Model) -> Simulation<'static> {
+        let method = match self.method {
+            MethodName::Auto => Method::Auto,
+            MethodName::Dop853 => Method::Dop853,
+            MethodName::Taylor => Method::Taylor,
+            MethodName::Radau => Method::Radau,
+            MethodName::Gauss => Method::Gauss,
+        };
+        model.simulate().tolerance(self.tol).method(method).max_step(self.max_step.unwrap_or(f64::INFINITY))
+    }
+}
+
+pub fn method_name(method: Method) -> String {
+    format!("{method:?}").to_lowercase()
+}

@@ -1,0 +1,141 @@
+//! Checks the claims that are about one motion: `along motion`, and `at` an event.
+
+use crate::{EventKind, Instance, Result, Simulation, State};
+use lagrange_tape::{MotionClaim, Quantity};
+
+const HORIZON: f64 = 10.0;
+const ALLOWED: f64 = 1e-7;
+const MOST_STEPS: usize = 200_000;
+const MOST_SAMPLES: usize = 4_000;
+
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub enum MotionVerdict {
+    Agrees {
+        points: usize,
+        gap: f64,
+    },
+    /// `link` and `component` count from 0. `samples` are some of the states that the claim is about.
+    Wrong {
+        link: usize,
+        component: usize,
+        state: State,
+        left: f64,
+        right: f64,
+        samples: Vec<State>,
+    },
+    Undecided(String),
+}
+
+#[derive(Default)]
+struct Record {
+    /// States up to the first release, impact or stop.
+    along: Vec<State>,
+    along_is_whole: bool,
+    /// The first event of each name.
+    events: Vec<(String, State)>,
+}
+
+fn follow(instance: &Instance, record: &mut Record) -> Result<()> {
+    let mut run = Simulation::new(instance.clone()).tolerance(1e-13).end_only().run()?;
+    let (end, claims) = (run.time() + HORIZON, &instance.description().claims);
+    let (mut stride, mut reached) = (1, run.time());
+    record.along.push(run.state());
+    for count in 0..MOST_STEPS {
+        let stepped = run.step(end)?;
+        let events = run.take_events();
+        let breaks = events.iter().any(|event| matches!(event.kind(), EventKind::Release | EventKind::Impact));
+        if stepped && !record.along_is_whole && (count % stride == 0 || breaks) {
+            for share in [0.31, 0.67, if breaks { 0.999_999 } else { 1.0 }] {
+                record.along.extend(run.sample((reached + share * (run.time() - reached)).min(run.time())));
+            }
+        }
+        if record.along.len() > MOST_SAMPLES {
+            (record.along, stride) = (record.along.iter().step_by(2).cloned().collect(), 2 * stride);
+        }
+        (record.along_is_whole, reached) = (record.along_is_whole || breaks || !stepped, run.time());
+        for event in events {
+            if !record.events.iter().any(|known| known.0 == event.name()) {
+                record.events.push((event.name().into(), event.state().clone()));
+            }
+        }
+        let served = |claim: &MotionClaim| {
+            claim
+                .event
+                .as_ref()
+                .map_or(record.along_is_whole, |name| record.events.iter().any(|known| known.0 == *name))
+        };
+        if !stepped || claims.iter().all(served) {
+            return Ok(());
+        }
+    }
+    Err(crate::Error::failed(format!("the motion takes more than {MOST_STEPS} steps")))
+}
+
+pub fn check_motion_claims(instance: &Instance) -> Vec<MotionVerdict> {
+    let (claims, mut record) = (&instance.description().claims, Record::default());
+    if claims.is_empty() {
+        return Vec::new();
+    }
+    let failure = follow(instance, &mut record).err().map(|error| error.message().to_owned());
+    let tape = instance.program.compiled.tape(Quantity::Claims);
+    let fixed = tape.prepare(&instance.parameters);
+    let sides = |state: &State| (state.clone(), tape.body.evaluate(state.frame(), &fixed));
+    let along: Vec<(State, Vec<f64>)> = record.along.iter().map(sides).collect();
+    let mut first = 0;
+    let verdict =
+        |claim: &MotionClaim| {
+            let offset = first;
+            first += claim.links.iter().map(|link| 2 * link.0).sum::<usize>();
+            let Some(name) = &claim.event else {
+                return match (judge(claim, offset, &along), &failure) {
+                    (MotionVerdict::Agrees { .. } | MotionVerdict::Undecided(_), Some(reason))
+                        if !record.along_is_whole =>
+                    {
+                        MotionVerdict::Undecided(reason.clone())
+                    }
+                    (verdict, _) => verdict,
+                };
+            };
+            match record.events.iter().find(|known| known.0 == *name) {
+                Some((_, state)) => judge(claim, offset, &[sides(state)]),
+                None => MotionVerdict::Undecided(failure.clone().unwrap_or_else(|| {
+                    format!("`{name}` has not happened by t = {HORIZON}, or by the end of the run")
+                })),
+            }
+        };
+    claims.iter().map(verdict).collect()
+}
+
+/// The claim's sides are among the values from `offset` on.
+fn judge(claim: &MotionClaim, mut offset: usize, samples: &[(State, Vec<f64>)]) -> MotionVerdict {
+    let (mut points, mut largest) = (samples.len(), 0.0f64);
+    for (link, &(components, rounding)) in claim.links.iter().enumerate() {
+        for component in 0..components {
+            let pairs = samples.iter().map(|(state, values)| (state, values[offset], values[offset + 1]));
+            let defined: Vec<(&State, f64, f64)> =
+                pairs.filter(|(_, left, right)| left.is_finite() && right.is_finite()).collect();
+            let excess = |&(_, left, right): &(&State, f64, f64)| {
+                (left - right).abs() / rounding.unwrap_or(ALLOWED * (1.0 + left.abs().max(right.abs())))
+            };
+            let worst = defined.iter().map(excess).fold(0.0, f64::max);
+            // The first state at which the gap is plain to see.
+            if let Some(&(state, left, right)) =
+                defined.iter().find(|sample| worst > 1.0 && excess(sample) > (worst / 10.0).max(1.0))
+            {
+                let samples =
+                    defined.iter().step_by(defined.len().div_ceil(64)).map(|sample| sample.0.clone()).collect();
+                return MotionVerdict::Wrong { link, component, state: state.clone(), left, right, samples };
+            }
+            if 2 * defined.len() <= samples.len() {
+                return MotionVerdict::Undecided("its sides are not defined on most of the motion".into());
+            }
+            (points, largest) = (
+                points.min(defined.len()),
+                defined.iter().map(|(_, left, right)| (left - right).abs()).fold(largest, f64::max),
+            );
+            offset += 2;
+        }
+    }
+    MotionVerdict::Agrees { points, gap: largest }
+}

@@ -1,0 +1,241 @@
+//! Which constraints are held and which of those are active; projection onto them; impacts.
+
+use crate::dynamics::{ACTIVE, Dynamics, FREE, REDUNDANT, largest};
+use crate::saddle::{Saddle, independent};
+use crate::{Error, Result};
+use lagrange_tape::Quantity;
+use nalgebra::DVector;
+
+/// How far given values may break a constraint, relative to 1 + its largest term.
+pub const MET: f64 = 1e-12;
+
+/// The constraints' values at a state.
+pub struct Gaps(Vec<f64>);
+
+impl Gaps {
+    fn part(&self, part: usize, row: usize) -> f64 {
+        self.0[part * self.0.len() / 4 + row]
+    }
+
+    pub fn gap(&self, row: usize) -> f64 {
+        self.part(0, row)
+    }
+
+    pub fn rate(&self, row: usize) -> f64 {
+        self.part(2, row)
+    }
+
+    /// 1 + the largest term of the gap (level 0) or of the rate (level 1).
+    pub fn size(&self, level: usize, row: usize) -> f64 {
+        1.0 + self.part(2 * level + 1, row)
+    }
+
+    pub fn at_level(&self, level: usize, row: usize) -> f64 {
+        self.part(2 * level, row)
+    }
+}
+
+/// What a projection found at the state that it was given.
+pub struct Projected {
+    pub converged: bool,
+    /// The largest gap that is left in an active row.
+    pub residual: f64,
+}
+
+impl Dynamics<'_> {
+    pub fn gaps(&mut self) -> Gaps {
+        Gaps(self.get(Quantity::Constraints).into())
+    }
+
+    pub fn one_sided(&self) -> Vec<usize> {
+        (0..self.layout.rows).filter(|&row| self.description().rows[row].one_sided).collect()
+    }
+
+    /// The smallest relative pivot among the active rows: near 0 where they lose rank.
+    pub fn rank_health(&mut self) -> f64 {
+        let n = self.layout.n;
+        self.get(Quantity::Projection)[2 * n]
+    }
+
+    /// Holds the two-sided rows and these one-sided ones.
+    pub fn hold(&mut self, contacts: &[usize]) {
+        for row in 0..self.layout.rows {
+            let held = !self.description().rows[row].one_sided || contacts.contains(&row);
+            self.frame[self.layout.masks().start + row] = if held { ACTIVE } else { FREE };
+        }
+        if self.layout.rows > 0 && !(self.rank_health() > 1e-6) {
+            self.choose_active(usize::MAX);
+        }
+    }
+
+    /// Makes up to `most` independent ones of the held rows active, those on positions first.
+    pub fn choose_active(&mut self, most: usize) {
+        let (gradients, held, first) = (self.gradients(), self.rows(|mask| mask != FREE), self.layout.masks().start);
+        let rows = &self.description().rows;
+        let groups = [(true, false), (true, true), (false, false)].map(|kind| {
+            held.iter().copied().filter(|&row| (rows[row].holonomic, rows[row].one_sided) == kind).collect()
+        });
+        held.iter().for_each(|row| self.frame[first + row] = REDUNDANT);
+        independent(&gradients, &groups, most).into_iter().for_each(|row| self.frame[first + row] = ACTIVE);
+    }
+
+    /// Moves the state onto the active rows by Newton's method.
+    pub fn project(&mut self) -> Projected {
+        let n = self.layout.n;
+        let (mut step, mut before) = (Vec::new(), f64::INFINITY);
+        for _ in 0..12 {
+            step.clear();
+            step.extend_from_slice(self.get(Quantity::Projection));
+            let relative =
+                |part: std::ops::Range<usize>| largest(&step[part.clone()]) / largest(&self.frame[part]).max(1e-300);
+            let size = relative(0..n).max(relative(n..2 * n).min(largest(&step[n..2 * n])));
+            if !largest(&step).is_finite() {
+                break;
+            }
+            // Once the steps no longer shrink, they are rounding.
+            if size < 3e-16 || size > 0.5 * before && size < 1e-8 {
+                self.refresh_inputs();
+                return Projected { converged: true, residual: step[2 * n + 1] };
+            }
+            self.frame[..2 * n].iter_mut().zip(&step).for_each(|(value, change)| *value += change);
+            before = size;
+        }
+        self.refresh_inputs();
+        Projected { converged: largest(&step[..2 * n]) < 1e-14, residual: step[2 * n + 1] }
+    }
+
+    /// The one-sided rows that are on their boundary, or will be within this time.
+    pub fn touching(&mut self, within: f64) -> Vec<usize> {
+        let gaps = self.gaps();
+        let touches = |&row: &usize| {
+            self.masks()[row] != FREE || gaps.gap(row) <= MET * gaps.size(0, row) + within * (-gaps.rate(row)).max(0.0)
+        };
+        self.one_sided().into_iter().filter(touches).collect()
+    }
+
+    /// The touching rows that do not move off their boundary.
+    pub fn resting(&mut self) -> Vec<usize> {
+        let gaps = self.gaps();
+        self.touching(0.0)
+            .into_iter()
+            .filter(|&row| self.masks()[row] != FREE || gaps.rate(row) <= MET * gaps.size(1, row))
+            .collect()
+    }
+
+    /// Holds those of these rows that press on their boundary, or at least do not leave it.
+    pub fn settle_contacts(&mut self, candidates: &[usize]) -> Result<()> {
+        let held = match candidates {
+            [] => Vec::new(),
+            _ => {
+                let saddle = Saddle::new(self);
+                self.complementary(&saddle, &saddle.right, candidates)?.1
+            }
+        };
+        self.hold(&held);
+        Ok(())
+    }
+
+    /// Solves the system so that each candidate either pushes and meets its equation, or is left behind on its allowed
+    /// side, by Murty's least-index rule. Gives the solution and the candidates that meet their equations.
+    fn complementary(
+        &self,
+        saddle: &Saddle,
+        right: &DVector<f64>,
+        candidates: &[usize],
+    ) -> Result<(DVector<f64>, Vec<usize>)> {
+        let (n, gradients) = (saddle.n, saddle.gradients());
+        let two_sided: Vec<usize> =
+            (0..self.layout.rows).filter(|&row| !self.description().rows[row].one_sided).collect();
+        let mut pushing = candidates.to_vec();
+        for _ in 0..100 + 20 * candidates.len() {
+            let groups: Vec<Vec<usize>> =
+                [two_sided.clone()].into_iter().chain(pushing.iter().map(|&row| vec![row])).collect();
+            let chosen = independent(&gradients, &groups, usize::MAX);
+            pushing.retain(|row| chosen.contains(row));
+            let solution = saddle.solver(&chosen, self.description())?.solve(right);
+            let force = (0..gradients.nrows())
+                .map(|row| solution[n + row].abs() * gradients.row(row).norm())
+                .fold(right.rows(0, n).amax(), f64::max);
+            let pulls = |row: usize| solution[n + row] * gradients.row(row).norm() < -MET * force;
+            // How fast the row is left, beside what rounding could make of that.
+            let leaving = |row: usize| {
+                let (motion, target) = (gradients.row(row).tr_dot(&solution.rows(0, n)), right[n + row]);
+                (motion - target, 100.0 * MET * (gradients.row(row).norm() * solution.rows(0, n).norm() + target.abs()))
+            };
+            match candidates
+                .iter()
+                .find(|&row| if pushing.contains(row) { pulls(*row) } else { leaving(*row).0 < -leaving(*row).1 })
+            {
+                Some(row) if pushing.contains(row) => pushing.retain(|other| other != row),
+                Some(&row) => pushing.insert(0, row),
+                None => {
+                    let met = candidates
+                        .iter()
+                        .copied()
+                        .filter(|row| pushing.contains(row) || leaving(*row).0 <= leaving(*row).1)
+                        .collect();
+                    return Ok((solution, met));
+                }
+            }
+        }
+        Err(Error::failed("no forces of the one-sided constraints fit this state"))
+    }
+
+    /// Resolves the impacts of these touching rows together, and settles which stay held. A bounce lower than `lowest`
+    /// is the last. Gives about how long the shortest flight lasts.
+    pub fn impact(&mut self, touching: &[usize], lowest: f64) -> Result<f64> {
+        let (n, gaps, mut restitution) = (self.layout.n, self.gaps(), self.get(Quantity::Restitution).to_vec());
+        if let Some(&row) = touching.iter().find(|&&row| !(restitution[row] >= 0.0)) {
+            let row = &self.description().rows[row];
+            return Err(Error::input(format!("the restitution of `{}` must not be negative", row.name)).at(&row.place));
+        }
+        let (incoming, masks) = (self.frame[n..2 * n].to_vec(), self.masks().to_vec());
+        loop {
+            let target = |row: usize| -gaps.rate(row) - restitution[row] * gaps.rate(row).min(0.0);
+            let met = self.jump(&incoming, touching, target)?;
+            let stays = |&row: &usize| restitution[row] * gaps.rate(row) >= -MET * gaps.size(1, row);
+            self.settle_kinks();
+            self.settle_contacts(&met.into_iter().filter(stays).collect::<Vec<_>>())?;
+            self.accelerate_carefully()?;
+            let (after, curving) = (self.gaps(), self.get(Quantity::Residual)[n..].to_vec());
+            let falling = touching
+                .iter()
+                .copied()
+                .filter(|&row| self.masks()[row] == FREE && curving[row] < 0.0 && after.rate(row) > 0.0);
+            let flights: Vec<(usize, f64)> = falling.map(|row| (row, -2.0 * after.rate(row) / curving[row])).collect();
+            let slight = |&&(row, time): &&(usize, f64)| {
+                restitution[row] > 0.0 && time * after.rate(row) / 4.0 < lowest.max(1e-14 * (after.size(0, row) - 1.0))
+            };
+            let Some(&(row, _)) = flights.iter().find(slight) else {
+                return Ok(flights.iter().map(|flight| flight.1).fold(f64::INFINITY, f64::min));
+            };
+            restitution[row] = 0.0;
+            self.frame[self.layout.masks()].copy_from_slice(&masks);
+        }
+    }
+
+    /// Sets the velocities after an impulse that changes each row's rate by at least its target. Gives the rows where
+    /// it does so exactly. Newton's method serves a momentum that is not linear in the velocities.
+    fn jump(&mut self, incoming: &[f64], touching: &[usize], target: impl Fn(usize) -> f64) -> Result<Vec<usize>> {
+        let n = self.layout.n;
+        self.frame[n..2 * n].copy_from_slice(incoming);
+        let (before, start) =
+            (DVector::from_column_slice(&self.get(Quantity::Momenta)[..n]), DVector::from_column_slice(incoming));
+        let mut change = DVector::zeros(n);
+        for _ in 0..50 {
+            let saddle = Saddle::new(self);
+            let top = saddle.matrix.view((0, 0), (n, n)) * &change + &before
+                - DVector::from_column_slice(&self.get(Quantity::Momenta)[..n]);
+            let right = DVector::from_fn(saddle.right.len(), |i, _| if i < n { top[i] } else { target(i - n) });
+            let (solution, met) = self.complementary(&saddle, &right, touching)?;
+            let settled = (solution.rows(0, n) - &change).amax() <= 1e-13 * (start.amax() + change.amax());
+            change = solution.rows(0, n).into();
+            self.frame[n..2 * n].copy_from_slice((&start + &change).as_slice());
+            self.refresh_inputs();
+            if settled {
+                return Ok(met);
+            }
+        }
+        Err(Error::failed("no velocities fit this impact"))
+    }
+}

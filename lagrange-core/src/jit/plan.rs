@@ -1,0 +1,209 @@
+//! A tape as single instructions on values that have no registers yet.
+
+use super::LIBRARY;
+use super::encode::{Address, Base, Kind, Width};
+use lagrange_tape::trig::{COSINE, LIMIT, QUARTER_TURN, SHIFT, SINE};
+use lagrange_tape::{Binary, Op, Tape, Ternary, Unary};
+use std::collections::BTreeMap;
+
+pub type Value = u32;
+pub const NONE: Value = u32::MAX;
+
+pub enum Step {
+    Compute(Kind, Value, [Value; 3]),
+    Store(Value, Address),
+    /// A function of [`LIBRARY`], on the arguments at this offset of the scratch space.
+    Call(u32, usize),
+}
+
+pub struct Plan {
+    pub steps: Vec<Step>,
+    /// Each value's width, and its place if it starts in memory.
+    pub values: Vec<(Width, Option<Address>)>,
+    pub constants: Vec<f64>,
+    /// Bytes of one number or one set of lanes.
+    pub element: usize,
+    /// Bytes of scratch space that the plan itself uses.
+    pub scratch: usize,
+    /// Has a sign bit set if an angle was beyond [`LIMIT`].
+    pub far: Value,
+    first_constant: usize,
+    known: BTreeMap<(u64, Width), Value>,
+}
+
+impl Plan {
+    pub fn new(tape: &Tape, width: Width) -> Plan {
+        let (body, element) = (&tape.body, if width == Width::One { 8 } else { 64 });
+        let (steps, values, constants, known) = Default::default();
+        let mut plan = Plan {
+            steps,
+            values,
+            constants,
+            element,
+            scratch: 0,
+            far: NONE,
+            first_constant: tape.setup.outputs.len(),
+            known,
+        };
+        // With AVX2, a set of lanes is two registers.
+        let halves = element / width.bytes();
+        let mut slots = vec![[NONE; 2]; body.ops.len()];
+        let mut outputs: Vec<(u32, usize)> = body.outputs.iter().copied().zip(0..).collect();
+        outputs.sort_by(|a, b| b.cmp(a));
+        for (i, &op) in body.ops.iter().enumerate() {
+            if slots[i][0] == NONE && op.angle().is_some() {
+                plan.angles(tape, i, width, &mut slots);
+            } else if let Some(function) = LIBRARY.iter().position(|&known| known == op.map(|_| 0)) {
+                let at = plan.reserve(2 * element);
+                for (k, a) in op.operands().enumerate() {
+                    (0..halves).for_each(|half| {
+                        plan.store(slots[a as usize][half], Base::Scratch, at + k * element + 32 * half)
+                    });
+                }
+                plan.steps.push(Step::Call(function as u32, at));
+                (0..halves).for_each(|half| slots[i][half] = plan.memory(width, Base::Scratch, at + 32 * half));
+            } else if slots[i][0] == NONE {
+                for half in 0..halves {
+                    slots[i][half] = plan.step(op.map(|a| slots[a as usize][half]), width, 32 * half);
+                }
+            }
+            while let Some((_, k)) = outputs.pop_if(|output| output.0 as usize == i) {
+                (0..halves).for_each(|half| plan.store(slots[i][half], Base::Out, k * element + 32 * half));
+            }
+        }
+        plan
+    }
+
+    fn memory(&mut self, width: Width, base: Base, offset: usize) -> Value {
+        self.values.push((width, Some(Address { base, offset })));
+        self.values.len() as Value - 1
+    }
+
+    fn store(&mut self, value: Value, base: Base, offset: usize) {
+        self.steps.push(Step::Store(value, Address { base, offset }));
+    }
+
+    fn reserve(&mut self, bytes: usize) -> usize {
+        let at = self.scratch;
+        self.scratch += bytes.next_multiple_of(32);
+        at
+    }
+
+    fn constant(&mut self, value: f64, width: Width) -> Value {
+        if let Some(&known) = self.known.get(&(value.to_bits(), width)) {
+            return known;
+        }
+        let offset = (self.first_constant + self.constants.len()) * self.element;
+        self.constants.extend(std::iter::repeat_n(value, width.bytes().div_ceil(self.element)));
+        let constant = self.memory(width, Base::Fixed, offset);
+        self.known.insert((value.to_bits(), width), constant);
+        constant
+    }
+
+    fn wide<const N: usize>(&mut self, kind: Kind, width: Width, operands: [Value; N]) -> Value {
+        self.values.push((width, None));
+        let result = self.values.len() as Value - 1;
+        self.steps.push(Step::Compute(kind, result, std::array::from_fn(|k| operands.get(k).copied().unwrap_or(NONE))));
+        result
+    }
+
+    fn compute<const N: usize>(&mut self, kind: Kind, operands: [Value; N]) -> Value {
+        self.wide(kind, self.values[operands[0] as usize].0, operands)
+    }
+
+    fn with_constant(&mut self, kind: Kind, a: Value, constant: f64) -> Value {
+        let constant = self.constant(constant, self.values[a as usize].0);
+        self.compute(kind, [a, constant])
+    }
+
+    fn abs(&mut self, a: Value) -> Value {
+        self.with_constant(Kind::And, a, f64::from_bits(u64::MAX >> 1))
+    }
+
+    /// One step whose operands are values already.
+    fn step(&mut self, op: Op, width: Width, shift: usize) -> Value {
+        match op {
+            Op::Number(value) => self.constant(value, width),
+            Op::Input(k) => self.memory(width, Base::Frame, k as usize * self.element + shift),
+            Op::Fixed(k) => self.memory(width, Base::Fixed, k as usize * self.element + shift),
+            Op::Unary(Unary::Neg, a) => self.with_constant(Kind::Xor, a, -0.0),
+            Op::Unary(Unary::Abs, a) => self.abs(a),
+            Op::Unary(Unary::Sqrt, a) => self.compute(Kind::Sqrt, [a]),
+            Op::Binary(kind, a, b) => self.compute(Kind::Arithmetic(kind), [a, b]),
+            Op::Ternary(Ternary::Pick, a, b, c) => {
+                // 0 − max(a, 0) has its sign bit set just where a > 0.
+                let (zero, above) =
+                    (self.constant(0.0, width), self.with_constant(Kind::Arithmetic(Binary::Max), a, 0.0));
+                let sign = self.compute(Kind::Arithmetic(Binary::Sub), [zero, above]);
+                self.compute(Kind::BySign, [c, b, sign])
+            }
+            Op::Ternary(kind, a, b, c) => self.compute(Kind::Fused(kind), [a, b, c]),
+            Op::Unary(..) | Op::SinCos(_) | Op::Cosine => unreachable!("planned as an angle or a call"),
+        }
+    }
+
+    /// Plans the sine or cosine at this step. Single numbers go four to a register.
+    fn angles(&mut self, tape: &Tape, first: usize, width: Width, slots: &mut [[Value; 2]]) {
+        let mut group = tape.body.angle_group(first);
+        let assign =
+            |slots: &mut [[Value; 2]], i: usize, half: usize, sine: Value, cosine: Value| match tape.body.ops[i] {
+                Op::SinCos(_) => (slots[i][half], slots[i + 1][half]) = (sine, cosine),
+                Op::Unary(Unary::Sin, _) => slots[i][half] = sine,
+                _ => slots[i][half] = cosine,
+            };
+        if width != Width::One {
+            group.truncate(1);
+            for half in 0..self.element / width.bytes() {
+                let (sine, cosine) = self.sin_cos(slots[group[0].1 as usize][half]);
+                assign(slots, first, half, sine, cosine);
+            }
+            return;
+        }
+        let angle = |k: usize| slots[group[k % group.len()].1 as usize][0];
+        let low = self.wide(Kind::Pair, Width::One, [angle(0), angle(1)]);
+        let high = if group.len() > 2 { self.wide(Kind::Pair, Width::One, [angle(2), angle(3)]) } else { low };
+        let all = self.wide(Kind::Join, Width::Four, [low, high]);
+        let (sines, cosines) = self.sin_cos(all);
+        let at = self.reserve(64);
+        self.store(sines, Base::Scratch, at);
+        self.store(cosines, Base::Scratch, at + 32);
+        for (k, &(i, _)) in group.iter().enumerate() {
+            let [sine, cosine] = [0, 32].map(|part| self.memory(width, Base::Scratch, at + part + 8 * k));
+            assign(slots, i, 0, sine, cosine);
+        }
+    }
+
+    /// The instructions of `lagrange_tape::trig`.
+    fn sin_cos(&mut self, x: Value) -> (Value, Value) {
+        const FMA: Kind = Kind::Fused(Ternary::MulAdd);
+        let (width, [sub, mul]) = (self.values[x as usize].0, [Binary::Sub, Binary::Mul].map(Kind::Arithmetic));
+        let [turns, shift, limit, half, one] =
+            [std::f64::consts::FRAC_2_PI, SHIFT, LIMIT, -0.5, 1.0].map(|c| self.constant(c, width));
+        let quadrant = self.compute(FMA, [x, turns, shift]);
+        let size = self.abs(x);
+        let room = self.compute(sub, [limit, size]);
+        self.far = if self.far == NONE { room } else { self.compute(Kind::Or, [self.far, room]) };
+        let back = self.compute(sub, [shift, quadrant]);
+        let r = QUARTER_TURN.iter().fold(x, |r, &part| {
+            let part = self.constant(part, width);
+            self.compute(FMA, [back, part, r])
+        });
+        let z = self.compute(mul, [r, r]);
+        let z2 = self.compute(mul, [z, z]);
+        let [odd_part, even_part] = [SINE, COSINE].map(|coefficients| {
+            let c = coefficients.map(|c| self.constant(c, width));
+            let [low, middle, high] = [0, 2, 4].map(|k| self.compute(FMA, [z, c[k + 1], c[k]]));
+            let upper = self.compute(FMA, [z2, high, middle]);
+            self.compute(FMA, [z2, upper, low])
+        });
+        let (cube, parabola) = (self.compute(mul, [r, z]), self.compute(FMA, [z, half, one]));
+        let (sine, cosine) = (self.compute(FMA, [cube, odd_part, r]), self.compute(FMA, [z2, even_part, parabola]));
+        let (odd, second_bit) =
+            (self.compute(Kind::ShiftLeft(63), [quadrant]), self.compute(Kind::ShiftLeft(62), [quadrant]));
+        let flip = self.with_constant(Kind::And, second_bit, -0.0);
+        let flip_cosine = self.compute(Kind::Xor, [flip, odd]);
+        let (sine, cosine) =
+            (self.compute(Kind::BySign, [sine, cosine, odd]), self.compute(Kind::BySign, [cosine, sine, odd]));
+        (self.compute(Kind::Xor, [sine, flip]), self.compute(Kind::Xor, [cosine, flip_cosine]))
+    }
+}

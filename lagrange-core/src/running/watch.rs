@@ -1,0 +1,289 @@
+//! Finds where events, kinks and contacts change their sign within a step.
+//!
+//! Each function is fitted on the step's interpolant by a Chebyshev polynomial. Where that does not keep clear of zero,
+//! the step is halved until the fit is good, and the function itself is looked at wherever the fit turns: so two
+//! crossings in one step are both found.
+
+use super::segment::Segment;
+use crate::dynamics::{Dynamics, FREE, largest};
+use lagrange_tape::{Description, Quantity};
+use std::sync::LazyLock;
+
+const DEGREE: usize = 8;
+const DEEPEST: u32 = 12;
+/// With more pieces than this that no polynomial fits, the step is too long for the function.
+const MOST_ROUGH: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Watcher {
+    Event(usize),
+    Kink(usize),
+    /// A one-sided row: its multiplier while it is held, and else its gap.
+    Contact(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Crossing {
+    /// The share of the step, just past the root.
+    pub share: f64,
+    pub watcher: Watcher,
+    /// The sign afterwards.
+    pub side: f64,
+    /// False for a jump, a pole, or the first move away from zero.
+    pub genuine: bool,
+}
+
+pub struct Watch {
+    pub watchers: Vec<Watcher>,
+    /// Each event's sign, or 0 while it has not left zero.
+    pub sides: Vec<f64>,
+    /// How many transitions have followed each other without time passing.
+    pub stalls: usize,
+}
+
+/// cos(jkπ/8), whose row 1 has the points from 1 down to −1.
+static COSINES: LazyLock<[[f64; DEGREE + 1]; DEGREE + 1]> = LazyLock::new(|| {
+    std::array::from_fn(|j| std::array::from_fn(|k| ((j * k) as f64 * std::f64::consts::PI / DEGREE as f64).cos()))
+});
+
+/// The k-th point from 0 to 1.
+fn point(k: usize) -> f64 {
+    (1.0 - COSINES[1][k]) / 2.0
+}
+
+/// The coefficients in x = 1 − 2 share.
+fn fit(values: &[f64; DEGREE + 1]) -> [f64; DEGREE + 1] {
+    let (cosines, halved) = (&*COSINES, |k: usize| if k % DEGREE == 0 { 0.5 } else { 1.0 });
+    std::array::from_fn(|j| {
+        halved(j) * (0..=DEGREE).map(|k| halved(k) * values[k] * cosines[j][k]).sum::<f64>() * 2.0 / DEGREE as f64
+    })
+}
+
+/// The shares at which the fit turns.
+fn turning_points(c: &[f64; DEGREE + 1]) -> Vec<f64> {
+    if c[1].abs() > (2..=DEGREE).map(|k| (k * k) as f64 * c[k].abs()).sum() {
+        return Vec::new();
+    }
+    // The derivative of T_k is k U_{k−1}.
+    let slope = |share: f64| {
+        (1..=DEGREE).rev().fold((0.0, 0.0), |(b, before), k| (k as f64 * c[k] + (2.0 - 4.0 * share) * b - before, b)).0
+    };
+    let grid = (0..48).map(|i| (f64::from(i) / 48.0, f64::from(i + 1) / 48.0));
+    grid.filter(|&(a, b)| (slope(a) > 0.0) != (slope(b) > 0.0))
+        .map(|(a, b)| root(a, b, slope(a), slope(b), slope).0)
+        .collect()
+}
+
+/// The Illinois method, down to rounding. Gives a point on the side of `b`, and the value there.
+fn root(mut a: f64, mut b: f64, mut at_a: f64, mut at_b: f64, mut function: impl FnMut(f64) -> f64) -> (f64, f64) {
+    let (mut kept, mut last) = (0, at_b);
+    for round in 0..200 {
+        let secant = a + (b - a) * at_a / (at_a - at_b);
+        let middle = if secant > a && secant < b && round % 4 != 3 { secant } else { a + (b - a) / 2.0 };
+        if middle <= a || middle >= b || b - a < 1e-18 || last == 0.0 {
+            break;
+        }
+        let value = function(middle);
+        if value == 0.0 || (value > 0.0) == (last > 0.0) {
+            (b, at_b, last, at_a, kept) = (middle, value, value, if kept == 1 { at_a / 2.0 } else { at_a }, 1);
+        } else {
+            (a, at_a, at_b, kept) = (middle, value, if kept == -1 { at_b / 2.0 } else { at_b }, -1);
+        }
+    }
+    (b, last)
+}
+
+/// In the order of the outputs of [`Quantity::Watched`].
+pub fn watchers(description: &Description) -> Vec<Watcher> {
+    let contacts = (0..description.rows.len()).filter(|&row| description.rows[row].one_sided).map(Watcher::Contact);
+    (0..description.events.len())
+        .map(Watcher::Event)
+        .chain((0..description.kinks.len()).map(Watcher::Kink))
+        .chain(contacts)
+        .collect()
+}
+
+impl Watch {
+    pub fn new(dynamics: &mut Dynamics) -> Watch {
+        let description = dynamics.description();
+        let mut watch =
+            Watch { watchers: watchers(description), sides: vec![0.0; description.events.len()], stalls: 0 };
+        watch.restart(dynamics);
+        watch
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.watchers.is_empty()
+    }
+
+    /// Takes the events' signs from the frame, as after a jump.
+    pub fn restart(&mut self, dynamics: &mut Dynamics) {
+        if !self.sides.is_empty() {
+            let mut values = Vec::new();
+            self.measure(dynamics, &mut values);
+            let count = self.watchers.len();
+            self.sides.iter_mut().enumerate().for_each(|(i, side)| {
+                *side = if values[i].abs() > 1e-13 * values[count + i] { values[i].signum() } else { 0.0 }
+            });
+        }
+    }
+
+    pub fn needs_forces(&self, dynamics: &Dynamics) -> bool {
+        let held = |watcher: &Watcher| matches!(*watcher, Watcher::Contact(row) if dynamics.masks()[row] != FREE);
+        dynamics.description().events_need_forces || !dynamics.stuck.is_empty() || self.watchers.iter().any(held)
+    }
+
+    /// Appends each watcher's value at the frame, then their sizes.
+    fn measure(&self, dynamics: &mut Dynamics, out: &mut Vec<f64>) {
+        if self.needs_forces(dynamics) {
+            dynamics.accelerate_in_full();
+        }
+        let (first, count, layout) = (out.len(), self.watchers.len(), dynamics.layout);
+        out.extend_from_slice(dynamics.get(Quantity::Watched));
+        for (i, watcher) in self.watchers.iter().enumerate() {
+            (out[first + i], out[first + count + i]) = match *watcher {
+                Watcher::Contact(row) if dynamics.masks()[row] != FREE => {
+                    (dynamics.frame[layout.multipliers().start + row], largest(&dynamics.frame[layout.multipliers()]))
+                }
+                Watcher::Kink(k) if dynamics.stuck.contains(&k) => {
+                    (1.0 - dynamics.frame[layout.signs().start + k].powi(2), 100.0)
+                }
+                _ => continue,
+            };
+        }
+    }
+
+    /// The sign that a watcher should have.
+    pub fn side(&self, dynamics: &Dynamics, watcher: Watcher) -> f64 {
+        match watcher {
+            Watcher::Event(i) => self.sides[i],
+            Watcher::Kink(k) if !dynamics.stuck.contains(&k) => dynamics.frame[dynamics.layout.signs().start + k],
+            _ => 1.0,
+        }
+    }
+
+    /// All crossings in the step, in order, but only the first of a kink or contact. `None` if the step is too long.
+    pub fn scan(&self, dynamics: &mut Dynamics, segment: &Segment, tolerance: f64) -> Option<Vec<Crossing>> {
+        let (count, mut table, mut found) =
+            (self.watchers.len(), Vec::with_capacity(18 * self.watchers.len()), Vec::new());
+        for k in 0..=DEGREE {
+            segment.place(dynamics, point(k));
+            self.measure(dynamics, &mut table);
+        }
+        for (index, &watcher) in self.watchers.iter().enumerate() {
+            let column =
+                |offset: usize| -> [f64; DEGREE + 1] { std::array::from_fn(|k| table[2 * count * k + offset + index]) };
+            let (values, size, side) = (column(0), largest(&column(count)), self.side(dynamics, watcher));
+            // A kink or a gap that has just left zero may dip by the error of integration, without having crossed.
+            let is_gap = !matches!(watcher, Watcher::Event(_))
+                && !matches!(watcher, Watcher::Contact(row) if dynamics.masks()[row] != FREE);
+            let dip = 0.1 * tolerance * size.max(largest(dynamics.state()).min(1.0));
+            let slack = if is_gap && values[0].abs() <= 10.0 * dip + 1e-13 * size {
+                dip.max(1e-13 * size)
+            } else {
+                1e-14 * size
+            };
+            let slack = if slack.is_finite() { slack } else { 0.0 };
+            let mut search = Search {
+                watch: self,
+                dynamics,
+                segment,
+                index,
+                side,
+                slack,
+                last: (0.0, values[0]),
+                rough: 0,
+                found: &mut found,
+                values: Vec::new(),
+            };
+            if !matches!(watcher, Watcher::Event(_)) || side == 0.0 {
+                search.visit(0.0, values[0]);
+            }
+            search.piece(0.0, 1.0, values, 0);
+            if search.rough > MOST_ROUGH {
+                return None;
+            }
+        }
+        found.sort_by(|a, b| a.share.total_cmp(&b.share));
+        Some(found)
+    }
+}
+
+/// The search for one watcher's crossings, from left to right.
+struct Search<'s, 'a> {
+    watch: &'s Watch,
+    dynamics: &'s mut Dynamics<'a>,
+    segment: &'s Segment,
+    index: usize,
+    /// Not a number once the search is over.
+    side: f64,
+    slack: f64,
+    /// The latest share at which the function was on its side, and its value there.
+    last: (f64, f64),
+    rough: usize,
+    found: &'s mut Vec<Crossing>,
+    values: Vec<f64>,
+}
+
+impl Search<'_, '_> {
+    fn value(&mut self, share: f64) -> f64 {
+        self.segment.place(self.dynamics, share);
+        self.values.clear();
+        self.watch.measure(self.dynamics, &mut self.values);
+        self.values[self.index]
+    }
+
+    fn piece(&mut self, from: f64, to: f64, values: [f64; DEGREE + 1], depth: u32) {
+        if self.side.is_nan() || self.rough > MOST_ROUGH || values.iter().all(|value| value.is_nan()) {
+            return;
+        }
+        let (c, at) = (fit(&values), |share: f64| from + (to - from) * share);
+        let (swing, tail) = (c[1..].iter().map(|c| c.abs()).sum::<f64>(), c[DEGREE].abs() + c[DEGREE - 1].abs());
+        let clear = self.side * c[0] > swing + 8.0 * tail;
+        // What is this small and fits nothing even in short pieces is rounding.
+        let fits = tail <= 1e-7 * swing + self.slack || depth >= 3 && swing < 1e-13;
+        if clear || fits {
+            for share in if clear { Vec::new() } else { turning_points(&c) } {
+                let value = self.value(at(share));
+                self.visit(at(share), value);
+            }
+            self.visit(to, values[DEGREE]);
+        } else if depth == DEEPEST {
+            self.rough += 1;
+            (1..=DEGREE).for_each(|k| self.visit(at(point(k)), values[k]));
+        } else {
+            for (from, to) in [(from, at(0.5)), (at(0.5), to)] {
+                let values = std::array::from_fn(|k| self.value(from + (to - from) * point(k)));
+                self.piece(from, to, values, depth + 1);
+            }
+        }
+    }
+
+    /// Looks at the next point; between it and the one before, the function crosses at most once.
+    fn visit(&mut self, share: f64, value: f64) {
+        let (watcher, (before, at_before)) = (self.watch.watchers[self.index], self.last);
+        if self.side * value > 0.0 {
+            self.last = (share, value);
+        }
+        if self.side.is_nan() || self.side * value > 0.0 || !(value.abs() > self.slack) {
+            return;
+        }
+        let (found, there) = if self.side * at_before > 0.0 {
+            root(before, share, at_before, value, |share| self.value(share))
+        } else {
+            (before, 0.0)
+        };
+        let passes_zero = there.abs()
+            <= 1e-6 * at_before.abs().min(value.abs())
+                + 1e-9 * at_before.abs().max(value.abs()).min(1.0)
+                + 100.0 * self.slack;
+        self.found.push(Crossing {
+            share: found,
+            watcher,
+            side: value.signum(),
+            genuine: self.side != 0.0 && passes_zero,
+        });
+        (self.side, self.last) =
+            (if matches!(watcher, Watcher::Event(_)) { value.signum() } else { f64::NAN }, (share, value));
+    }
+}

@@ -1,0 +1,183 @@
+//! The two forms of the macro.
+
+use crate::native;
+use crate::text::Text;
+use lagrange_sym::compiling::Shared;
+use lagrange_sym::{Derived, Origin, Settings, Sources, claims};
+use lagrange_tape::Quantity;
+use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Token, Visibility};
+
+/// `pub struct Name;` with its attributes.
+struct Header {
+    attributes: Vec<Attribute>,
+    visibility: Visibility,
+    name: Ident,
+}
+
+struct Field {
+    name: Ident,
+    default: Option<f64>,
+}
+
+struct System {
+    fields: Vec<Field>,
+    /// An expression for the shared program.
+    program: TokenStream,
+    /// A claim that is not confirmed.
+    problem: Option<syn::Error>,
+}
+
+fn split_header(input: ParseStream) -> syn::Result<(Option<Header>, TokenStream)> {
+    let ahead = input.fork();
+    let is_item =
+        ahead.call(Attribute::parse_outer).is_ok() && ahead.parse::<Visibility>().is_ok() && ahead.peek(Token![struct]);
+    if !is_item {
+        return Ok((None, input.parse()?));
+    }
+    let (attributes, visibility, _) =
+        (input.call(Attribute::parse_outer)?, input.parse()?, input.parse::<Token![struct]>()?);
+    let (name, _) = (input.parse()?, input.parse::<Token![;]>()?);
+    Ok((Some(Header { attributes, visibility, name }), input.parse()?))
+}
+
+pub fn expand(input: TokenStream) -> TokenStream {
+    match split_header.parse2(input) {
+        Err(error) => error.into_compile_error(),
+        Ok((None, body)) => read(body).and_then(expression).unwrap_or_else(syn::Error::into_compile_error),
+        Ok((Some(header), body)) => item(&header, read(body.clone()).unwrap_or_else(|error| stub(body, error))),
+    }
+}
+
+/// A parameter's name as the user spelled it, where Rust allows that.
+fn identifier(written: &str, ascii: &str, span: proc_macro2::Span) -> Ident {
+    let index = &ascii[ascii.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
+    let spelled =
+        if written.ends_with(|c: char| c.is_ascii_digit()) { written.into() } else { format!("{written}{index}") };
+    let candidates = [format!("r#{spelled}"), format!("r#{ascii}"), format!("{ascii}_")];
+    let is_valid = |name: &&String| {
+        name.chars().all(|c| c == '#' || c == '_' || c.is_ascii_digit() || c.is_alphabetic())
+            && !["r#self", "r#Self", "r#super", "r#crate"].contains(&name.as_str())
+    };
+    let name = candidates.iter().find(is_valid).unwrap_or(&candidates[2]);
+    let mut ident = syn::parse_str::<Ident>(name.trim_start_matches("r#"))
+        .or_else(|_| syn::parse_str(name))
+        .unwrap_or_else(|_| Ident::new("unnamed", span));
+    ident.set_span(span);
+    ident
+}
+
+fn read(body: TokenStream) -> syn::Result<System> {
+    let (text, mut sources) = (Text::new(body)?, Sources::default());
+    let folder = std::path::PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let origin = Origin { name: "lagrangian!", text: &text.text, folder: &folder };
+    let derived = Derived::read(&origin, &Settings::default(), &mut sources)
+        .map_err(|error| text.error(error.span, &error.message, &sources))?;
+    let model = &derived.model;
+    let problem = claims::check(&derived, None)
+        .first_problem(model)
+        .map(|(span, message)| text.error(Some(span), &message, &sources));
+    let field = |parameter: &lagrange_sym::model::Parameter| Field {
+        name: identifier(sources.text(parameter.span), &parameter.name, text.token(parameter.span)),
+        default: model.value(parameter),
+    };
+    let fields = model.parameters().iter().map(field).collect();
+    let included: Vec<String> =
+        sources.files.iter().filter_map(|file| Some(file.path.as_ref()?.to_str()?.to_owned())).collect();
+    let compiled = Shared::new(derived, sources).compiled();
+    let natives =
+        [Quantity::Accelerations, Quantity::Projection].map(|quantity| native::emit(&compiled.tape(quantity).body));
+    let bytes = Literal::byte_string(&compiled.to_bytes());
+    let program = quote!({
+        use ::lagrangian::__private as lagrange;
+        // Cargo rebuilds when an included file changes.
+        #(const _: &[u8] = ::core::include_bytes!(#included);)*
+        static PROGRAM: ::std::sync::OnceLock<::std::sync::Arc<lagrange::Program>> = ::std::sync::OnceLock::new();
+        PROGRAM.get_or_init(|| lagrange::Program::new(lagrange::Compiled::from_bytes(#bytes), [#(#natives),*], false))
+    });
+    Ok(System { fields, program, problem })
+}
+
+/// A system to stand beside an error, with the fields that the `params` block seems to name, so that the error is the only one.
+fn stub(body: TokenStream, error: syn::Error) -> System {
+    let (tokens, mut fields): (Vec<TokenTree>, Vec<Field>) = (body.into_iter().collect(), Vec::new());
+    for pair in tokens.windows(2) {
+        let [TokenTree::Ident(keyword), TokenTree::Group(block)] = pair else { continue };
+        let items: Vec<TokenTree> = block.stream().into_iter().filter(|_| keyword == "params").collect();
+        for item in
+            items.split(|token| matches!(token, TokenTree::Punct(punct) if matches!(punct.as_char(), ',' | ';')))
+        {
+            if let Some(TokenTree::Ident(name)) = item.first() {
+                let name = identifier(name.to_string().trim_start_matches("r#"), "unnamed", name.span());
+                fields.extend(
+                    (!fields.iter().any(|field| field.name == name)).then_some(Field { name, default: Some(0.0) }),
+                );
+            }
+        }
+    }
+    System { fields, program: quote!({ (|| -> &'static _ { ::core::unreachable!() })() }), problem: Some(error) }
+}
+
+fn number(value: f64) -> TokenStream {
+    let bits = value.to_bits();
+    quote!(::core::primitive::f64::from_bits(#bits))
+}
+
+fn expression(System { fields, program, problem }: System) -> syn::Result<TokenStream> {
+    let value = |Field { name, default }: &Field| default.map_or_else(|| quote_spanned!(name.span()=> #name), number);
+    let values = fields.iter().map(value);
+    problem.map_or_else(|| Ok(quote!(::lagrangian::__private::Instance::new(#program, &[#(#values),*]))), Err)
+}
+
+fn item(Header { attributes, visibility, name }: &Header, System { fields, program, problem }: System) -> TokenStream {
+    let names: Vec<&Ident> = fields.iter().map(|field| &field.name).collect();
+    let docs = fields.iter().map(|field| match field.default {
+        Some(default) => format!("A parameter of the model, by default {default}."),
+        None => "A parameter of the model.".into(),
+    });
+    let derived: String = attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("derive"))
+        .map(|derive| derive.to_token_stream().to_string())
+        .collect();
+    let lacks = |word: &str| !derived.split(|c: char| !c.is_alphanumeric()).any(|other| other == word);
+    let derives = ["Clone", "Copy", "Debug", "PartialEq"]
+        .into_iter()
+        .filter(|word| lacks(word))
+        .map(|word| Ident::new(word, proc_macro2::Span::call_site()));
+    let conditions: Vec<&Attribute> = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
+    let defaults =
+        fields.iter().map(|field| field.default.map(number)).collect::<Option<Vec<_>>>().filter(|_| lacks("Default"));
+    let default = defaults.map(|values| {
+        quote! {
+            #(#conditions)*
+            #[automatically_derived]
+            impl ::core::default::Default for #name {
+                fn default() -> Self {
+                    Self { #(#names: #values),* }
+                }
+            }
+        }
+    });
+    let problem = problem.map(syn::Error::into_compile_error);
+    quote! {
+        #problem
+        #(#attributes)*
+        #[derive(#(#derives),*)]
+        #[allow(non_snake_case)]
+        #visibility struct #name {
+            #(#[doc = #docs] pub #names: ::core::primitive::f64,)*
+        }
+        #default
+        #(#conditions)*
+        impl ::lagrangian::__private::Sealed for #name {}
+        #(#conditions)*
+        impl ::lagrangian::System for #name {
+            fn instance(&self) -> ::lagrangian::__private::Instance {
+                ::lagrangian::__private::Instance::new(#program, &[#(self.#names),*])
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Expressions and what can be done with them.
+//!
+//! `graph` holds them, never expanded, and `calculus` differentiates them. `values` evaluates them in any precision.
+//! `normal` expands them into polynomials (`poly`) under a budget, and `tidy` writes those as short expressions again.
+
+mod calculus;
+mod graph;
+mod normal;
+mod number;
+mod poly;
+mod tidy;
+mod values;
+
+pub use calculus::Sparse;
+pub use graph::{Fun, Graph, Id, Node, Symbol, Uses};
+pub use normal::{Ring, Style};
+pub use number::{Big, Number};
+pub use poly::{Monomial, Poly};
+pub use values::Values;

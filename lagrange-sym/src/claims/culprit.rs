@@ -1,0 +1,106 @@
+//! Where several claims are wrong, the slip may be in the model: looks for one edit of an energy or a constraint that
+//! mends them and breaks none.
+
+use super::edits::{Edit, Rank, sites, structural};
+use super::sampler::{Domain, Spread};
+use super::{Culprit, Integrator, Needs, Outcome, Slip, outcomes, slips};
+use crate::Derived;
+use crate::model::{Model, Scope};
+use crate::printing::Notation;
+use crate::syntax::Syntax;
+use crate::syntax::ast::{Expr, Item};
+
+/// Nodes that all edited models together may take.
+const WORK: usize = 400_000;
+const MOST_CONFIRMED: usize = 6;
+
+fn sides(item: &mut Item) -> Vec<&mut Expr> {
+    match item {
+        Item::Energy(_, expr) => vec![expr],
+        Item::Constraint(_, chain) => chain.sides.iter_mut().collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn edits(root: &Expr, names: &[String]) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for site in sites(root).into_iter().take(200) {
+        edits.extend(structural(&site, names));
+        if site.is_term() {
+            edits.extend([false, true].map(|divides| site.with_factor(Rank::Number, &Expr::number(2), divides)));
+            edits.extend(names.iter().map(|name| site.with_factor(Rank::MissingFactor, &Expr::name(name), false)));
+        }
+    }
+    edits
+}
+
+/// The edited model, with the parameters that the original was given.
+fn rebuilt(original: &Model, syntax: &Syntax) -> Option<Derived> {
+    let mut model = Model::resolve(syntax, &original.constants).ok()?;
+    for parameter in &mut model.context.parameters {
+        let value = original
+            .context
+            .parameters
+            .iter()
+            .find(|other| other.name == parameter.name)
+            .and_then(|other| original.value(other));
+        parameter.default = value
+            .and_then(|value| dashu_ratio::RBig::simplest_from_f64(value))
+            .map(|value| model.context.graph.number(value));
+    }
+    Derived::new(model).ok()
+}
+
+/// Whether one of these claims holds at one point in `f64`.
+fn sieve(derived: &mut Derived, wrong: &[usize]) -> Option<()> {
+    let domain = Domain::new(derived, Needs::Motion, 0)?;
+    let (graph, claims) = (&derived.model.context.graph, &derived.model.claims);
+    let mut point = (0..4).find_map(|attempt| domain.point(graph, Spread::Moderate, attempt))?;
+    wrong
+        .iter()
+        .any(|&k| claims[k].links.iter().all(|link| slips::agrees(graph, &mut point.rough, link, 1e-9)))
+        .then_some(())
+}
+
+pub fn find(derived: &Derived, before: &[Option<Outcome>], integrator: Option<Integrator>) -> Option<Culprit> {
+    let model = &derived.model;
+    let wrong: Vec<usize> = (0..before.len()).filter(|&k| matches!(before[k], Some(Outcome::Wrong(_)))).collect();
+    let unconditional: Vec<usize> = wrong
+        .iter()
+        .copied()
+        .filter(|&k| matches!(model.claims[k].scope, Scope::Always | Scope::Identically))
+        .collect();
+    if wrong.len() < 2 || unconditional.is_empty() {
+        return None;
+    }
+    let (mut syntax, names, mut candidates) = (model.syntax.clone(), slips::names(&model.context, 0), Vec::new());
+    for (position, statement) in syntax.statements.iter_mut().enumerate() {
+        for (side, expr) in sides(&mut statement.item).into_iter().enumerate() {
+            candidates.extend(edits(expr, &names).into_iter().map(|edit| (position, side, edit)));
+        }
+    }
+    candidates.sort_by_key(|candidate| candidate.2.rank);
+    let mut confirmed = 0;
+    candidates.into_iter().take(WORK / model.context.graph.size()).find_map(|(position, side, edit)| {
+        let mut item = model.syntax.statements[position].item.clone();
+        let target = sides(&mut item).swap_remove(side);
+        *target = edit.apply(target);
+        let original = std::mem::replace(&mut syntax.statements[position].item, item);
+        let edited = rebuilt(model, &syntax);
+        let item = std::mem::replace(&mut syntax.statements[position].item, original);
+        let mut edited =
+            edited.filter(|edited| edited.model.claims.len() == before.len() && confirmed < MOST_CONFIRMED)?;
+        sieve(&mut edited, &unconditional)?;
+        confirmed += 1;
+        let after = outcomes(&edited, integrator, false);
+        let holds = |outcomes: &[Option<Outcome>], k: usize| outcomes[k].as_ref().is_some_and(Outcome::holds);
+        let mends: Vec<usize> = wrong.iter().copied().filter(|&k| holds(&after, k)).collect();
+        let fix = match &item {
+            Item::Energy(label, expr) => format!("{} = {}", label.name, Notation::Plain.write(expr)),
+            Item::Constraint(_, chain) => format!("constraint {}", slips::write(chain)),
+            _ => return None,
+        };
+        let breaks = (0..before.len()).any(|k| holds(before, k) && !holds(&after, k));
+        (mends.len() >= 2 && !breaks).then(|| Culprit { slip: Slip { span: edit.span, hint: edit.hint, fix }, mends })
+    })
+}

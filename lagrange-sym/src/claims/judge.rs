@@ -1,0 +1,159 @@
+//! Decides one claim after another.
+
+use super::proof::prove;
+use super::sampler::{Domain, Point, Sample, Spread};
+use super::survey::{BITS, CROSS_CHECKS, Finding, POINTS, survey};
+use super::{Needs, Outcome};
+use crate::Derived;
+use crate::algebra::{Graph, Id, Number, Symbol};
+use crate::model::{Claim, Link, Scope};
+use std::collections::BTreeMap;
+
+/// Terms for one proof, and what each claim adds to the allowance of a whole sheet.
+const PROOF_BUDGET: usize = 300_000;
+const BUDGET_PER_CLAIM: usize = 30_000;
+
+pub struct Judge {
+    pub derived: Derived,
+    pub explain: bool,
+    pub positive: Vec<Id>,
+    highest: u8,
+    budget: usize,
+    /// The points that unconditional claims share.
+    shared: BTreeMap<Needs, Sample>,
+}
+
+const TOO_LARGE: &str = "the model is too large to sample in high precision";
+
+impl Judge {
+    pub fn new(mut derived: Derived, explain: bool) -> Judge {
+        let (positive, model) = (derived.model.positive(), &derived.model);
+        let given = model
+            .claims
+            .iter()
+            .flat_map(|claim| if let Scope::Given(zero, _) = &claim.scope { &zero[..] } else { &[] })
+            .copied();
+        let sides = model
+            .claims
+            .iter()
+            .flat_map(|claim| &claim.links)
+            .flat_map(|link| &link.sides)
+            .flat_map(|&(left, right)| [left, right]);
+        let beyond = |symbol| match symbol {
+            Symbol::Coordinate(_, order) | Symbol::Input(_, order) => order.saturating_sub(2),
+            Symbol::Multiplier(_, order) => order,
+            _ => 0,
+        };
+        let highest = model
+            .context
+            .graph
+            .symbols(&sides.chain(given).collect::<Vec<_>>())
+            .into_iter()
+            .map(beyond)
+            .max()
+            .unwrap_or(0)
+            .min(4);
+        Judge { derived, explain, positive, highest, budget: 2 * PROOF_BUDGET, shared: BTreeMap::new() }
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.derived.model.context.graph
+    }
+
+    pub fn claim(&mut self, claim: &Claim) -> Outcome {
+        self.budget += BUDGET_PER_CLAIM;
+        let mut whole = Outcome::Proved(Needs::Nothing);
+        for (position, link) in claim.links.iter().enumerate() {
+            whole = match (whole, self.link(claim, position, link)) {
+                (_, wrong @ Outcome::Wrong(_)) => return wrong,
+                (undecided @ Outcome::Undecided(_), _) | (_, undecided @ Outcome::Undecided(_)) => undecided,
+                (Outcome::Proved(a), Outcome::Proved(b)) => Outcome::Proved(a.max(b)),
+                (Outcome::Agrees { needs, points, gap }, Outcome::Proved(other))
+                | (Outcome::Proved(other), Outcome::Agrees { needs, points, gap }) => {
+                    Outcome::Agrees { needs: needs.max(other), points, gap }
+                }
+                (
+                    Outcome::Agrees { needs, points, gap },
+                    Outcome::Agrees { needs: more, points: others, gap: other },
+                ) => Outcome::Agrees { needs: needs.max(more), points: points.min(others), gap: gap.max(other) },
+                (wrong, _) => wrong,
+            };
+        }
+        whole
+    }
+
+    /// The points of a claim that has conditions of its own, or that rounds.
+    fn own_sample(&mut self, claim: &Claim, link: &Link, needs: Needs) -> Result<Sample, String> {
+        let mut domain = Domain::new(&mut self.derived, needs, self.highest).ok_or(TOO_LARGE)?;
+        if link.rounding.is_some() {
+            let parameters = self.derived.model.context.parameters.iter().enumerate();
+            domain.pin(
+                parameters.filter_map(|(i, parameter)| Some((Symbol::Parameter(i), parameter.default?))).collect(),
+            );
+        }
+        if let Scope::Given(zero, positive) = &claim.scope {
+            domain.restrict(self.derived.graph(), zero, positive).ok_or(TOO_LARGE)?;
+        }
+        Ok(Sample::new(domain, Spread::Wide))
+    }
+
+    fn link(&mut self, claim: &Claim, position: usize, link: &Link) -> Outcome {
+        let levels: &[Needs] = match claim.scope {
+            Scope::Identically => &[Needs::Nothing],
+            Scope::Always if self.derived.rates.is_empty() => &[Needs::Nothing, Needs::Motion],
+            Scope::Always => &[Needs::Nothing, Needs::Constraints, Needs::Motion],
+            _ => &[Needs::Motion],
+        };
+        let mut outcome = Outcome::Undecided(TOO_LARGE.into());
+        for (k, &needs) in levels.iter().enumerate() {
+            let is_shared = link.rounding.is_none() && !matches!(claim.scope, Scope::Given(..));
+            let known = if is_shared { self.shared.remove(&needs) } else { None };
+            let mut sample = match known.map_or_else(|| self.own_sample(claim, link, needs), Ok) {
+                Ok(sample) => sample,
+                Err(reason) => return Outcome::Undecided(reason),
+            };
+            let (finding, proved) = self.decide(claim, link, &mut sample);
+            outcome = match finding {
+                Finding::Holds { .. } if proved => Outcome::Proved(needs),
+                Finding::Holds { points, gap } => Outcome::Agrees { needs, points, gap },
+                Finding::Fails(failure) if k + 1 == levels.len() => self.refute(claim, position, failure, &mut sample),
+                Finding::Fails(_) => outcome,
+                Finding::Unclear(reason) => Outcome::Undecided(reason.into()),
+            };
+            self.shared.extend(is_shared.then_some((needs, sample)));
+            if outcome.holds() {
+                break;
+            }
+        }
+        outcome
+    }
+
+    /// Also says whether the link is proved.
+    fn decide(&mut self, claim: &Claim, link: &Link, sample: &mut Sample) -> (Finding, bool) {
+        if let Scope::Near(items) = &claim.scope {
+            return (self.near(items, link, &sample.domain).0, false);
+        }
+        // Conditions may be met on several branches, and a proof must hold on each.
+        let checks = if matches!(claim.scope, Scope::Given(..)) { POINTS } else { CROSS_CHECKS };
+        let first = survey(self.graph(), sample, link, checks);
+        if !matches!(first, Finding::Holds { .. }) {
+            return (first, false);
+        }
+        let (allowed, Sample { domain, points, .. }) = (self.budget.min(PROOF_BUDGET), &mut *sample);
+        let mut budget = allowed;
+        let mut non_zero = |graph: &Graph, id: Id| {
+            let clear = |point: &mut Point| {
+                domain.exact(graph, point, BITS).is_none_or(|values| !(values.get(graph, id).scale() < -120.0))
+            };
+            id != Id::ZERO && (graph.as_number(id).is_some() || points.iter_mut().take(checks).all(clear))
+        };
+        let graph = self.derived.model.graph();
+        let proved = link.rounding.is_none()
+            && link
+                .sides
+                .iter()
+                .all(|&sides| prove(graph, sides, &domain.relations, &self.positive, &mut non_zero, &mut budget));
+        self.budget -= allowed - budget;
+        (if proved || checks == POINTS { first } else { survey(self.graph(), sample, link, POINTS) }, proved)
+    }
+}

@@ -1,0 +1,89 @@
+//! Verdicts on claims.
+//!
+//! The `sampler` finds points on the constraints and the motion, by `newton`'s method and in any precision. `judge`
+//! has `survey` (or `near`) compare a claim's sides there, and asks `proof` to reduce their difference to zero. For a wrong
+//! claim, `refute` gives a counterexample, `slips` sieves single `edits` of it with the help of `fit`, and `culprit` sieves
+//! edits of the model.
+
+mod culprit;
+mod edits;
+mod fit;
+mod judge;
+mod near;
+mod newton;
+mod proof;
+mod refute;
+mod sampler;
+mod slips;
+mod survey;
+mod verdict;
+
+pub use verdict::{Culprit, Evidence, Needs, Outcome, Refutation, Slip};
+
+use crate::model::{Model, Scope};
+use crate::{Derived, Span};
+use judge::Judge;
+
+/// Integrates a model, for what its claims `along motion` and `at` an event come to, in their order.
+pub type Integrator<'a> = &'a dyn Fn(&Derived) -> Vec<Evidence>;
+
+pub struct Report {
+    /// One for each claim. Without an integrator, one about a motion has none.
+    pub outcomes: Vec<Option<Outcome>>,
+    pub culprit: Option<Culprit>,
+}
+
+impl Report {
+    /// The place and the message for the first claim that is not confirmed.
+    pub fn first_problem(&self, model: &Model) -> Option<(Span, String)> {
+        if let Some(Culprit { slip, mends }) = &self.culprit {
+            return Some((
+                slip.span,
+                format!(
+                    "{} claims are wrong, and the slip may be in the model: {}\nwith this they hold: {}",
+                    mends.len(),
+                    slip.hint,
+                    slip.fix
+                ),
+            ));
+        }
+        self.outcomes.iter().zip(&model.claims).find_map(|(outcome, claim)| match outcome.as_ref()? {
+            Outcome::Undecided(reason) => Some((claim.chain.span, format!("this claim is undecided: {reason}"))),
+            Outcome::Wrong(refutation) => Some(match &refutation.slip {
+                Some(slip) => (
+                    slip.span,
+                    format!("this claim is wrong: {}\nthis holds: {}\n{}", slip.hint, slip.fix, refutation.example()),
+                ),
+                None => (refutation.span, format!("this claim is wrong: {}", refutation.example())),
+            }),
+            _ => None,
+        })
+    }
+}
+
+pub fn check(derived: &Derived, integrator: Option<Integrator>) -> Report {
+    let outcomes = outcomes(derived, integrator, true);
+    Report { culprit: culprit::find(derived, &outcomes, integrator), outcomes }
+}
+
+/// With `explain`, also looks for the slip in each wrong claim.
+fn outcomes(derived: &Derived, integrator: Option<Integrator>, explain: bool) -> Vec<Option<Outcome>> {
+    let claims = &derived.model.claims;
+    if claims.is_empty() {
+        return Vec::new();
+    }
+    let about_motion = |scope: &Scope| matches!(scope, Scope::Along | Scope::At(_));
+    let integrator = integrator.filter(|_| claims.iter().any(|claim| about_motion(&claim.scope)));
+    let mut evidence = integrator.map(|integrate| integrate(derived)).unwrap_or_default().into_iter();
+    let mut judge = Judge::new(derived.clone(), explain);
+    claims
+        .iter()
+        .map(|claim| {
+            if about_motion(&claim.scope) {
+                Some(judge.on_motion(claim, evidence.next()?))
+            } else {
+                Some(judge.claim(claim))
+            }
+        })
+        .collect()
+}

@@ -1,0 +1,95 @@
+//! Claims that hold to first order about a state.
+
+use super::judge::Judge;
+use super::newton::Stage;
+use super::sampler::{Domain, Spread};
+use super::survey::{Finding, failure, precision};
+use crate::algebra::{Big, Number, Symbol, Values};
+use crate::model::{Link, StartItem};
+use lagrange_tape::{Random, StartKind};
+
+impl Judge {
+    /// The state of a `near` claim, completed as a start is.
+    fn centre(&mut self, items: &[StartItem], domain: &Domain, attempt: usize, bits: usize) -> Option<Values<Big>> {
+        let (n, model) = (self.derived.model.size(), &self.derived.model);
+        let symbol = |entry: usize| Symbol::Coordinate(entry % n, (entry / n) as u8);
+        let gaps = model.constraints.iter().filter(|row| row.holonomic).map(|row| row.function).collect::<Vec<_>>();
+        let mut values = domain.widened(self.graph(), &domain.draw(self.graph(), Spread::Moderate, attempt), bits);
+        values.set(self.graph(), (0..2 * n).map(|entry| (symbol(entry), Big::from_f64(0.0, bits))));
+        let stated: Vec<(Symbol, Big)> = items
+            .iter()
+            .filter_map(|item| Some((symbol(item.entry()?), values.get(self.graph(), item.value))))
+            .collect();
+        values.set(self.graph(), stated);
+        for (level, mut equations) in [gaps, self.derived.rates.clone()].into_iter().enumerate() {
+            equations.extend(
+                items.iter().filter(|item| item.kind == StartKind::Equation(level == 1)).map(|item| item.value),
+            );
+            let open: Vec<Symbol> = (level * n..(level + 1) * n)
+                .filter(|&entry| !items.iter().any(|item| item.kind == StartKind::Given(entry)))
+                .map(symbol)
+                .collect();
+            let stage = Stage::new(self.derived.graph(), equations, open.clone())?;
+            let mut rough = Values::new(53, values.symbols().iter().map(|(&symbol, value)| (symbol, value.to_f64())));
+            stage.solve(self.graph(), &mut rough).then_some(())?;
+            let moved = open.into_iter().filter(|&symbol| rough.symbol(symbol) != values.symbol(symbol).to_f64());
+            values.set(
+                self.graph(),
+                moved.map(|symbol| (symbol, Big::from_f64(rough.symbol(symbol), bits))).collect::<Vec<_>>(),
+            );
+            stage.solve(self.graph(), &mut values).then_some(())?;
+        }
+        Some(values)
+    }
+
+    /// Agreement to first order: a gap that falls with the square of the distance. Also gives points close by.
+    pub fn near(&mut self, items: &[StartItem], link: &Link, domain: &Domain) -> (Finding, Vec<Values<f64>>) {
+        let (bits, mut points, mut close) = (2 * precision(self.graph(), link), 0, Vec::new());
+        for attempt in 0..24 {
+            let Some(centre) = self.centre(items, domain, attempt, bits) else { continue };
+            let graph = self.graph();
+            let at = |exponent: f64| {
+                let (mut values, mut random) = (centre.clone(), Random::new(attempt as u64));
+                let state = centre.symbols().iter().filter(|entry| matches!(entry.0, Symbol::Coordinate(_, 0..=1)));
+                values.set(
+                    graph,
+                    state.map(|(&symbol, value)| {
+                        (symbol, value.plus(&Big::from_f64(random.between(-1.0, 1.0) * exponent.exp2(), bits)))
+                    }),
+                );
+                domain.settle(graph, &mut values).then_some(values)
+            };
+            let (Some(visible), Some(mut outer), Some(mut inner)) = (at(-17.0), at(-60.0), at(-120.0)) else {
+                continue;
+            };
+            let mut defined = true;
+            for (component, &(left, right)) in link.sides.iter().enumerate() {
+                let [wide, narrow] =
+                    [&mut outer, &mut inner].map(|values| values.get(graph, left).minus(&values.get(graph, right)));
+                defined &= wide.is_defined() && narrow.is_defined();
+                let fails =
+                    link.rounding.map_or(narrow.scale() > (wide.scale() - 80.0).max(80.0 - bits as f64), |allowed| {
+                        narrow.to_f64().abs() > allowed
+                    });
+                if fails && defined {
+                    // A wrong slope shows only beside the state, and a wrong value on it.
+                    let mut shown =
+                        if narrow.scale() > wide.scale() - 30.0 { inner } else { at(-7.0).unwrap_or(visible) };
+                    let (left, right) = (shown.get(graph, left), shown.get(graph, right));
+                    return (Finding::Fails(failure(component, &shown, &left, &right)), close);
+                }
+            }
+            close.push(Values::new(53, visible.symbols().iter().map(|(&symbol, value)| (symbol, value.to_f64()))));
+            points += usize::from(defined);
+            if points == 6 {
+                return (Finding::Holds { points, gap: 0.0 }, close);
+            }
+        }
+        (
+            Finding::Unclear(
+                "its state cannot be completed on the constraints, or its sides are not defined there; a guess such as `y ~= -1` may help",
+            ),
+            close,
+        )
+    }
+}

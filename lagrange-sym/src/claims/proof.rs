@@ -1,0 +1,158 @@
+//! Proves that an expression vanishes wherever some relations do, by reducing its numerator to zero.
+//!
+//! The relations are brought to triangular form by pseudo-division, after Ritt and Wu. That multiplies by leading
+//! coefficients, so each must be shown not to vanish on the domain, which is done at its sample points.
+
+use crate::algebra::{Graph, Id, Monomial, Poly, Ring, Style, Symbol, Uses};
+use crate::mechanics::isolate;
+use dashu_ratio::RBig;
+
+/// Whether an expression is clear of zero at every sample point.
+pub type NonZero<'a> = &'a mut dyn FnMut(&Graph, Id) -> bool;
+
+struct Relation {
+    poly: Poly,
+    main: Id,
+    degree: i32,
+    initial: Poly,
+}
+
+struct Prover<'a, 'n> {
+    ring: Ring<'a>,
+    non_zero: NonZero<'n>,
+    basis: Vec<Relation>,
+}
+
+/// Forces are eliminated first, then velocities, then positions, and parameters last.
+fn class(graph: &Graph, id: Id) -> usize {
+    [Uses::HIGHER, Uses::FORCE, Uses::VELOCITY, Uses::POSITION, Uses::VARYING]
+        .iter()
+        .position(|&uses| graph.uses(id, uses))
+        .unwrap_or(5)
+}
+
+/// Substitutes each symbol that a relation gives explicitly, also inside functions. The first two are the claim's sides.
+fn substitute_explicit(graph: &mut Graph, mut all: Vec<Id>, non_zero: NonZero, budget: usize) -> Vec<Id> {
+    let (mut next, most) = (2, graph.size() + budget);
+    for _ in 0..budget / all.len() {
+        let Some(&relation) = all.get(next).filter(|_| graph.size() < most) else { break };
+        let leading: Vec<Symbol> = graph
+            .symbols(&[relation])
+            .into_iter()
+            .filter(|&symbol| {
+                let id = graph.symbol(symbol);
+                symbol != Symbol::Pi && class(graph, id) == class(graph, relation)
+            })
+            .collect();
+        match isolate(graph, relation, |symbol| leading.contains(&symbol)) {
+            Some((symbol, value, slope)) if !graph.symbols(&[slope]).contains(&symbol) && non_zero(graph, slope) => {
+                let replacement = [(graph.symbol(symbol), value)].into_iter().collect();
+                all.remove(next);
+                all = graph.substitute(&all, Uses::of(symbol), &replacement);
+            }
+            _ => next += 1,
+        }
+    }
+    all
+}
+
+/// Spends from `budget`.
+pub fn prove(
+    graph: &mut Graph,
+    sides: (Id, Id),
+    relations: &[Id],
+    positive: &[Id],
+    non_zero: NonZero,
+    budget: &mut usize,
+) -> bool {
+    let all = substitute_explicit(graph, [&[sides.0, sides.1], relations].concat(), non_zero, *budget);
+    let mut prover = Prover { ring: Ring::new(graph, Style::Proof, *budget, positive), non_zero, basis: Vec::new() };
+    let proved = prover.prove(all[0], all[1], &all[2..]);
+    *budget = prover.ring.budget;
+    proved == Some(true)
+}
+
+impl Prover<'_, '_> {
+    fn prove(&mut self, left: Id, right: Id, relations: &[Id]) -> Option<bool> {
+        let difference = self.ring.graph.sub(left, right);
+        let alone = self.ring.forms(&[difference])?.pop()?;
+        if self.numerator(alone)?.is_zero() {
+            return Some(true);
+        }
+        let mut forms = self.ring.forms(&[&[left, right], relations].concat())?;
+        for form in forms.split_off(2) {
+            let poly = self.numerator(form)?;
+            self.admit(poly)?;
+        }
+        let difference = self.numerator(forms[0].clone().minus(&forms[1]))?;
+        if self.reduce(difference)?.is_zero() {
+            return Some(true);
+        }
+        // Sides of one sign are equal if their squares are.
+        self.ring.sign(&forms[0]).filter(|&sign| Some(sign) == self.ring.sign(&forms[1]))?;
+        let squares = self.ring.power(&forms[0], 2)?.minus(&self.ring.power(&forms[1], 2)?);
+        let squares = self.numerator(squares)?;
+        Some(self.reduce(squares)?.is_zero())
+    }
+
+    fn is_non_zero(&mut self, poly: &Poly) -> bool {
+        let id = poly.node(self.ring.graph);
+        (self.non_zero)(self.ring.graph, id)
+    }
+
+    fn numerator(&mut self, form: Poly) -> Option<Poly> {
+        let below = form.lowest().filter(|_, exponent| exponent < 0);
+        let (top, bottom) = self.ring.numerator(form)?;
+        below.0.iter().chain(&bottom.0).all(|factor| (self.non_zero)(self.ring.graph, factor.0)).then_some(top)
+    }
+
+    /// Adds a relation to the basis, unless it follows from those before it.
+    fn admit(&mut self, poly: Poly) -> Option<()> {
+        let (_, content, rest) = self.reduce(poly)?.factored();
+        let kept: Monomial =
+            Monomial(content.0.iter().copied().filter(|factor| !(self.non_zero)(self.ring.graph, factor.0)).collect());
+        let poly = rest.scaled(&RBig::ONE, &kept);
+        let leading = |&atom: &Id| (atom, poly.degree(atom), poly.coefficient(atom, poly.degree(atom)));
+        let mut choices: Vec<(Id, i32, Poly)> = poly.atoms().iter().map(leading).collect();
+        // A sine goes before its cosine, since its square would bring the cosine back.
+        choices.sort_by_key(|(atom, degree, initial)| {
+            (class(self.ring.graph, *atom), self.ring.rule(*atom).is_none(), *degree, initial.size())
+        });
+        let Some((main, degree, initial)) = choices.into_iter().find(|choice| self.is_non_zero(&choice.2)) else {
+            return Some(());
+        };
+        let rest = poly.coefficient(main, 0);
+        self.basis.push(Relation { poly, main, degree, initial: initial.clone() });
+        self.basis.sort_by_key(|relation| class(self.ring.graph, relation.main));
+        if self.ring.rule(main) == Some(2) {
+            // With the atom gone, its rule lives on as a relation between what is left.
+            let lead = self.ring.mul(&initial, &Poly::atom(main))?;
+            let squares = self.ring.power(&lead, 2)?.minus(&self.ring.power(&rest, 2)?);
+            let squares = self.numerator(squares)?;
+            return self.admit(squares);
+        }
+        Some(())
+    }
+
+    /// A multiple of the polynomial by initials, less multiples of the relations, of lower degree than each.
+    fn reduce(&mut self, mut poly: Poly) -> Option<Poly> {
+        loop {
+            self.ring.spend(1 + poly.size() * self.basis.len() / 8)?;
+            let Some(relation) = self.basis.iter().find(|relation| poly.degree(relation.main) >= relation.degree)
+            else {
+                return Some(poly);
+            };
+            let degree = poly.degree(relation.main);
+            let lead = poly
+                .coefficient(relation.main, degree)
+                .scaled(&RBig::ONE, &Monomial::of(relation.main, degree - relation.degree));
+            let (initial, lead) =
+                match lead.divided(&relation.initial).filter(|_| relation.initial.size() > 1 && lead.size() < 200) {
+                    Some(quotient) => (Poly::number(1), quotient),
+                    None => (relation.initial.clone(), lead),
+                };
+            let difference = self.ring.mul(&initial, &poly)?.minus(&self.ring.mul(&lead, &relation.poly)?);
+            poly = self.numerator(difference)?;
+        }
+    }
+}

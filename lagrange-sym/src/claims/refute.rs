@@ -1,0 +1,162 @@
+//! Shows why a claim is wrong: a counterexample, the difference, and the slip if there is one.
+
+use super::judge::Judge;
+use super::sampler::{Domain, Sample, Spread};
+use super::survey::{Failure, Finding, POINTS, compare, precision, survey};
+use super::{Evidence, Needs, Outcome, Refutation, slips};
+use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
+use crate::mechanics::{Simplifier, length};
+use crate::model::{Claim, Link, Scope};
+use crate::printing::{Notation, Trees};
+
+impl Judge {
+    pub fn refute(&mut self, claim: &Claim, position: usize, mut failure: Failure, sample: &mut Sample) -> Outcome {
+        let link = &claim.links[position];
+        let near = if let Scope::Near(items) = &claim.scope { Some(items) } else { None };
+        if self.explain && near.is_none() {
+            let mut round = Sample::new(sample.domain.clone(), Spread::Round);
+            let (graph, bits) = (self.graph(), precision(self.graph(), link));
+            let plain = (0..round.domain.affordable(40)).find_map(|position| {
+                round.reach(graph, position).then_some(())?;
+                compare(graph, &round.domain, &mut round.points[position], link, bits, true)?.err()
+            });
+            failure = plain.unwrap_or(failure);
+        }
+        let mut refutation = self.refutation(claim, position, failure, Some(&sample.domain));
+        if self.explain {
+            let mut moderate = Sample::new(sample.domain.clone(), Spread::Moderate);
+            let points = match near {
+                Some(items) => self.near(items, &Link { sides: Vec::new(), rounding: None }, &sample.domain).1,
+                None => {
+                    moderate.reach(self.graph(), moderate.domain.affordable(140));
+                    moderate.points.into_iter().map(|point| point.rough).collect()
+                }
+            };
+            let mut holds = |judge: &mut Judge, link: &Link| {
+                let finding = near.map(|items| judge.near(items, link, &sample.domain).0);
+                matches!(finding.unwrap_or_else(|| survey(judge.graph(), sample, link, POINTS)), Finding::Holds { .. })
+            };
+            refutation.slip =
+                slips::find(self, claim, position, points, if near.is_some() { 1e-8 } else { 1e-9 }, &mut holds);
+        }
+        Outcome::Wrong(Box::new(refutation))
+    }
+
+    pub fn on_motion(&mut self, claim: &Claim, evidence: Evidence) -> Outcome {
+        let (position, component, frame, samples) = match evidence {
+            Evidence::Agrees { points, gap } => return Outcome::Agrees { needs: Needs::Motion, points, gap },
+            Evidence::Undecided(reason) => return Outcome::Undecided(reason),
+            Evidence::Wrong { link, component, frame, samples } => (link, component, frame, samples),
+        };
+        let mut values = self.values_of(&frame);
+        let (left, right) = claim.links[position].sides[component];
+        let sides = [left, right].map(|side| values.get(self.graph(), side));
+        let mut refutation =
+            self.refutation(claim, position, Failure { component, values, sides, gap: sides[0] - sides[1] }, None);
+        if self.explain {
+            let mut points: Vec<Values<f64>> =
+                [frame].iter().chain(&samples).map(|frame| self.values_of(frame)).collect();
+            let sieve = points.clone();
+            let mut holds = |judge: &mut Judge, link: &Link| {
+                points.iter_mut().all(|values| slips::agrees(judge.graph(), values, link, 1e-7))
+            };
+            refutation.slip = slips::find(self, claim, position, sieve, 1e-7, &mut holds);
+        }
+        Outcome::Wrong(Box::new(refutation))
+    }
+
+    /// The symbols' values in a run's frame, whose inputs leave out their feedback.
+    fn values_of(&self, frame: &[f64]) -> Values<f64> {
+        let model = &self.derived.model;
+        let (n, rows, inputs) = (model.size(), model.constraints.len(), model.feedback.len());
+        let unknowns = &frame[frame.len() - n - rows..];
+        let parameters = model
+            .context
+            .parameters
+            .iter()
+            .enumerate()
+            .filter_map(|(i, parameter)| Some((Symbol::Parameter(i), model.value(parameter)?)));
+        let state = (0..n).flat_map(|i| {
+            [frame[i], frame[n + i], unknowns[i]]
+                .into_iter()
+                .zip(0..)
+                .map(move |(value, order)| (Symbol::Coordinate(i, order), value))
+        });
+        let multipliers = (0..rows).map(|i| (Symbol::Multiplier(i, 0), unknowns[n + i]));
+        let mut values =
+            Values::new(53, parameters.chain(state).chain(multipliers).chain([(Symbol::Time, frame[2 * n])]));
+        let fed: Vec<(Symbol, f64)> = (0..inputs)
+            .map(|i| (Symbol::Input(i, 0), frame[2 * n + 1 + i] + values.get(self.graph(), model.feedback[i])))
+            .collect();
+        values.set(self.graph(), fed);
+        values
+    }
+
+    /// `domain` is `None` for a point of one motion.
+    fn refutation(&mut self, claim: &Claim, position: usize, failure: Failure, domain: Option<&Domain>) -> Refutation {
+        let Failure { component, mut values, sides, gap } = failure;
+        let (left, right) = claim.links[position].sides[component];
+        let (model, graph) = (&self.derived.model, self.graph());
+        let (written, solved) = (graph.symbols(&[left, right]), !matches!(claim.scope, Scope::Identically));
+        let through_forces = solved && graph.uses(left, Uses::FORCE) || solved && graph.uses(right, Uses::FORCE);
+        let symbols: Vec<(Symbol, f64)> = values.symbols().iter().map(|(&symbol, &value)| (symbol, value)).collect();
+        let mut matters = |&(symbol, value): &(Symbol, f64)| match (symbol, domain) {
+            (Symbol::Shape(..) | Symbol::Hole, _) => false,
+            (Symbol::Parameter(i), _) if model.value(&model.context.parameters[i]) == Some(value) => false,
+            (Symbol::Time, None) => true,
+            _ if solved && Uses::of(symbol) | Uses::UNSOLVED == Uses::UNSOLVED => false,
+            _ if written.contains(&symbol) => true,
+            (_, Some(domain)) if through_forces && model.size() <= 8 => {
+                let mut nudged = values.clone();
+                nudged.set(graph, [(symbol, value + 1e-2 * (1.0 + value.abs()))]);
+                !domain.settle(graph, &mut nudged)
+                    || [left, right].iter().any(|&side| {
+                        (nudged.get(graph, side) - values.get(graph, side)).abs() > 1e-9 * gap.abs().max(sides[0].abs())
+                    })
+            }
+            _ => through_forces,
+        };
+        let mut shown: Vec<(Symbol, f64)> = symbols.into_iter().filter(|entry| matters(entry)).collect();
+        shown.sort_by_key(|entry| {
+            if let Symbol::Coordinate(i, order) = entry.0 {
+                (1, order, i)
+            } else {
+                (if entry.0 == Symbol::Time { 0 } else { 2 }, 0, 0)
+            }
+        });
+        // An arbitrary function is given by the values that the claim reads off it.
+        let equations = self.derived.forcing.iter().chain(&self.derived.biases).filter(|_| through_forces);
+        let arbitrary = graph
+            .reach(&equations.copied().chain([left, right]).collect::<Vec<_>>(), |id| graph.uses(id, Uses::ARBITRARY));
+        let calls: Vec<(Id, f64)> = arbitrary
+            .into_iter()
+            .filter(|&id| matches!(graph.node(id), Node::Apply(Fun::Arbitrary(..), _)))
+            .map(|id| (id, values.get(graph, id)))
+            .collect();
+        let difference = self.derived.graph().sub(left, right);
+        let difference =
+            Simplifier { graph: self.derived.model.graph(), positive: self.positive.clone(), budget: 5_000 }
+                .simplify(difference);
+        let is_short = length(self.graph(), difference) <= 200;
+        let mut trees = Trees::new(&mut self.derived.model.context, &[]);
+        let mut counterexample: Vec<(String, f64)> =
+            shown.into_iter().map(|(symbol, value)| (Notation::Plain.write(&trees.symbol(symbol)), value)).collect();
+        counterexample.extend(
+            calls.into_iter().filter(|_| is_short).map(|(id, value)| (Notation::Plain.write(&trees.tree(id)), value)),
+        );
+        let [first, second] = [&claim.chain.sides[position], &claim.chain.sides[position + 1]];
+        let as_written = || format!("({}) - ({})", Notation::Plain.write(first), Notation::Plain.write(second));
+        let difference = if is_short { Notation::Plain.write(&trees.tree(difference)) } else { as_written() };
+        let span = if position > 0 { second.span } else { first.span.to(second.span) };
+        Refutation {
+            link: position,
+            span,
+            difference,
+            counterexample,
+            left: sides[0],
+            right: sides[1],
+            gap,
+            slip: None,
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What checking a claim comes to, and how that is worded.
+
+use crate::Span;
+use lagrange_tape::short;
+
+/// What a claim that holds has to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Needs {
+    Nothing,
+    Constraints,
+    Motion,
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Proved(Needs),
+    Agrees { needs: Needs, points: usize, gap: f64 },
+    Wrong(Box<Refutation>),
+    Undecided(String),
+}
+
+impl Outcome {
+    pub fn holds(&self) -> bool {
+        matches!(self, Outcome::Proved(_) | Outcome::Agrees { .. })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Refutation {
+    /// The first link that fails, from 0, and where it is written.
+    pub link: usize,
+    pub span: Span,
+    /// Left minus right, in plain notation.
+    pub difference: String,
+    /// Parameters that have their defaults are left out.
+    pub counterexample: Vec<(String, f64)>,
+    pub left: f64,
+    pub right: f64,
+    /// Left minus right, which may be too small to show in the sides.
+    pub gap: f64,
+    pub slip: Option<Slip>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Slip {
+    pub span: Span,
+    pub hint: String,
+    /// The mended equation, in plain notation.
+    pub fix: String,
+}
+
+/// One edit of the model that mends several claims and breaks none.
+#[derive(Clone, Debug)]
+pub struct Culprit {
+    pub slip: Slip,
+    /// The positions of the claims that it mends.
+    pub mends: Vec<usize>,
+}
+
+/// What an integration found of a claim about the motion.
+pub enum Evidence {
+    Agrees {
+        points: usize,
+        gap: f64,
+    },
+    /// `frame` is where it fails, and `samples` are frames of the states that it is about.
+    Wrong {
+        link: usize,
+        component: usize,
+        frame: Vec<f64>,
+        samples: Vec<Vec<f64>>,
+    },
+    Undecided(String),
+}
+
+impl Refutation {
+    /// "at z = 1, the left side is -4 and the right side -2"
+    pub fn example(&self) -> String {
+        let close = self.gap.abs() < 1e-3 * self.left.abs();
+        let values: Vec<String> = self
+            .counterexample
+            .iter()
+            .take(16)
+            .map(|(name, value)| format!("{name} = {}, ", short(*value, 6)))
+            .collect();
+        let place = if values.is_empty() {
+            String::new()
+        } else {
+            format!("at {}{}", values.concat(), if self.counterexample.len() > 16 { "…, " } else { "" })
+        };
+        match close {
+            true => format!(
+                "{place}both sides are near {}, but differ by {}",
+                short(self.left, 6),
+                short(self.gap.abs(), 3)
+            ),
+            false => {
+                format!("{place}the left side is {} and the right side {}", short(self.left, 6), short(self.right, 6))
+            }
+        }
+    }
+}

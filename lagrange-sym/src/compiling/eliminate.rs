@@ -1,0 +1,184 @@
+//! Solves M q̈ = f on the graph of L, without forming M: the articulated-body algorithm for any Lagrangian.
+//!
+//! M is the Hessian of L by the velocities. It is kept as a sparse quadratic form over the nodes that depend on them.
+//! Walking back from L, each node's row is pushed onto its operands; on reaching a velocity, its Schur complement is
+//! taken. In a chain only a few nodes are live at a time, so the cost is linear in its length.
+
+use super::factor::relative;
+use crate::algebra::{Graph, Id, Node, Symbol, Uses};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+type Combination = BTreeMap<Id, Id>;
+
+fn accumulate(graph: &mut Graph, row: &mut Combination, key: Id, a: Id, b: Id) {
+    let entry = row.entry(key).or_insert(Id::ZERO);
+    *entry = graph.add_product(*entry, a, b);
+}
+
+/// A symmetric matrix over nodes.
+#[derive(Default)]
+struct Form(FxHashMap<Id, Combination>);
+
+impl Form {
+    /// Adds a*b to the entries (x, y) and (y, x), or once to the diagonal.
+    fn add(&mut self, graph: &mut Graph, x: Id, y: Id, a: Id, b: Id) {
+        accumulate(graph, self.0.entry(x).or_default(), y, a, b);
+        let entry = self.0[&x][&y];
+        self.0.entry(y).or_default().insert(x, entry);
+    }
+
+    /// Removes a node, and gives its diagonal entry and the rest of its row.
+    fn take(&mut self, node: Id) -> (Id, Combination) {
+        let mut row = self.0.remove(&node).unwrap_or_default();
+        let diagonal = row.remove(&node).unwrap_or(Id::ZERO);
+        for other in row.keys() {
+            self.0.entry(*other).or_default().remove(&node);
+        }
+        (diagonal, row)
+    }
+
+    /// Rewrites the form for a node that is this combination of others.
+    fn push(&mut self, graph: &mut Graph, node: Id, parts: &Combination) {
+        let (diagonal, row) = self.take(node);
+        for (&part, &slope) in parts {
+            for (&other, &entry) in &row {
+                let entry = if other == part { graph.mul(Id::TWO, entry) } else { entry };
+                self.add(graph, part, other, slope, entry);
+            }
+            let scaled = graph.mul(diagonal, slope);
+            parts
+                .range(..=part)
+                .filter(|_| scaled != Id::ZERO)
+                .for_each(|(&other, &second)| self.add(graph, part, other, scaled, second));
+        }
+    }
+}
+
+pub struct Elimination {
+    /// The nodes that are kept, in the order of the walk, each as a combination of later ones; a velocity has none.
+    walk: Vec<(Id, Combination)>,
+    /// The second derivatives of L by those nodes.
+    curvature: Vec<(Id, Id, Id)>,
+}
+
+impl Elimination {
+    /// `None` where L is more than sums, products and powers of what moves. `reversed` starts at the first coordinate.
+    pub fn plan(graph: &mut Graph, lagrangian: Id, reversed: bool) -> Option<Elimination> {
+        let adjoints = graph.backward(&[(lagrangian, Id::ONE)], Uses::VELOCITY, |_| false);
+        let nodes = graph.reach(&[lagrangian], |id| graph.uses(id, Uses::VELOCITY));
+        let mut curvature = Vec::new();
+        for &id in &nodes {
+            let adjoint = adjoints.get(&id).copied().unwrap_or(Id::ZERO);
+            match graph.node(id) {
+                Node::Mul(a, b) if graph.uses(a, Uses::VELOCITY) && graph.uses(b, Uses::VELOCITY) => {
+                    curvature.push((a, b, adjoint))
+                }
+                Node::Pow(base, exponent) if !graph.uses(exponent, Uses::VELOCITY) => {
+                    let (once, twice) = (graph.sub(exponent, Id::ONE), graph.sub(exponent, Id::TWO));
+                    let (factor, power) = (graph.mul(exponent, once), graph.pow(base, twice));
+                    let second = graph.mul(factor, power);
+                    curvature.push((base, base, graph.mul(adjoint, second)));
+                }
+                Node::Add(..) | Node::Mul(..) | Node::Symbol(_) => {}
+                _ => return None,
+            }
+        }
+        let curved: Vec<Id> = curvature.iter().flat_map(|entry| [entry.0, entry.1]).collect();
+        let nodes = graph.reach(&curved, |id| graph.uses(id, Uses::VELOCITY));
+        let mut uses: FxHashMap<Id, usize> = curved.iter().map(|&id| (id, 2)).collect();
+        nodes.iter().flat_map(|&id| graph.node(id).operands()).for_each(|a| *uses.entry(a).or_default() += 1);
+        let (mut parts, mut stages): (FxHashMap<Id, Combination>, FxHashMap<Id, i64>) = Default::default();
+        for &id in &nodes {
+            let mut own = Combination::new();
+            let mut stage = match graph.as_symbol(id) {
+                Some(Symbol::Coordinate(i, _)) => {
+                    if reversed {
+                        -(i as i64)
+                    } else {
+                        i as i64
+                    }
+                }
+                _ => i64::MIN,
+            };
+            for (position, a) in graph.node(id).operands().enumerate() {
+                let Some(&operand_stage) = stages.get(&a) else { continue };
+                stage = stage.max(operand_stage);
+                // A node that is used once is not kept: its factors multiply into one before they meet the form.
+                let inlined = (uses[&a] == 1 && parts[&a].len() <= 4 && graph.as_symbol(a).is_none())
+                    .then(|| parts.remove(&a))
+                    .flatten();
+                for (part, slope) in inlined.unwrap_or_else(|| [(a, Id::ONE)].into()) {
+                    let slope = graph.chain(id, position, slope);
+                    accumulate(graph, &mut own, part, slope, Id::ONE);
+                }
+            }
+            stages.insert(id, stage);
+            parts.insert(id, own);
+        }
+        let mut walk: Vec<(Id, Combination)> = parts.into_iter().collect();
+        walk.sort_by_key(|(id, _)| std::cmp::Reverse((stages[id], *id)));
+        Some(Elimination { walk, curvature })
+    }
+
+    fn form(&self, graph: &mut Graph) -> Form {
+        let mut form = Form::default();
+        self.curvature.iter().for_each(|&(a, b, entry)| form.add(graph, a, b, entry, Id::ONE));
+        form
+    }
+
+    /// The accelerations and the pivots. `None` if a velocity is missing, or if the graph would pass `most` nodes.
+    pub fn solve(
+        &self,
+        graph: &mut Graph,
+        velocities: &[Id],
+        forcing: &[Id],
+        most: usize,
+    ) -> Option<(Vec<Id>, FxHashMap<Id, Id>)> {
+        let mut form = self.form(graph);
+        let mut right: Combination = velocities.iter().copied().zip(forcing.iter().copied()).collect();
+        let (mut pivots, mut solved) = (FxHashMap::default(), Vec::new());
+        for (node, parts) in &self.walk {
+            let load = right.remove(node).unwrap_or(Id::ZERO);
+            if graph.as_symbol(*node).is_none() {
+                form.push(graph, *node, parts);
+                parts.iter().for_each(|(&part, &slope)| accumulate(graph, &mut right, part, slope, load));
+                solved.push((*node, Id::ZERO, parts.clone()));
+            } else {
+                let (pivot, row) = form.take(*node);
+                let inverse = graph.recip(pivot);
+                let opposite = graph.neg(inverse);
+                let ratios: Combination =
+                    row.iter().map(|(&other, &entry)| (other, graph.mul(entry, opposite))).collect();
+                for (&other, &ratio) in &ratios {
+                    row.range(..=other).for_each(|(&second, &entry)| form.add(graph, other, second, ratio, entry));
+                    accumulate(graph, &mut right, other, ratio, load);
+                }
+                pivots.insert(*node, pivot);
+                solved.push((*node, graph.mul(load, inverse), ratios));
+            }
+            if graph.size() > most {
+                return None;
+            }
+        }
+        let mut values: FxHashMap<Id, Id> = FxHashMap::default();
+        for (node, offset, parts) in solved.into_iter().rev() {
+            let value =
+                parts.into_iter().fold(offset, |total, (part, slope)| graph.add_product(total, slope, values[&part]));
+            values.insert(node, value);
+        }
+        Some((velocities.iter().map(|velocity| values.get(velocity).copied()).collect::<Option<_>>()?, pivots))
+    }
+
+    /// The smallest pivot relative to its entry on M's diagonal, which the same walk gives without the complements.
+    pub fn health(&self, graph: &mut Graph, pivots: &FxHashMap<Id, Id>) -> Id {
+        let (mut form, mut ratios) = (self.form(graph), Vec::new());
+        for (node, parts) in &self.walk {
+            match pivots.get(node) {
+                Some(&pivot) => ratios.push(relative(graph, pivot, form.take(*node).0)),
+                None => form.push(graph, *node, parts),
+            }
+        }
+        graph.least(ratios).unwrap_or(Id::ONE)
+    }
+}

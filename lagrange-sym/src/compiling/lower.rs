@@ -1,0 +1,210 @@
+//! Nodes to steps.
+
+use super::builder::{Builder, Value};
+use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses};
+use lagrange_tape::{Binary, Layout, TINY, Tape, Unary};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A tape for the roots. The `kinks` take their side from the frame's signs; any other looks at its own condition.
+pub fn lower(graph: &Graph, roots: &[Id], layout: Layout, kinks: &[Id]) -> Tape {
+    let nodes = graph.reach(roots, |_| true);
+    let mut users: FxHashMap<Id, Option<Id>> = roots.iter().map(|&root| (root, None)).collect();
+    for &id in &nodes {
+        for a in graph.node(id).operands() {
+            users.entry(a).and_modify(|user| *user = None).or_insert(Some(id));
+        }
+    }
+    let angles = nodes
+        .iter()
+        .filter_map(|&id| if let Node::Apply(Fun::Sin | Fun::Cos, a) = graph.node(id) { Some(a) } else { None })
+        .collect();
+    let mut lowering =
+        Lowering { graph, layout, kinks, users, angles, values: FxHashMap::default(), builder: Builder::default() };
+    for &id in &nodes {
+        if !lowering.is_absorbed(id) {
+            let value = lowering.node(id);
+            lowering.values.insert(id, value);
+        }
+    }
+    let outputs: Vec<Value> = roots.iter().map(|root| lowering.values[root]).collect();
+    lowering.builder.finish(&outputs)
+}
+
+struct Lowering<'a> {
+    graph: &'a Graph,
+    layout: Layout,
+    kinks: &'a [Id],
+    /// The one node that uses each node, where there is just one.
+    users: FxHashMap<Id, Option<Id>>,
+    /// The arguments of sines and cosines.
+    angles: FxHashSet<Id>,
+    values: FxHashMap<Id, Value>,
+    builder: Builder,
+}
+
+/// Whole and half powers up to this are multiplied out.
+const MULTIPLIED: u64 = 128;
+
+impl Lowering<'_> {
+    /// Whether a node is only part of a longer sum or product, which may then be regrouped.
+    fn is_absorbed(&self, id: Id) -> bool {
+        match (self.graph.node(id), self.users[&id].map(|user| self.graph.node(user))) {
+            (Node::Add(..), Some(Node::Add(..))) | (Node::Mul(..), Some(Node::Mul(..))) => true,
+            (Node::Pow(base, Id::MINUS_ONE), Some(Node::Mul(..))) => self.graph.uses(base, Uses::VARYING),
+            _ => false,
+        }
+    }
+
+    /// The operands of a long sum or product, and its divisors.
+    fn parts(&self, id: Id) -> (Vec<Value>, Vec<Value>) {
+        let (mut parts, mut divisors, mut stack) = (Vec::new(), Vec::new(), vec![id]);
+        while let Some(part) = stack.pop() {
+            match (self.values.get(&part), self.graph.node(part)) {
+                (Some(&value), _) => parts.push(value),
+                (None, Node::Pow(base, _)) => divisors.push(self.values[&base]),
+                (None, node) => stack.extend(node.operands()),
+            }
+        }
+        (parts, divisors)
+    }
+
+    fn node(&mut self, id: Id) -> Value {
+        let at = |a: Id| self.values[&a];
+        match self.graph.node(id) {
+            Node::Number(_) => {
+                self.builder.number(self.graph.as_number(id).map_or(f64::NAN, |number| f64::from_ratio(number, 53)))
+            }
+            Node::Symbol(symbol) => self.symbol(symbol),
+            Node::Add(..) => {
+                let terms = self.parts(id).0;
+                self.builder.gather(terms, Builder::add).unwrap_or_else(|| self.builder.number(0.0))
+            }
+            Node::Mul(..) => {
+                let (factors, divisors) = self.parts(id);
+                let top = self.builder.gather(factors, Builder::mul).unwrap_or_else(|| self.builder.number(1.0));
+                // One by one: their product could overflow where the quotient does not.
+                divisors.into_iter().fold(top, |top, divisor| self.builder.div(top, divisor))
+            }
+            Node::Pow(base, exponent) => self.power(base, exponent),
+            Node::Apply(fun, a) => self.apply(fun, a),
+            Node::Atan2(y, x) => self.builder.binary(Binary::Atan2, at(y), at(x)),
+            Node::Least(a, b) => self.builder.binary(Binary::Min, at(a), at(b)),
+            Node::Pick(condition, a, b) => {
+                let (a, b, own) = (at(a), at(b), at(condition));
+                let condition = self.side(condition).unwrap_or(own);
+                self.builder.pick(condition, a, b)
+            }
+        }
+    }
+
+    fn symbol(&mut self, symbol: Symbol) -> Value {
+        let layout = self.layout;
+        self.builder.input(match symbol {
+            Symbol::Pi => return self.builder.number(std::f64::consts::PI),
+            Symbol::Parameter(i) => return self.builder.parameter(i),
+            Symbol::Coordinate(i, order @ 0..=1) => i + usize::from(order) * layout.n,
+            Symbol::Coordinate(i, 2) => layout.unknowns().start + i,
+            Symbol::Multiplier(i, 0) => layout.multipliers().start + i,
+            Symbol::Time => layout.time(),
+            Symbol::Input(i, 0) => layout.inputs().start + i,
+            Symbol::Mask(i) => layout.masks().start + i,
+            _ => return self.builder.number(f64::NAN),
+        })
+    }
+
+    /// The sign that the mode gives this condition.
+    fn side(&mut self, condition: Id) -> Option<Value> {
+        self.kinks.binary_search(&condition).ok().map(|k| self.builder.input(self.layout.signs().start + k))
+    }
+
+    fn apply(&mut self, fun: Fun, a: Id) -> Value {
+        let value = self.values[&a];
+        let kind = match (fun, self.side(a)) {
+            (Fun::Sin, _) => return self.sin_cos(a).0,
+            (Fun::Cos, _) => return self.sin_cos(a).1,
+            (Fun::Abs, Some(sign)) => return self.builder.mul(sign, value),
+            (Fun::Sign, Some(sign)) => return sign,
+            (Fun::Sign, None) => {
+                let (zero, one) = (self.builder.number(0.0), self.builder.number(1.0));
+                let not_above = self.builder.pick(-value, -one, zero);
+                return self.builder.pick(value, one, not_above);
+            }
+            (Fun::Arbitrary(..), _) => return self.builder.number(f64::NAN),
+            (Fun::Abs, None) => Unary::Abs,
+            (Fun::Tan, _) => Unary::Tan,
+            (Fun::Asin, _) => Unary::Asin,
+            (Fun::Acos, _) => Unary::Acos,
+            (Fun::Atan, _) => Unary::Atan,
+            (Fun::Sinh, _) => Unary::Sinh,
+            (Fun::Cosh, _) => Unary::Cosh,
+            (Fun::Tanh, _) => Unary::Tanh,
+            (Fun::Exp, _) => Unary::Exp,
+            (Fun::Ln, _) => Unary::Ln,
+        };
+        self.builder.unary(kind, value)
+    }
+
+    /// For a ± b, from those of a and b where they are needed anyway.
+    fn sin_cos(&mut self, angle: Id) -> (Value, Value) {
+        let needed = |part: Id| {
+            let (number, rest) = self.graph.split(part);
+            let simple = self.angles.contains(&rest) && !matches!(self.graph.node(rest), Node::Add(..));
+            self.values.get(&part).copied().filter(|_| simple && matches!(number, Id::ONE | Id::MINUS_ONE))
+        };
+        let parts = if let Node::Add(a, b) = self.graph.node(angle) { needed(a).zip(needed(b)) } else { None };
+        let builder = &mut self.builder;
+        let Some((a, b)) = parts else { return builder.sin_cos(self.values[&angle]) };
+        let ((sin_a, cos_a), (sin_b, cos_b)) = (builder.sin_cos(a), builder.sin_cos(b));
+        let [sc, cs, cc, ss] =
+            [(sin_a, cos_b), (cos_a, sin_b), (cos_a, cos_b), (sin_a, sin_b)].map(|(x, y)| builder.mul(x, y));
+        (builder.add(sc, cs), builder.add(cc, -ss))
+    }
+
+    fn power(&mut self, base: Id, exponent: Id) -> Value {
+        let graph = self.graph;
+        let whole = graph.as_integer(exponent);
+        // A step's stages may lie beyond the kink, where |x| by its mode is negative and has no root.
+        let value = match graph.node(graph.split(base).1) {
+            Node::Apply(Fun::Abs, _) if whole.is_none() => self.builder.unary(Unary::Abs, self.values[&base]),
+            _ => self.values[&base],
+        };
+        let halves = graph
+            .as_number(exponent)
+            .filter(|number| *number.denominator() == 2u8.into())
+            .and_then(|n| i64::try_from(n.numerator()).ok());
+        let Some(count) = whole.or(halves).filter(|count| count.unsigned_abs() <= MULTIPLIED) else {
+            return self.builder.binary(Binary::Pow, value, self.values[&exponent]);
+        };
+        let guarded = halves == Some(-1) && self.is_sum_of_squares(base);
+        let builder = &mut self.builder;
+        let mut factors: Vec<Value> = halves.map(|_| builder.unary(Unary::Sqrt, value)).into_iter().collect();
+        if guarded {
+            let tiny = builder.number(TINY);
+            factors[0] = builder.binary(Binary::Max, tiny, factors[0]);
+        }
+        let (mut rest, mut square) = (count.unsigned_abs() / if halves.is_some() { 2 } else { 1 }, value);
+        while rest > 0 {
+            factors.extend((rest & 1 == 1).then_some(square));
+            (rest, square) = (rest / 2, builder.mul(square, square));
+        }
+        let one = builder.number(1.0);
+        let power = builder.gather(factors, Builder::mul).unwrap_or(one);
+        if count < 0 { builder.div(one, power) } else { power }
+    }
+
+    /// Whether this is a squared length, whose gradient vanishes wherever it does.
+    fn is_sum_of_squares(&self, id: Id) -> bool {
+        let (graph, mut stack) = (self.graph, vec![id]);
+        for _ in 0..64 {
+            let Some(term) = stack.pop() else { return true };
+            match graph.node(graph.split(term).1) {
+                _ if graph.has_minus(term) => return false,
+                Node::Add(a, b) => stack.extend([a, b]),
+                Node::Mul(a, b) => stack.extend([a, b].into_iter().filter(|&factor| graph.uses(factor, Uses::VARYING))),
+                Node::Pow(_, Id::TWO) => {}
+                _ => return false,
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,15 @@
+//! From equations to tapes.
+//!
+//! `solving` builds candidates for the accelerations, by `factor` (sparse LDLᵀ) and by `eliminate` (on the graph, without
+//! forming M), and keeps the cheapest. `quantities` says what each tape computes. `lower` turns nodes into steps, which
+//! `builder` numbers and fuses.
+
+mod builder;
+mod eliminate;
+mod factor;
+mod lower;
+mod quantities;
+mod solving;
+
+pub use lower::lower;
+pub use quantities::{Compiler, Shared};

@@ -1,0 +1,261 @@
+//! What each of a model's tapes computes.
+
+use super::factor::Factors;
+use super::lower::lower;
+use super::solving::Solution;
+use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
+use crate::mechanics::Detail;
+use crate::model::Scope;
+use crate::printing::Notation;
+use crate::{Derived, Sources, limits};
+use lagrange_tape::{
+    Compiled, Description, Drawing, Layout, MotionClaim, Quantity, Row, Source, StartItem, Tape, Trigger,
+};
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub struct Compiler {
+    pub derived: Derived,
+    pub sources: Sources,
+    /// The conditions of the kinks in the equations, inner ones first.
+    kinks: Vec<Id>,
+    solution: Option<Solution>,
+}
+
+/// A compiler that a [`Compiled`] model draws on, and that stays at hand for more.
+#[derive(Clone)]
+pub struct Shared(Arc<Mutex<Compiler>>);
+
+impl Shared {
+    pub fn new(derived: Derived, sources: Sources) -> Shared {
+        let mut compiler = Compiler { derived, sources, kinks: Vec::new(), solution: None };
+        let derived = &compiler.derived;
+        let roots = compiler.closed_loop(
+            &[&derived.momenta[..], &derived.forcing, &derived.rates, &derived.biases, &[derived.model.lagrangian()]]
+                .concat(),
+        );
+        let graph = &*compiler.derived.graph();
+        let conditions =
+            graph.reach(&roots, |id| graph.uses(id, Uses::KINK)).into_iter().filter_map(|id| graph.node(id).kink());
+        compiler.kinks = conditions.filter(|&condition| graph.uses(condition, Uses::VARYING)).collect();
+        compiler.kinks.sort();
+        compiler.kinks.dedup();
+        Shared(Arc::new(Mutex::new(compiler)))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Compiler> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn compiled(&self) -> Compiled {
+        let description = self.lock().description();
+        Compiled::new(description, Box::new(self.clone()))
+    }
+}
+
+impl Source for Shared {
+    fn tape(&self, quantity: Quantity) -> Tape {
+        self.lock().tape(quantity)
+    }
+
+    fn equations(&self) -> [String; 2] {
+        let sheet = self.lock().derived.worked(Detail::Equations);
+        [Notation::Plain, Notation::Latex].map(|notation| sheet.bare(notation))
+    }
+}
+
+impl Compiler {
+    pub fn graph(&mut self) -> &mut Graph {
+        self.derived.graph()
+    }
+
+    pub fn masks(&mut self) -> Vec<Id> {
+        (0..self.derived.rates.len()).map(|row| self.graph().symbol(Symbol::Mask(row))).collect()
+    }
+
+    /// The roots with each input's feedback put in. The input itself remains, as an addition to it.
+    pub fn closed_loop(&mut self, roots: &[Id]) -> Vec<Id> {
+        let model = &mut self.derived.model;
+        let graph = &mut model.context.graph;
+        let fed = |(i, &feedback): (usize, &Id)| {
+            let input = graph.symbol(Symbol::Input(i, 0));
+            (input, graph.add(input, feedback))
+        };
+        let replacements: FxHashMap<Id, Id> =
+            model.feedback.iter().enumerate().filter(|entry| *entry.1 != Id::ZERO).map(fed).collect();
+        if replacements.is_empty() { roots.into() } else { graph.substitute(roots, Uses::INPUT, &replacements) }
+    }
+
+    pub fn layout(&self) -> Layout {
+        let model = &self.derived.model;
+        Layout { n: model.size(), inputs: model.feedback.len(), rows: model.constraints.len(), kinks: self.kinks.len() }
+    }
+
+    /// With `by_mode`, kinks take their side from the frame, so that the function is smooth within a step.
+    pub fn lowered(&mut self, roots: &[Id], by_mode: bool) -> Tape {
+        let roots = self.closed_loop(roots);
+        lower(&self.derived.model.context.graph, &roots, self.layout(), if by_mode { &self.kinks } else { &[] })
+    }
+
+    pub fn solved(&mut self) -> &Solution {
+        let solution = self.solution.take().unwrap_or_else(|| self.best_solution());
+        self.solution.insert(solution)
+    }
+
+    /// The smallest relative pivot in solving for the accelerations.
+    pub fn health(&mut self) -> Id {
+        self.solved();
+        self.solution.as_ref().map_or(Id::ZERO, |solution| solution.health(self.derived.graph()))
+    }
+
+    pub fn description(&self) -> Description {
+        let (model, place) = (&self.derived.model, |span| self.sources.place(span));
+        let context = &model.context;
+        let claim = |claim: &crate::model::Claim| {
+            let event = match &claim.scope {
+                Scope::Along => None,
+                Scope::At(event) => Some(event.clone()),
+                _ => return None,
+            };
+            let links = claim.links.iter().map(|link| (link.sides.len(), link.rounding)).collect();
+            Some(MotionClaim { place: place(claim.span), event, links })
+        };
+        let anywhere = model.lagrangian.map(|lagrangian| lagrangian.1).unwrap_or_default();
+        Description {
+            coordinates: context.coordinates.clone(),
+            parameters: model.parameters().iter().map(|parameter| parameter.name.clone()).collect(),
+            inputs: context.inputs.clone(),
+            input_defaults: model.input_defaults.clone(),
+            outputs: model.outputs.iter().map(|output| output.0.clone()).collect(),
+            functions: context.functions.clone(),
+            rows: model
+                .constraints
+                .iter()
+                .map(|row| Row {
+                    name: row.name.clone(),
+                    place: place(row.span),
+                    holonomic: row.holonomic,
+                    one_sided: row.one_sided,
+                })
+                .collect(),
+            events: model
+                .events
+                .iter()
+                .map(|event| Trigger {
+                    name: event.name.clone(),
+                    stops: event.stops,
+                    conditions: event.conditions.len(),
+                })
+                .collect(),
+            kinks: self
+                .kinks
+                .iter()
+                .map(|condition| place(*context.kinks.get(condition).unwrap_or(&anywhere)))
+                .collect(),
+            start: model.start.iter().map(|item| StartItem { kind: item.kind, place: place(item.span) }).collect(),
+            start_time: model.start_time,
+            claims: model.claims.iter().filter_map(claim).collect(),
+            drawings: model
+                .drawings
+                .iter()
+                .map(|drawing| Drawing { shape: drawing.shape, values: drawing.values.len(), spatial: drawing.spatial })
+                .collect(),
+            events_need_forces: model.events.iter().any(|event| context.graph.uses(event.function, Uses::FORCE)),
+        }
+    }
+
+    /// The values, then the largest term of each.
+    fn with_sizes(&mut self, values: Vec<Id>) -> Vec<Id> {
+        let graph = self.graph();
+        let size = |&value: &Id| {
+            let terms = graph.terms(value, 16, |_| true);
+            graph.largest(&terms)
+        };
+        let sizes: Vec<Id> = values.iter().map(size).collect();
+        [values, sizes].concat()
+    }
+
+    fn gaps(&self) -> Vec<Id> {
+        self.derived.model.constraints.iter().map(|row| if row.holonomic { row.function } else { Id::ZERO }).collect()
+    }
+
+    /// The shortest steps of the positions and of the velocities that meet the held rows to first order.
+    pub fn projection(&mut self) -> Vec<Id> {
+        let (n, masks, gaps) = (self.derived.model.size(), self.masks(), self.gaps());
+        let holonomic = self.derived.model.constraints.iter().map(|row| row.holonomic);
+        let on_positions: Vec<Id> =
+            masks.iter().zip(holonomic).map(|(&mask, holonomic)| if holonomic { mask } else { Id::ZERO }).collect();
+        let identity: Vec<Sparse> = (0..n).map(|i| [(i, Id::ONE)].into()).collect();
+        let graph = self.derived.model.graph();
+        let (mut roots, mut healths) = (Vec::new(), Vec::new());
+        for (masks, errors) in [(&on_positions, &gaps), (&masks, &self.derived.rates)] {
+            let factors = Factors::new(graph, &identity, &self.derived.gradients, masks, graph.size() + limits::NODES);
+            let right = vec![Id::ZERO; n].into_iter().chain(errors.iter().map(|&error| graph.neg(error))).collect();
+            let step = factors.as_ref().map_or(vec![graph.recip(Id::ZERO); n], |factors| factors.solve(graph, right));
+            roots.extend(&step[..n]);
+            healths.push(factors.map_or(Id::ZERO, |factors| factors.health(graph)));
+        }
+        let held: Vec<Id> = masks.iter().zip(gaps).map(|(&mask, gap)| graph.pick(mask, gap, Id::ZERO)).collect();
+        roots.extend([healths[1], graph.largest(&held)]);
+        roots
+    }
+
+    /// The nodes of a quantity, with inputs as they were derived.
+    pub fn roots(&mut self, quantity: Quantity) -> Vec<Id> {
+        let model = &self.derived.model;
+        match quantity {
+            Quantity::Accelerations => self.solved().unknowns.clone(),
+            Quantity::Pivot => vec![self.health()],
+            Quantity::Residual => self.derived.residuals(),
+            Quantity::Constraints => {
+                [self.with_sizes(self.gaps()), self.with_sizes(self.derived.rates.clone())].concat()
+            }
+            Quantity::Projection if model.constraints.is_empty() => Vec::new(),
+            Quantity::Projection => self.projection(),
+            Quantity::Conditions => model.events.iter().flat_map(|event| event.conditions.clone()).collect(),
+            Quantity::Restitution => model.constraints.iter().map(|row| row.restitution).collect(),
+            Quantity::Outputs => model.outputs.iter().map(|output| output.1).collect(),
+            Quantity::Domain => model.assumptions.clone(),
+            Quantity::Energy => vec![self.derived.energy()],
+            Quantity::Power => vec![self.derived.power()],
+            Quantity::Momenta => {
+                let (slopes, applied) = (self.derived.slopes(), self.derived.applied());
+                let changes: Vec<Id> = slopes.into_iter().zip(applied).map(|(a, b)| self.graph().add(a, b)).collect();
+                [self.derived.momenta.clone(), changes].concat()
+            }
+            Quantity::Start => self.with_sizes(model.start.iter().map(|item| item.value).collect()),
+            Quantity::Claims => {
+                let on_motion = model.claims.iter().filter(|claim| matches!(claim.scope, Scope::Along | Scope::At(_)));
+                on_motion
+                    .flat_map(|claim| &claim.links)
+                    .flat_map(|link| &link.sides)
+                    .flat_map(|&(left, right)| [left, right])
+                    .collect()
+            }
+            Quantity::Scene => model.drawings.iter().flat_map(|drawing| drawing.values.clone()).collect(),
+            Quantity::Watched => {
+                let events: Vec<Id> = model.events.iter().map(|event| event.function).collect();
+                let gaps: Vec<Id> =
+                    model.constraints.iter().filter(|row| row.one_sided).map(|row| row.function).collect();
+                // The kinks have their feedback already.
+                let functions = [self.closed_loop(&events), self.kinks.clone(), gaps].concat();
+                self.with_sizes(functions)
+            }
+        }
+    }
+
+    pub fn tape(&mut self, quantity: Quantity) -> Tape {
+        if !self.derived.model.context.functions.is_empty() {
+            return Tape::default();
+        }
+        if quantity == Quantity::Accelerations {
+            return self.solved().tape.clone();
+        }
+        let roots = self.roots(quantity);
+        match quantity {
+            Quantity::Watched => lower(&self.derived.model.context.graph, &roots, self.layout(), &self.kinks),
+            Quantity::Start | Quantity::Domain => self.lowered(&roots, false),
+            _ => self.lowered(&roots, true),
+        }
+    }
+}

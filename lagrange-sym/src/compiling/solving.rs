@@ -1,0 +1,185 @@
+//! Builds candidates for the accelerations, gives each up once it is too large, and keeps the cheapest.
+
+use super::eliminate::Elimination;
+use super::factor::Factors;
+use super::quantities::Compiler;
+use crate::algebra::{Fun, Graph, Id, Ring, Sparse, Style, Symbol, Values};
+use crate::limits;
+use lagrange_tape::{Binary, Op, Random, Tape, Unary};
+use rustc_hash::FxHashMap;
+
+enum Pivots {
+    Factored(Factors),
+    Eliminated(Elimination, FxHashMap<Id, Id>),
+    /// Nothing could be built, so the integrator is left to solve with pivoting.
+    Unknown,
+}
+
+pub struct Solution {
+    /// The accelerations, then the multipliers.
+    pub unknowns: Vec<Id>,
+    pub tape: Tape,
+    pivots: Pivots,
+}
+
+impl Solution {
+    pub fn health(&self, graph: &mut Graph) -> Id {
+        match &self.pivots {
+            Pivots::Factored(factors) => factors.health(graph),
+            Pivots::Eliminated(elimination, pivots) => elimination.health(graph, pivots),
+            Pivots::Unknown => Id::ZERO,
+        }
+    }
+
+    /// Roughly the time it takes, in additions.
+    fn cost(&self) -> usize {
+        let extra = |op: &Op| match op {
+            Op::Unary(Unary::Neg | Unary::Abs, _) => 0,
+            Op::Binary(Binary::Div, ..) | Op::Unary(Unary::Sqrt, _) => 2,
+            Op::SinCos(_) | Op::Unary(..) | Op::Binary(Binary::Pow | Binary::Atan2, ..) => 16,
+            _ => 0,
+        };
+        self.tape.body.operations() + self.tape.body.ops.iter().map(extra).sum::<usize>()
+    }
+}
+
+/// M q̈ = f + Aᵀλ and A q̈ + bias = 0.
+struct System {
+    mass: Vec<Sparse>,
+    gradients: Vec<Sparse>,
+    forcing: Vec<Id>,
+    biases: Vec<Id>,
+}
+
+impl Compiler {
+    pub(super) fn best_solution(&mut self) -> Solution {
+        let mut best = None::<Solution>;
+        let before = self.graph().size();
+        let constrained = !self.derived.rates.is_empty();
+        if !constrained {
+            let n = self.derived.model.size();
+            let allowed = (40 * before + n.pow(3).min(200_000)).min(limits::NODES);
+            best = self.eliminated(false, allowed).or_else(|| self.eliminated(true, allowed));
+        }
+        let allowed = best.as_ref().map_or(limits::NODES, |best| 3 * best.cost() + 200);
+        if let Some(mut mass) = self.derived.mass_matrix(allowed) {
+            mass.iter_mut().enumerate().for_each(|(i, row)| drop(row.split_off(&(i + 1))));
+            let derived = &self.derived;
+            let plain = System {
+                mass,
+                gradients: derived.gradients.clone(),
+                forcing: derived.forcing.clone(),
+                biases: derived.biases.clone(),
+            };
+            // Where elimination is far ahead, M is too full for any form of its entries to catch up.
+            let mut promising = true;
+            for expand in [false, true] {
+                let budget = best.as_ref().map_or(0, |best| (12 * best.cost()).clamp(1_500, 20_000));
+                let expanded = (expand && promising).then(|| plain.expanded(self.graph(), budget)).flatten();
+                let system = if expand { expanded.as_ref() } else { Some(&plain) };
+                let candidate = system.and_then(|system| self.factored(system, allowed));
+                promising = candidate
+                    .as_ref()
+                    .is_some_and(|new| best.as_ref().is_none_or(|best| 2 * new.cost() < 3 * best.cost()));
+                best = best.into_iter().chain(candidate).min_by_key(Solution::cost);
+            }
+        }
+        best.unwrap_or_else(|| {
+            let undefined = self.graph().recip(Id::ZERO);
+            self.solution(vec![undefined; self.derived.model.size() + self.derived.rates.len()], Pivots::Unknown)
+        })
+    }
+
+    fn solution(&mut self, unknowns: Vec<Id>, pivots: Pivots) -> Solution {
+        let mut solution = Solution { unknowns, tape: Tape::default(), pivots };
+        let health = (!self.derived.rates.is_empty()).then(|| solution.health(self.graph()));
+        solution.tape = self.lowered(&solution.unknowns.iter().copied().chain(health).collect::<Vec<_>>(), true);
+        solution
+    }
+
+    fn eliminated(&mut self, reversed: bool, allowed: usize) -> Option<Solution> {
+        let (velocities, lagrangian) = (self.derived.coordinates(1), self.derived.model.lagrangian());
+        let graph = self.derived.model.graph();
+        let plan = Elimination::plan(graph, lagrangian, reversed)?;
+        let (accelerations, pivots) = plan.solve(graph, &velocities, &self.derived.forcing, graph.size() + allowed)?;
+        Some(self.solution(accelerations, Pivots::Eliminated(plan, pivots)))
+    }
+
+    fn factored(&mut self, system: &System, allowed: usize) -> Option<Solution> {
+        let (masks, n) = (self.masks(), system.mass.len());
+        let most = self.graph().size() + allowed;
+        let augmented =
+            (!masks.is_empty() && self.is_singular(&system.mass, most)).then(|| system.augmented(self.graph(), &masks));
+        let (system, graph) = (augmented.as_ref().unwrap_or(system), self.graph());
+        let factors = Factors::new(graph, &system.mass, &system.gradients, &masks, most)?;
+        let right = system.forcing.iter().copied().chain(system.biases.iter().map(|&bias| graph.neg(bias))).collect();
+        let mut unknowns = factors.solve(graph, right);
+        unknowns[n..].iter_mut().for_each(|multiplier| *multiplier = graph.neg(*multiplier));
+        Some(self.solution(unknowns, Pivots::Factored(factors)))
+    }
+
+    /// Whether M fails to factor at an arbitrary state.
+    fn is_singular(&mut self, mass: &[Sparse], most: usize) -> bool {
+        let graph = self.graph();
+        let Some(health) = Factors::new(graph, mass, &[], &[], most).map(|factors| factors.health(graph)) else {
+            return false;
+        };
+        let (model, mut random) = (&self.derived.model, Random::new(1));
+        let value = |symbol| match symbol {
+            Symbol::Parameter(i) => model.value(&model.context.parameters[i]).unwrap_or(random.between(0.7, 1.3)),
+            _ => random.between(0.2, 0.6),
+        };
+        let symbols = model.context.graph.symbols(&[health]);
+        let health = Values::new(53, symbols.iter().copied().zip(symbols.iter().copied().map(value)))
+            .get(&model.context.graph, health);
+        health.is_nan() || health < 1e-10
+    }
+}
+
+impl System {
+    /// The same system from the normal form: for a small model that is the textbook's.
+    fn expanded(&self, graph: &mut Graph, budget: usize) -> Option<System> {
+        let mut ring = Ring::new(graph, Style::Code, budget, &[]);
+        let mut short = |id: Id| {
+            let form = ring.form(id)?;
+            ring.spend(2 * form.size())?;
+            Some(ring.nested(&form))
+        };
+        let mut rows = |rows: &[Sparse]| -> Option<Vec<Sparse>> {
+            let row = |row: &Sparse| {
+                row.iter()
+                    .map(|(&j, &entry)| Some((j, short(entry)?)))
+                    .filter(|e| e.is_none_or(|e| e.1 != Id::ZERO))
+                    .collect()
+            };
+            rows.iter().map(row).collect()
+        };
+        let (mass, gradients) = (rows(&self.mass)?, rows(&self.gradients)?);
+        let mut list = |ids: &[Id]| ids.iter().map(|&id| short(id)).collect::<Option<Vec<Id>>>();
+        Some(System { mass, gradients, forcing: list(&self.forcing)?, biases: list(&self.biases)? })
+    }
+
+    /// Adds AᵀW (A q̈ + bias), which is zero on the constraints but makes M regular. W scales each row to the inertia
+    /// that it touches, so that the unit of mass does not matter.
+    fn augmented(&self, graph: &mut Graph, masks: &[Id]) -> System {
+        let (mut mass, mut forcing) = (self.mass.clone(), self.forcing.clone());
+        let inertias: Vec<Id> =
+            mass.iter().enumerate().map(|(i, row)| graph.apply(Fun::Abs, *row.get(&i).unwrap_or(&Id::ZERO))).collect();
+        let all = graph.sum(inertias.iter().copied());
+        for ((gradient, &bias), &mask) in self.gradients.iter().zip(&self.biases).zip(masks) {
+            let entries: Vec<Id> = gradient.values().copied().collect();
+            let (touched, square) = (graph.sum(gradient.keys().map(|&j| inertias[j])), graph.dot(&entries, &entries));
+            let weight = graph.div(if touched == Id::ZERO { all } else { touched }, square);
+            let weight = graph.pick(mask, weight, Id::ZERO);
+            for (&i, &entry) in gradient {
+                let weighted = graph.mul(weight, entry);
+                forcing[i] = graph.sub_product(forcing[i], weighted, bias);
+                for (&j, &other) in gradient.range(..=i) {
+                    let target = mass[i].entry(j).or_insert(Id::ZERO);
+                    *target = graph.add_product(*target, weighted, other);
+                }
+            }
+        }
+        System { mass, gradients: self.gradients.clone(), forcing, biases: self.biases.clone() }
+    }
+}

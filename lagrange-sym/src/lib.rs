@@ -1,0 +1,26 @@
+//! From a model's text to its equations, verdicts, tapes and generated files, with a folder for each stage:
+//!
+//! ```text
+//! text ─ syntax ─▶ tree ─ model ─▶ names resolved ─ mechanics ─▶ equations ─┬─ compiling ─▶ tapes ─ codegen ─▶ files
+//!                                                                           ├─ claims ─▶ verdicts
+//!                                                                           └─ printing ─▶ text and LaTeX
+//! ```
+//!
+//! All stages after the first work on the one graph of `algebra`.
+//!
+//! This crate is internal and changes without notice. The stable entrance is the crate `lagrangian`.
+
+pub mod algebra;
+pub mod claims;
+pub mod compiling;
+pub mod limits;
+pub mod mechanics;
+pub mod model;
+pub mod printing;
+mod source;
+pub mod syntax;
+
+pub use mechanics::Derived;
+pub use model::Settings;
+pub use source::{Diagnostic, Result, Sources, Span, suggestion};
+pub use syntax::Origin;

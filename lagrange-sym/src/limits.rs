@@ -1,0 +1,19 @@
+//! The limits on input. `docs/limits.md` lists them for users.
+
+/// Bytes of model text, includes counted.
+pub const TEXT: usize = 1 << 20;
+/// Brackets, powers, blocks, calls or includes within each other.
+pub const NESTING: usize = 64;
+pub const WORD: usize = 200;
+/// Members of one family, and passes of one `for` or `sum`.
+pub const RANGE: usize = 10_000;
+pub const COORDINATES: usize = 2_000;
+pub const CONSTRAINTS: usize = 2_000;
+/// Parts of expressions that are visited while `for`, `sum` and functions are written out.
+pub const EXPANSION: usize = 3_000_000;
+/// Nodes of the expression graph after reading, and again after deriving.
+pub const NODES: usize = 3_000_000;
+/// Bits of a number's numerator and denominator together.
+pub const NUMBER_BITS: usize = 4_096;
+/// The size of a numeric exponent.
+pub const EXPONENT: i64 = 10_000;

@@ -1,0 +1,175 @@
+//! The equations of motion, on the graph.
+
+use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
+use crate::model::Model;
+use crate::source::refuse;
+use crate::{Origin, Result, Settings, Sources, limits};
+use rustc_hash::FxHashMap;
+
+/// A model with its equations M q̈ = f + Aᵀλ and A q̈ + bias = 0, where M = ∂momenta/∂q̇ and A = ∂rates/∂q̇.
+#[derive(Clone)]
+pub struct Derived {
+    pub model: Model,
+    pub momenta: Vec<Id>,
+    /// f
+    pub forcing: Vec<Id>,
+    /// Each constraint as a condition on velocities.
+    pub rates: Vec<Id>,
+    /// The rows of A.
+    pub gradients: Vec<Sparse>,
+    pub biases: Vec<Id>,
+}
+
+fn velocity_column(symbol: Symbol) -> Option<usize> {
+    if let Symbol::Coordinate(i, 1) = symbol { Some(i) } else { None }
+}
+
+impl Derived {
+    /// Reads and derives a model. Its texts are added to `sources`, which an error's span points into.
+    pub fn read(origin: &Origin, settings: &Settings, sources: &mut Sources) -> Result<Derived> {
+        Derived::new(Model::read(origin, settings, sources)?)
+    }
+
+    pub fn new(mut model: Model) -> Result<Derived> {
+        let (n, (lagrangian, span)) = (model.size(), model.lagrangian.unwrap_or((Id::ZERO, Default::default())));
+        let graph = &mut model.context.graph;
+        let momenta = graph.gradient(&[(lagrangian, Id::ONE)], 1, n);
+        if momenta.iter().any(|&momentum| graph.uses(momentum, Uses::INPUT)) {
+            refuse!(
+                span,
+                "a momentum depends on an input here, so the input's rate would be needed; write a function of `t` instead"
+            );
+        }
+        let mut seeds = inertial_forces(graph, lagrangian);
+        seeds.extend(&model.forces);
+        let driving = graph.gradient(&seeds, 0, n);
+        let friction =
+            graph.gradient(&model.dissipation.iter().map(|&function| (function, Id::ONE)).collect::<Vec<_>>(), 1, n);
+        let forcing =
+            driving.into_iter().zip(friction).map(|(driving, friction)| graph.sub(driving, friction)).collect();
+        let rates: Vec<Id> = model
+            .constraints
+            .iter()
+            .map(|row| if row.holonomic { graph.rate(row.function) } else { row.function })
+            .collect();
+        let biases = graph.drift(&rates);
+        let Some(gradients) = graph
+            .jacobian(&rates, Uses::VELOCITY, velocity_column, limits::NODES)
+            .filter(|_| graph.size() <= limits::NODES)
+        else {
+            refuse!(span, "the equations pass the limit of {} parts", limits::NODES)
+        };
+        Ok(Derived { model, momenta, forcing, rates, gradients, biases })
+    }
+
+    pub fn graph(&mut self) -> &mut Graph {
+        self.model.graph()
+    }
+
+    /// The coordinates, or their derivatives of this order.
+    pub fn coordinates(&mut self, order: u8) -> Vec<Id> {
+        (0..self.model.size()).map(|i| self.graph().symbol(Symbol::Coordinate(i, order))).collect()
+    }
+
+    pub fn multipliers(&mut self) -> Vec<Id> {
+        (0..self.rates.len()).map(|i| self.graph().symbol(Symbol::Multiplier(i, 0))).collect()
+    }
+
+    /// The rows of M, unless they would take more than this many further nodes.
+    pub fn mass_matrix(&mut self, budget: usize) -> Option<Vec<Sparse>> {
+        let graph = &mut self.model.context.graph;
+        graph.jacobian(&self.momenta, Uses::VELOCITY, velocity_column, graph.size().saturating_add(budget))
+    }
+
+    /// Aᵀλ
+    pub fn reactions(&mut self) -> Vec<Id> {
+        let seeds: Vec<(Id, Id)> = self.rates.clone().into_iter().zip(self.multipliers()).collect();
+        let n = self.model.size();
+        self.graph().gradient(&seeds, 1, n)
+    }
+
+    /// The generalized forces, less those of the dissipation.
+    pub fn applied(&mut self) -> Vec<Id> {
+        let (n, graph) = (self.model.size(), &mut self.model.context.graph);
+        let driving = graph.gradient(&self.model.forces, 0, n);
+        let friction = graph.gradient(
+            &self.model.dissipation.iter().map(|&function| (function, Id::ONE)).collect::<Vec<_>>(),
+            1,
+            n,
+        );
+        driving.into_iter().zip(friction).map(|(driving, friction)| graph.sub(driving, friction)).collect()
+    }
+
+    /// ∂L/∂q
+    pub fn slopes(&mut self) -> Vec<Id> {
+        let (n, lagrangian) = (self.model.size(), self.model.lagrangian());
+        self.graph().gradient(&[(lagrangian, Id::ONE)], 0, n)
+    }
+
+    /// The terms of the roots' time derivatives that have an acceleration.
+    pub fn acceleration_terms(&mut self, roots: &[Id]) -> Vec<Id> {
+        let seed = |graph: &mut Graph, symbol| {
+            velocity_column(symbol).map_or(Id::ZERO, |i| graph.symbol(Symbol::Coordinate(i, 2)))
+        };
+        self.graph().forward(roots, Uses::VELOCITY, &mut FxHashMap::default(), seed)
+    }
+
+    /// M q̈ − f − Aᵀλ, then A q̈ + bias.
+    pub fn residuals(&mut self) -> Vec<Id> {
+        let mut residuals = self.acceleration_terms(&[self.momenta.clone(), self.rates.clone()].concat());
+        let (reactions, n, graph) = (self.reactions(), self.model.size(), &mut self.model.context.graph);
+        for (i, residual) in residuals.iter_mut().enumerate() {
+            *residual = match i.checked_sub(n) {
+                Some(row) => graph.add(*residual, self.biases[row]),
+                None => {
+                    let forces = graph.add(self.forcing[i], reactions[i]);
+                    graph.sub(*residual, forces)
+                }
+            };
+        }
+        residuals
+    }
+
+    /// Σ q̇ ∂L/∂q̇ − L
+    pub fn energy(&mut self) -> Id {
+        let (velocities, lagrangian, graph) =
+            (self.coordinates(1), self.model.lagrangian(), &mut self.model.context.graph);
+        let action = graph.dot(&velocities, &self.momenta);
+        graph.sub(action, lagrangian)
+    }
+
+    /// The energy's rate of change: the work of the forces, of moving constraints and of what changes `L` in time.
+    pub fn power(&mut self) -> Id {
+        let (velocities, multipliers, applied) = (self.coordinates(1), self.multipliers(), self.applied());
+        let (lagrangian, graph) = (self.model.lagrangian(), &mut self.model.context.graph);
+        let at_rest = velocities.iter().map(|&velocity| (velocity, Id::ZERO)).collect();
+        let carried = graph.substitute(&self.rates, Uses::VELOCITY, &at_rest);
+        let (work, by_constraints) = (graph.dot(&applied, &velocities), graph.dot(&multipliers, &carried));
+        let explicit = graph.partial(lagrangian, Symbol::Time);
+        let mut lost = graph.add(by_constraints, explicit);
+        for (i, &feedback) in self.model.feedback.iter().enumerate() {
+            let (slope, rate) = (graph.partial(lagrangian, Symbol::Input(i, 0)), graph.rate(feedback));
+            lost = graph.add_product(lost, slope, rate);
+        }
+        graph.sub(work, lost)
+    }
+}
+
+/// Forces on functions of position whose virtual work is that of ∂L/∂q − d/dt ∂L/∂q̇, without the accelerations.
+///
+/// Where L depends on w = ẋ for some x(q, t), that part of Lagrange's expression is d/dt(∂L/∂w) ∂x/∂q: d'Alembert's
+/// form. Differentiating through w instead would compute many terms only to cancel them.
+fn inertial_forces(graph: &mut Graph, lagrangian: Id) -> Vec<(Id, Id)> {
+    let moving = graph.reach(&[lagrangian], |id| graph.uses(id, Uses::VELOCITY));
+    let primitives: FxHashMap<Id, Option<Id>> = moving.into_iter().map(|id| (id, graph.primitive(id))).collect();
+    let stops = |id: Id| primitives.get(&id).is_none_or(Option::is_some);
+    let mut ends: Vec<(Id, Id)> =
+        graph.backward(&[(lagrangian, Id::ONE)], Uses::STATE, stops).into_iter().filter(|end| stops(end.0)).collect();
+    ends.sort_unstable();
+    let (rates, mut forces): (Vec<_>, Vec<_>) = ends.into_iter().partition(|end| primitives.contains_key(&end.0));
+    let changes = graph.drift(&rates.iter().map(|rate| rate.1).collect::<Vec<_>>());
+    for ((rate, _), change) in rates.into_iter().zip(changes) {
+        forces.extend(primitives[&rate].map(|position| (position, graph.neg(change))));
+    }
+    forces
+}

@@ -1,0 +1,298 @@
+//! The derivation as a textbook writes it.
+
+use super::closed::{Simplifier, isolate, length};
+use super::equations::Derived;
+use crate::algebra::{Big, Id, Number, Sparse, Symbol, Uses, Values};
+use crate::printing::{Part, Sheet, Side, Trees};
+use crate::syntax::ast::{Comparison, Expr, Kind};
+use lagrange_tape::Random;
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Detail {
+    /// The equations and the constraints.
+    Equations,
+    /// Also the momenta, the Hamiltonian and what is conserved.
+    Summary,
+    /// Also every step.
+    Steps,
+}
+
+/// The longest solved acceleration, in symbols, that reads better than its row of M q̈ = f.
+const SHORT: usize = 24;
+const LONGEST_SOLUTION: usize = 120;
+
+struct Work<'a> {
+    derived: &'a mut Derived,
+    positive: Vec<Id>,
+    budget: usize,
+    /// The simplified M, where it is not too large.
+    mass: Option<Vec<Sparse>>,
+    lines: Vec<(Part, Side, Option<(Comparison, Side)>)>,
+}
+
+impl Derived {
+    pub fn worked(&mut self, detail: Detail) -> Sheet {
+        let budget = if detail == Detail::Equations { 12_000 } else { 400_000 };
+        let mut work = Work { positive: self.model.positive(), derived: self, budget, mass: None, lines: Vec::new() };
+        work.equations();
+        let cyclic = if detail >= Detail::Summary { work.summary() } else { Vec::new() };
+        if detail == Detail::Steps {
+            work.steps();
+            work.with_constraints();
+        }
+        let mut lines = work.lines;
+        lines.sort_by_key(|line| line.0);
+        Trees::sheet(&mut self.model, lines, cyclic)
+    }
+}
+
+impl Work<'_> {
+    fn simplifier<T>(&mut self, work: impl FnOnce(&mut Simplifier) -> T) -> T {
+        let mut simplifier = Simplifier {
+            graph: self.derived.graph(),
+            positive: std::mem::take(&mut self.positive),
+            budget: self.budget,
+        };
+        let result = work(&mut simplifier);
+        (self.positive, self.budget) = (simplifier.positive, simplifier.budget);
+        result
+    }
+
+    fn simple(&mut self, id: Id) -> Id {
+        self.simplifier(|simplifier| simplifier.simplify(id))
+    }
+
+    fn line(&mut self, part: Part, left: impl Into<Side>, right: Id) {
+        self.lines.push((part, left.into(), Some((Comparison::Equal, right.into()))));
+    }
+
+    fn plus(&mut self, a: &[Id], b: &[Id]) -> Vec<Id> {
+        a.iter().zip(b).map(|(&a, &b)| self.derived.graph().add(a, b)).collect()
+    }
+
+    fn equations(&mut self) {
+        let small = self.derived.mass_matrix(self.budget / 8);
+        self.mass = small.and_then(|rows| {
+            let simplified = |row: Sparse| {
+                let entries = row
+                    .into_iter()
+                    .map(|(j, entry)| Some((j, self.simplifier(|simplifier| simplifier.try_simplify(entry))?)));
+                entries.filter(|entry| entry.is_none_or(|entry| entry.1 != Id::ZERO)).collect::<Option<Sparse>>()
+            };
+            rows.into_iter().map(simplified).collect()
+        });
+        let (reactions, accelerations) = (self.derived.reactions(), self.derived.coordinates(2));
+        let mut right = self.plus(&self.derived.forcing.clone(), &reactions);
+        let mut left = self.derived.acceleration_terms(&self.derived.momenta.clone());
+        if let Some(mass) = self.mass.clone() {
+            right = right.into_iter().map(|force| self.simple(force)).collect();
+            let diagonal = mass.iter().all(|row| row.len() == 1);
+            (left, right) = match self.simplifier(|simplifier| {
+                simplifier.solve(&mass, &right, if diagonal { LONGEST_SOLUTION } else { SHORT })
+            }) {
+                Some(solved) => (accelerations, solved),
+                None => {
+                    let graph = self.derived.graph();
+                    let product = |row: &Sparse| {
+                        row.iter()
+                            .fold(Id::ZERO, |total, (&j, &entry)| graph.add_product(total, entry, accelerations[j]))
+                    };
+                    (mass.iter().map(product).collect(), right)
+                }
+            };
+        }
+        left.into_iter().zip(right).for_each(|(left, right)| self.line(Part::Equations, left, right));
+        for row in self.derived.model.constraints.clone() {
+            let comparison = if row.one_sided { Comparison::AtLeast } else { Comparison::Equal };
+            self.lines.push((Part::Constraints, row.function.into(), Some((comparison, Id::ZERO.into()))));
+        }
+    }
+
+    /// Whether an expression vanishes identically: by its normal form, or else at scattered points.
+    fn vanishes(&mut self, id: Id, samples: &mut [Values<Big>; 2]) -> bool {
+        let graph = self.derived.graph();
+        if samples.iter_mut().any(|sample| sample.get(graph, id).scale() > -100.0) {
+            return false;
+        }
+        let smooth = !graph.uses(id, Uses::KINK) && samples.iter_mut().all(|sample| sample.get(graph, id).is_defined());
+        self.simplifier(|simplifier| simplifier.is_zero(id)).unwrap_or(smooth)
+    }
+
+    /// Gives the cyclic coordinates.
+    fn summary(&mut self) -> Vec<String> {
+        let momenta: Vec<Id> = self.derived.momenta.clone().into_iter().map(|momentum| self.simple(momentum)).collect();
+        for (i, &momentum) in momenta.iter().enumerate() {
+            let name = self.derived.graph().symbol(Symbol::Momentum(i));
+            self.line(Part::Momenta, name, momentum);
+        }
+        self.hamiltonian();
+        let (slopes, applied, reactions) = (self.derived.slopes(), self.derived.applied(), self.derived.reactions());
+        let others = self.plus(&applied, &reactions);
+        let feedback = std::mem::take(&mut self.derived.model.feedback);
+        let (power, lagrangian) = (self.derived.power(), self.derived.model.lagrangian());
+        self.derived.model.feedback = feedback;
+        let symbols = self.derived.graph().symbols(&[&slopes[..], &others[..], &[power]].concat());
+        let mut random = Random::new(1);
+        let mut samples = [0; 2]
+            .map(|_| Values::new(256, symbols.iter().map(|&s| (s, Big::from_f64(random.between(0.3, 0.9), 256)))));
+        let mut cyclic = Vec::new();
+        for (i, &slope) in slopes.iter().enumerate() {
+            if self.vanishes(slope, &mut samples) {
+                cyclic.push(self.derived.model.context.coordinates[i].clone());
+                if momenta[i] != Id::ZERO && self.vanishes(others[i], &mut samples) {
+                    self.lines.push((Part::Conserved, momenta[i].into(), None));
+                }
+            }
+        }
+        if !self.derived.graph().uses(lagrangian, Uses::INPUT) && self.vanishes(power, &mut samples) {
+            let energy = self.derived.energy();
+            let energy = self.simple(energy);
+            self.lines.push((Part::Conserved, energy.into(), None));
+        }
+        cyclic
+    }
+
+    /// ½ (p − b)ᵀ M⁻¹ (p − b) − L₀, for L = ½ q̇ᵀM q̇ + bᵀq̇ + L₀.
+    fn hamiltonian(&mut self) -> Option<()> {
+        let (mass, velocities, lagrangian) =
+            (self.mass.clone()?, self.derived.coordinates(1), self.derived.model.lagrangian());
+        let at_rest = [self.derived.momenta.clone(), vec![lagrangian]].concat();
+        let graph = self.derived.graph();
+        if mass.iter().flat_map(Sparse::values).any(|&entry| graph.uses(entry, Uses::VELOCITY)) {
+            return None;
+        }
+        if graph
+            .reach(&[lagrangian], |id| graph.uses(id, Uses::KINK))
+            .iter()
+            .any(|&id| graph.node(id).kink().is_some_and(|c| graph.uses(c, Uses::VELOCITY)))
+        {
+            return None;
+        }
+        let mut offsets =
+            graph.substitute(&at_rest, Uses::VELOCITY, &velocities.iter().map(|&v| (v, Id::ZERO)).collect());
+        let rest = offsets.pop()?;
+        let shifted = |(i, offset): (usize, Id)| {
+            let momentum = graph.symbol(Symbol::Momentum(i));
+            graph.sub(momentum, offset)
+        };
+        let kinetic: Vec<Id> = offsets.into_iter().enumerate().map(shifted).collect();
+        let solved = self.simplifier(|simplifier| simplifier.solve(&mass, &kinetic, LONGEST_SOLUTION))?;
+        let twice = self.derived.graph().dot(&kinetic, &solved);
+        let (twice, rest) = (self.simplifier(|simplifier| simplifier.try_simplify(twice))?, self.simple(rest));
+        let graph = self.derived.graph();
+        let half = graph.mul(Id::HALF, twice);
+        let hamiltonian = graph.sub(half, rest);
+        (length(graph, hamiltonian) <= LONGEST_SOLUTION.max(20 * mass.len()))
+            .then(|| self.line(Part::Hamiltonian, Expr::name("H"), hamiltonian))
+    }
+
+    fn steps(&mut self) {
+        let context = &self.derived.model.context;
+        let difference = Expr::new(Kind::Sum(vec![(false, Expr::name("T")), (true, Expr::name("V"))]));
+        let l = if context.names.contains_key("L") && !context.names.contains_key("=L") {
+            difference
+        } else {
+            Expr::name("L")
+        };
+        let names = context.coordinates.clone();
+        let lagrangian = self.simple(self.derived.model.lagrangian());
+        self.line(Part::Lagrangian, l.clone(), lagrangian);
+        let (slopes, applied, reactions) = (self.derived.slopes(), self.derived.applied(), self.derived.reactions());
+        let others = self.plus(&applied, &reactions);
+        for (i, name) in names.iter().enumerate() {
+            let by = |order: u8| Expr::call("diff", vec![l.clone(), Expr::name(name).dotted(order)]);
+            let (slope, momentum) = (self.simple(slopes[i]), self.simple(self.derived.momenta[i]));
+            let change = self.derived.graph().rate(momentum);
+            let change = self.simple(change);
+            self.line(Part::Derivatives, by(0), slope);
+            self.line(Part::Derivatives, by(1), momentum);
+            self.line(Part::Derivatives, by(1).dotted(1), change);
+            let left = self.derived.graph().sub(change, slope);
+            let (left, right) = (self.simple(left), self.simple(others[i]));
+            self.line(Part::Lagrange, left, right);
+        }
+    }
+
+    /// Each coordinate that a constraint gives explicitly, and its derivatives, in terms of the others.
+    fn explicit_constraints(&mut self) -> FxHashMap<Id, Id> {
+        let mut known: FxHashMap<Id, Id> = FxHashMap::default();
+        for row in self.derived.model.constraints.clone() {
+            let graph = self.derived.graph();
+            let relation = graph.substitute(&[row.function], Uses::VARYING, &known)[0];
+            let order = u8::from(!row.holonomic);
+            let Some((symbol, mut value, _)) =
+                isolate(graph, relation, |s| matches!(s, Symbol::Coordinate(_, k) if k == order))
+            else {
+                continue;
+            };
+            let mut id = graph.symbol(symbol);
+            for _ in order..3 {
+                let (keys, values): (Vec<Id>, Vec<Id>) = known.iter().map(|(&key, &value)| (key, value)).unzip();
+                known = keys
+                    .into_iter()
+                    .zip(graph.substitute(&values, Uses::VARYING, &[(id, value)].into_iter().collect()))
+                    .collect();
+                known.insert(id, value);
+                let rate = graph.rate(value);
+                (id, value) = (graph.rate(id), graph.substitute(&[rate], Uses::VARYING, &known)[0]);
+            }
+        }
+        known
+    }
+
+    /// The equations with the constraints put in, the multipliers, and the first-order form.
+    fn with_constraints(&mut self) -> Option<()> {
+        let (n, mut matrix) =
+            (self.derived.model.size(), self.mass.clone().filter(|_| self.derived.rates.len() <= 64)?);
+        let known = self.explicit_constraints();
+        let put_in = |work: &mut Self, id: Id| {
+            let substituted = work.derived.graph().substitute(&[id], Uses::VARYING, &known)[0];
+            work.simple(substituted)
+        };
+        let lagrange: Vec<(Id, Id)> = self
+            .lines
+            .iter()
+            .filter_map(|line| match line {
+                (Part::Lagrange, Side::Node(left), Some((_, Side::Node(right)))) if !known.is_empty() => {
+                    Some((*left, *right))
+                }
+                _ => None,
+            })
+            .collect();
+        for (left, right) in lagrange {
+            let (left, right) = (put_in(self, left), put_in(self, right));
+            self.line(Part::Reduced, left, right);
+        }
+        let mut right = self.derived.forcing.clone();
+        for (row, gradient) in self.derived.gradients.clone().into_iter().enumerate() {
+            let opposite: Sparse =
+                gradient.into_iter().map(|(j, entry)| (j, self.derived.graph().neg(entry))).collect();
+            opposite.iter().for_each(|(&j, &entry)| matrix[j].extend([(n + row, entry)]));
+            matrix.push(opposite);
+            right.push(self.derived.biases[row]);
+        }
+        matrix
+            .iter_mut()
+            .flat_map(Sparse::values_mut)
+            .chain(&mut right)
+            .for_each(|entry| *entry = put_in(self, *entry));
+        let solved = self.simplifier(|simplifier| simplifier.solve(&matrix, &right, LONGEST_SOLUTION))?;
+        for (multiplier, &value) in self.derived.multipliers().into_iter().zip(&solved[n..]) {
+            self.line(Part::Forces, multiplier, value);
+        }
+        let (positions, velocities) = (self.derived.coordinates(0), self.derived.coordinates(1));
+        for i in (0..n).filter(|&i| !known.contains_key(&positions[i])) {
+            let name = self.derived.model.context.coordinates[i].clone();
+            self.line(
+                Part::FirstOrder,
+                Expr::name(&name).dotted(1),
+                *known.get(&velocities[i]).unwrap_or(&velocities[i]),
+            );
+            if !known.contains_key(&velocities[i]) {
+                self.line(Part::FirstOrder, Side::RateOf(velocities[i]), solved[i]);
+            }
+        }
+        Some(())
+    }
+}

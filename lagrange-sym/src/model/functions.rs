@@ -1,0 +1,230 @@
+//! Numbers, and calls of the language's functions and the model's own.
+
+use super::context::{Attempt, Context, Locals, Meaning};
+use super::value::{Matrix, Value, transform};
+use crate::algebra::{Fun, Id, Symbol, Uses};
+use crate::source::refuse;
+use crate::syntax::ast::Expr;
+use crate::{Result, Span, limits};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+
+/// The first name of each is the one that is printed.
+#[rustfmt::skip]
+pub const NAMED: &[(&str, Fun)] = &[
+    ("sin", Fun::Sin), ("cos", Fun::Cos), ("tan", Fun::Tan), ("asin", Fun::Asin), ("acos", Fun::Acos),
+    ("atan", Fun::Atan), ("sinh", Fun::Sinh), ("cosh", Fun::Cosh), ("tanh", Fun::Tanh), ("exp", Fun::Exp),
+    ("ln", Fun::Ln), ("abs", Fun::Abs), ("sign", Fun::Sign), ("arcsin", Fun::Asin), ("arccos", Fun::Acos),
+    ("arctan", Fun::Atan), ("log", Fun::Ln),
+];
+
+/// The exact value, and a unit of its last digit.
+pub fn parse_number(text: &str, span: Span) -> Result<(RBig, RBig)> {
+    let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
+    let (mantissa, exponent) = top.split_once(['e', 'E']).unwrap_or((top, "0"));
+    let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let most = limits::NUMBER_BITS as i64 * 3 / 10;
+    let exponent =
+        exponent.parse::<i64>().ok().filter(|exponent| (-most..most).contains(exponent) && (text.len() as i64) < most);
+    let parts = exponent.and_then(|exponent| {
+        Some((
+            format!("{whole}{decimals}").parse::<IBig>().ok()?,
+            bottom.parse::<UBig>().ok()?,
+            exponent - decimals.len() as i64,
+        ))
+    });
+    let Some((digits, bottom, exponent)) = parts else {
+        refuse!(span, "this number passes the limit of {} bits", limits::NUMBER_BITS)
+    };
+    let scale = RBig::from(UBig::from(10u8).pow(exponent.unsigned_abs() as usize));
+    let unit = if exponent < 0 { RBig::ONE / scale } else { scale };
+    Ok((RBig::from_parts(digits, bottom) * &unit, unit))
+}
+
+fn arity(function: &str) -> (std::ops::RangeInclusive<usize>, &'static str) {
+    match function {
+        "atan2" | "arctan2" | "cross" => (2..=2, "two arguments"),
+        "min" | "max" => (2..=limits::NESTING, "two or more arguments"),
+        "diff" => (2..=9, "an expression and what to differentiate it by, as two arguments"),
+        "diag" => (2..=limits::NESTING, "two or more arguments"),
+        "dot" => (1..=2, "one argument (a time derivative) or two (a scalar product)"),
+        _ => (1..=1, "one argument"),
+    }
+}
+
+impl Context {
+    pub(super) fn call(
+        &mut self,
+        function: &str,
+        primes: u8,
+        arguments: &[Expr],
+        locals: &Locals,
+        span: Span,
+    ) -> Attempt<Value> {
+        let values = arguments.iter().map(|argument| self.value(argument, locals)).collect::<Attempt<Vec<Value>>>()?;
+        let meaning = self.names.get(function).cloned();
+        let (counts, wanted) = match &meaning {
+            Some(Meaning::Function(definition)) => {
+                let count = definition.arguments.len();
+                (count..=count, format!("the arguments ({})", definition.arguments.join(", ")))
+            }
+            _ => (arity(function).0, arity(function).1.into()),
+        };
+        if !counts.contains(&values.len()) {
+            refuse!(span, "`{function}` takes {wanted}, but is given {}", values.len());
+        }
+        match meaning {
+            Some(Meaning::Arbitrary(index)) => {
+                let argument = values[0].scalar(arguments[0].span)?;
+                Ok(Value::Scalar(self.graph.apply(Fun::Arbitrary(index, primes), argument)))
+            }
+            Some(Meaning::Function(definition)) if primes == 0 => {
+                let bound = definition.arguments.iter().cloned().zip(values);
+                self.value(&definition.expr, &definition.locals.iter().cloned().chain(bound).collect())
+            }
+            Some(Meaning::Function(definition)) if values.len() == 1 && self.depth < limits::NESTING => {
+                // Differentiates by a symbol that stands for the argument alone.
+                let stand_in = Symbol::Shape(usize::MAX, self.depth as u8);
+                let (from, to) = (self.graph.symbol(stand_in), values[0].scalar(arguments[0].span)?);
+                let bound = (definition.arguments[0].clone(), Value::Scalar(from));
+                let body = self.value(&definition.expr, &definition.locals.iter().cloned().chain([bound]).collect())?;
+                Ok(body.map(|part| {
+                    let slope = (0..primes).fold(part, |part, _| self.graph.partial(part, stand_in));
+                    self.graph.substitute(&[slope], Uses::PARAMETER, &[(from, to)].into_iter().collect())[0]
+                }))
+            }
+            _ if primes > 0 => refuse!(span, "a prime needs one of the model's own functions, of one argument"),
+            _ => {
+                let value = self.builtin(function, &values, arguments, span)?;
+                let kink = self.graph.node(self.graph.split(value.components()[0]).1).kink();
+                self.kinks.extend(kink.map(|condition| (condition, span)).filter(|_| !self.in_claim));
+                Ok(value)
+            }
+        }
+    }
+
+    fn builtin(&mut self, function: &str, values: &[Value], arguments: &[Expr], span: Span) -> Result<Value> {
+        let graph = &mut self.graph;
+        let scalars = || {
+            values
+                .iter()
+                .zip(arguments)
+                .map(|(value, argument)| value.scalar(argument.span))
+                .collect::<Result<Vec<Id>>>()
+        };
+        Ok(Value::Scalar(match (function, values) {
+            ("dot", [value]) => return Ok(value.map(|part| graph.rate(part))),
+            ("ddot", [value]) => return Ok(value.map(|part| graph.rate(part)).map(|part| graph.rate(part))),
+            ("diff", _) => return self.partial(values, arguments),
+            ("dot", [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() => graph.dot(a, b),
+            ("cross", [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() && a.len() <= 3 => {
+                let mut minor = |i: usize, j: usize| {
+                    let first = graph.mul(a[i], b[j]);
+                    graph.sub_product(first, a[j], b[i])
+                };
+                if a.len() == 3 {
+                    return Ok(Value::Vector(vec![minor(1, 2), minor(2, 0), minor(0, 1)]));
+                }
+                minor(0, 1)
+            }
+            ("dot" | "cross", [a, b]) => {
+                refuse!(
+                    span,
+                    "`{function}` needs two vectors of one size, but is given {} and {}",
+                    a.describe(),
+                    b.describe()
+                )
+            }
+            ("norm" | "abs", [Value::Vector(parts)]) => {
+                let square = graph.dot(parts, parts);
+                graph.pow(square, Id::HALF)
+            }
+            ("norm", [Value::Scalar(a)]) => graph.apply(Fun::Abs, *a),
+            ("transpose", [Value::Matrix(matrix)]) => return Ok(Value::matrix(matrix.transposed())),
+            ("angular_velocity", [Value::Matrix(Matrix { spin: Some(spin), .. })]) => {
+                return Ok(Value::Vector(spin.clone()));
+            }
+            ("angular_velocity", [Value::Matrix(frame)]) if frame.rows.len() == 3 && frame.rows[0].len() == 3 => {
+                let axes = frame.transposed();
+                let mut about = |i: usize, j: usize| {
+                    let turning: Vec<Id> = axes[j].iter().map(|&part| graph.rate(part)).collect();
+                    transform(graph, &axes[i..=i], &turning)[0]
+                };
+                return Ok(Value::Vector(vec![about(2, 1), about(0, 2), about(1, 0)]));
+            }
+            ("transpose", [other]) => refuse!(span, "`transpose` needs a matrix, but is given {}", other.describe()),
+            ("angular_velocity", [other]) => {
+                refuse!(span, "`angular_velocity` needs a 3×3 matrix, but is given {}", other.describe())
+            }
+            ("diag", _) => {
+                let entries = scalars()?;
+                let row = |i: usize| (0..entries.len()).map(|j| if i == j { entries[i] } else { Id::ZERO }).collect();
+                return Ok(Value::matrix((0..entries.len()).map(row).collect()));
+            }
+            ("rot_x" | "rot_y" | "rot_z", _) => {
+                let axis = usize::from(function.as_bytes()[4] - b'x');
+                return Ok(Value::Matrix(Matrix::rotation(graph, axis, scalars()?[0])));
+            }
+            _ => self.scalar_function(function, &scalars()?, span)?,
+        }))
+    }
+
+    fn scalar_function(&mut self, function: &str, arguments: &[Id], span: Span) -> Result<Id> {
+        let (graph, a) = (&mut self.graph, arguments[0]);
+        if let Some(&(_, fun)) = NAMED.iter().find(|entry| entry.0 == function) {
+            return Ok(graph.apply(fun, a));
+        }
+        Ok(match function {
+            "sqrt" => graph.pow(a, Id::HALF),
+            "atan2" | "arctan2" => graph.atan2(a, arguments[1]),
+            "cot" | "sec" | "csc" => {
+                let (sine, cosine) = (graph.apply(Fun::Sin, a), graph.apply(Fun::Cos, a));
+                graph.div(
+                    if function == "cot" { cosine } else { Id::ONE },
+                    if function == "sec" { cosine } else { sine },
+                )
+            }
+            "deg" => {
+                let (pi, share) = (graph.symbol(Symbol::Pi), graph.fraction(1, 180));
+                let degree = graph.mul(share, pi);
+                graph.mul(a, degree)
+            }
+            "min" | "max" => arguments[1..].iter().fold(a, |best, &next| {
+                let lead = graph.sub(best, next);
+                if function == "max" { graph.pick(lead, best, next) } else { graph.pick(lead, next, best) }
+            }),
+            _ => refuse!(span, "unknown function `{function}`"),
+        })
+    }
+
+    /// `diff(e, x)`, `diff(e, x, y)` or `diff(e, x, 2)`.
+    fn partial(&mut self, values: &[Value], arguments: &[Expr]) -> Result<Value> {
+        let mut variables: Vec<(Symbol, Span)> = Vec::new();
+        for (value, argument) in values.iter().zip(arguments).skip(1) {
+            let id = value.scalar(argument.span)?;
+            match (self.graph.as_symbol(id), self.graph.as_integer(id), variables.last()) {
+                (Some(symbol), ..) if symbol != Symbol::Pi => variables.push((symbol, argument.span)),
+                (_, Some(order @ 1..=8), Some(&last)) => variables.extend((1..order).map(|_| last)),
+                _ => refuse!(argument.span, "a partial derivative is by a coordinate, a velocity, a parameter or `t`"),
+            }
+        }
+        let mut value = values[0].clone();
+        for (symbol, span) in variables {
+            let graph = &mut self.graph;
+            let coordinate =
+                matches!(value, Value::Scalar(id) if matches!(graph.as_symbol(id), Some(Symbol::Coordinate(..))));
+            let moves = value.components().iter().any(|&part| graph.uses(part, Uses::STATE | Uses::FORCE));
+            if symbol == Symbol::Time && moves && !coordinate && !self.in_claim {
+                refuse!(
+                    arguments[0].span.to(span),
+                    "this is ambiguous: `diff(e, t)` may mean the total derivative `dot(e)`, or the partial one"
+                );
+            }
+            value = value.map(|part| {
+                if symbol == Symbol::Time && coordinate { graph.rate(part) } else { graph.partial(part, symbol) }
+            });
+            self.spend(0, span)?;
+        }
+        Ok(value)
+    }
+}

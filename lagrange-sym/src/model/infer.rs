@@ -1,0 +1,152 @@
+//! Finds the coordinates of a model that does not list them, and warns of inferred parameters that look like slips.
+
+use super::context::{Context, Meaning, energy_key};
+use super::declare::Instance;
+use crate::algebra::Uses;
+use crate::source::refuse;
+use crate::syntax::ast::{Expr, Item, Kind};
+use crate::{Diagnostic, Result, Span};
+use rustc_hash::FxHashSet;
+
+impl Context {
+    /// Visits the expressions and the definitions that they use, in reading order. `visit` is told the local names.
+    fn walk_through(&self, roots: &[&Expr], mut visit: impl FnMut(&Expr, &[String])) {
+        let mut seen = FxHashSet::default();
+        let mut stack: Vec<(&Expr, Vec<String>)> = roots.iter().rev().map(|&root| (root, Vec::new())).collect();
+        while let Some((expr, mut locals)) = stack.pop() {
+            visit(expr, &locals);
+            if let Kind::Series(range, _) = &expr.kind {
+                locals.push(range.variable.clone());
+            }
+            stack.extend(expr.children().into_iter().rev().map(|child| (child, locals.clone())));
+            let (Kind::Name(name) | Kind::Call(name, ..)) = &expr.kind else { continue };
+            if let Some(Meaning::Waiting(definition) | Meaning::Function(definition)) = self.names.get(name)
+                && seen.insert(name)
+            {
+                let inner = definition.arguments.iter().chain(definition.locals.iter().map(|local| &local.0));
+                stack.push((&definition.expr, inner.cloned().collect()));
+            }
+        }
+    }
+
+    fn is_unclaimed(&self, name: &str, locals: &[String]) -> bool {
+        let builtin = matches!(name, "t" | "pi" | "T" | "V" | "U" | "L" | "e")
+            || !name.starts_with(|c: char| c.is_alphabetic() && c != 'ℯ');
+        !builtin && !self.names.contains_key(name) && !locals.iter().any(|local| local == name)
+    }
+
+    /// Every undeclared name that the energies differentiate by itself.
+    pub fn infer_coordinates(
+        &mut self,
+        instances: &[Instance],
+        has_params: bool,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<()> {
+        let energy = |(statement, _): &Instance<'_>| match &statement.item {
+            Item::Energy(_, expr) => Some(expr.clone()),
+            _ => None,
+        };
+        let energies: Vec<Expr> = instances.iter().filter_map(energy).collect();
+        let (mut found, mut compound): (Vec<(String, Span)>, Vec<Expr>) = Default::default();
+        self.walk_through(&energies.iter().collect::<Vec<_>>(), |expr, locals| {
+            match expr.rate_of().map(|inner| (inner, inner.as_name())) {
+                Some((inner, Some(name)))
+                    if self.is_unclaimed(name, locals) || name == "e" && !self.names.contains_key("e") =>
+                {
+                    found.push((name.into(), inner.span));
+                }
+                Some((inner, _)) if locals.is_empty() => compound.push(inner.clone()),
+                _ => {}
+            }
+        });
+        for (name, span) in found {
+            if !self.names.contains_key(&name) {
+                self.add_coordinate(name, span)?;
+            }
+        }
+        compound.iter().try_for_each(|inner| self.check_hidden(inner, has_params, warnings))
+    }
+
+    /// A name that is differentiated only inside an expression may be a coordinate or a constant.
+    fn check_hidden(&self, inner: &Expr, has_params: bool, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+        let survey = |expr: &Expr| {
+            let (mut unclaimed, mut moves) = (Vec::<String>::new(), false);
+            self.walk_through(&[expr], |part, locals| match &part.kind {
+                Kind::Name(name) if self.is_unclaimed(name, locals) && !unclaimed.contains(name) => {
+                    unclaimed.push(name.clone())
+                }
+                Kind::Name(name) => moves |= name == "t" || self.coordinates.contains(name),
+                _ => {}
+            });
+            (unclaimed, moves)
+        };
+        let (unclaimed, moves) = survey(inner);
+        let mut still_argument = false;
+        self.walk_through(&[inner], |part, locals| {
+            if let (Kind::Call(_, _, arguments), true) = (&part.kind, locals.is_empty() && !unclaimed.is_empty()) {
+                still_argument |= arguments.iter().map(&survey).any(|(names, moves)| !names.is_empty() && !moves);
+            }
+        });
+        let names = unclaimed.join("`, `");
+        match unclaimed[..] {
+            [] => {}
+            _ if has_params || !moves || still_argument => {
+                refuse!(
+                    inner.span,
+                    "nothing tells which of `{names}` moves here: list the coordinates, as in `coords {{ x, phi }}`"
+                )
+            }
+            _ => warnings.push(Diagnostic::at(
+                inner.span,
+                format!("`{names}` is taken as constant here; if it moves, list it in `coords`"),
+            )),
+        }
+        Ok(())
+    }
+
+    /// Inferred parameters such as `mg`, where the model also has `m` and `g`, and such as `xdot`.
+    pub fn doubtful_parameters(&self) -> impl Iterator<Item = Diagnostic> {
+        self.parameters.iter().filter_map(|parameter| {
+            let name = parameter.name.as_str();
+            let is_other = |part: &str| part != name && (part == "t" || self.names.contains_key(part));
+            let mut readings: Vec<Option<String>> = vec![None; name.len()];
+            readings.push(Some(String::new()));
+            for (start, _) in name.char_indices().rev() {
+                let ends = (start + 1..=name.len()).filter(|&end| name.get(start..end).is_some_and(is_other));
+                readings[start] =
+                    ends.filter_map(|end| Some(format!("{} {}", &name[start..end], readings[end].as_ref()?))).next();
+            }
+            let velocity = name.strip_suffix("dot").filter(|stem| self.coordinates.iter().any(|other| other == stem));
+            let meant = velocity.map(|stem| format!("dot({stem})")).or(readings.swap_remove(0))?;
+            Some(Diagnostic::at(
+                parameter.span,
+                format!("`{name}` is read as one parameter; did you mean `{}`?", meant.trim_end()),
+            ))
+        })
+    }
+
+    /// Whether the statement that defines `L` builds it from the other energies.
+    pub fn mentions(&self, lagrangian: &Expr, energy: &str) -> bool {
+        let mut found = false;
+        self.walk_through(&[lagrangian], |part, _| {
+            found |= part.as_name().is_some_and(|name| matches!(name, "T" | "V" | "U") && energy_key(name) == energy);
+        });
+        found
+    }
+
+    /// Refuses an expression that depends on what `what` may not.
+    pub fn forbid(&self, id: crate::algebra::Id, forbidden: Uses, what: &str, span: Span) -> Result<()> {
+        let kinds = [
+            (Uses::FORCE, "an acceleration or a multiplier"),
+            (Uses::HIGHER, "the rate of an input, an acceleration or a multiplier"),
+            (Uses::INPUT, "an input, whose rate would be needed"),
+            (Uses::VELOCITY, "a velocity"),
+            (Uses::POSITION, "a coordinate"),
+            (Uses::TIME, "the time"),
+        ];
+        match kinds.iter().find(|(kind, _)| (*kind | forbidden) == forbidden && self.graph.uses(id, *kind)) {
+            Some((_, kind)) => refuse!(span, "{what} cannot depend on {kind}"),
+            None => Ok(()),
+        }
+    }
+}

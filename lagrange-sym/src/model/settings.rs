@@ -1,0 +1,101 @@
+//! Changes to a model from outside its text.
+
+use super::{Locals, Model};
+use crate::algebra::Uses;
+use crate::source::{refuse, suggestion};
+use crate::syntax::Syntax;
+use crate::syntax::ast::{Chain, Comparison, Expr, Item, Kind};
+use crate::{Result, Sources};
+use lagrange_tape::StartKind;
+
+/// Each text is a list such as `m = 2, g = 1.62`.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Values of parameters and constants, and expressions for inputs.
+    pub set: Vec<String>,
+    /// Entries of the start, and its time.
+    pub at: Vec<String>,
+    /// Further outputs, each one expression.
+    pub observe: Vec<String>,
+}
+
+pub fn resolve_with(syntax: Syntax, settings: &Settings, sources: &mut Sources) -> Result<Model> {
+    let mut read = |name: &str, texts: &[String]| {
+        texts
+            .iter()
+            .map(|text| syntax.assignments(name, text, sources))
+            .collect::<Result<Vec<_>>>()
+            .map(|lists| lists.concat())
+    };
+    let (set, at) = (read("--set", &settings.set)?, read("--at", &settings.at)?);
+    let constant = |chain: &Chain| {
+        let name = chain.sides[0].as_name()?;
+        let declared = syntax
+            .statements
+            .iter()
+            .any(|statement| matches!(&statement.item, Item::Const(label, _) if label.name == name));
+        declared.then(|| (name.to_owned(), chain.sides[1].clone()))
+    };
+    let constants: Vec<(String, Expr)> = set.iter().filter_map(constant).collect();
+    let mut model = Model::resolve(&syntax, &constants)?;
+    set.iter().filter(|chain| constant(chain).is_none()).try_for_each(|chain| model.set(chain))?;
+    at.iter().try_for_each(|chain| model.start_at(chain))?;
+    let given = model.start.iter().filter(|item| matches!(item.kind, StartKind::Given(_))).count();
+    if !at.is_empty() && given == 2 * model.size() {
+        model.start.retain(|item| item.entry().is_some());
+    }
+    for text in &settings.observe {
+        let expr = syntax.expression("the expression", text, sources)?;
+        let value = model.context.scalar(&expr, &Locals::new())?;
+        model.context.forbid(value, Uses::HIGHER, "an output", expr.span)?;
+        model.outputs.push((text.clone(), value));
+    }
+    model.syntax = syntax;
+    model.constants = constants;
+    Ok(model)
+}
+
+impl Model {
+    fn set(&mut self, chain: &Chain) -> Result<()> {
+        let (context, target, value, locals) = (&mut self.context, &chain.sides[0], &chain.sides[1], Locals::new());
+        let name = match &target.kind {
+            _ if chain.comparisons[0] != Comparison::Equal => refuse!(chain.span, "expected `name = value`"),
+            Kind::Name(name) => name.clone(),
+            Kind::Member(family, index) => {
+                let index_value = context.evaluate(index, &locals)?;
+                super::context::member(family, context.whole(&index_value, index.span)?)
+            }
+            _ => {
+                refuse!(target.span, "this is not a parameter, a constant or an input; a start is changed with `--at`")
+            }
+        };
+        if let Some(i) = context.parameters.iter().position(|parameter| parameter.name == name) {
+            context.parameters[i].default = Some(context.constant(value, &locals)?.0);
+        } else if let Some(i) = context.inputs.iter().position(|input| *input == name) {
+            (self.feedback[i], self.input_defaults[i]) = (context.scalar(value, &locals)?, 0.0);
+            context.forbid(self.feedback[i], Uses::UNSOLVED, "an input", value.span)?;
+            if context.graph.uses(self.feedback[i], Uses::INPUT) {
+                refuse!(value.span, "an input cannot depend on an input");
+            }
+        } else if context.coordinates.contains(&name) {
+            refuse!(target.span, "`{name}` is a coordinate; its start is changed with `--at`");
+        } else {
+            let close =
+                suggestion(&name, context.parameters.iter().map(|parameter| &parameter.name).chain(&context.inputs));
+            refuse!(target.span, "the model has no parameter, constant or input `{name}`{close}");
+        }
+        Ok(())
+    }
+
+    fn start_at(&mut self, chain: &Chain) -> Result<()> {
+        if chain.sides[0].as_name() == Some("t") {
+            self.start_time = self.context.constant(&chain.sides[1], &Locals::new())?.1;
+            return Ok(());
+        }
+        for item in self.context.start_items(chain, &Locals::new())? {
+            self.start.retain(|other| other.entry().is_none() || other.entry() != item.entry());
+            self.start.push(item);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,262 @@
+//! A syntax tree as plain text or LaTeX. Both parse back to the same meaning.
+
+use crate::syntax::ast::{Comparison, Expr, Kind};
+use crate::syntax::greek;
+use crate::syntax::names::EULER;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Notation {
+    Plain,
+    Latex,
+}
+
+/// How tightly an expression holds together.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Binding {
+    Sum,
+    Product,
+    Power,
+    Atom,
+}
+
+const LATEX_FUNCTIONS: &[&str] = &[
+    "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "exp", "ln", "log", "min", "max", "arcsin",
+    "arccos", "arctan",
+];
+
+/// `theta1` as `\theta_{1}`, and `T_cart` as `T_{\mathrm{cart}}`.
+pub fn latex_name(name: &str) -> String {
+    let (head, subscript) = name_parts(name);
+    head + &subscript
+}
+
+fn name_parts(name: &str) -> (String, String) {
+    let word = |word: &str| match greek::letter(word) {
+        Some(_) => format!("\\{word}"),
+        None if word == EULER => "\\mathrm{e}".into(),
+        None if word.chars().count() == 1 || word.chars().all(|c| c.is_ascii_digit()) => word.into(),
+        None => format!("\\mathrm{{{}}}", word.replace('_', "\\_")),
+    };
+    let digits = name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+    match name.split_once('_') {
+        Some((head, subscript)) => {
+            let (stem, index) = subscript.split_at(subscript.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+            (word(head), format!("_{{{}{index}}}", word(stem)))
+        }
+        None if digits < name.len() => (word(&name[..digits]), format!("_{{{}}}", &name[digits..])),
+        None => (word(name), String::new()),
+    }
+}
+
+impl Notation {
+    pub fn comparison(self, comparison: Comparison) -> &'static str {
+        let (plain, latex) = match comparison {
+            Comparison::Equal => ("=", "="),
+            Comparison::About => ("~=", "\\approx"),
+            Comparison::AtLeast => (">=", "\\ge"),
+            Comparison::AtMost => ("<=", "\\le"),
+            Comparison::Above => (">", ">"),
+            Comparison::Below => ("<", "<"),
+        };
+        if self == Notation::Plain { plain } else { latex }
+    }
+
+    pub fn write(self, expr: &Expr) -> String {
+        self.bound(expr).0
+    }
+
+    /// The terms of a sum, each with its sign, so that a long line can be broken between them.
+    pub fn terms(self, expr: &Expr) -> Vec<String> {
+        let Kind::Sum(terms) = &expr.kind else { return vec![self.write(expr)] };
+        let signed = |(position, (minus, term)): (usize, &(bool, Expr))| {
+            let sign = match (position, minus) {
+                (0, false) => "",
+                (0, true) => "-",
+                (_, false) => "+ ",
+                (_, true) => "- ",
+            };
+            format!("{sign}{}", self.at_least(Binding::Product, term))
+        };
+        terms.iter().enumerate().map(signed).collect()
+    }
+
+    fn bracketed(self, text: &str) -> String {
+        let tall = self == Notation::Latex && (text.contains("\\frac") || text.contains('^'));
+        if tall { format!("\\left({text}\\right)") } else { format!("({text})") }
+    }
+
+    fn at_least(self, binding: Binding, expr: &Expr) -> String {
+        let (text, own) = self.bound(expr);
+        if own < binding { self.bracketed(&text) } else { text }
+    }
+
+    fn list(self, items: &[Expr]) -> String {
+        items.iter().map(|item| self.write(item)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn bound(self, expr: &Expr) -> (String, Binding) {
+        let latex = self == Notation::Latex;
+        let text = match &expr.kind {
+            Kind::Sum(_) => return (self.terms(expr).join(" "), Binding::Sum),
+            Kind::Product(factors) if latex => return (latex_product(factors), Binding::Product),
+            Kind::Product(factors) => {
+                let factor = |(position, (divisor, factor)): (usize, &(bool, Expr))| match (position, divisor) {
+                    (0, false) => self.at_least(Binding::Product, factor),
+                    (0, true) => format!("1/{}", self.at_least(Binding::Power, factor)),
+                    (_, false) => format!("*{}", self.at_least(Binding::Power, factor)),
+                    (_, true) => format!("/{}", self.at_least(Binding::Power, factor)),
+                };
+                return (factors.iter().enumerate().map(factor).collect(), Binding::Product);
+            }
+            Kind::Power(base, exponent) if latex => {
+                let bare = bare_call(expr).filter(|_| matches!(exponent.kind, Kind::Number(_)));
+                let exponent = if matches!(exponent.kind, Kind::Product(_)) && is_ratio(exponent) {
+                    Notation::Plain.write(exponent)
+                } else {
+                    self.write(exponent)
+                };
+                return (
+                    bare.unwrap_or_else(|| format!("{}^{{{exponent}}}", self.at_least(Binding::Atom, base))),
+                    Binding::Power,
+                );
+            }
+            Kind::Power(base, exponent) => {
+                return (
+                    format!("{}^{}", self.at_least(Binding::Atom, base), self.at_least(Binding::Atom, exponent)),
+                    Binding::Power,
+                );
+            }
+            Kind::Number(text) => match (text.split_once('/'), text.split_once(['e', 'E'])) {
+                (Some((top, bottom)), _) if latex => return (format!("\\frac{{{top}}}{{{bottom}}}"), Binding::Product),
+                (Some(_), _) => return (text.clone(), Binding::Product),
+                (_, Some((digits, exponent))) if latex => {
+                    return (format!("{digits} \\cdot 10^{{{exponent}}}"), Binding::Product);
+                }
+                _ => text.clone(),
+            },
+            Kind::Name(name) if latex => latex_name(name),
+            Kind::Name(name) if name == EULER => "exp(1)".into(),
+            Kind::Name(name) => name.clone(),
+            Kind::Member(family, index) if latex => format!("{}_{{{}}}", name_parts(family).0, self.write(index)),
+            Kind::Member(family, index) => format!("{family}[{}]", self.write(index)),
+            Kind::OfTime(inner) => self.write(inner),
+            Kind::Call(function, primes, arguments) if latex => return latex_call(function, *primes, arguments),
+            Kind::Call(function, primes, arguments) => {
+                format!("{function}{}({})", "'".repeat((*primes).into()), self.list(arguments))
+            }
+            Kind::List(items) => format!("[{}]", self.list(items)),
+            Kind::Component(inner, axis) => {
+                format!("{}.{}", self.at_least(Binding::Atom, inner), ["x", "y", "z"][*axis])
+            }
+            Kind::Series(range, term) => {
+                let (i, from, to) = (&range.variable, self.write(&range.from), self.write(&range.to));
+                if latex {
+                    return (
+                        format!("\\sum_{{{i} = {from}}}^{{{to}}} {}", self.at_least(Binding::Product, term)),
+                        Binding::Sum,
+                    );
+                }
+                format!("sum({i} in {from}...{to}, {})", self.write(term))
+            }
+        };
+        (text, Binding::Atom)
+    }
+}
+
+fn is_ratio(expr: &Expr) -> bool {
+    expr.children().iter().all(|part| matches!(part.kind, Kind::Number(_)))
+}
+
+/// `\sin\theta` or `\sin^{2}\theta`, for a function of one name.
+fn bare_call(expr: &Expr) -> Option<String> {
+    let (call, power) = match &expr.kind {
+        Kind::Power(base, exponent) if matches!(exponent.kind, Kind::Number(_)) => {
+            (&**base, format!("^{{{}}}", Notation::Latex.write(exponent)))
+        }
+        _ => (expr, String::new()),
+    };
+    let Kind::Call(function, 0, arguments) = &call.kind else { return None };
+    let [Expr { kind: Kind::Name(name), .. }] = &arguments[..] else { return None };
+    LATEX_FUNCTIONS[..9].contains(&function.as_str()).then(|| format!("\\{function}{power} {}", latex_name(name)))
+}
+
+fn latex_factors(factors: &[&Expr]) -> String {
+    let mut text = String::new();
+    for (position, factor) in factors.iter().enumerate() {
+        let own = Notation::Latex.at_least(Binding::Product, factor);
+        let next = factors.get(position + 1).map(|next| Notation::Latex.at_least(Binding::Product, next));
+        // Without brackets, a function would seem to reach over what follows it.
+        let clear = next.as_ref().is_none_or(|next| {
+            ["\\sin", "\\cos", "\\tan", "\\dot", "\\ddot"].iter().any(|start| next.starts_with(start))
+        });
+        text += &match (bare_call(factor), &factor.kind) {
+            (Some(bare), _) if clear => bare,
+            (Some(_), Kind::Power(..)) => format!("({own})"),
+            _ => own,
+        };
+        text += match next {
+            Some(next) if next.starts_with(|c: char| c.is_ascii_digit()) => " \\cdot ",
+            Some(next) if next.starts_with("\\d") && bare_call(factor).is_some() => " \\, ",
+            Some(_) => " ",
+            None => "",
+        };
+    }
+    if text.is_empty() { "1".into() } else { text }
+}
+
+fn latex_product(factors: &[(bool, Expr)]) -> String {
+    let side = |divisors: bool| {
+        factors.iter().filter(|factor| factor.0 == divisors).map(|factor| &factor.1).collect::<Vec<_>>()
+    };
+    let (above, below) = (side(false), side(true));
+    let alone = |side: &[&Expr]| {
+        if let [only @ Expr { kind: Kind::Sum(_), .. }] = side {
+            Notation::Latex.write(only)
+        } else {
+            latex_factors(side)
+        }
+    };
+    let is_number = |expr: &Expr| matches!(expr.kind, Kind::Number(_));
+    match below[..] {
+        [] => latex_factors(&above),
+        [bottom] if is_number(bottom) && above.len() > 1 => {
+            let (top, rest) = above.split_at(usize::from(is_number(above[0])));
+            format!("\\tfrac{{{}}}{{{}}} {}", latex_factors(top), latex_factors(&below), latex_factors(rest))
+        }
+        _ => format!("\\frac{{{}}}{{{}}}", alone(&above), alone(&below)),
+    }
+}
+
+fn latex_call(function: &str, primes: u8, arguments: &[Expr]) -> (String, Binding) {
+    let latex = Notation::Latex;
+    let text = match (function, arguments) {
+        ("dot" | "ddot", [inner]) => match (inner.as_name(), function) {
+            (Some(name), _) => format!("\\{function}{{{}}}{}", name_parts(name).0, name_parts(name).1),
+            (None, "dot") => {
+                return (format!("\\frac{{d}}{{dt}} {}", latex.bracketed(&latex.write(inner))), Binding::Product);
+            }
+            (None, _) => {
+                return (format!("\\frac{{d^2}}{{dt^2}} {}", latex.bracketed(&latex.write(inner))), Binding::Product);
+            }
+        },
+        ("diff", [inner, by]) => {
+            let (top, bottom) = (latex.at_least(Binding::Atom, inner), latex.at_least(Binding::Atom, by));
+            return (format!("\\frac{{\\partial {top}}}{{\\partial {bottom}}}"), Binding::Power);
+        }
+        ("sqrt", [inner]) => format!("\\sqrt{{{}}}", latex.write(inner)),
+        ("abs", [inner]) => format!("\\left|{}\\right|", latex.write(inner)),
+        ("deg", [inner]) => return (format!("{}^\\circ", latex.at_least(Binding::Atom, inner)), Binding::Power),
+        _ => {
+            let name = match function {
+                "asin" | "acos" | "atan" => format!("\\arc{}", &function[1..]),
+                _ if LATEX_FUNCTIONS.contains(&function) => format!("\\{function}"),
+                _ if crate::syntax::names::is_function(function) => {
+                    format!("\\operatorname{{{}}}", function.replace('_', "\\_"))
+                }
+                _ => latex_name(function),
+            };
+            format!("{name}{}{}", "'".repeat(primes.into()), latex.bracketed(&latex.list(arguments)))
+        }
+    };
+    (text, Binding::Atom)
+}

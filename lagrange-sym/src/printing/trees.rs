@@ -1,0 +1,337 @@
+//! Nodes as syntax trees, with terms and factors in the order that people write them.
+
+use super::sheet::{Line, Part, Sheet};
+use crate::algebra::{Fun, Id, Node, Symbol, Uses};
+use crate::model::{Context, Model, NAMED};
+use crate::syntax::ast::{Comparison, Expr, Kind};
+use dashu_base::{Abs, Sign};
+use dashu_ratio::RBig;
+use rustc_hash::FxHashMap;
+
+/// One side of an equation that is to be printed.
+pub enum Side {
+    Tree(Expr),
+    Node(Id),
+    RateOf(Id),
+}
+
+impl From<Id> for Side {
+    fn from(id: Id) -> Side {
+        Side::Node(id)
+    }
+}
+
+impl From<Expr> for Side {
+    fn from(expr: Expr) -> Side {
+        Side::Tree(expr)
+    }
+}
+
+/// Up to this many nodes an expression is written out in full.
+const IN_FULL: usize = 700;
+/// The most nodes in one definition of a larger one.
+const PER_DEFINITION: usize = 50;
+
+pub struct Trees<'a> {
+    context: &'a mut Context,
+    /// The nodes that are printed as a name, operands first.
+    defined: Vec<Id>,
+    names: FxHashMap<Id, String>,
+    /// A letter for the velocities, in place of dots.
+    velocity: Option<String>,
+}
+
+fn unused_prefix(context: &Context, wishes: &[&str], clashes: impl Fn(&str) -> bool) -> String {
+    let longer = (1..).map(|count| wishes[0].repeat(count + 1));
+    let free = |prefix: &String| !context.names.keys().any(|name| name.strip_prefix(prefix).is_some_and(&clashes));
+    wishes.iter().map(|&wish| wish.to_owned()).chain(longer).find(free).unwrap_or_default()
+}
+
+impl<'a> Trees<'a> {
+    /// Prepares to print these roots, with definitions for shared parts where they are large.
+    pub fn new(context: &'a mut Context, roots: &[Id]) -> Self {
+        let graph = &context.graph;
+        let nodes = graph.reach(roots, |_| true);
+        let (mut sizes, mut uses): (FxHashMap<Id, usize>, FxHashMap<Id, usize>) = Default::default();
+        let size = |sizes: &FxHashMap<Id, usize>, id: Id| {
+            graph.node(id).operands().fold(1usize, |n, a| n.saturating_add(sizes[&a]))
+        };
+        for &id in &nodes {
+            sizes.insert(id, size(&sizes, id));
+        }
+        let large: Vec<Id> = roots.iter().copied().filter(|root| sizes[root] > IN_FULL).collect();
+        let nodes = graph.reach(&large, |_| true);
+        nodes.iter().flat_map(|&id| graph.node(id).operands()).for_each(|a| *uses.entry(a).or_default() += 1);
+        let mut defined = Vec::new();
+        for &id in &nodes {
+            let (own, shared) = (size(&sizes, id), uses.get(&id).is_some_and(|&count| count > 1));
+            let define = own > PER_DEFINITION || shared && own > 8;
+            defined.extend(define.then_some(id));
+            sizes.insert(id, if define { 1 } else { own });
+        }
+        let prefix = unused_prefix(context, &["s", "w", "c"], |rest| {
+            rest.chars().all(|c| c.is_ascii_digit()) && !rest.is_empty()
+        });
+        let names = defined.iter().enumerate().map(|(k, &id)| (id, format!("{prefix}{}", k + 1))).collect();
+        Trees { context, defined, names, velocity: None }
+    }
+
+    pub fn sheet(
+        model: &mut Model,
+        lines: Vec<(Part, Side, Option<(Comparison, Side)>)>,
+        cyclic: Vec<String>,
+    ) -> Sheet {
+        let sides = lines.iter().flat_map(|line| [Some(&line.1), line.2.as_ref().map(|right| &right.1)]);
+        let roots: Vec<Id> =
+            sides.filter_map(|side| if let Some(Side::Node(id)) = side { Some(*id) } else { None }).collect();
+        let letter = unused_prefix(&model.context, &["v", "u", "w"], |rest| rest.starts_with('_'));
+        let mut trees = Trees::new(&mut model.context, &roots);
+        let mut out = trees.definitions();
+        for (part, left, right) in lines {
+            trees.velocity = (part == Part::FirstOrder).then(|| letter.clone());
+            let mut tree = |side: Side| match side {
+                Side::Tree(expr) => expr,
+                Side::Node(id) => trees.tree(id),
+                Side::RateOf(id) => trees.tree(id).dotted(1),
+            };
+            let mut line =
+                Line { part, left: tree(left), right: right.map(|(comparison, side)| (comparison, tree(side))) };
+            // `r - R = 0` reads better as `r = R`.
+            if let (Part::Constraints, Kind::Sum(terms), Some((_, zero))) = (part, &line.left.kind, &mut line.right) {
+                let side = |minus: bool| {
+                    terms.iter().filter(|term| term.0 == minus).map(|term| (false, term.1.clone())).collect::<Vec<_>>()
+                };
+                if !side(false).is_empty() && !side(true).is_empty() {
+                    (line.left, *zero) = (sum(side(false)), sum(side(true)));
+                }
+            }
+            out.push(line);
+        }
+        Sheet { lines: out, cyclic, has_impacts: model.constraints.iter().any(|row| row.one_sided) }
+    }
+
+    pub fn definitions(&mut self) -> Vec<Line> {
+        let defined = self.defined.clone();
+        let define = |id: Id| {
+            let name = self.names.remove(&id).unwrap_or_default();
+            let line = Line {
+                part: Part::Definitions,
+                left: Expr::name(&name),
+                right: Some((Comparison::Equal, self.tree(id))),
+            };
+            self.names.insert(id, name);
+            line
+        };
+        defined.into_iter().map(define).collect()
+    }
+
+    pub fn tree(&mut self, id: Id) -> Expr {
+        let mut terms = self.terms(id);
+        // A positive term goes first, where there is one.
+        if let Some(positive) = terms.iter().position(|term| !term.0).filter(|_| terms.len() == 2) {
+            terms[..=positive].rotate_right(1);
+        }
+        sum(terms)
+    }
+
+    /// Each term's sign and tree: accelerations first, then velocities, and multipliers last.
+    fn terms(&mut self, id: Id) -> Vec<(bool, Expr)> {
+        if let Some(name) = self.names.get(&id) {
+            return vec![(false, Expr::name(name))];
+        }
+        let names = &self.names;
+        let mut terms = match self.context.graph.split(id).1 {
+            rest if names.contains_key(&rest) => vec![id],
+            _ => self.context.graph.terms(id, usize::MAX, |sum| !names.contains_key(&sum)),
+        };
+        let graph = &self.context.graph;
+        terms.sort_by_cached_key(|&term| {
+            let nodes = graph.reach(&[term], |id| !names.contains_key(&id));
+            let mut symbols: Vec<(u8, Symbol)> = nodes
+                .into_iter()
+                .filter_map(|id| graph.as_symbol(id))
+                .map(|symbol| (term_rank(symbol), symbol))
+                .collect();
+            symbols.sort();
+            (symbols.is_empty(), symbols)
+        });
+        terms.into_iter().map(|term| self.product(term)).collect()
+    }
+
+    fn product(&mut self, id: Id) -> (bool, Expr) {
+        let (mut number, mut factors, mut stack) = (RBig::ONE, Vec::<(Id, RBig)>::new(), vec![id]);
+        while let Some(id) = stack.pop() {
+            let graph = &self.context.graph;
+            let (base, exponent) = if self.names.contains_key(&id) { (id, Id::ONE) } else { graph.as_power(id) };
+            match (graph.node(id), graph.as_number(id)) {
+                (_, Some(value)) => number *= value,
+                (Node::Mul(a, b), _) if !self.names.contains_key(&id) => stack.extend([b, a]),
+                _ => factors.push((base, graph.as_number(exponent).cloned().unwrap_or(RBig::ONE))),
+            }
+        }
+        factors.sort_by_key(|factor| (self.factor_rank(factor.0), self.context.graph.leading_symbol(factor.0)));
+        let (mut above, mut below) = (Vec::new(), Vec::new());
+        for (base, exponent) in factors {
+            let (flipped, tree) = self.factor(base, &exponent);
+            number = if flipped { -number } else { number };
+            if exponent.sign() == Sign::Negative && !matches!(&tree.kind, Kind::Call(name, ..) if name == "exp") {
+                &mut below
+            } else {
+                &mut above
+            }
+            .push(tree);
+        }
+        let (minus, size) = (number.sign() == Sign::Negative, number.abs());
+        let (top, bottom) = decimal(&size)
+            .map_or((size.numerator().to_string(), size.denominator().to_string()), |text| (text, "1".into()));
+        above.splice(..0, (top != "1" || above.is_empty()).then(|| Expr::number(top)));
+        below.splice(..0, (bottom != "1").then(|| Expr::number(bottom)));
+        let mut parts: Vec<(bool, Expr)> = above.into_iter().map(|factor| (false, factor)).collect();
+        parts.extend(
+            (!below.is_empty()).then(|| (true, product(below.into_iter().map(|factor| (false, factor)).collect()))),
+        );
+        (minus, product(parts))
+    }
+
+    /// Masses, gravity, other constants, positions, velocities, functions, accelerations.
+    fn factor_rank(&self, id: Id) -> u8 {
+        let graph = &self.context.graph;
+        let first = graph.leading_symbol(id);
+        match (graph.node(id), first) {
+            (Node::Symbol(Symbol::Pi), _) => 0,
+            (Node::Symbol(Symbol::Multiplier(..)), _) => 1,
+            (Node::Symbol(_) | Node::Add(..), Some(Symbol::Parameter(i))) if !graph.uses(id, Uses::VARYING) => {
+                let name = self.context.parameters[i].name.trim_end_matches(|c: char| c.is_ascii_digit());
+                if name == "m" || name == "M" {
+                    2
+                } else if name == "g" {
+                    3
+                } else {
+                    4
+                }
+            }
+            (Node::Symbol(Symbol::Coordinate(_, 2..)), _) => 10,
+            (Node::Symbol(Symbol::Coordinate(_, 1) | Symbol::Momentum(_)), _) => 7,
+            (Node::Symbol(_), _) => 5,
+            (Node::Apply(Fun::Sin, _), _) => 8,
+            (Node::Apply(..), _) => 9,
+            _ => 6,
+        }
+    }
+
+    /// The base to the size of the exponent, and whether its sign was turned to read better.
+    fn factor(&mut self, base: Id, exponent: &RBig) -> (bool, Expr) {
+        let (size, whole) = (exponent.clone().abs(), exponent.denominator().is_one());
+        let node = Some(self.context.graph.node(base)).filter(|_| !self.names.contains_key(&base));
+        let (flipped, tree) = match node {
+            Some(Node::Apply(Fun::Exp, inner)) => {
+                let factor = self.context.graph.number(exponent.clone());
+                let inner = self.context.graph.mul(factor, inner);
+                return (false, Expr::call("exp", vec![self.tree(inner)]));
+            }
+            Some(Node::Add(..)) if whole => {
+                let mut terms = self.terms(base);
+                let negative = terms.iter().filter(|term| term.0).count();
+                let one_minus = terms.len() == 2
+                    && matches!(terms[1].1.kind, Kind::Number(_))
+                    && !matches!(terms[0].1.kind, Kind::Name(_));
+                terms.rotate_right(usize::from(one_minus));
+                let flip = 2 * negative > terms.len() || 2 * negative == terms.len() && terms[0].0;
+                terms.iter_mut().for_each(|term| term.0 ^= flip);
+                (flip && size.numerator() % 2 != 0, sum(terms))
+            }
+            Some(Node::Add(..) | Node::Mul(..) | Node::Number(_)) | None => (false, self.tree(base)),
+            Some(node) => (false, self.atom(base, node)),
+        };
+        let exponent = self.context.graph.number(size);
+        (
+            flipped,
+            match exponent {
+                Id::ONE => tree,
+                Id::HALF => Expr::call("sqrt", vec![tree]),
+                _ => tree.power(self.tree(exponent)),
+            },
+        )
+    }
+
+    fn atom(&mut self, id: Id, node: Node) -> Expr {
+        match node {
+            Node::Symbol(symbol) => self.symbol(symbol),
+            Node::Pow(_, exponent) if self.context.graph.as_number(exponent).is_some() => self.tree(id),
+            Node::Pow(base, exponent) => self.tree(base).power(self.tree(exponent)),
+            Node::Apply(Fun::Arbitrary(function, order), a) => {
+                Expr::new(Kind::Call(self.context.functions[function as usize].clone(), order, vec![self.tree(a)]))
+            }
+            Node::Apply(fun, a) => {
+                Expr::call(NAMED.iter().find(|entry| entry.1 == fun).map_or("", |entry| entry.0), vec![self.tree(a)])
+            }
+            Node::Atan2(y, x) => Expr::call("atan2", vec![self.tree(y), self.tree(x)]),
+            Node::Pick(condition, a, b) => {
+                let graph = &mut self.context.graph;
+                let lead = graph.sub(a, b);
+                if graph.split(lead).1 == condition {
+                    let function = if graph.has_minus(lead) { "min" } else { "max" };
+                    return Expr::call(function, vec![self.tree(a), self.tree(b)]);
+                }
+                // b + (a − b) (1 + sign c)/2
+                let sign = graph.apply(Fun::Sign, condition);
+                let (step, half_lead) = (graph.add(Id::ONE, sign), graph.mul(Id::HALF, lead));
+                let whole = graph.add_product(b, half_lead, step);
+                self.tree(whole)
+            }
+            _ => Expr::call("min", node.operands().map(|a| self.tree(a)).collect()),
+        }
+    }
+
+    pub fn symbol(&self, symbol: Symbol) -> Expr {
+        let context = &*self.context;
+        match (symbol, &self.velocity) {
+            (Symbol::Pi, _) => Expr::name("pi"),
+            (Symbol::Time, _) => Expr::name("t"),
+            (Symbol::Parameter(i), _) => Expr::name(&context.parameters[i].name),
+            (Symbol::Input(i, order), _) => Expr::name(&context.inputs[i]).dotted(order),
+            (Symbol::Coordinate(i, 1), Some(letter)) => Expr::name(&format!("{letter}_{}", context.coordinates[i])),
+            (Symbol::Coordinate(i, order), _) => Expr::name(&context.coordinates[i]).dotted(order),
+            (Symbol::Multiplier(i, order), _) => Expr::name(&format!("lambda{}", i + 1)).dotted(order),
+            (Symbol::Momentum(i), _) => Expr::name(&format!("p_{}", context.coordinates[i])),
+            (Symbol::Mask(_) | Symbol::Hole | Symbol::Shape(..), _) => Expr::name(HOLE),
+        }
+    }
+}
+
+/// Stands for a constant that is being solved for, under a name that no user can write.
+pub const HOLE: &str = "?";
+
+fn term_rank(symbol: Symbol) -> u8 {
+    match symbol {
+        Symbol::Coordinate(_, 2..) => 0,
+        Symbol::Coordinate(_, 1) | Symbol::Momentum(_) => 1,
+        Symbol::Coordinate(..) => 2,
+        Symbol::Parameter(_) => 4,
+        _ => 3,
+    }
+}
+
+fn sum(mut terms: Vec<(bool, Expr)>) -> Expr {
+    if let [(false, _)] = terms[..] { terms.remove(0).1 } else { Expr::new(Kind::Sum(terms)) }
+}
+
+fn product(mut factors: Vec<(bool, Expr)>) -> Expr {
+    if let [(false, _)] = factors[..] { factors.remove(0).1 } else { Expr::new(Kind::Product(factors)) }
+}
+
+/// `9.81` for 981/100, where that is what a person would write.
+fn decimal(number: &RBig) -> Option<String> {
+    if *number.denominator() < 20u8.into() && *number.numerator() < 40.into() || number.denominator().is_one() {
+        return None;
+    }
+    let mut scaled = number.clone();
+    (1..40).find_map(|places| {
+        scaled *= RBig::from(10);
+        let digits = format!("{:0>1$}", scaled.numerator().to_string(), places + 1);
+        scaled
+            .denominator()
+            .is_one()
+            .then(|| format!("{}.{}", &digits[..digits.len() - places], &digits[digits.len() - places..]))
+    })
+}

@@ -1,0 +1,110 @@
+//! Source texts, places in them, and messages about those places.
+
+use lagrange_tape::Place;
+use unicode_width::UnicodeWidthStr;
+
+/// Bytes `start..end` of one of the [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of a later one.
+    pub fn to(self, last: Span) -> Span {
+        if last.file == self.file { Span { end: last.end.max(self.end), ..self } } else { self }
+    }
+}
+
+/// An error or a warning.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub message: String,
+    pub span: Option<Span>,
+}
+
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+
+impl Diagnostic {
+    pub fn at(span: Span, message: impl Into<String>) -> Self {
+        Diagnostic { message: message.into(), span: Some(span) }
+    }
+
+    pub fn new(message: impl Into<String>) -> Self {
+        Diagnostic { message: message.into(), span: None }
+    }
+}
+
+/// Returns an error at a span, worded as by `format!`.
+macro_rules! refuse {
+    ($span:expr, $($message:tt)+) => {
+        return Err($crate::Diagnostic::at($span, format!($($message)+)).into())
+    };
+}
+pub(crate) use refuse;
+
+#[derive(Clone, Debug)]
+pub struct File {
+    pub name: String,
+    pub text: String,
+    /// Where it was read from, if it was.
+    pub path: Option<std::path::PathBuf>,
+    line_starts: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    pub files: Vec<File>,
+}
+
+/// A line longer than this is shown only around the place.
+const SHOWN: usize = 160;
+
+impl Sources {
+    pub fn add(&mut self, name: &str, text: &str, path: Option<std::path::PathBuf>) -> u32 {
+        let ends_line = |&(i, c): &(usize, char)| c == '\n' || c == '\r' && !text[i..].starts_with("\r\n");
+        let line_starts = [0].into_iter().chain(text.char_indices().filter(ends_line).map(|(i, _)| i + 1)).collect();
+        self.files.push(File { name: name.into(), text: text.into(), path, line_starts });
+        self.files.len() as u32 - 1
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.files[span.file as usize].text[span.start as usize..span.end as usize]
+    }
+
+    /// The span's first line.
+    pub fn place(&self, span: Span) -> Place {
+        let File { name, text, line_starts, .. } = &self.files[span.file as usize];
+        let start = span.start as usize;
+        let line = line_starts.partition_point(|&first| first <= start);
+        let (first, last) = (line_starts[line - 1], line_starts.get(line).map_or(text.len(), |next| next - 1));
+        let from = text.ceil_char_boundary(first.max(start.saturating_sub(SHOWN)));
+        let to = text.floor_char_boundary(last.min(start + SHOWN)).max(start);
+        // Tabs would misplace the carets, and other control characters could drive the terminal.
+        let shown = |from: usize, to: usize| text[from..to].replace(char::is_control, " ");
+        Place {
+            file: name.clone(),
+            line,
+            column: text[first..start].chars().count() + 1,
+            text: shown(from, to).trim_end().into(),
+            indent: shown(from, start).width(),
+            width: shown(start, to.min(span.end as usize)).trim_end().width(),
+        }
+    }
+}
+
+/// "; did you mean …?" where one of the candidates is close to the name, and otherwise nothing.
+pub fn suggestion<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> String {
+    let allowed = if name.chars().count() < 3 { 0 } else { (name.chars().count() / 3).max(1) };
+    let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let differs_in_index =
+        |other: &str| other.trim_end_matches(char::is_numeric) == name.trim_end_matches(char::is_numeric);
+    candidates
+        .into_iter()
+        .map(|other| (distance(other.as_ref()), other.as_ref().to_owned()))
+        .filter(|(distance, other)| other != name && (*distance <= allowed || differs_in_index(other)))
+        .min()
+        .map_or(String::new(), |(_, best)| format!("; did you mean `{best}`?"))
+}

@@ -1,0 +1,198 @@
+//! The syntax tree, the same for all three notations.
+
+use crate::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    /// As written: `0.50`, `5e-1`, or `1/2` for `½`.
+    Number(String),
+    Name(String),
+    /// `theta[i]`
+    Member(String, Box<Expr>),
+    /// `x(t)`: the name itself, for one that varies.
+    OfTime(Box<Expr>),
+    /// True marks a term that is subtracted.
+    Sum(Vec<(bool, Expr)>),
+    /// True marks a divisor.
+    Product(Vec<(bool, Expr)>),
+    Power(Box<Expr>, Box<Expr>),
+    /// A function, the number of its primes, and its arguments. Dots, `∂` and degrees are calls too.
+    Call(String, u8, Vec<Expr>),
+    List(Vec<Expr>),
+    Component(Box<Expr>, usize),
+    Series(Box<Range>, Box<Expr>),
+}
+
+impl Expr {
+    /// An expression that stands in no text.
+    pub fn new(kind: Kind) -> Expr {
+        Expr { kind, span: Span::default() }
+    }
+
+    pub fn number(text: impl ToString) -> Expr {
+        Expr::new(Kind::Number(text.to_string()))
+    }
+
+    pub fn name(name: &str) -> Expr {
+        Expr::new(Kind::Name(name.into()))
+    }
+
+    pub fn call(function: &str, arguments: Vec<Expr>) -> Expr {
+        Expr::new(Kind::Call(function.into(), 0, arguments))
+    }
+
+    pub fn power(self, exponent: Expr) -> Expr {
+        Expr::new(Kind::Power(Box::new(self), Box::new(exponent)))
+    }
+
+    pub fn at(self, span: Span) -> Expr {
+        Expr { span, ..self }
+    }
+
+    /// The total time derivative of this order.
+    pub fn dotted(self, order: u8) -> Expr {
+        let span = self.span;
+        let once = if order % 2 == 1 { Expr::call("dot", vec![self]).at(span) } else { self };
+        (0..order / 2).fold(once, |inner, _| Expr::call("ddot", vec![inner]).at(span))
+    }
+
+    /// The name, if this is one, perhaps written `x(t)`.
+    pub fn as_name(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Name(name) => Some(name),
+            Kind::OfTime(inner) => inner.as_name(),
+            _ => None,
+        }
+    }
+
+    /// What this differentiates by time, if it is `dot(e)`, `ddot(e)` or `diff(x, t)`.
+    pub fn rate_of(&self) -> Option<&Expr> {
+        let Kind::Call(function, 0, arguments) = &self.kind else { return None };
+        match (function.as_str(), &arguments[..]) {
+            ("dot" | "ddot", [inner]) => Some(inner),
+            ("diff", [inner, by]) if by.as_name() == Some("t") && inner.as_name().is_some() => Some(inner),
+            _ => None,
+        }
+    }
+
+    pub fn children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            Kind::Number(_) | Kind::Name(_) => vec![],
+            Kind::Member(_, inner) | Kind::OfTime(inner) | Kind::Component(inner, _) | Kind::Series(_, inner) => {
+                vec![inner]
+            }
+            Kind::Sum(parts) | Kind::Product(parts) => parts.iter().map(|part| &part.1).collect(),
+            Kind::Power(base, exponent) => vec![base, exponent],
+            Kind::Call(_, _, parts) | Kind::List(parts) => parts.iter().collect(),
+        }
+    }
+
+    /// The child at this position of [`Expr::children`].
+    pub fn child_mut(&mut self, position: usize) -> Option<&mut Expr> {
+        match &mut self.kind {
+            Kind::Number(_) | Kind::Name(_) => None,
+            Kind::Member(_, inner) | Kind::OfTime(inner) | Kind::Component(inner, _) | Kind::Series(_, inner) => {
+                Some(inner)
+            }
+            Kind::Sum(parts) | Kind::Product(parts) => parts.get_mut(position).map(|part| &mut part.1),
+            Kind::Power(base, exponent) => Some(if position == 0 { base } else { exponent }),
+            Kind::Call(_, _, parts) | Kind::List(parts) => parts.get_mut(position),
+        }
+    }
+
+    /// Visits this expression and all within it, in reading order.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.children().into_iter().for_each(|child| child.walk(visit));
+    }
+}
+
+/// `i in from...to`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Range {
+    pub variable: String,
+    pub from: Expr,
+    pub to: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Comparison {
+    Equal,
+    About,
+    AtLeast,
+    AtMost,
+    Above,
+    Below,
+}
+
+/// `a = b`, or a longer chain: one more side than comparisons.
+#[derive(Clone, Debug)]
+pub struct Chain {
+    pub sides: Vec<Expr>,
+    pub comparisons: Vec<Comparison>,
+    pub span: Span,
+}
+
+/// A name that is being introduced or referred to: `x`, `x[i]` or `x[1...N]`.
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub name: String,
+    pub span: Span,
+    pub index: Option<Expr>,
+    pub last_index: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Scope {
+    Always,
+    Identically,
+    Given(Vec<Chain>),
+    Near(Vec<Chain>),
+    Along,
+    At(Label),
+}
+
+/// The items of a block are statements of their own.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub item: Item,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Item {
+    /// `T`, `V`, `U` or `L`.
+    Energy(Label, Expr),
+    /// Marks that a `coords` or `params` block exists, even an empty one.
+    Block(&'static str),
+    Coordinate(Label),
+    Parameter(Label, Option<Expr>),
+    Input(Label, Option<Expr>),
+    Function(Label),
+    Const(Label, Expr),
+    Let(Label, Option<Vec<String>>, Expr),
+    Output(Label, Expr),
+    Constraint(Option<Label>, Chain),
+    Restitution(Label, Expr),
+    Force(Expr, Expr),
+    ForceAt(Expr, Expr),
+    Dissipation(Expr),
+    Assume(Chain),
+    Initial(Chain),
+    Event {
+        label: Label,
+        stops: bool,
+        conditions: Vec<Chain>,
+        crossing: Chain,
+    },
+    Claim(Scope, Chain),
+    Draw(Label, Vec<Expr>),
+    Include(String),
+    For(Range, Vec<Statement>),
+}

@@ -1,0 +1,377 @@
+//! LaTeX to the tokens of the other notations: `\frac m2` becomes `((m)/(2))`.
+
+use super::ast::Comparison;
+use super::lexer::{Rule, continues, has_comparison, hidden, raised, span_of, symbol};
+use super::names::is_function;
+use super::token::{Bracket, Letter, Tok, Token, joined, letters};
+use super::{greek, rates};
+use crate::source::{refuse, suggestion};
+use crate::{Result, Span, limits};
+use pest::iterators::Pair;
+
+#[rustfmt::skip]
+const LAYOUT: &[&str] = &[
+    ",", ";", ":", "!", " ", "\n", "\r", "quad", "qquad", "displaystyle", "textstyle", "nonumber", "notag", "rm", "big",
+    "Big", "bigg", "Bigg", "bigl", "bigr", "Bigl", "Bigr", "biggl", "biggr", "Biggl", "Biggr", "thinspace", "enspace",
+];
+/// These change only the look of their argument.
+#[rustfmt::skip]
+const FONTS: &[&str] = &["mathbf", "boldsymbol", "bm", "vec", "mathcal", "mathscr", "boxed"];
+/// These make one name of their argument.
+const UPRIGHT: &[&str] = &["mathrm", "text", "textrm", "mathit", "operatorname"];
+const ENVIRONMENTS: &[&str] = &["aligned", "align", "split", "equation", "gathered", "gather", "multline", "eqnarray"];
+const COMMON: &[&str] =
+    &["frac", "sqrt", "dot", "ddot", "partial", "cdot", "left", "right", "sin", "cos", "theta", "phi"];
+
+#[derive(Clone, Copy)]
+struct Piece<'a> {
+    rule: Rule,
+    text: &'a str,
+    span: Span,
+    spaced: bool,
+}
+
+struct Translator<'a> {
+    /// The next piece is the last.
+    rest: Vec<Piece<'a>>,
+    last: Span,
+    depth: usize,
+}
+
+pub fn translate(math: Pair<Rule>, file: u32) -> Result<Vec<Token>> {
+    let whole = span_of(&math, file);
+    let opener = Span { end: whole.start + 1, ..whole };
+    let (mut rest, mut spaced, mut closed) = (Vec::new(), false, false);
+    for pair in math.into_inner() {
+        let (rule, text) = (pair.as_rule(), pair.as_str());
+        let layout = matches!(text, "&" | "~") || text.strip_prefix('\\').is_some_and(|name| LAYOUT.contains(&name));
+        match rule {
+            Rule::two_dollars | Rule::dollar | Rule::round | Rule::square => closed = true,
+            _ if layout || rule == Rule::tex_blank => spaced = true,
+            _ => rest.push(Piece { rule, text, span: span_of(&pair, file), spaced: std::mem::take(&mut spaced) }),
+        }
+    }
+    if !closed {
+        refuse!(opener, "this LaTeX is never closed");
+    }
+    rest.reverse();
+    let mut translator = Translator { rest, last: opener, depth: 0 };
+    let mut out = Vec::new();
+    while !translator.rest.is_empty() {
+        translator.piece(&mut out)?;
+    }
+    Ok(rows(out))
+}
+
+/// Drops closing punctuation, and keeps a row break or a comma only where it starts a further statement.
+fn rows(tokens: Vec<Token>) -> Vec<Token> {
+    let equations = has_comparison(&tokens);
+    let mut out: Vec<Token> = Vec::new();
+    let (mut depth, mut pending) = (0, None::<Token>);
+    for token in tokens {
+        match token.tok {
+            Tok::Row => pending = Some(token),
+            Tok::Sign(',' | ';' | '.') if depth == 0 && equations => pending = Some(token.with(Tok::Row)),
+            _ => {
+                let unfinished = out.last().is_none_or(continues);
+                out.extend(pending.take().filter(|_| depth == 0 && !unfinished && !continues(&token)));
+                depth += i32::from(matches!(token.tok, Tok::Open(_))) - i32::from(matches!(token.tok, Tok::Close(_)));
+                out.push(token);
+            }
+        }
+    }
+    out.pop_if(|last| matches!(last.tok, Tok::Sign(',' | '.')));
+    out
+}
+
+/// Appends a token, running letters together into one word.
+fn append(out: &mut Vec<Token>, mut token: Token) {
+    if let Tok::Word(more) = &mut token.tok {
+        more[0].spaced = token.spaced;
+        if let Some(Token { tok: Tok::Word(word), span, .. }) = out.last_mut()
+            && word.len() < limits::WORD
+        {
+            word.append(more);
+            *span = span.to(token.span);
+            return;
+        }
+    }
+    out.push(token);
+}
+
+fn only_letter(tokens: &mut [Token]) -> Option<&mut Letter> {
+    match tokens {
+        [Token { tok: Tok::Word(word), .. }] if word.len() == 1 => word.first_mut(),
+        _ => None,
+    }
+}
+
+impl<'a> Translator<'a> {
+    fn next(&mut self) -> Result<Piece<'a>> {
+        let Some(piece) = self.rest.pop() else { refuse!(self.last, "an argument is missing after this") };
+        self.last = piece.span;
+        Ok(piece)
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        self.rest.last().is_some_and(|piece| piece.text == text) && self.next().is_ok()
+    }
+
+    fn until(&mut self, closer: &str) -> Result<Vec<Token>> {
+        let (opener, mut out) = (self.last, Vec::new());
+        while !self.eat(closer) {
+            if self.rest.is_empty() {
+                refuse!(opener, "this bracket is never closed");
+            }
+            self.piece(&mut out)?;
+        }
+        Ok(out)
+    }
+
+    /// A group in braces, or else one digit, letter or command.
+    fn argument(&mut self) -> Result<Vec<Token>> {
+        if self.eat("{") {
+            return self.until("}");
+        }
+        let mut out = Vec::new();
+        if self.rest.last().is_some_and(|piece| piece.text.starts_with(|c: char| c.is_ascii_digit())) {
+            let Piece { text, span, spaced, .. } = self.next()?;
+            out.push(Token { tok: Tok::Number(text.into()), span, spaced, latex: true });
+        } else {
+            self.piece(&mut out)?;
+        }
+        Ok(out)
+    }
+
+    /// An argument as bare text: a subscript, a name or a label.
+    fn spelled(&mut self) -> Result<String> {
+        let (mut text, mut open) = (String::new(), 0);
+        loop {
+            let piece = self.next()?;
+            match piece.text.trim_start_matches('\\') {
+                "{" => open += 1,
+                "}" => open -= 1,
+                font if piece.rule == Rule::command && UPRIGHT.contains(&font) => continue,
+                _ if piece.rule == Rule::tex_letter => text += &joined(&letters(piece.text, piece.span)),
+                other => text += greek_command(other).unwrap_or(other),
+            }
+            if open <= 0 {
+                return Ok(text);
+            }
+        }
+    }
+
+    fn name_part(&mut self) -> Result<String> {
+        let (start, text) = (self.last, self.spelled()?);
+        if text.is_empty() || !text.chars().all(|c| c.is_alphanumeric() || c == '_') {
+            refuse!(start.to(self.last), "only letters and digits can be part of a name");
+        }
+        Ok(text)
+    }
+
+    fn piece(&mut self, out: &mut Vec<Token>) -> Result<()> {
+        let Piece { rule, text, span, spaced } = self.next()?;
+        self.depth += 1;
+        if self.depth > limits::NESTING {
+            refuse!(span, "this LaTeX is nested past the limit of {}", limits::NESTING);
+        }
+        let here = Token { tok: Tok::End, span, spaced, latex: true };
+        match (rule, text) {
+            (Rule::command, _) => self.command(&text[1..], here, out)?,
+            (Rule::tex_letter, _) => append(out, here.with(Tok::Word(letters(text, span)))),
+            (Rule::raised, _) => out.extend(raised(text, &here)),
+            (_, "{") => {
+                let mut inner = self.until("}")?;
+                let after_function = matches!(out.last(), Some(Token { tok: Tok::Name(..), .. }));
+                if inner.is_empty() || only_letter(&mut inner).is_some() && !after_function {
+                    inner.into_iter().for_each(|token| append(out, token));
+                } else {
+                    out.extend(hidden(inner, &self.since(&here)));
+                }
+            }
+            (_, "}") => refuse!(span, "this closing bracket has no opening one"),
+            (_, "^") => self.superscript(&here, out)?,
+            (_, "_") => self.subscript(span, out)?,
+            _ if text.starts_with(|c: char| c.is_ascii_digit()) => {
+                let digits = self.number(text)?;
+                out.push(self.since(&here).with(Tok::Number(digits)));
+            }
+            (_, ">" | "<") if self.eat("=") => out.push(here.with(symbol(&format!("{text}="), span)?)),
+            _ => out.push(here.with(symbol(text, span)?)),
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// The token, stretched over all that has been read since.
+    fn since(&self, first: &Token) -> Token {
+        Token { span: first.span.to(self.last), ..first.clone() }
+    }
+
+    fn number(&mut self, first: &str) -> Result<String> {
+        let digit = |piece: &Piece| !piece.spaced && piece.text.starts_with(|c: char| c.is_ascii_digit());
+        let mut digits = String::from(first);
+        loop {
+            match &self.rest[..] {
+                [.., next] if digit(next) => {}
+                [.., after, next] if next.text == "." && digit(after) && !digits.contains('.') => {}
+                _ => return Ok(digits),
+            }
+            digits += self.next()?.text;
+        }
+    }
+
+    fn superscript(&mut self, here: &Token, out: &mut Vec<Token>) -> Result<()> {
+        let exponent = self.argument()?;
+        if !exponent.is_empty() && exponent.iter().all(|token| matches!(token.tok, Tok::Sign('°' | '\''))) {
+            out.extend(exponent);
+            return Ok(());
+        }
+        // `x^2_1` is `x_1^2`.
+        if self.eat("_") {
+            self.subscript(self.last, out)?;
+        }
+        out.push(here.with(Tok::Sign('^')));
+        out.extend(hidden(exponent, &self.since(here)));
+        Ok(())
+    }
+
+    fn subscript(&mut self, at: Span, out: &mut [Token]) -> Result<()> {
+        let text = self.name_part()?;
+        match out.iter_mut().rfind(|token| token.tok != Tok::Sign('\'')) {
+            Some(Token { tok: Tok::Word(word), span, .. }) => {
+                *span = span.to(self.last);
+                if let Some(letter) = word.last_mut() {
+                    letter.subscript += &text;
+                    letter.span = letter.span.to(self.last);
+                }
+                Ok(())
+            }
+            _ => refuse!(at, "a subscript must follow a letter"),
+        }
+    }
+
+    fn letter(&self, text: &str, here: &Token) -> Token {
+        let here = self.since(here);
+        here.with(Tok::Word(vec![Letter { text: text.into(), span: here.span, ..Letter::default() }]))
+    }
+
+    fn command(&mut self, name: &str, here: Token, out: &mut Vec<Token>) -> Result<()> {
+        let tok = match name {
+            "\\" => {
+                // Extra space between rows, as in `\\[2mm]`.
+                if self.rest.last().is_some_and(|next| !next.spaced) && self.eat("[") {
+                    while self.next()?.text != "]" {}
+                }
+                Tok::Row
+            }
+            "cdot" | "times" | "ast" => Tok::Sign('*'),
+            "div" => Tok::Sign('/'),
+            "partial" => Tok::Sign('∂'),
+            "circ" | "degree" => Tok::Sign('°'),
+            "prime" => Tok::Sign('\''),
+            "|" | "vert" | "lvert" | "rvert" | "Vert" | "lVert" | "rVert" => Tok::Sign('|'),
+            "{" | "lbrace" => Tok::Open(Bracket::Round),
+            "}" | "rbrace" => Tok::Close(Bracket::Round),
+            "approx" | "simeq" => Tok::Compare(Comparison::About),
+            "equiv" => Tok::Compare(Comparison::Equal),
+            "ge" | "geq" | "geqslant" => Tok::Compare(Comparison::AtLeast),
+            "le" | "leq" | "leqslant" => Tok::Compare(Comparison::AtMost),
+            "gt" => Tok::Compare(Comparison::Above),
+            "lt" => Tok::Compare(Comparison::Below),
+            "dot" | "ddot" | "sqrt" => return self.accent(name, &here, out),
+            _ if is_function(name) && name != "sum" => Tok::Name(name.into(), 0),
+            _ => return self.construct(name, &here, out),
+        };
+        out.push(here.with(tok));
+        Ok(())
+    }
+
+    fn accent(&mut self, name: &str, here: &Token, out: &mut Vec<Token>) -> Result<()> {
+        let degree = if name == "sqrt" && self.eat("[") { Some(self.until("]")?) } else { None };
+        let mut inner = self.argument()?;
+        let whole = self.since(here);
+        if let Some(letter) = only_letter(&mut inner).filter(|_| name != "sqrt") {
+            let dots = letter.dots.saturating_add(if name == "dot" { 1 } else { 2 });
+            append(out, whole.with(Tok::Word(vec![Letter { dots, span: whole.span, ..letter.clone() }])));
+            return Ok(());
+        }
+        let inner = hidden(inner, &whole);
+        let call = match degree {
+            None => [vec![whole.with(Tok::Name(name.into(), 0))], inner].concat(),
+            Some(degree) => {
+                let one_over = vec![whole.with(Tok::Number("1".into())), whole.with(Tok::Sign('/'))];
+                let exponent = hidden([one_over, hidden(degree, &whole)].concat(), &whole);
+                [inner, vec![whole.with(Tok::Sign('^'))], exponent].concat()
+            }
+        };
+        out.extend(hidden(call, &whole));
+        Ok(())
+    }
+
+    fn construct(&mut self, name: &str, here: &Token, out: &mut Vec<Token>) -> Result<()> {
+        match name {
+            "frac" | "tfrac" | "dfrac" | "cfrac" => self.fraction(here, out)?,
+            "left" | "right" => drop(self.eat(".")),
+            "label" | "tag" | "hspace" | "phantom" => drop((self.eat("*"), self.spelled()?)),
+            "begin" | "end" => {
+                let environment = self.spelled()?;
+                if !ENVIRONMENTS.contains(&environment.trim_end_matches('*')) {
+                    refuse!(here.span.to(self.last), "the environment `{environment}` is not supported");
+                }
+            }
+            "ell" => append(out, self.letter("l", here)),
+            _ if FONTS.contains(&name) => {
+                let inner = self.argument()?;
+                let whole = inner.len() > 1 && !has_comparison(&inner);
+                let inner = if whole { hidden(inner, &self.since(here)) } else { inner };
+                inner.into_iter().for_each(|token| append(out, token));
+            }
+            _ if UPRIGHT.contains(&name) => match self.name_part()?.as_str() {
+                "e" if name == "mathrm" => out.push(self.since(here).with(Tok::Name(super::names::EULER.into(), 0))),
+                "sgn" => out.push(self.since(here).with(Tok::Name("sign".into(), 0))),
+                text if is_function(text) => out.push(self.since(here).with(Tok::Name(text.into(), 0))),
+                text @ ("dt" | "dx") if name == "mathrm" => {
+                    append(out, self.letter("d", here));
+                    append(out, self.letter(&text[1..], here));
+                }
+                text => append(out, self.letter(text, here)),
+            },
+            _ => match greek_command(name) {
+                Some(letter) => append(out, self.letter(letter, here)),
+                None => refuse!(here.span, "unknown LaTeX command `\\{name}`{}", suggestion(name, COMMON)),
+            },
+        }
+        Ok(())
+    }
+
+    fn fraction(&mut self, here: &Token, out: &mut Vec<Token>) -> Result<()> {
+        let (top, bottom) = (self.argument()?, self.argument()?);
+        let whole = self.since(here);
+        let slash = vec![whole.with(Tok::Sign('/'))];
+        let starts_partial = |side: &[Token]| side.first().is_some_and(|token| token.tok == Tok::Sign('∂'));
+        let starts_d = matches!(top.first(), Some(Token { tok: Tok::Word(word), .. }) if word[0].is("d"));
+        if !(starts_partial(&top) && starts_partial(&bottom) || starts_d && rates::is_dt(&bottom)) {
+            out.extend(hidden([hidden(top, &whole), slash, hidden(bottom, &whole)].concat(), &whole));
+            return Ok(());
+        }
+        let bare_head = !matches!(&top[0].tok, Tok::Word(word) if word.len() > 1);
+        let operator = bare_head && top.len() == 1 + rates::order_after(&top[1..]).1;
+        let mut derivative = [top, slash, bottom].concat();
+        if operator {
+            // Ends the denominator, so that what follows is the operand.
+            derivative.push(whole.with(Tok::Rate(0)));
+            derivative[0] = whole.with(derivative[0].tok.clone());
+            out.extend(derivative);
+        } else {
+            out.extend(hidden(derivative, &whole));
+        }
+        Ok(())
+    }
+}
+
+/// `\varphi` is `phi`.
+fn greek_command(name: &str) -> Option<&str> {
+    let plain = name.strip_prefix("var").unwrap_or(name);
+    greek::letter(plain).map(|_| plain)
+}

@@ -1,0 +1,22 @@
+//! From text to a syntax tree, in these stages:
+//!
+//! 1. `lexer` cuts the text into tokens by `tokens.pest`, and `latex` turns LaTeX into the same tokens.
+//! 2. `rates` rewrites Leibniz's `dx/dt`.
+//! 3. `statement` and `expression` parse. They do so twice, since reading `mgr cosθ` takes the model's names (`names`),
+//!    and those may be declared later in the text.
+//! 4. `reader` runs all this over a file and what it includes.
+
+pub mod ast;
+mod expression;
+pub mod greek;
+mod latex;
+mod lexer;
+pub mod names;
+mod parser;
+mod rates;
+mod reader;
+mod statement;
+mod token;
+
+pub use lexer::{QUOTE_END, QUOTE_START};
+pub use reader::{Origin, Syntax, ascii_name, decode, read, read_limited};

@@ -1,0 +1,132 @@
+//! What the parser must know of a model's names, and how letters that run together are split by it.
+
+use super::ast::{Item, Statement};
+use super::token::{Letter, joined};
+use crate::Result;
+use crate::source::refuse;
+use rustc_hash::FxHashSet;
+
+/// Functions of one number. They may be written without brackets, and run together with other letters.
+#[rustfmt::skip]
+pub const ELEMENTARY: &[&str] = &[
+    "sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan", "arcsin", "arccos", "arctan", "sinh", "cosh",
+    "tanh", "exp", "ln", "log", "sqrt",
+];
+#[rustfmt::skip]
+pub const OTHER_FUNCTIONS: &[&str] = &[
+    "abs", "sign", "atan2", "arctan2", "min", "max", "deg", "dot", "ddot", "diff", "cross", "norm", "diag", "rot_x", "rot_y",
+    "rot_z", "transpose", "angular_velocity", "sum",
+];
+/// `\mathrm e`, under a name that no user can write.
+pub const EULER: &str = "ℯ";
+
+pub fn is_function(name: &str) -> bool {
+    ELEMENTARY.contains(&name) || OTHER_FUNCTIONS.contains(&name)
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Names {
+    pub declared: FxHashSet<String>,
+    pub coordinates: FxHashSet<String>,
+    pub families: FxHashSet<String>,
+    /// The model's own, with or without a definition.
+    pub functions: FxHashSet<String>,
+    /// All that stand in expressions, declared or not.
+    pub used: FxHashSet<String>,
+    pub has_coords: bool,
+    pub has_constraints: bool,
+}
+
+impl Names {
+    pub fn collect(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            match &statement.item {
+                Item::Function(label) | Item::Let(label, Some(_), _) => drop(self.functions.insert(label.name.clone())),
+                Item::Coordinate(label)
+                | Item::Parameter(label, _)
+                | Item::Input(label, _)
+                | Item::Const(label, _)
+                | Item::Let(label, ..)
+                | Item::Output(label, _) => {
+                    let set = if label.index.is_some() { &mut self.families } else { &mut self.declared };
+                    set.insert(label.name.clone());
+                    if matches!(statement.item, Item::Coordinate(_)) && label.index.is_none() {
+                        self.coordinates.insert(label.name.clone());
+                    }
+                }
+                Item::Block(block) => self.has_coords |= *block == "coords",
+                Item::Constraint(..) => self.has_constraints = true,
+                Item::For(_, body) => self.collect(body),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn is_function(&self, name: &str) -> bool {
+        is_function(name) || self.functions.contains(name)
+    }
+
+    /// Whether this is a name of a value that the model is sure to have.
+    pub fn knows(&self, name: &str) -> bool {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        self.declared.contains(name)
+            || self.coordinates.contains(name)
+            || self.families.contains(stem)
+            || matches!(name, "t" | "pi")
+            || stem == "lambda" && self.has_constraints
+    }
+
+    /// Where a word is cut: the end of each part. `locals` are the names of a loop or a function's arguments.
+    pub fn split(&self, word: &[Letter], latex: bool, locals: &[String]) -> Result<Vec<usize>> {
+        let known = |name: &str| self.knows(name) || locals.iter().any(|local| local == name);
+        let whole = joined(word);
+        let unbroken = |part: &[Letter]| part[..part.len() - 1].iter().all(|letter| letter.dots == 0);
+        if word.len() == 1 || !latex && unbroken(word) && (known(&whole) || self.is_function(&whole)) {
+            return Ok(vec![word.len()]);
+        }
+        let symbols = latex || word.iter().any(|letter| letter.textbook);
+        // How many letters of a part are strange to the model; `None` where it cannot be a part.
+        let cost = |part: &[Letter]| {
+            let name = joined(part);
+            let function = (ELEMENTARY.contains(&name.as_str()) || self.functions.contains(&name))
+                && part[1..].iter().all(|letter| !letter.spaced);
+            match part.len() {
+                1 if known(&name) || function => Some(0),
+                1 if symbols => Some(1),
+                _ if latex => (function && !part.iter().all(|letter| known(&letter.text))).then_some(0),
+                _ => (unbroken(part) && (function || known(&name))).then_some(0),
+            }
+        };
+        // For each start, the least cost of the rest and up to two ways to reach it.
+        let mut best: Vec<(usize, Vec<Vec<usize>>)> = vec![(usize::MAX, Vec::new()); word.len()];
+        best.push((0, vec![Vec::new()]));
+        for start in (0..word.len()).rev() {
+            for end in start + 1..=word.len().min(start + LONGEST_PART) {
+                let Some(cost) = cost(&word[start..end]).filter(|_| !best[end].1.is_empty()) else { continue };
+                let ways = best[end].1.iter().map(|rest| [&[end], &rest[..]].concat()).collect();
+                let total = cost + best[end].0;
+                if total < best[start].0 {
+                    best[start] = (total, ways);
+                } else if total == best[start].0 && best[start].1.len() < 2 {
+                    best[start].1.extend(ways);
+                }
+            }
+        }
+        let reading = |ends: &[usize]| {
+            let starts = [0].into_iter().chain(ends.iter().copied());
+            starts.zip(ends).map(|(start, &end)| joined(&word[start..end])).collect::<Vec<_>>().join(" ")
+        };
+        match &best[0].1[..] {
+            [] => Ok(vec![word.len()]),
+            [only] => Ok(only.clone()),
+            [first, second, ..] => refuse!(
+                word[0].span.to(word[word.len() - 1].span),
+                "`{whole}` is ambiguous: write either `{}` or `{}`",
+                reading(first),
+                reading(second)
+            ),
+        }
+    }
+}
+
+const LONGEST_PART: usize = 24;

@@ -1,0 +1,122 @@
+//! A model as the integrators see it.
+
+use crate::{Description, Tape};
+use nanoserde::{DeBin, SerBin};
+use std::sync::{Arc, OnceLock};
+
+/// What a tape computes. A *size* is the largest term of the value before it, and so the scale of its rounding.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quantity {
+    /// The accelerations. With constraints also the multipliers, then the smallest pivot relative to its diagonal entry.
+    Accelerations,
+    /// The smallest pivot of the mass matrix, relative to its diagonal entry.
+    Pivot,
+    /// Lagrange's equations, then each row's second derivative. Linear in the accelerations and multipliers.
+    Residual,
+    /// Each row's gap, then their sizes, their rates, and the rates' sizes. A nonholonomic row's gap is 0.
+    Constraints,
+    /// Newton's step of the state onto the held rows, then the smallest relative pivot and the largest held gap.
+    Projection,
+    /// The function of each event, kink and one-sided row, then their sizes.
+    Watched,
+    /// The events' conditions, positive where they are met.
+    Conditions,
+    /// Each row's coefficient of restitution.
+    Restitution,
+    Outputs,
+    Energy,
+    /// The rate at which work is done on the system.
+    Power,
+    /// The momenta, then their rates without the constraints' forces.
+    Momenta,
+    /// Each start item's value, then their sizes.
+    Start,
+    /// Both sides of each link of each claim about a motion.
+    Claims,
+    /// The points and lengths of the drawings.
+    Scene,
+    /// What the model assumes to be positive.
+    Domain,
+}
+
+impl Quantity {
+    pub const ALL: [Quantity; 16] = {
+        use Quantity::*;
+        [
+            Accelerations,
+            Pivot,
+            Residual,
+            Constraints,
+            Projection,
+            Watched,
+            Conditions,
+            Restitution,
+            Outputs,
+            Energy,
+            Power,
+            Momenta,
+            Start,
+            Claims,
+            Scene,
+            Domain,
+        ]
+    };
+}
+
+/// Builds the costly parts of a model when they are first needed.
+pub trait Source: Send + Sync {
+    fn tape(&self, quantity: Quantity) -> Tape;
+    /// The equations of motion, one to a line, as plain text and as LaTeX.
+    fn equations(&self) -> [String; 2];
+}
+
+pub struct Compiled {
+    pub description: Description,
+    source: Box<dyn Source>,
+    tapes: [OnceLock<Arc<Tape>>; Quantity::ALL.len()],
+}
+
+#[derive(SerBin, DeBin)]
+struct Stored {
+    tapes: Vec<Tape>,
+    text: String,
+    latex: String,
+}
+
+impl Source for Stored {
+    fn tape(&self, quantity: Quantity) -> Tape {
+        self.tapes[quantity as usize].clone()
+    }
+
+    fn equations(&self) -> [String; 2] {
+        [self.text.clone(), self.latex.clone()]
+    }
+}
+
+impl Compiled {
+    pub fn new(description: Description, source: Box<dyn Source>) -> Self {
+        Compiled { description, source, tapes: Default::default() }
+    }
+
+    pub fn tape(&self, quantity: Quantity) -> &Arc<Tape> {
+        self.tapes[quantity as usize].get_or_init(|| Arc::new(self.source.tape(quantity)))
+    }
+
+    pub fn equations(&self) -> [String; 2] {
+        self.source.equations()
+    }
+
+    /// Everything, as the macro embeds it. The format is private to one version of the crates.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let tapes = Quantity::ALL.map(|quantity| Tape::clone(self.tape(quantity))).into();
+        let [text, latex] = self.equations();
+        let stored = Stored { tapes, text, latex };
+        (self.description.clone(), stored).serialize_bin()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let (description, stored): (Description, Stored) =
+            DeBin::deserialize_bin(bytes).expect("the macro and the library are of one version");
+        Compiled::new(description, Box::new(stored))
+    }
+}

@@ -1,0 +1,186 @@
+//! The names and tables of a compiled model. Each table is in the order of the outputs of its [`crate::Quantity`].
+
+use nanoserde::{DeBin, SerBin};
+use std::fmt;
+use std::ops::Range;
+
+/// A stretch of a source line, with what it takes to show it.
+#[derive(Clone, Debug, Default, PartialEq, SerBin, DeBin)]
+pub struct Place {
+    pub file: String,
+    /// Counts from 1, as does the column.
+    pub line: usize,
+    pub column: usize,
+    pub text: String,
+    /// Terminal cells before the stretch, and under it.
+    pub indent: usize,
+    pub width: usize,
+}
+
+impl Place {
+    /// The carets that go under [`Place::text`].
+    pub fn marks(&self) -> String {
+        " ".repeat(self.indent) + &"^".repeat(self.width.max(1))
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Place { file, line, column, text, .. } = self;
+        let gutter = " ".repeat(line.to_string().len());
+        write!(f, "{gutter}--> {file}:{line}:{column}\n{line} | {text}\n{gutter} | {}", self.marks())
+    }
+}
+
+/// One scalar constraint.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Row {
+    pub name: String,
+    pub place: Place,
+    pub holonomic: bool,
+    pub one_sided: bool,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Trigger {
+    pub name: String,
+    pub stops: bool,
+    /// How many of the outputs of [`crate::Quantity::Conditions`] are this event's.
+    pub conditions: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
+pub enum StartKind {
+    /// The value of this entry of the state.
+    Given(usize),
+    Guess(usize),
+    /// An expression that must vanish; true where it involves a velocity.
+    Equation(bool),
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct StartItem {
+    pub kind: StartKind,
+    pub place: Place,
+}
+
+/// A claim `along motion` or `at` an event.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct MotionClaim {
+    pub place: Place,
+    pub event: Option<String>,
+    /// Each link's number of components and, for `≈`, its largest gap.
+    pub links: Vec<(usize, Option<f64>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
+pub enum Shape {
+    Mass,
+    Box,
+    Trail,
+    Rod,
+    Spring,
+    Circle,
+    Pulley,
+    Floor,
+    Cone,
+    Cylinder,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Drawing {
+    pub shape: Shape,
+    /// Three for each point, then one for each length.
+    pub values: usize,
+    pub spatial: bool,
+}
+
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub struct Description {
+    pub coordinates: Vec<String>,
+    pub parameters: Vec<String>,
+    pub inputs: Vec<String>,
+    pub input_defaults: Vec<f64>,
+    pub outputs: Vec<String>,
+    /// Arbitrary functions. A model that has any cannot be run.
+    pub functions: Vec<String>,
+    pub rows: Vec<Row>,
+    pub events: Vec<Trigger>,
+    /// The place of each `abs`, `sign`, `min` or `max` that the accelerations depend on.
+    pub kinks: Vec<Place>,
+    pub start: Vec<StartItem>,
+    pub start_time: f64,
+    pub claims: Vec<MotionClaim>,
+    pub drawings: Vec<Drawing>,
+    /// Whether an event depends on an acceleration or a multiplier.
+    pub events_need_forces: bool,
+}
+
+impl Description {
+    pub fn layout(&self) -> Layout {
+        Layout { n: self.coordinates.len(), inputs: self.inputs.len(), rows: self.rows.len(), kinks: self.kinks.len() }
+    }
+
+    /// The entry of the state that `theta`, `theta_dot` or `dot(theta)` names.
+    pub fn state_entry(&self, name: &str) -> Option<usize> {
+        let position = |name: &str| self.coordinates.iter().position(|other| other == name);
+        let moving = name.strip_suffix("_dot").or_else(|| name.strip_prefix("dot(")?.strip_suffix(')'));
+        position(name).or_else(|| Some(self.coordinates.len() + position(moving?)?))
+    }
+
+    /// `theta` for an entry among the coordinates, `dot(theta)` among the velocities.
+    pub fn state_name(&self, entry: usize) -> String {
+        match entry.checked_sub(self.coordinates.len()) {
+            Some(i) => format!("dot({})", self.coordinates[i]),
+            None => self.coordinates[entry].clone(),
+        }
+    }
+}
+
+/// Where each value stands in a *frame*, the one array that every tape reads: coordinates, velocities, time, inputs,
+/// the mode (a 0/1 mask for each constraint row and a sign for each kink), accelerations and multipliers.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub n: usize,
+    pub inputs: usize,
+    pub rows: usize,
+    pub kinks: usize,
+}
+
+impl Layout {
+    #[inline]
+    pub fn time(self) -> usize {
+        2 * self.n
+    }
+
+    #[inline]
+    pub fn inputs(self) -> Range<usize> {
+        self.time() + 1..self.time() + 1 + self.inputs
+    }
+
+    #[inline]
+    pub fn masks(self) -> Range<usize> {
+        self.inputs().end..self.inputs().end + self.rows
+    }
+
+    #[inline]
+    pub fn signs(self) -> Range<usize> {
+        self.masks().end..self.masks().end + self.kinks
+    }
+
+    /// The accelerations, then the multipliers.
+    #[inline]
+    pub fn unknowns(self) -> Range<usize> {
+        self.signs().end..self.signs().end + self.n + self.rows
+    }
+
+    #[inline]
+    pub fn multipliers(self) -> Range<usize> {
+        self.unknowns().start + self.n..self.unknowns().end
+    }
+
+    #[inline]
+    pub fn size(self) -> usize {
+        self.unknowns().end
+    }
+}

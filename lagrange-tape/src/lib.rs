@@ -1,0 +1,21 @@
+//! All that passes from the algebra to the numerics: [`Tape`]s of straight-line code, their one interpreter, and the
+//! [`Compiled`] model that holds them.
+//!
+//! This crate is internal and changes without notice. The stable entrance is the crate `lagrangian`.
+
+mod compiled;
+mod description;
+mod digits;
+mod dual;
+mod random;
+mod real;
+mod tape;
+pub mod trig;
+
+pub use compiled::{Compiled, Quantity, Source};
+pub use description::*;
+pub use digits::short;
+pub use dual::Dual;
+pub use random::Random;
+pub use real::Real;
+pub use tape::{Binary, Code, Op, TINY, Tape, Ternary, Unary};

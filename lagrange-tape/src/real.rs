@@ -1,0 +1,108 @@
+//! The number types that a tape runs on.
+
+use crate::{Binary, Ternary, Unary, trig};
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+/// `f64`, SIMD lanes of it, or a dual number.
+pub trait Real:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
+{
+    fn splat(value: f64) -> Self;
+    /// `self*b + c`, rounded once.
+    fn fma(self, b: Self, c: Self) -> Self;
+    /// `if self > 0 { above } else { otherwise }`
+    fn pick(self, above: Self, otherwise: Self) -> Self;
+    fn lesser(self, other: Self) -> Self;
+    fn greater(self, other: Self) -> Self;
+    fn sin_cos(self) -> (Self, Self);
+    fn unary(self, kind: Unary) -> Self;
+    fn power(self, exponent: Self) -> Self;
+    fn angle(self, x: Self) -> Self;
+
+    #[inline(always)]
+    fn binary(self, kind: Binary, b: Self) -> Self {
+        match kind {
+            Binary::Add => self + b,
+            Binary::Sub => self - b,
+            Binary::Mul => self * b,
+            Binary::Div => self / b,
+            Binary::Min => self.lesser(b),
+            Binary::Max => self.greater(b),
+            Binary::Pow => self.power(b),
+            Binary::Atan2 => self.angle(b),
+        }
+    }
+
+    #[inline(always)]
+    fn ternary(self, kind: Ternary, b: Self, c: Self) -> Self {
+        match kind {
+            Ternary::MulAdd => self.fma(b, c),
+            Ternary::MulSub => self.fma(b, -c),
+            Ternary::NegMulAdd => (-self).fma(b, c),
+            Ternary::NegMulSub => (-self).fma(b, -c),
+            Ternary::Pick => self.pick(b, c),
+        }
+    }
+}
+
+impl Real for f64 {
+    #[inline(always)]
+    fn splat(value: f64) -> f64 {
+        value
+    }
+
+    #[inline(always)]
+    fn fma(self, b: f64, c: f64) -> f64 {
+        self.mul_add(b, c)
+    }
+
+    #[inline(always)]
+    fn pick(self, above: f64, otherwise: f64) -> f64 {
+        if self > 0.0 { above } else { otherwise }
+    }
+
+    #[inline(always)]
+    fn lesser(self, other: f64) -> f64 {
+        if self < other { self } else { other }
+    }
+
+    #[inline(always)]
+    fn greater(self, other: f64) -> f64 {
+        if self > other { self } else { other }
+    }
+
+    #[inline(always)]
+    fn sin_cos(self) -> (f64, f64) {
+        trig::sin_cos(self)
+    }
+
+    #[inline(always)]
+    fn unary(self, kind: Unary) -> f64 {
+        match kind {
+            Unary::Neg => -self,
+            Unary::Abs => self.abs(),
+            Unary::Sqrt => self.sqrt(),
+            Unary::Sin => trig::sin_cos(self).0,
+            Unary::Cos => trig::sin_cos(self).1,
+            Unary::Tan => self.tan(),
+            Unary::Asin => self.asin(),
+            Unary::Acos => self.acos(),
+            Unary::Atan => self.atan(),
+            Unary::Sinh => self.sinh(),
+            Unary::Cosh => self.cosh(),
+            Unary::Tanh => self.tanh(),
+            Unary::Exp => self.exp(),
+            Unary::Ln => self.ln(),
+        }
+    }
+
+    #[inline(always)]
+    fn power(self, exponent: f64) -> f64 {
+        self.powf(exponent)
+    }
+
+    #[inline(always)]
+    fn angle(self, x: f64) -> f64 {
+        self.atan2(x)
+    }
+}

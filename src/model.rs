@@ -1,0 +1,164 @@
+//! A system that is read at run time.
+
+use lagrange_core::{Error, Instance, MotionVerdict, Program, Sealed, System};
+use lagrange_sym::claims::{self, Evidence, Report};
+use lagrange_sym::compiling::Shared;
+use lagrange_sym::{Derived, Diagnostic, Origin, Settings, Sources, syntax};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A system that is read at run time, from a `.lag` file or a string.
+///
+/// ```
+/// use lagrangian::{Model, System};
+///
+/// let hoop = Model::from_file("examples/models/hoop.lag")?;
+/// assert_eq!(hoop.simulate().until(2.0)?.events()[0].name(), "hoop");
+///
+/// let spring: Model = "T = m/2*dot(x)^2, V = k/2*x^2".parse()?;
+/// let spring = spring.with("m = 2, k = 8")?;
+/// assert_eq!(spring.accelerations(0.0, &[1.0], &[0.0])?, [-4.0]);
+/// # Ok::<(), lagrangian::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Model {
+    text: Arc<Text>,
+    settings: Settings,
+    compiler: Shared,
+    instance: Instance,
+    jit: bool,
+}
+
+struct Text {
+    name: String,
+    text: String,
+    folder: PathBuf,
+}
+
+fn located(diagnostic: &Diagnostic, sources: &Sources) -> Error {
+    let error = Error::input(&diagnostic.message);
+    diagnostic.span.iter().fold(error, |error, &span| error.at(&sources.place(span)))
+}
+
+fn instantiate(compiler: &Shared, jit: bool) -> Instance {
+    let program = Program::new(compiler.compiled(), Default::default(), jit);
+    let model = &compiler.lock().derived.model;
+    Instance::new(
+        &program,
+        &model.parameters().iter().map(|parameter| model.value(parameter).unwrap_or(f64::NAN)).collect::<Vec<_>>(),
+    )
+}
+
+impl Model {
+    /// Reads a `.lag` file, in UTF-8 or with a byte-order mark. What it includes is looked for beside it.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Model, Error> {
+        Model::from_file_with(path.as_ref(), Settings::default())
+    }
+
+    #[doc(hidden)]
+    pub fn from_file_with(path: &Path, settings: Settings) -> Result<Model, Error> {
+        let text = std::fs::File::open(path).and_then(syntax::read_limited);
+        let text = text.map_err(|cause| Error::input(format!("cannot read `{}`: {cause}", path.display())))?;
+        Model::from_text(&path.to_string_lossy(), text, path.parent().unwrap_or(Path::new("")), settings)
+    }
+
+    #[doc(hidden)]
+    pub fn from_text(name: &str, text: String, folder: &Path, settings: Settings) -> Result<Model, Error> {
+        Model::build(Arc::new(Text { name: name.into(), text, folder: folder.into() }), settings, cfg!(feature = "jit"))
+    }
+
+    fn build(text: Arc<Text>, settings: Settings, jit: bool) -> Result<Model, Error> {
+        let mut sources = Sources::default();
+        let origin = Origin { name: &text.name, text: &text.text, folder: &text.folder };
+        let derived =
+            Derived::read(&origin, &settings, &mut sources).map_err(|diagnostic| located(&diagnostic, &sources))?;
+        let compiler = Shared::new(derived, sources);
+        Ok(Model { instance: instantiate(&compiler, jit), text, settings, compiler, jit })
+    }
+
+    fn changed(&self, change: impl FnOnce(&mut Settings)) -> Result<Model, Error> {
+        let mut settings = self.settings.clone();
+        change(&mut settings);
+        Model::build(self.text.clone(), settings, self.jit)
+    }
+
+    /// The model with other values of parameters or constants, or with expressions for inputs, as the option `--set`
+    /// takes them: `"m = 2, N = 10, u = -20*theta"`.
+    ///
+    /// This reads the model again. To vary parameters over many runs, use an [ensemble](crate::Simulation::ensemble).
+    pub fn with(&self, values: &str) -> Result<Model, Error> {
+        self.changed(|settings| settings.set.push(values.into()))
+    }
+
+    /// The model with entries of its `initial` replaced, as the option `--at` takes them: `"t = 1, theta = 45°"`.
+    pub fn starting_at(&self, values: &str) -> Result<Model, Error> {
+        self.changed(|settings| settings.at.push(values.into()))
+    }
+
+    /// The same model without machine code, which is the oracle that the JIT is tested against.
+    #[doc(hidden)]
+    pub fn interpreted(&self) -> Model {
+        Model { instance: instantiate(&self.compiler, false), jit: false, ..self.clone() }
+    }
+
+    /// What looks like a slip in the model's text, each with its place.
+    pub fn warnings(&self) -> Vec<String> {
+        let compiler = self.compiler.lock();
+        compiler.derived.model.warnings.iter().map(|warning| located(warning, &compiler.sources).to_string()).collect()
+    }
+
+    /// Checks every `expect`. The first claim that is not confirmed is the error, with its slip and a counterexample.
+    pub fn check_claims(&self) -> Result<(), Error> {
+        let (report, compiler) = (self.verdicts(), self.compiler.lock());
+        report
+            .first_problem(&compiler.derived.model)
+            .map_or(Ok(()), |(span, message)| Err(Error::failed(message).at(&compiler.sources.place(span))))
+    }
+
+    #[doc(hidden)]
+    pub fn verdicts(&self) -> Report {
+        let compiler = self.compiler.lock();
+        let evidence = |verdict| match verdict {
+            MotionVerdict::Agrees { points, gap } => Evidence::Agrees { points, gap },
+            MotionVerdict::Undecided(reason) => Evidence::Undecided(reason),
+            MotionVerdict::Wrong { link, component, state, samples, .. } => Evidence::Wrong {
+                link,
+                component,
+                frame: state.frame().into(),
+                samples: samples.iter().map(|state| state.frame().into()).collect(),
+            },
+        };
+        let integrate = |derived: &Derived| {
+            let instance = instantiate(&Shared::new(derived.clone(), compiler.sources.clone()), self.jit);
+            instance.motion_verdicts().into_iter().map(evidence).collect()
+        };
+        claims::check(&compiler.derived, Some(&integrate))
+    }
+
+    #[doc(hidden)]
+    pub fn compiler(&self) -> &Shared {
+        &self.compiler
+    }
+}
+
+/// Reads a model from its text. What it includes is looked for in the current directory.
+impl std::str::FromStr for Model {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Model, Error> {
+        Model::from_text("model", text.into(), Path::new(""), Settings::default())
+    }
+}
+
+impl Sealed for Model {}
+
+impl System for Model {
+    fn instance(&self) -> Instance {
+        self.instance.clone()
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Model").field(&self.text.name).field(&self.instance).finish()
+    }
+}
