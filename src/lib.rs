@@ -46,8 +46,12 @@
 #![warn(missing_docs)]
 
 #[cfg(feature = "model")]
+mod codegen;
+#[cfg(feature = "model")]
 mod model;
 
+#[cfg(feature = "model")]
+pub use codegen::{Codegen, Generated, Language};
 pub use lagrange_core::{
     Error, Evaluator, Event, EventKind, Linearization, Location, Matrix, Method, Modes, Motion, Run, Simulation, State,
     System, Variation, Verification,

@@ -42,6 +42,7 @@ enum Command {
     Modes(commands::linear::Modes),
     Linearize(commands::linear::Linearize),
     Sweep(commands::sweep::Sweep),
+    Codegen(commands::codegen::Codegen),
     Examples(commands::examples::Examples),
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Example:\n  source <(lagrange completions bash)")]
@@ -60,6 +61,7 @@ fn run(command: Command, json: bool) -> Result<Answer, Error> {
         Command::Modes(command) => command.run(),
         Command::Linearize(command) => command.run(),
         Command::Sweep(command) => command.run(),
+        Command::Codegen(command) => command.run(),
         Command::Examples(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

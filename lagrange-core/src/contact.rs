@@ -204,7 +204,7 @@ impl Dynamics<'_> {
                 .filter(|&row| self.masks()[row] == FREE && curving[row] < 0.0 && after.rate(row) > 0.0);
             let flights: Vec<(usize, f64)> = falling.map(|row| (row, -2.0 * after.rate(row) / curving[row])).collect();
             let slight = |&&(row, time): &&(usize, f64)| {
-                restitution[row] > 0.0 && time * after.rate(row) / 4.0 < lowest.max(1e-14 * (after.size(0, row) - 1.0))
+                restitution[row] > 0.0 && time * after.rate(row) / 4.0 < lowest.max(1e-13 * (after.size(0, row) - 1.0))
             };
             let Some(&(row, _)) = flights.iter().find(slight) else {
                 return Ok(flights.iter().map(|flight| flight.1).fold(f64::INFINITY, f64::min));

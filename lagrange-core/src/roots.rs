@@ -38,15 +38,17 @@ pub enum Nearest {
 
 type Equations<'a> = &'a mut dyn FnMut(&DVector<f64>) -> Local;
 
-/// Gauss–Newton with halved steps. Gives a root, and how many steps it took.
+/// Gauss–Newton with halved steps. Gives a root, and how many steps it took to meet the tolerances.
 fn descend(equations: Equations, mut point: DVector<f64>) -> Option<(DVector<f64>, usize)> {
     let mut local = equations(&point);
-    for count in 0..80 {
+    let mut count = 0;
+    for _ in 0..80 {
         let misfit = |other: &Local| other.values.component_div(&local.tolerances).norm();
         let Some(step) = local.step(&-&local.values).filter(|step| step.amax() > 2e-16 * point.amax()) else {
             return local.is_met().then_some((point, count));
         };
         let tries = if local.is_met() { 1 } else { 24 };
+        count += usize::from(tries > 1);
         let mut trials =
             (0..tries).map(|halved| &point + &step * 0.5f64.powi(halved)).map(|trial| (equations(&trial), trial));
         match trials.find(|(trial, _)| misfit(trial) < misfit(&local) * if tries == 1 { 0.5 } else { 1.0 }) {
@@ -65,7 +67,7 @@ fn slide(equations: Equations, mut root: DVector<f64>, target: &DVector<f64>) ->
     for _ in 0..200 {
         let (local, towards) = (equations(&root), target - &root);
         let Some(along) = local.step(&(&local.jacobian * &towards)).map(|across| &towards - across) else { break };
-        if share * along.amax() <= 1e-14 * (towards.amax() + root.amax()) {
+        if share < 1e-3 || share * along.amax() <= 1e-13 * (towards.amax() + root.amax()) {
             break;
         }
         match descend(equations, &root + share * &along)
@@ -89,7 +91,8 @@ pub fn nearest(equations: Equations, target: &DVector<f64>) -> Nearest {
     }
     let reach = found.first().map_or(1.0 + target.amax(), |root| (root - target).amax());
     let mut random = Random::new(7);
-    for round in 0..if target.len() > 40 && !found.is_empty() { 0 } else { 8 } {
+    // Other starts look for nearer roots, as far as the size of the system allows.
+    for round in 0..(1200 / target.len().max(12).pow(2)).max(usize::from(found.is_empty())) {
         let offset = DVector::from_fn(target.len(), |_, _| random.between(-1.0, 1.0) * reach * [0.1, 1.0][round % 2]);
         for start in [target + &offset, target - &offset] {
             let root = descend(equations, start).map(|(root, _)| slide(equations, root, target));

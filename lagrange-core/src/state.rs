@@ -110,6 +110,12 @@ impl State {
         self.frame[self.instance.program.layout.masks()].contains(&REDUNDANT)
     }
 
+    /// Whether the accelerations here take a solution with pivoting.
+    #[doc(hidden)]
+    pub fn needs_pivoting(&self) -> bool {
+        self.dynamics().pivoting
+    }
+
     /// The frame with its accelerations and multipliers.
     #[doc(hidden)]
     pub fn frame(&self) -> &[f64] {

@@ -12,6 +12,7 @@
 
 pub mod algebra;
 pub mod claims;
+pub mod codegen;
 pub mod compiling;
 pub mod limits;
 pub mod mechanics;

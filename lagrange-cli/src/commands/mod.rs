@@ -1,6 +1,7 @@
 //! A file for each command.
 
 pub mod check;
+pub mod codegen;
 pub mod derive;
 pub mod eval;
 pub mod examples;

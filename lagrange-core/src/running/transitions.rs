@@ -233,6 +233,8 @@ impl Run<'_> {
         let lowest = 1e-3 * self.tolerance.absolute.iter().copied().fold(1e-10, f64::min);
         self.length = self.length.min(2.0 * self.dynamics.impact(&touching, lowest)?);
         self.keep_constraints()?;
+        self.watch.bouncing.retain(|row| !touching.contains(row));
+        self.watch.bouncing.extend(struck.iter().filter(|&&row| self.dynamics.masks()[row] == FREE));
         for row in struck {
             self.record(self.dynamics.description().rows[row].name.clone(), EventKind::Impact);
         }

@@ -39,6 +39,8 @@ pub struct Watch {
     pub sides: Vec<f64>,
     /// How many transitions have followed each other without time passing.
     pub stalls: usize,
+    /// The rows that have bounced off their boundary, and so may come back to it at any height.
+    pub bouncing: Vec<usize>,
 }
 
 /// cos(jkπ/8), whose row 1 has the points from 1 down to −1.
@@ -106,8 +108,12 @@ pub fn watchers(description: &Description) -> Vec<Watcher> {
 impl Watch {
     pub fn new(dynamics: &mut Dynamics) -> Watch {
         let description = dynamics.description();
-        let mut watch =
-            Watch { watchers: watchers(description), sides: vec![0.0; description.events.len()], stalls: 0 };
+        let mut watch = Watch {
+            watchers: watchers(description),
+            sides: vec![0.0; description.events.len()],
+            stalls: 0,
+            bouncing: Vec::new(),
+        };
         watch.restart(dynamics);
         watch
     }
@@ -176,7 +182,7 @@ impl Watch {
             let (values, size, side) = (column(0), largest(&column(count)), self.side(dynamics, watcher));
             // A kink or a gap that has just left zero may dip by the error of integration, without having crossed.
             let is_gap = !matches!(watcher, Watcher::Event(_))
-                && !matches!(watcher, Watcher::Contact(row) if dynamics.masks()[row] != FREE);
+                && !matches!(watcher, Watcher::Contact(row) if dynamics.masks()[row] != FREE || self.bouncing.contains(&row));
             let dip = 0.1 * tolerance * size.max(largest(dynamics.state()).min(1.0));
             let slack = if is_gap && values[0].abs() <= 10.0 * dip + 1e-13 * size {
                 dip.max(1e-13 * size)

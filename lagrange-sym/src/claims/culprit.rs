@@ -79,7 +79,10 @@ pub fn find(derived: &Derived, before: &[Option<Outcome>], integrator: Option<In
             candidates.extend(edits(expr, &names).into_iter().map(|edit| (position, side, edit)));
         }
     }
-    candidates.sort_by_key(|candidate| candidate.2.rank);
+    // A potential's sign is a likelier slip than a negative kinetic energy.
+    let is_kinetic = |position: usize| matches!(&model.syntax.statements[position].item, Item::Energy(label, _) if label.name == "T");
+    candidates
+        .sort_by_key(|(position, _, edit)| (edit.rank, is_kinetic(*position), std::cmp::Reverse(edit.span.start)));
     let mut confirmed = 0;
     candidates.into_iter().take(WORK / model.context.graph.size()).find_map(|(position, side, edit)| {
         let mut item = model.syntax.statements[position].item.clone();

@@ -97,7 +97,7 @@ impl Judge {
         Ok(Sample::new(domain, Spread::Wide))
     }
 
-    fn link(&mut self, claim: &Claim, position: usize, link: &Link) -> Outcome {
+    pub fn link(&mut self, claim: &Claim, position: usize, link: &Link) -> Outcome {
         let levels: &[Needs] = match claim.scope {
             Scope::Identically => &[Needs::Nothing],
             Scope::Always if self.derived.rates.is_empty() => &[Needs::Nothing, Needs::Motion],

@@ -36,7 +36,8 @@ pub struct Report {
 impl Report {
     /// The place and the message for the first claim that is not confirmed.
     pub fn first_problem(&self, model: &Model) -> Option<(Span, String)> {
-        if let Some(Culprit { slip, mends }) = &self.culprit {
+        let wrong = self.outcomes.iter().filter(|outcome| matches!(outcome, Some(Outcome::Wrong(_)))).count();
+        if let Some(Culprit { slip, mends }) = self.culprit.as_ref().filter(|culprit| culprit.mends.len() == wrong) {
             return Some((
                 slip.span,
                 format!(

@@ -53,7 +53,14 @@ impl Judge {
         let sides = [left, right].map(|side| values.get(self.graph(), side));
         let mut refutation =
             self.refutation(claim, position, Failure { component, values, sides, gap: sides[0] - sides[1] }, None);
-        if self.explain {
+        // On one motion many edits fit by chance, so one that holds on every motion comes first.
+        if self.explain
+            && let Outcome::Wrong(general) =
+                self.link(&Claim { scope: Scope::Always, ..claim.clone() }, position, &claim.links[position])
+        {
+            refutation.slip = general.slip.filter(|_| matches!(claim.scope, Scope::Along));
+        }
+        if self.explain && refutation.slip.is_none() {
             let mut points: Vec<Values<f64>> =
                 [frame].iter().chain(&samples).map(|frame| self.values_of(frame)).collect();
             let sieve = points.clone();

@@ -190,7 +190,14 @@ impl Search<'_> {
                 edits.extend(own.into_iter().map(|edit| (side, edit)));
             }
         }
-        edits.sort_by_key(|(_, edit)| edit.rank);
+        // A side that only names what is being worked out, such as `ddot(x)`, is the last place for a slip.
+        let is_subject = |side: &Expr| {
+            side.as_name().is_some()
+                || matches!(&side.kind, Kind::Call(name, ..) if ["dot", "ddot", "diff"].contains(&name.as_str()))
+        };
+        edits.sort_by_key(|(side, edit)| {
+            (is_subject(&chain.sides[*side]) && ![Rank::TotalDerivative, Rank::Index].contains(&edit.rank), edit.rank)
+        });
         edits
     }
 
@@ -205,12 +212,12 @@ impl Search<'_> {
                 values.set(graph, [(Symbol::Hole, hole)]);
                 values.get(graph, gap)
             };
-            let (mut a, mut b) = ((start, at(start)), (start + 0.5, at(start + 0.5)));
+            let (mut a, mut b) = ((start, at(start)), (start + 0.37, at(start + 0.37)));
+            (a.1 != b.1).then_some(())?;
             for _ in 0..20 {
                 let next = b.0 - b.1 * (b.0 - a.0) / (b.1 - a.1);
                 if b.1 == 0.0 || !((next - b.0).abs() > 1e-11 * next.abs()) || a.1 == b.1 {
-                    return Some(if b.1 == 0.0 || a.1 == b.1 { b.0 } else { next })
-                        .filter(|root| root.is_finite() && (b.0 - a.0).abs() != 0.5);
+                    return Some(if b.1 == 0.0 || a.1 == b.1 { b.0 } else { next }).filter(|root| root.is_finite());
                 }
                 (a, b) = (b, (next, at(next)));
             }

@@ -11,5 +11,6 @@ mod lower;
 mod quantities;
 mod solving;
 
+pub use factor::Factors;
 pub use lower::lower;
 pub use quantities::{Compiler, Shared};

@@ -165,7 +165,7 @@ impl Compiler {
     }
 
     /// The values, then the largest term of each.
-    fn with_sizes(&mut self, values: Vec<Id>) -> Vec<Id> {
+    pub fn with_sizes(&mut self, values: Vec<Id>) -> Vec<Id> {
         let graph = self.graph();
         let size = |&value: &Id| {
             let terms = graph.terms(value, 16, |_| true);

@@ -1,0 +1,127 @@
+//! C99 that is also C++.
+
+use super::Solver;
+use super::functions::Function;
+use super::header::{Indices, sizes};
+
+fn signature(solver: &Solver, function: &Function, real: &str) -> String {
+    let accelerations = if function.name == "inverse_dynamics" { format!("const {real} *a, ") } else { String::new() };
+    let arrays: Vec<String> = function.arrays.iter().map(|array| format!("{real} *{}", array.name)).collect();
+    let arguments =
+        format!("({real} t, const {real} *x, {accelerations}const {real} *u, const {real} *p, {})", arrays.join(", "));
+    format!("{}int {}_{}{arguments}", if function.public { "" } else { "static " }, solver.target.name, function.name)
+}
+
+fn definition(solver: &Solver, function: &Function, indices: &Indices, real: &str, upper: &str) -> String {
+    let (body, name) = (solver.body(function, indices), &solver.target.name);
+    let mut lines: Vec<String> = Vec::new();
+    for (array, defaults) in
+        [("u", "inputs"), ("p", "params")].into_iter().filter(|array| body.reads.contains(&array.0))
+    {
+        lines.push(format!("if (!{array}) {array} = {name}_default_{defaults};"));
+    }
+    let arguments = ["t", "x", "u", "p", "a"].into_iter().take(if function.name == "inverse_dynamics" { 5 } else { 4 });
+    let unused = arguments
+        .filter(|argument| !body.reads.contains(argument))
+        .chain(function.arrays.iter().filter(|array| array.size == 0).map(|array| array.name));
+    lines.extend(
+        Some(unused.map(|argument| format!("(void){argument};")).collect::<Vec<_>>().join(" "))
+            .filter(|line| !line.is_empty()),
+    );
+    lines.extend(body.lets.iter().map(|(name, value)| format!("const {real} {name} = {value};")));
+    let mut checks: Vec<String> =
+        body.pivot.iter().map(|pivot| format!("!({pivot} > {})", solver.thresholds()[0])).collect();
+    for (array, entries) in function.arrays.iter().zip(&body.entries).filter(|array| array.0.size > 0) {
+        let length = Some(array.shape.iter().map(|size| format!("{upper}_{size}")).collect::<Vec<_>>().join(" * "))
+            .filter(|length| !length.is_empty())
+            .unwrap_or("1".into());
+        let mut own: Vec<String> = (entries.len() < array.size)
+            .then(|| format!("for (int i = 0; i < {length}; i++) {}[i] = 0;", array.name))
+            .into_iter()
+            .collect();
+        for (index, position, value) in entries {
+            let cell = (array.shape.len() == 2).then(|| solver.cell(array.shape, *position, indices));
+            own.push(format!(
+                "{}[{}] = {value};",
+                array.name,
+                cell.map_or(index.clone(), |(row, column)| format!("{row} * {upper}_{} + {column}", array.shape[1]))
+            ));
+        }
+        let check = format!("not_finite({}, {length})", array.name);
+        if array.name == "B" {
+            own = ["if (B) {".into()]
+                .into_iter()
+                .chain(own.iter().map(|line| format!("    {line}")))
+                .chain(["}".into()])
+                .collect();
+        }
+        checks.push(if array.name == "B" { format!("(B && {check})") } else { check });
+        lines.extend(own);
+    }
+    lines.push(format!("return {};", if checks.is_empty() { "0".into() } else { checks.join(" || ") }));
+    let comment = if function.public { String::new() } else { format!("/* {} */\n", function.summary) };
+    format!("{comment}{}\n{{\n    {}\n}}\n", signature(solver, function, real), lines.join("\n    "))
+}
+
+/// The source and the header.
+pub fn files(solver: &Solver) -> (String, Option<String>) {
+    let (name, description) = (&solver.target.name, &solver.description);
+    let (upper, real) = (name.to_uppercase(), if solver.target.single { "float" } else { "double" });
+    let indices = Indices::new(description, &format!("{upper}_"));
+    // Nothing may end the comment, open one within it, or form a trigraph.
+    let comment = |line: &String| {
+        format!(" * {}", line.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ? ").replace("??", "? "))
+            .trim_end()
+            .to_owned()
+    };
+    let list = |values: &[f64]| {
+        if values.is_empty() {
+            "0".into()
+        } else {
+            values.iter().map(|&value| solver.number(value)).collect::<Vec<_>>().join(", ")
+        }
+    };
+    let enumeration = |(what, names): (&str, &[String])| {
+        format!("/* Indices into {what}. */\nenum {{\n    {}\n}};\n", names.join(",\n    "))
+    };
+    let public = solver.functions.iter().filter(|function| function.public);
+    let values = [
+        ("name", name.clone()),
+        ("NAME", upper.clone()),
+        ("real", real.into()),
+        ("header", solver.target.header_file.clone()),
+        ("preface", solver.preface.iter().map(comment).collect::<Vec<_>>().join("\n")),
+        (
+            "sizes",
+            sizes(description)
+                .map(|(size, count, what)| format!("#define {upper}_{size} {count} /* {what} */"))
+                .join("\n"),
+        ),
+        ("indices", indices.lists().map(enumeration).collect::<Vec<_>>().join("\n")),
+        (
+            "declarations",
+            public
+                .map(|function| format!("/* {} */\n{};\n", function.summary, signature(solver, function, real)))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        ),
+        (
+            "definitions",
+            solver
+                .functions
+                .iter()
+                .map(|function| definition(solver, function, &indices, real, &upper))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        ),
+        ("params", list(&solver.defaults)),
+        ("inputs", list(&description.input_defaults)),
+        ("start_time", solver.number(description.start_time)),
+        ("met", solver.thresholds()[1].clone()),
+        ("h", solver.number(0.001)),
+    ];
+    (
+        solver.fill(include_str!("templates/solver.c.in"), &values),
+        Some(solver.fill(include_str!("templates/solver.h.in"), &values)),
+    )
+}

@@ -1,0 +1,135 @@
+//! Solvers as files of C, Rust or Python.
+//!
+//! `functions` says what each generated function computes, from the same nodes as the tapes. `statements` writes one as
+//! straight-line code in any of the languages, `header` writes what a reader needs first, and `c`, `rust` and `python`
+//! put them into their templates.
+
+mod c;
+mod functions;
+mod header;
+mod python;
+mod rust;
+mod statements;
+
+use crate::compiling::Compiler;
+use crate::{Diagnostic, Result};
+use functions::Function;
+use lagrange_tape::{Description, Op};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Language {
+    C,
+    Rust,
+    Python,
+}
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub language: Language,
+    /// The prefix of C's names, and the module's name in the usage example.
+    pub name: String,
+    /// What C's header is called.
+    pub header_file: String,
+    pub single: bool,
+    pub no_std: bool,
+}
+
+/// What the numerics found at the model's start. Generated code keeps to this mode.
+pub struct Start {
+    pub state: Vec<f64>,
+    /// For each row: 1 if it is active, 0 if it is free, and −1 if it is redundant.
+    pub masks: Vec<f64>,
+    pub needs_pivoting: bool,
+}
+
+pub struct Generated {
+    pub source: String,
+    /// For C.
+    pub header: Option<String>,
+    /// What the code leaves out.
+    pub warnings: Vec<String>,
+}
+
+/// All that a language's template is filled from.
+struct Solver<'a> {
+    target: &'a Target,
+    description: Description,
+    defaults: Vec<f64>,
+    functions: Vec<Function>,
+    /// The lines of the opening comment, before the usage example.
+    preface: Vec<String>,
+}
+
+impl Solver<'_> {
+    /// `newton` stands for any function that gives a step of Newton's method.
+    fn has(&self, function: &str) -> bool {
+        self.functions
+            .iter()
+            .any(|other| other.name == function || function == "newton" && other.arrays[0].name == "change")
+    }
+
+    /// The template with each `{{key}}` filled in. A line that starts with `?name ` is kept only if that function exists.
+    fn fill(&self, template: &str, values: &[(&str, String)]) -> String {
+        let kept = template.lines().filter_map(|line| match line.strip_prefix('?') {
+            Some(rest) => {
+                let (function, line) = rest.split_once(' ').unwrap_or((rest, ""));
+                self.has(function).then_some(line)
+            }
+            None => Some(line),
+        });
+        let mut out = String::new();
+        // One pass, so that nothing in a value is taken for a key.
+        for (k, piece) in (kept.collect::<Vec<_>>().join("\n") + "\n").split("{{").enumerate() {
+            let (key, rest) = piece.split_once("}}").filter(|_| k > 0).unwrap_or(("", piece));
+            out += values.iter().find(|value| value.0 == key).map_or("", |value| &value.1);
+            out += rest;
+        }
+        out
+    }
+}
+
+pub fn generate(compiler: &mut Compiler, target: &Target, start: Option<&Start>) -> Result<Generated> {
+    let description = compiler.description();
+    if let Some(function) = description.functions.first() {
+        return Err(Diagnostic::new(format!("`{function}` is an arbitrary function, so no code can be generated")));
+    }
+    let is_word = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    if !is_word(&target.name) {
+        return Err(Diagnostic::new(format!(
+            "the name `{}` must be ASCII letters, digits and `_`, and start with a letter",
+            target.name.escape_debug()
+        )));
+    }
+    if target.language == Language::C && target.header_file.contains(|c: char| c.is_control() || "\"\\?".contains(c)) {
+        return Err(Diagnostic::new("C cannot include a header of this name"));
+    }
+    if target.single && target.language == Language::Python || target.no_std && target.language != Language::Rust {
+        return Err(Diagnostic::new("single precision is for C and Rust, and `no_std` for Rust"));
+    }
+    let model = &compiler.derived.model;
+    let defaults: Vec<f64> =
+        model.parameters().iter().map(|parameter| model.value(parameter).unwrap_or(f64::NAN)).collect();
+    let functions = functions::all(compiler, start, target.single)?;
+    let numbers = functions
+        .iter()
+        .flat_map(|function| &function.code.ops)
+        .filter_map(|op| if let Op::Number(value) = op { Some(*value) } else { None });
+    let unfit = |value: &f64| {
+        target.single && value.is_normal() && *value != lagrange_tape::TINY && !(*value as f32).is_normal()
+    };
+    if let Some(value) = numbers.chain(defaults.iter().copied()).find(unfit) {
+        return Err(Diagnostic::new(format!("the number {value:e} does not fit single precision")));
+    }
+    let warnings = header::omissions(&description, &defaults, start);
+    let preface = header::preface(compiler, &description, &defaults, &warnings);
+    let solver = Solver { target, description, defaults, functions, preface };
+    let (source, header) = match target.language {
+        Language::C => c::files(&solver),
+        Language::Rust => (rust::file(&solver), None),
+        Language::Python => (python::file(&solver), None),
+    };
+    Ok(Generated { source, header, warnings })
+}

@@ -1,0 +1,102 @@
+//! Solvers as source code that does not depend on this crate.
+
+use crate::{Error, Model, System};
+use lagrange_sym::codegen::{self, Start, Target};
+
+/// A language that a solver can be generated in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// C99 that is also valid C++: a source file and a header.
+    C,
+    /// A module over arrays.
+    Rust,
+    /// A module on NumPy.
+    Python,
+}
+
+/// The settings of a generated solver, from [`Model::codegen`].
+#[derive(Clone, Debug)]
+#[must_use = "nothing is generated until `generate` is called"]
+pub struct Codegen<'a> {
+    model: &'a Model,
+    target: Target,
+}
+
+/// A generated solver.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Generated {
+    /// The text of the `.c`, `.rs` or `.py` file.
+    pub source: String,
+    /// For C, the text of the header.
+    pub header: Option<String>,
+    /// What the solver leaves out, such as events. Its opening comment says the same.
+    pub warnings: Vec<String>,
+}
+
+impl Model {
+    /// Begins to generate a solver. `name` is the prefix of C's functions and the name of its header.
+    ///
+    /// A build script would write the result into `OUT_DIR`, for `mod spring { include!(…); }`:
+    ///
+    /// ```
+    /// use lagrangian::{Language, Model};
+    ///
+    /// let model: Model = "params { m = 1, k = 4 }, T = m/2*dot(x)^2, V = k/2*x^2".parse()?;
+    /// let solver = model.codegen(Language::Rust, "spring").single_precision().generate()?;
+    /// assert!(solver.source.contains("pub fn step(t: f32"));
+    /// # Ok::<(), lagrangian::Error>(())
+    /// ```
+    pub fn codegen(&self, language: Language, name: &str) -> Codegen<'_> {
+        let language = match language {
+            Language::C => codegen::Language::C,
+            Language::Rust => codegen::Language::Rust,
+            Language::Python => codegen::Language::Python,
+        };
+        Codegen {
+            model: self,
+            target: Target {
+                language,
+                name: name.into(),
+                header_file: format!("{name}.h"),
+                single: false,
+                no_std: false,
+            },
+        }
+    }
+}
+
+impl Codegen<'_> {
+    /// Computes in `float` or `f32`. For C and Rust.
+    pub fn single_precision(mut self) -> Self {
+        self.target.single = true;
+        self
+    }
+
+    /// Takes functions from the crate `libm`, not from the standard library. For Rust.
+    pub fn no_std(mut self) -> Self {
+        self.target.no_std = true;
+        self
+    }
+
+    /// The file name under which C's source includes its header, in place of `NAME.h`.
+    pub fn header_file(mut self, name: &str) -> Self {
+        self.target.header_file = name.into();
+        self
+    }
+
+    /// Generates the solver. The same model always gives the same text.
+    pub fn generate(&self) -> Result<Generated, Error> {
+        let layout = self.model.instance().description().layout();
+        let start = self.model.simulate().initial_state().ok().map(|state| Start {
+            state: [state.q(), state.v()].concat(),
+            masks: state.frame()[layout.masks()].into(),
+            needs_pivoting: state.needs_pivoting(),
+        });
+        let generated = codegen::generate(&mut self.model.compiler().lock(), &self.target, start.as_ref());
+        let codegen::Generated { source, header, warnings } =
+            generated.map_err(|diagnostic| Error::input(diagnostic.message))?;
+        Ok(Generated { source, header, warnings })
+    }
+}
