@@ -57,6 +57,12 @@ impl Dynamics<'_> {
         self.get(Quantity::Projection)[2 * n]
     }
 
+    /// The smallest pivot itself, which also falls where a single row loses its gradient. It has no scale of its own.
+    pub fn strength(&mut self) -> f64 {
+        let n = self.layout.n;
+        self.get(Quantity::Projection)[2 * n + 2]
+    }
+
     /// Holds the two-sided rows and these one-sided ones.
     pub fn hold(&mut self, contacts: &[usize]) {
         for row in 0..self.layout.rows {
@@ -89,7 +95,7 @@ impl Dynamics<'_> {
             let relative =
                 |part: std::ops::Range<usize>| largest(&step[part.clone()]) / largest(&self.frame[part]).max(1e-300);
             let size = relative(0..n).max(relative(n..2 * n).min(largest(&step[n..2 * n])));
-            if !largest(&step).is_finite() {
+            if !largest(&step[..2 * n]).is_finite() {
                 break;
             }
             // Once the steps no longer shrink, they are rounding.

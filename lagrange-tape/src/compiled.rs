@@ -15,7 +15,7 @@ pub enum Quantity {
     Residual,
     /// Each row's gap, then their sizes, their rates, and the rates' sizes. A nonholonomic row's gap is 0.
     Constraints,
-    /// Newton's step of the state onto the held rows, then the smallest relative pivot and the largest held gap.
+    /// Newton's step of the state onto the held rows, the smallest relative pivot, the largest held gap, and the smallest pivot.
     Projection,
     /// The function of each event, kink and one-sided row, then their sizes.
     Watched,

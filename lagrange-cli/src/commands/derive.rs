@@ -57,7 +57,7 @@ impl Derive {
         let text = match self.format {
             FormatName::Text => {
                 sheet.write(Format::Text)
-                    + &operations.map_or(String::new(), |count| format!("\nOne evaluation takes {count} operations.\n"))
+                    + &operations.map_or(String::new(), |count| format!("\nOperations in one evaluation: {count}\n"))
             }
             FormatName::Latex => sheet.write(Format::Latex),
             FormatName::Markdown => sheet.write(Format::Markdown),

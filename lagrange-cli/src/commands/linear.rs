@@ -1,8 +1,8 @@
 //! `modes` and `linearize`.
 
-use crate::answer::{Answer, aligned, matrix_json, number, state_json, state_names};
+use crate::answer::{Answer, aligned, matrix_json, number, say, state_json, state_names};
 use crate::options::Source;
-use lagrange_tape::{Description, short};
+use lagrange_tape::{Description, Op, Quantity, short};
 use lagrangian::{Error, Linearization, Matrix, System};
 use serde_json::{Value, json};
 
@@ -65,14 +65,23 @@ impl Modes {
         let model = self.source.load()?;
         let (instance, modes) = (model.instance(), model.simulate().modes()?);
         let (description, linear) = (instance.description(), &modes.linearization);
+        let clock = Op::Input(description.layout().time() as u32);
+        if model.compiler().lock().tape(Quantity::Accelerations).body.ops.contains(&clock) {
+            say(
+                "warning: the equations depend on the time, which is frozen at the start here; that cannot show a resonance",
+            );
+        }
         let place: Vec<String> = description
             .coordinates
             .iter()
             .zip(linear.state.q())
             .map(|(name, &value)| format!("{name} = {}", number(value)))
             .collect();
-        let mut text =
-            format!("{} equilibrium at {}\n", if modes.stable { "stable" } else { "unstable" }, place.join(", "));
+        let mut text = format!(
+            "{} equilibrium at {}\n",
+            if modes.stable { "linearly stable" } else { "unstable" },
+            place.join(", ")
+        );
         text += &eigenvalue_text(&linear.eigenvalues);
         if !modes.frequencies.is_empty() {
             let rows = modes

@@ -1,5 +1,5 @@
 use crate::answer::{
-    Answer, aligned, by_name, multiplier_names, number, state_json, state_names, state_text, warn_of_redundancy,
+    Answer, aligned, by_name, multiplier_names, number, say, state_json, state_names, state_text, warn_of_redundancy,
 };
 use crate::options::{Integration, Source, constant, method_name};
 use crate::progress::Progress;
@@ -55,6 +55,25 @@ fn columns(description: &Description) -> Vec<String> {
 fn cells(state: &State) -> impl Iterator<Item = Cell<'_>> {
     let middle = [state.q(), state.v(), state.multipliers(), state.outputs()].into_iter().flatten().copied();
     [state.time()].into_iter().chain(middle).chain([state.energy()]).map(Cell::Number)
+}
+
+fn warn_of_inaccuracy(first: &State, motion: &Motion, tolerance: f64) {
+    let size = [first, motion.last()]
+        .iter()
+        .flat_map(|state| state.q().iter().chain(state.v()))
+        .fold(0.0, |most, value| value.abs().max(most));
+    if size > 0.0 && size < 100.0 * tolerance {
+        say(format_args!(
+            "warning: the motion is about {} in size, hardly more than the tolerance; lower --tol, or use smaller units",
+            short(size, 1)
+        ));
+    }
+    if let Some(drift) = motion.energy_drift().filter(|&drift| drift > 1e-2) {
+        say(format_args!(
+            "warning: the energy drifts by {}, so this result is not to be trusted; lower --tol or --max-step",
+            short(drift, 2)
+        ));
+    }
 }
 
 /// Takes a run's rows and events as they come, so that memory does not grow with it.
@@ -173,7 +192,8 @@ impl Simulate {
                 "--every must be positive, and stay under the limit of {MOST_ROWS:e} rows"
             )));
         }
-        warn_of_redundancy(&run.state());
+        let first = run.state();
+        warn_of_redundancy(&first);
         let mut recorder = Recorder {
             rows: self.out.as_ref().map(|path| Table::create(path, &columns(description), true)).transpose()?,
             section: self
@@ -197,6 +217,9 @@ impl Simulate {
         };
         let failure = recorder.follow(&mut run, until)?;
         let motion = run.summary();
+        if failure.is_none() {
+            warn_of_inaccuracy(&first, &motion, self.integration.tol);
+        }
         let event = |event: &Event| json!({ "name": event.name(), "kind": kind_name(event.kind()), "t": event.time(), "state": state_json(description, event.state()) });
         let json = json!({
             "t": motion.last().time(),

@@ -52,8 +52,16 @@ fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
     let start = DVector::from_column_slice(&dynamics.frame[..n]);
     dynamics.frame[n..2 * n].fill(0.0);
     let (masks, contacts) = (dynamics.masks().to_vec(), dynamics.one_sided());
-    // A ball that is dropped comes to rest on the floor: so the second try holds every one-sided row.
-    for hold_all in [false, true] {
+    dynamics.hold(&[]);
+    let pull =
+        DVector::from_column_slice(&dynamics.accelerate()[..n]).try_normalize(0.0).unwrap_or_else(|| DVector::zeros(n));
+    // A ball that is dropped comes to rest on the floor: so further tries hold every one-sided row, and then begin ever
+    // further along the way that it falls.
+    let shifts =
+        [0.0].into_iter().chain((-12..3).map(|power| 10f64.powi(power) * (1.0 + start.amax())).filter(|_| n <= 12));
+    for (shift, hold_all) in
+        shifts.flat_map(|shift| [(shift, false), (shift, true)]).filter(|attempt| !attempt.1 || !contacts.is_empty())
+    {
         let layout = dynamics.layout;
         dynamics.frame[..n].copy_from_slice(start.as_slice());
         dynamics.frame[layout.masks()].copy_from_slice(&masks);
@@ -61,7 +69,7 @@ fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
             dynamics.hold(&contacts);
         }
         let (Nearest::One(root) | Nearest::Ambiguous(root, _)) =
-            nearest(&mut |point| imbalance(dynamics, point), &start)
+            nearest(&mut |point| imbalance(dynamics, point), &(&start + shift * &pull))
         else {
             continue;
         };
@@ -124,7 +132,7 @@ fn symmetric_modes(
         mass.clone().cholesky()?.l().solve_lower_triangular(&DMatrix::identity(mass.nrows(), mass.nrows()))?;
     let parts = (&inverse * stiffness * inverse.transpose()).try_symmetric_eigen(f64::EPSILON, 100_000)?;
     let oscillating =
-        parts.eigenvalues.iter().enumerate().filter(|(_, square)| **square > 1e-14 * parts.eigenvalues.amax());
+        parts.eigenvalues.iter().enumerate().filter(|(_, square)| **square > 2e-15 * parts.eigenvalues.amax());
     Some(
         oscillating
             .map(|(k, square)| {

@@ -41,7 +41,8 @@ pub fn tangent_space(rows: &DMatrix<f64>) -> DMatrix<f64> {
 
 /// Scales rows against columns by powers of two (Parlett and Reinsch), which changes no eigenvalue.
 fn balance(matrix: &mut DMatrix<f64>) {
-    let floor = 1e-14 * matrix.amax();
+    // A row of rounding errors must not be scaled up, but the 1 that ties a position to its velocity is none.
+    let floor = (1e-13 * matrix.amax()).min(0.1);
     for i in (0..8).flat_map(|_| 0..matrix.nrows()).collect::<Vec<_>>() {
         let (row, column) = (matrix.row(i).norm(), matrix.column(i).norm());
         if row.min(column) > floor {

@@ -8,6 +8,7 @@ mod tableau;
 mod taylor;
 
 pub use series::series;
+pub use taylor::Taylor;
 
 use crate::dynamics::Dynamics;
 use crate::{Error, Result};

@@ -5,12 +5,28 @@ use crate::dynamics::Dynamics;
 use crate::kernel::Kernel;
 use crate::simd::accelerated;
 use crate::{Error, Result};
-use lagrange_tape::Quantity;
+use lagrange_tape::{Binary, Op, Quantity, Unary};
 
 pub struct Taylor {
     order: usize,
+    /// Whether a step must be held against the equations at its end.
+    wary: bool,
+    /// Whether a step is taken in the length that is asked for, or not at all.
+    leaps: bool,
     /// Gives the velocities' coefficients from the first power on, power by power.
     kernel: Kernel<f64>,
+}
+
+/// A series knows nothing of a `tanh` that is yet to turn or of a root's other branch, so steps that pass such functions
+/// are checked. Sums, products, quotients and sines hold no surprise.
+fn is_tame(dynamics: &Dynamics) -> bool {
+    let surprising = |op: &Op| match op {
+        Op::Unary(kind, _) => !matches!(kind, Unary::Neg | Unary::Sin | Unary::Cos),
+        Op::Binary(kind, ..) => matches!(kind, Binary::Pow | Binary::Atan2 | Binary::Max),
+        _ => false,
+    };
+    let tape = dynamics.instance.program.compiled.tape(Quantity::Accelerations);
+    !tape.body.ops.iter().any(surprising)
 }
 
 fn order_for(tolerance: f64) -> usize {
@@ -26,7 +42,7 @@ pub fn is_faster(dynamics: &mut Dynamics, tolerance: f64) -> bool {
         && layout.rows + layout.kinks == 0
         && tolerance <= if size < 120 { 3e-8 } else { 3e-13 }
         && size < 300;
-    suits && dynamics.direct().is_some_and(|(kernel, _)| !kernel.is_interpreted())
+    suits && is_tame(dynamics) && dynamics.direct().is_some_and(|(kernel, _)| !kernel.is_interpreted())
 }
 
 impl Taylor {
@@ -40,7 +56,28 @@ impl Taylor {
             .program
             .series(order)
             .ok_or_else(|| Error::input("this model is too large for Taylor's method"))?;
-        Ok(Taylor { order, kernel: Kernel::new(&routine, &dynamics.instance.parameters) })
+        Ok(Taylor {
+            order,
+            wary: !is_tame(dynamics),
+            leaps: false,
+            kernel: Kernel::new(&routine, &dynamics.instance.parameters),
+        })
+    }
+
+    /// Of the order that suits this tolerance.
+    pub fn for_leaps(dynamics: &Dynamics, tolerance: f64) -> Result<Taylor> {
+        Ok(Taylor { wary: false, leaps: true, ..Taylor::new(dynamics, tolerance)? })
+    }
+
+    /// Whether the series' accelerations at the end of the step are those of the equations.
+    fn ends_well(&self, dynamics: &mut Dynamics, step: &Step, tolerance: &Tolerance) -> bool {
+        let n = step.to.len() / 2;
+        dynamics.place(step.time + step.length, &step.to);
+        dynamics.accelerate()[..n].iter().enumerate().all(|(i, acceleration)| {
+            let terms = (1..=self.order).rev().map(|power| power as f64 * self.kernel.out[(power - 1) * n + i]);
+            let own = terms.fold(0.0, |sum, term| sum * step.length + term);
+            (own - acceleration).abs() * step.length <= 1e3 * tolerance.of(n + i, step.to[n + i])
+        })
     }
 
     #[inline(always)]
@@ -58,6 +95,13 @@ impl Taylor {
         }
         let radius = (-(last.ln() / order as f64).max(before.ln() / (order - 1) as f64)).exp();
         let natural = radius * (-2.0 - 0.7 / (order - 1) as f64).exp();
+        if self.leaps
+            && (last + 0.03 * before / step.length) * step.length.powi(order as i32)
+                > tolerance.relative.clamp(3e-9, 1e-7)
+        {
+            return (false, 0.0);
+        }
+        let natural = if self.leaps { step.length } else { natural };
         // The highest terms may vanish by chance, so a step is also never much longer than the one before.
         let next = 8.0 * step.length.min(natural);
         step.length = (step.time + step.length.min(natural)) - step.time;
@@ -92,10 +136,15 @@ impl Stepper for Taylor {
             return (false, 0.0);
         }
         dynamics.place(step.time, &step.from);
-        accelerated(
+        let outcome = accelerated(
             #[inline(always)]
             || self.advance(&dynamics.frame, step, tolerance),
-        )
+        );
+        if outcome.0 && self.wary && !self.ends_well(dynamics, step, tolerance) {
+            (false, step.length / 4.0)
+        } else {
+            outcome
+        }
     }
 
     fn polynomial(&mut self, _: &mut Dynamics, step: &Step) -> Vec<f64> {

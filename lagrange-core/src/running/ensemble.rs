@@ -3,6 +3,8 @@
 //! The lanes take only uneventful steps. Where a crossing may be near, or anything else is unusual, that lane's own
 //! [`Run`] takes the step instead. What decides this is the lane's own data, so no run depends on its neighbours.
 
+use super::pace::{has_bumps, longest_step};
+use super::rank::WEAK;
 use super::run::STIFFNESS_INTERVAL;
 use super::watch::Watcher;
 use super::{Motion, Run, Simulation};
@@ -73,7 +75,7 @@ pub fn run(simulation: &Simulation, variations: &[Variation], until: f64) -> Vec
         own.instance.parameters = own.instance.parameters[..].into();
         let mut queue = Queue { simulation: &own, variations, until, on_lanes, next: &next, done: Vec::new() };
         if on_lanes && runnable {
-            let mut crew = Crew::new(&own);
+            let mut crew = Crew::new(&own, until);
             (0..Lanes::WIDTH).for_each(|lane| crew.fill(lane, &mut queue));
             while crew.runs.iter().any(Option::is_some) {
                 let waiting = accelerated(
@@ -183,7 +185,7 @@ struct Crew<'a> {
     /// The count of steps at which the run looks for stiffness.
     check_at: Lanes,
     residual: Lanes,
-    usual_health: Lanes,
+    usual_strength: Lanes,
     /// The sign that each watcher should have.
     sides: Vec<Lanes>,
     /// The parameters that each lane's kernels are prepared for.
@@ -191,7 +193,7 @@ struct Crew<'a> {
 }
 
 impl<'a> Crew<'a> {
-    fn new(simulation: &Simulation<'a>) -> Self {
+    fn new(simulation: &Simulation<'a>, until: f64) -> Self {
         let (instance, zero) = (&simulation.instance, Lanes::splat(0.0));
         let kernel = |quantity| Kernel::new(instance.program.routine(quantity), &instance.parameters);
         let (layout, watchers) = (instance.program.layout, super::watch::watchers(instance.description()));
@@ -210,7 +212,7 @@ impl<'a> Crew<'a> {
             projection: kernel(Quantity::Projection),
             stages: Stages::new(layout.n),
             tolerance: simulation.tolerances(),
-            max_step: simulation.max_step,
+            max_step: simulation.max_step.min(longest_step(has_bumps(instance), simulation.begins(), until)),
             state: vec![zero; 2 * layout.n],
             time: zero,
             length: zero,
@@ -218,7 +220,7 @@ impl<'a> Crew<'a> {
             steps: zero,
             check_at: zero,
             residual: zero,
-            usual_health: zero,
+            usual_strength: zero,
             sides: vec![zero; count],
             prepared: std::array::from_fn(|_| instance.parameters.to_vec()),
         }
@@ -281,7 +283,7 @@ impl<'a> Crew<'a> {
                 let rounding = self.screen.frame[i].unary(Unary::Abs).fma(Lanes::splat(1e-12), Lanes::splat(1e-12));
                 calm = (rounding - last[i].unary(Unary::Abs)).pick(calm, zero);
             }
-            calm = (last[2 * n] - self.usual_health * Lanes::splat(0.01)).pick(calm, zero);
+            calm = (last[2 * n + 2] - self.usual_strength * Lanes::splat(2.0 * WEAK)).pick(calm, zero);
             self.residual = accepted.pick(calm, zero).pick(self.residual.greater(last[2 * n + 1]), self.residual);
         }
         calm
@@ -301,8 +303,12 @@ impl<'a> Crew<'a> {
         run.state.iter_mut().zip(&self.state).for_each(|(value, lanes)| *value = lanes.get(lane));
         (run.time, run.length, run.residual) = (self.time.get(lane), self.length.get(lane), self.residual.get(lane));
         (run.steps, run.step.continues) = (self.steps.get(lane) as u64, false);
+        if run.dynamics.layout.rows > 0 {
+            run.dynamics.place(run.time, &run.state);
+            run.rank.strength = run.dynamics.strength();
+        }
         // A failure stays with the run, and ends it when it is loaded.
-        run.step(queue.until).ok();
+        while run.step(queue.until).unwrap_or(false) && run.rank.strength < 2.0 * WEAK * run.rank.usual {}
         self.load(lane, (index, run), queue);
         self.fill(lane, queue);
     }
@@ -341,7 +347,7 @@ impl<'a> Crew<'a> {
             (&mut self.steps, run.steps as f64),
             (&mut self.check_at, check_at as f64),
             (&mut self.residual, run.residual),
-            (&mut self.usual_health, run.usual_health),
+            (&mut self.usual_strength, run.rank.usual),
         ] {
             lanes.set(lane, value);
         }

@@ -2,8 +2,8 @@
 
 use crate::dynamics::Dynamics;
 use crate::kernel::Kernel;
-use crate::methods::Step;
-use crate::methods::dop853::Stages;
+use crate::methods::dop853::{Slopes, Stages};
+use crate::methods::{Step, Tolerance};
 use crate::simd::accelerated;
 use crate::{Error, Method, Result};
 use lagrange_tape::{Dual, Quantity, Random, Real};
@@ -51,7 +51,8 @@ impl Tangent {
         length
     }
 
-    pub fn advance(&mut self, dynamics: &mut Dynamics, step: &Step, share: f64) {
+    /// Gives the longest next step that the tangent allows, which matters where the motion itself is at rest.
+    pub fn advance(&mut self, dynamics: &mut Dynamics, step: &Step, share: f64) -> f64 {
         let mut frame: Vec<Dual> = dynamics.frame.iter().map(|&value| Dual::splat(value)).collect();
         let state: Vec<Dual> =
             step.from.iter().zip(&self.direction).map(|(&value, &slope)| Dual { value, slope }).collect();
@@ -68,8 +69,17 @@ impl Tangent {
             dynamics.frame[i] = end.value;
         }
         self.direction.iter_mut().zip(&frame).for_each(|(entry, end)| *entry = end.slope);
+        let slopes = |stage: &Slopes<Dual>| Slopes {
+            velocity: stage.velocity.map(|dual| dual.slope),
+            acceleration: stage.acceleration.map(|dual| dual.slope),
+        };
+        let tolerance = Tolerance { relative: 1e-7, absolute: vec![1e-7; state.len()] };
+        let growth = Stages(self.stages.0.iter().map(slopes).collect())
+            .judge(length.value, &self.direction, &self.direction, &tolerance)
+            .1;
         self.log_growth += self.normalize(dynamics).ln();
         self.elapsed += length.value;
+        step.length * growth
     }
 
     pub fn exponent(&self) -> f64 {

@@ -9,6 +9,8 @@ mod ensemble;
 mod ledger;
 mod lyapunov;
 mod motion;
+mod pace;
+mod rank;
 mod run;
 mod segment;
 mod simulation;

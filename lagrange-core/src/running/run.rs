@@ -3,15 +3,16 @@
 use super::ledger::Ledger;
 use super::lyapunov::Tangent;
 use super::motion::outside;
-use super::segment::{NEARLY_SINGULAR, Segment};
+use super::pace::{MOST_STEPS, Pace};
+use super::rank::Rank;
+use super::segment::Segment;
 use super::watch::Watch;
 use super::{Event, Motion, Simulation};
-use crate::dynamics::{ACTIVE, Dynamics, REDUNDANT, largest};
+use crate::dynamics::{Dynamics, largest};
 use crate::methods::{Step, Stepper, Tolerance, first_length};
 use crate::{Error, Method, Result, State, short};
 use lagrange_tape::Random;
 
-const MOST_STEPS: u64 = 200_000_000;
 /// Bytes of a motion that is kept whole.
 const MOST_KEPT: usize = 1 << 30;
 /// How often the automatic method looks for stiffness, in steps.
@@ -25,7 +26,7 @@ pub struct Run<'a> {
     /// The length that the next step will try.
     pub(super) length: f64,
     pub(super) step: Step,
-    segment: Option<Segment>,
+    pub(super) segment: Option<Segment>,
     stepper: Box<dyn Stepper>,
     pub(super) method: Method,
     automatic: bool,
@@ -39,9 +40,10 @@ pub struct Run<'a> {
     failure: Option<Error>,
     pub(super) steps: u64,
     pub(super) residual: f64,
-    pub(super) usual_health: f64,
+    pub(super) rank: Rank,
     /// The time and the count of steps at which stiffness was last looked for.
     looked_at: (f64, u64),
+    pace: Pace,
 }
 
 pub fn check_end(time: f64, until: f64) -> Result<()> {
@@ -75,13 +77,14 @@ impl<'a> Run<'a> {
             max_step: simulation.max_step,
             watch: Watch::new(&mut dynamics),
             ledger: simulation.keeps_all.then(|| Ledger::new(&mut dynamics)),
-            usual_health: if dynamics.layout.rows > 0 { dynamics.rank_health() } else { 1.0 },
+            rank: Rank::new(&mut dynamics),
             events: Vec::new(),
             stopped: false,
             failure: None,
             steps: 0,
             residual: 0.0,
             looked_at: (time, 0),
+            pace: Pace::new(&dynamics, method),
             tangent,
             tolerance,
             method,
@@ -211,7 +214,7 @@ impl<'a> Run<'a> {
     pub(super) fn segment(&mut self) -> &Segment {
         self.segment.get_or_insert_with(|| {
             let polynomial = self.stepper.polynomial(&mut self.dynamics, &self.step);
-            Segment::new(&mut self.dynamics, &self.step, polynomial, self.usual_health)
+            Segment::new(&mut self.dynamics, &self.step, polynomial, self.rank.usual)
         })
     }
 
@@ -254,12 +257,17 @@ impl<'a> Run<'a> {
         if self.steps >= self.looked_at.1 + STIFFNESS_INTERVAL {
             self.look_for_stiffness()?;
         }
+        self.pace.check(self.time, self.steps, until)?;
+        let max_step = self.max_step.min(self.pace.longest_step(until));
         (self.segment, self.step.time) = (None, self.time);
         self.step.from.copy_from_slice(&self.state);
-        let (mut detours, mut overshoots) = (0, false);
+        if self.leap(until)? {
+            self.steps += 1;
+            return Ok(());
+        }
         loop {
-            let wanted = self.length.min(self.max_step);
-            let reaches = !overshoots && until - self.time <= (1.01 * wanted).min(self.max_step * (1.0 + 1e-9));
+            let wanted = self.length.min(max_step);
+            let reaches = until - self.time <= (1.01 * wanted).min(max_step * (1.0 + 1e-9));
             if !reaches && wanted <= 8.0 * f64::EPSILON * self.time.abs() + 1e-200 {
                 self.recover()?;
                 continue;
@@ -273,10 +281,8 @@ impl<'a> Run<'a> {
             if !accepted {
                 continue;
             }
-            if self.dynamics.layout.rows > 0 && detours < 3 && self.ends_where_rank_is_lost() {
-                // Stop well short of it, so that the next step crosses; or cross now, if the run is to end there.
-                (detours, overshoots) = (detours + 1, overshoots || arrives);
-                self.length = self.step.length * if overshoots { 1.5 } else { 0.6 };
+            if self.dynamics.layout.rows > 0 && self.rushes_into_lost_rank() {
+                self.length = self.step.length / 2.0;
                 continue;
             }
             let end = if arrives { until } else { self.time + self.step.length };
@@ -287,7 +293,7 @@ impl<'a> Run<'a> {
                 self.steps += 1;
                 return Ok(());
             }
-            if self.conclude(end.min(until), end > until)? {
+            if self.conclude(end, false)? {
                 self.steps += 1;
                 return Ok(());
             }
@@ -313,25 +319,6 @@ impl<'a> Run<'a> {
         }
         self.length = first_length(&mut self.dynamics, &self.state, &self.tolerance);
         Ok(())
-    }
-
-    /// Looks at the step's end, and chooses other active rows where that helps.
-    fn ends_where_rank_is_lost(&mut self) -> bool {
-        self.dynamics.place(self.time + self.step.length, &self.step.to);
-        let (mut health, masks) = (self.dynamics.rank_health(), self.dynamics.masks().to_vec());
-        if !(health > 0.1 * self.usual_health) && masks.contains(&REDUNDANT) {
-            let rank = self.dynamics.rows(|mask| mask == ACTIVE).len();
-            self.dynamics.choose_active(rank);
-            let (other, layout) = (self.dynamics.rank_health(), self.dynamics.layout);
-            if other > 2.0 * health && self.dynamics.rows(|mask| mask == ACTIVE).len() == rank {
-                health = other;
-            } else {
-                self.dynamics.frame[layout.masks()].copy_from_slice(&masks);
-            }
-        }
-        // What is usual follows a mechanism that settles in a poorly conditioned place, but only slowly.
-        self.usual_health = health.max(0.9 * self.usual_health);
-        !(health > NEARLY_SINGULAR * self.usual_health)
     }
 
     /// Stiffness shows as steps that are as long as the fastest rate of the linearized motion lets an explicit method take.

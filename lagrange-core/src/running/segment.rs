@@ -1,10 +1,8 @@
 //! The motion within one step.
 
+use super::rank::LOST;
 use crate::dynamics::Dynamics;
 use crate::methods::{Step, interpolate};
-
-/// Below this share of its usual health, the active rows have all but lost their rank.
-pub const NEARLY_SINGULAR: f64 = 1e-4;
 
 #[derive(Clone)]
 pub struct Segment {
@@ -18,16 +16,17 @@ pub struct Segment {
     mode: Vec<f64>,
     stuck: Vec<usize>,
     pivoting: bool,
-    /// The health of the active rows away from singular places.
-    usual_health: f64,
+    /// The strength of the active rows away from singular places.
+    usual_strength: f64,
 }
 
 impl Segment {
-    pub fn new(dynamics: &mut Dynamics, step: &Step, polynomial: Vec<f64>, usual_health: f64) -> Segment {
+    pub fn new(dynamics: &mut Dynamics, step: &Step, polynomial: Vec<f64>, usual_strength: f64) -> Segment {
         let (inputs, time, length) = (dynamics.layout.inputs(), step.time, step.length);
         let (mode, stuck, pivoting) =
             (dynamics.frame[inputs.start..].into(), dynamics.stuck.clone(), dynamics.pivoting);
-        let mut segment = Segment { time, length, polynomial, inputs: Vec::new(), mode, stuck, pivoting, usual_health };
+        let mut segment =
+            Segment { time, length, polynomial, inputs: Vec::new(), mode, stuck, pivoting, usual_strength };
         if dynamics.control.is_some() {
             let shares: Vec<f64> =
                 (0..9).map(|k| (1.0 - (f64::from(k) * std::f64::consts::PI / 8.0).cos()) / 2.0).collect();
@@ -66,7 +65,7 @@ impl Segment {
         self.place(dynamics, share);
         dynamics.frame[first - 1] = time;
         // Where rank is lost, a projection would land on any branch, while the interpolant keeps to the smooth one.
-        if dynamics.layout.rows > 0 && dynamics.rank_health() > 1e-4 * NEARLY_SINGULAR * self.usual_health {
+        if dynamics.layout.rows > 0 && dynamics.strength() > LOST * self.usual_strength {
             dynamics.project();
         }
         if !self.stuck.is_empty() {

@@ -140,11 +140,15 @@ impl<'a> Simulation<'a> {
         Tolerance { relative: self.relative, absolute: self.absolute.clone().unwrap_or_else(everywhere) }
     }
 
+    pub(super) fn begins(&self) -> f64 {
+        self.time.unwrap_or(self.instance.description().start_time)
+    }
+
     /// A frame at the start's time, with nothing solved yet.
     fn prepared(&self) -> Result<Dynamics<'a>> {
         self.mistake.clone().map_or(Ok(()), Err)?;
         let mut dynamics = Dynamics::new(self.instance.clone());
-        dynamics.frame[dynamics.layout.time()] = self.time.unwrap_or(dynamics.time());
+        dynamics.frame[dynamics.layout.time()] = self.begins();
         dynamics.control = self.control.clone();
         Ok(dynamics)
     }

@@ -1,6 +1,7 @@
 //! What follows an accepted step: events are recorded, the state is projected, and the mode changes.
 
-use super::segment::{NEARLY_SINGULAR, Segment};
+use super::rank::{LOST, Rank};
+use super::segment::Segment;
 use super::watch::{Crossing, Watcher};
 use super::{Event, EventKind, Run};
 use crate::contact::MET;
@@ -49,7 +50,7 @@ impl Run<'_> {
             });
         }
         if let Some(tangent) = &mut self.tangent {
-            tangent.advance(&mut self.dynamics, &self.step, share);
+            self.length = self.length.min(tangent.advance(&mut self.dynamics, &self.step, share));
         }
         if share < 1.0 {
             self.with_segment(|run, segment: &Segment| segment.place(&mut run.dynamics, share));
@@ -105,7 +106,7 @@ impl Run<'_> {
 
     fn keep_constraints(&mut self) -> Result<()> {
         let dynamics = &mut self.dynamics;
-        if dynamics.layout.rows == 0 || !(dynamics.rank_health() > 1e-4 * NEARLY_SINGULAR * self.usual_health) {
+        if dynamics.layout.rows == 0 || !(dynamics.strength() > LOST * self.rank.usual) {
             return Ok(());
         }
         let projected = dynamics.project();
@@ -186,7 +187,7 @@ impl Run<'_> {
     /// Makes ready for steps in the new mode.
     fn resume(&mut self) -> Result<()> {
         if self.dynamics.layout.rows > 0 {
-            self.usual_health = self.dynamics.rank_health();
+            self.rank = Rank::new(&mut self.dynamics);
             self.keep_constraints()?;
         }
         self.commit();
@@ -231,7 +232,7 @@ impl Run<'_> {
             .collect();
         self.dynamics.stuck.clear();
         let lowest = 1e-3 * self.tolerance.absolute.iter().copied().fold(1e-10, f64::min);
-        self.length = self.length.min(2.0 * self.dynamics.impact(&touching, lowest)?);
+        self.length = self.length.min(2.0 * self.dynamics.impact(&touching, lowest)?).max(1e-12 * self.time.abs());
         self.keep_constraints()?;
         self.watch.bouncing.retain(|row| !touching.contains(row));
         self.watch.bouncing.extend(struck.iter().filter(|&&row| self.dynamics.masks()[row] == FREE));

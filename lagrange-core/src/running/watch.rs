@@ -279,6 +279,8 @@ impl Search<'_, '_> {
         } else {
             (before, 0.0)
         };
+        // `sign` is zero at its jump, but not just after it.
+        let there = if there == 0.0 && found > before { self.value(found + 1e-10 * (share - before)) } else { there };
         let passes_zero = there.abs()
             <= 1e-6 * at_before.abs().min(value.abs())
                 + 1e-9 * at_before.abs().max(value.abs()).min(1.0)

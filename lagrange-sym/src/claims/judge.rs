@@ -5,9 +5,9 @@ use super::sampler::{Domain, Point, Sample, Spread};
 use super::survey::{BITS, CROSS_CHECKS, Finding, POINTS, survey};
 use super::{Needs, Outcome};
 use crate::Derived;
-use crate::algebra::{Graph, Id, Number, Symbol};
+use crate::algebra::{Graph, Id, Number, Symbol, Uses};
 use crate::model::{Claim, Link, Scope};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Terms for one proof, and what each claim adds to the allowance of a whole sheet.
 const PROOF_BUDGET: usize = 300_000;
@@ -23,6 +23,7 @@ pub struct Judge {
     shared: BTreeMap<Needs, Sample>,
 }
 
+const MOST_KINKS: usize = 16;
 const TOO_LARGE: &str = "the model is too large to sample in high precision";
 
 impl Judge {
@@ -87,6 +88,15 @@ impl Judge {
         let mut domain = Domain::new(&mut self.derived, needs, self.highest).ok_or(TOO_LARGE)?;
         if link.rounding.is_some() {
             let parameters = self.derived.model.context.parameters.iter().enumerate();
+            let used = self.graph().symbols(
+                &link.sides.iter().map(|sides| sides.0).chain(domain.relations.iter().copied()).collect::<Vec<_>>(),
+            );
+            let lacking = parameters
+                .clone()
+                .find(|(i, parameter)| parameter.default.is_none() && used.contains(&Symbol::Parameter(*i)));
+            if let (Some((_, parameter)), Needs::Motion) = (lacking, needs) {
+                return Err(format!("`≈` uses the parameters' defaults, and `{}` has none", parameter.name));
+            }
             domain.pin(
                 parameters.filter_map(|(i, parameter)| Some((Symbol::Parameter(i), parameter.default?))).collect(),
             );
@@ -154,6 +164,35 @@ impl Judge {
                 .iter()
                 .all(|&sides| prove(graph, sides, &domain.relations, &self.positive, &mut non_zero, &mut budget));
         self.budget -= allowed - budget;
-        (if proved || checks == POINTS { first } else { survey(self.graph(), sample, link, POINTS) }, proved)
+        (if proved { first } else { self.survey_in_full(sample, link) }, proved)
+    }
+
+    /// At scattered points, and then on both sides of each kink, where scattered points may never fall.
+    pub fn survey_in_full(&mut self, sample: &mut Sample, link: &Link) -> Finding {
+        let finding = survey(self.graph(), sample, link, POINTS);
+        let graph = self.derived.model.graph();
+        let roots: Vec<Id> = link
+            .sides
+            .iter()
+            .flat_map(|&(left, right)| [left, right])
+            .chain(sample.domain.relations.iter().copied())
+            .collect();
+        let kinked = graph.reach(&roots, |id| graph.uses(id, Uses::KINK) && matches!(finding, Finding::Holds { .. }));
+        let conditions: BTreeSet<Id> = kinked.into_iter().filter_map(|id| graph.node(id).kink()).collect();
+        for (condition, top) in conditions
+            .into_iter()
+            .take(MOST_KINKS)
+            .flat_map(|condition| [-1000, -1, 1, 1000].map(|top| (condition, top)))
+        {
+            let (mut domain, offset) = (sample.domain.clone(), graph.fraction(top, 1000));
+            let beside = graph.sub(condition, offset);
+            let there = domain
+                .restrict(graph, &[beside], &[])
+                .map(|()| survey(graph, &mut Sample::new(domain, Spread::Moderate), link, CROSS_CHECKS));
+            if let Some(fails @ Finding::Fails(_)) = there {
+                return fails;
+            }
+        }
+        finding
     }
 }

@@ -48,7 +48,11 @@ impl Stage {
             let reach = self.unknowns.iter().map(|&symbol| values.symbol(symbol).scale()).fold(0.0, f64::max);
             // Each residual against what rounding of the unknowns would make of it.
             let noise = |rows: &[Row<T>], k: usize| {
-                rows[k].values().map(T::scale).fold(rows[k].is_empty().into(), f64::max).max(0.0) + reach - bits
+                rows[k]
+                    .iter()
+                    .map(|(&j, slope)| slope.scale() + values.symbol(self.unknowns[j]).scale().max(0.0))
+                    .fold(0.0, f64::max)
+                    - bits
             };
             if round > 0
                 && residuals

@@ -2,7 +2,7 @@
 
 use super::judge::Judge;
 use super::sampler::{Domain, Sample, Spread};
-use super::survey::{Failure, Finding, POINTS, compare, precision, survey};
+use super::survey::{Failure, Finding, compare, precision};
 use super::{Evidence, Needs, Outcome, Refutation, slips};
 use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
 use crate::mechanics::{Simplifier, length};
@@ -18,7 +18,9 @@ impl Judge {
             let (graph, bits) = (self.graph(), precision(self.graph(), link));
             let plain = (0..round.domain.affordable(40)).find_map(|position| {
                 round.reach(graph, position).then_some(())?;
-                compare(graph, &round.domain, &mut round.points[position], link, bits, true)?.err()
+                // A default such as 9.81 is not exact in binary, and that gap is no counterexample.
+                let failure = compare(graph, &round.domain, &mut round.points[position], link, bits, true)?.err()?;
+                (failure.gap.abs() > 1e-14 * failure.sides[0].abs().max(1.0)).then_some(failure)
             });
             failure = plain.unwrap_or(failure);
         }
@@ -34,7 +36,7 @@ impl Judge {
             };
             let mut holds = |judge: &mut Judge, link: &Link| {
                 let finding = near.map(|items| judge.near(items, link, &sample.domain).0);
-                matches!(finding.unwrap_or_else(|| survey(judge.graph(), sample, link, POINTS)), Finding::Holds { .. })
+                matches!(finding.unwrap_or_else(|| judge.survey_in_full(sample, link)), Finding::Holds { .. })
             };
             refutation.slip =
                 slips::find(self, claim, position, points, if near.is_some() { 1e-8 } else { 1e-9 }, &mut holds);

@@ -102,6 +102,7 @@ impl Domain {
     pub fn restrict(&mut self, graph: &mut Graph, zero: &[Id], positive: &[Id]) -> Option<()> {
         self.positive.extend(positive);
         self.relations.extend(zero);
+        self.joint.retain(|_| zero.is_empty());
         for free_parameters in
             [false, true].into_iter().filter(|&free| !zero.is_empty() && (!free || self.pinned.is_empty()))
         {
@@ -238,6 +239,13 @@ impl Domain {
                 Some(stage) => stage.solve(graph, &mut values),
                 None => self.settle(graph, &mut values),
             };
+            // What a condition makes zero is exactly so, as `sign` would tell the difference.
+            let zeros = values
+                .symbols()
+                .iter()
+                .filter(|entry| entry.1.scale() < 30.0 - bits as f64)
+                .map(|entry| (*entry.0, values.constant(0.0)));
+            values.set(graph, zeros.collect::<Vec<_>>());
             point.exact.insert(bits, solved.then_some(values));
         }
         point.exact.get_mut(&bits)?.as_mut()

@@ -111,6 +111,8 @@ pub fn survey(graph: &Graph, sample: &mut Sample, link: &Link, wanted: usize) ->
         _ if sample.points.is_empty() => Finding::Unclear(
             "no state was found that meets its conditions, the constraints and the assumptions, with definite accelerations",
         ),
-        _ => Finding::Unclear("its sides are defined at too few of the states that were tried"),
+        _ => Finding::Unclear(
+            "too few states could be found precisely at which its sides are defined; a condition with a double root, such as `x^2 = 0`, is better written as `x = 0`",
+        ),
     }
 }

@@ -78,6 +78,14 @@ impl Factors {
         right
     }
 
+    /// The smallest pivot of the rows that are not masked.
+    pub fn strength(&self, graph: &mut Graph) -> Id {
+        let inverses: Vec<Id> = self.steps[self.n..].iter().map(|step| step.inverse).collect();
+        let (largest, floor) = (graph.largest(&inverses), graph.fraction(1, u64::MAX));
+        let largest = graph.add(largest, floor);
+        graph.recip(largest)
+    }
+
     /// The smallest pivot relative to its diagonal entry, leaving out masked rows.
     pub fn health(&self, graph: &mut Graph) -> Id {
         let ratio = |step: &Step| {

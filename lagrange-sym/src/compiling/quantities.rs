@@ -193,10 +193,11 @@ impl Compiler {
             let right = vec![Id::ZERO; n].into_iter().chain(errors.iter().map(|&error| graph.neg(error))).collect();
             let step = factors.as_ref().map_or(vec![graph.recip(Id::ZERO); n], |factors| factors.solve(graph, right));
             roots.extend(&step[..n]);
-            healths.push(factors.map_or(Id::ZERO, |factors| factors.health(graph)));
+            healths
+                .push(factors.map_or((Id::ZERO, Id::ZERO), |factors| (factors.health(graph), factors.strength(graph))));
         }
         let held: Vec<Id> = masks.iter().zip(gaps).map(|(&mask, gap)| graph.pick(mask, gap, Id::ZERO)).collect();
-        roots.extend([healths[1], graph.largest(&held)]);
+        roots.extend([healths[1].0, graph.largest(&held), healths[1].1]);
         roots
     }
 

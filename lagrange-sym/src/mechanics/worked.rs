@@ -157,6 +157,10 @@ impl Work<'_> {
     fn hamiltonian(&mut self) -> Option<()> {
         let (mass, velocities, lagrangian) =
             (self.mass.clone()?, self.derived.coordinates(1), self.derived.model.lagrangian());
+        let context = &self.derived.model.context;
+        if context.coordinates.iter().any(|name| context.names.contains_key(&format!("p_{name}"))) {
+            return None;
+        }
         let at_rest = [self.derived.momenta.clone(), vec![lagrangian]].concat();
         let graph = self.derived.graph();
         if mass.iter().flat_map(Sparse::values).any(|&entry| graph.uses(entry, Uses::VELOCITY)) {

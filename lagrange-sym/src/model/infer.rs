@@ -108,6 +108,12 @@ impl Context {
     pub fn doubtful_parameters(&self) -> impl Iterator<Item = Diagnostic> {
         self.parameters.iter().filter_map(|parameter| {
             let name = parameter.name.as_str();
+            if name == "Delta" {
+                return Some(Diagnostic::at(
+                    parameter.span,
+                    "`Δ` is read as a factor of its own; for a name such as `Δx`, declare or define it",
+                ));
+            }
             let is_other = |part: &str| part != name && (part == "t" || self.names.contains_key(part));
             let mut readings: Vec<Option<String>> = vec![None; name.len()];
             readings.push(Some(String::new()));

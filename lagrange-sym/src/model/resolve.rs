@@ -40,7 +40,8 @@ impl Model {
         model.finish_lagrangian(&instances)?;
         model.context.multipliers = Some(model.constraints.len());
         instances.iter().try_for_each(|(statement, locals)| model.observation(&statement.item, locals))?;
-        model.run_parameters = model.context.parameters.len();
+        let in_model = model.context.parameters.len();
+        model.run_parameters = in_model;
         for (statement, locals) in &instances {
             match &statement.item {
                 Item::Claim(scope, chain) => model.claim(scope, chain, locals, statement.span)?,
@@ -55,6 +56,16 @@ impl Model {
         }
         if std::mem::take(&mut model.context.infers_parameters) {
             model.warnings.extend(model.context.doubtful_parameters());
+            let stray = |parameter: &super::Parameter| {
+                Diagnostic::at(
+                    parameter.span,
+                    format!(
+                        "`{}` is in no energy, force or constraint, so it is a free parameter; define it with `let`",
+                        parameter.name
+                    ),
+                )
+            };
+            model.warnings.extend(model.context.parameters[in_model..].iter().map(stray));
         }
         Ok(model)
     }
@@ -400,6 +411,10 @@ fn last_digit(rounded: &Expr) -> Result<f64> {
     match &rounded.kind {
         Kind::Number(text) => Ok(f64::from_ratio(&parse_number(text, rounded.span)?.1, 53)),
         Kind::Sum(terms) if terms.len() == 1 => last_digit(&terms[0].1),
+        // 6.67×10⁻¹¹
+        Kind::Product(factors) if matches!(&factors[..], [_, (false, Expr { kind: Kind::Power(base, _), .. })] if base.kind == Kind::Number("10".into())) => {
+            Ok(last_digit(&factors[0].1)? * Context::default().constant(&factors[1].1, &Locals::new())?.1)
+        }
         Kind::Call(function, 0, angle) if function == "deg" => Ok(last_digit(&angle[0])?.to_radians()),
         _ => refuse!(
             rounded.span,

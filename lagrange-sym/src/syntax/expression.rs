@@ -72,7 +72,11 @@ impl Parser<'_> {
                 factors.push((self.take().tok == Tok::Sign('/'), self.signed_power()?));
             } else if self.starts_factor() {
                 self.check_juxtaposition()?;
-                let glued = !self.peek().spaced;
+                // The space after a LaTeX command only ends its name.
+                let glued = !self.peek().spaced
+                    || self.peek().latex
+                        && self.written(before).starts_with('\\')
+                        && !self.written(before).ends_with('}');
                 let factor = self.power()?;
                 if divisor && glued {
                     let head = self.written(Span { end: before.start.max(start.start), ..start });
@@ -336,12 +340,8 @@ impl Parser<'_> {
                 format!("{function}({inner}^…)"),
             )?;
         }
-        let mut has_coordinate = false;
-        argument.walk(&mut |part| {
-            has_coordinate |= part.as_name().is_some_and(|name| self.names.coordinates.contains(name))
-        });
-        let doubtful =
-            self.peek().latex && !has_coordinate || matches!(argument.kind, Kind::Number(_)) && function != "sqrt";
+        let doubtful = self.peek().latex && !self.has_coordinate(&argument)
+            || matches!(argument.kind, Kind::Number(_)) && function != "sqrt";
         self.check_after_argument(function, start, &argument, doubtful)?;
         Ok(argument)
     }
@@ -362,8 +362,20 @@ impl Parser<'_> {
                     format!("{function}({inner})*{name}"),
                 )
             }
+            Token { tok: Tok::Open(Bracket::Round | Bracket::Square), span, spaced, .. }
+                if doubtful || !spaced && !self.has_coordinate(argument) =>
+            {
+                let inner = self.written(argument.span);
+                self.ambiguous(start.to(*span), format!("{function}({inner}*(…))"), format!("{function}({inner})*(…)"))
+            }
             _ => Ok(()),
         }
+    }
+
+    fn has_coordinate(&self, expr: &Expr) -> bool {
+        let mut found = false;
+        expr.walk(&mut |part| found |= part.as_name().is_some_and(|name| self.names.coordinates.contains(name)));
+        found
     }
 
     pub fn range(&mut self) -> Result<Range> {

@@ -1,7 +1,7 @@
 //! LaTeX to the tokens of the other notations: `\frac m2` becomes `((m)/(2))`.
 
 use super::ast::Comparison;
-use super::lexer::{Rule, continues, has_comparison, hidden, raised, span_of, symbol};
+use super::lexer::{Rule, check_repeated_sign, continues, has_comparison, hidden, raised, span_of, symbol};
 use super::names::is_function;
 use super::token::{Bracket, Letter, Tok, Token, joined, letters};
 use super::{greek, rates};
@@ -11,7 +11,7 @@ use pest::iterators::Pair;
 
 #[rustfmt::skip]
 const LAYOUT: &[&str] = &[
-    ",", ";", ":", "!", " ", "\n", "\r", "quad", "qquad", "displaystyle", "textstyle", "nonumber", "notag", "rm", "big",
+    ",", ";", ":", "!", " ", "\n", "\r", "displaystyle", "textstyle", "nonumber", "notag", "rm", "big",
     "Big", "bigg", "Bigg", "bigl", "bigr", "Bigl", "Bigr", "biggl", "biggr", "Biggl", "Biggr", "thinspace", "enspace",
 ];
 /// These change only the look of their argument.
@@ -44,7 +44,7 @@ pub fn translate(math: Pair<Rule>, file: u32) -> Result<Vec<Token>> {
     let (mut rest, mut spaced, mut closed) = (Vec::new(), false, false);
     for pair in math.into_inner() {
         let (rule, text) = (pair.as_rule(), pair.as_str());
-        let layout = matches!(text, "&" | "~") || text.strip_prefix('\\').is_some_and(|name| LAYOUT.contains(&name));
+        let layout = text == "~" || text.strip_prefix('\\').is_some_and(|name| LAYOUT.contains(&name));
         match rule {
             Rule::two_dollars | Rule::dollar | Rule::round | Rule::square => closed = true,
             _ if layout || rule == Rule::tex_blank => spaced = true,
@@ -60,11 +60,45 @@ pub fn translate(math: Pair<Rule>, file: u32) -> Result<Vec<Token>> {
     while !translator.rest.is_empty() {
         translator.piece(&mut out)?;
     }
-    Ok(rows(out))
+    rows(without_gaps(out))
+}
+
+/// A wide gap, which stands as a line break so far, sets off an equation's number or a further equation. Any other is layout.
+fn without_gaps(tokens: Vec<Token>) -> Vec<Token> {
+    let mut out: Vec<Token> = Vec::new();
+    for row in tokens.split_inclusive(|token| token.tok == Tok::Row) {
+        let (start, mut rest) = (out.len(), row);
+        let mut comparisons = row.iter().filter(|token| matches!(token.tok, Tok::Compare(_))).count();
+        let all = comparisons;
+        while let [token, after @ ..] = rest {
+            rest = after;
+            let finished = out.len() > start
+                && out.last().is_some_and(|last| !continues(last) && !matches!(last.tok, Tok::Open(_)));
+            let inside =
+                after.iter().skip(1).take_while(|token| matches!(token.tok, Tok::Number(_) | Tok::Sign('.'))).count();
+            let ends = |from: usize| {
+                after.iter().skip(from).take(3).all(|token| matches!(token.tok, Tok::Row | Tok::Sign('.' | ',')))
+            };
+            match (&token.tok, after.first().map(|next| &next.tok)) {
+                (Tok::Newline, Some(Tok::Open(Bracket::Round))) if finished && inside > 0 && ends(inside + 2) => {
+                    rest = &after[(inside + 2).min(after.len())..]
+                }
+                (Tok::Newline, Some(next)) if finished && (1..all).contains(&comparisons) && *next != Tok::Newline => {
+                    out.extend((!continues(&after[0])).then(|| token.with(Tok::Row)));
+                }
+                (Tok::Newline, _) => {}
+                _ => {
+                    comparisons -= usize::from(matches!(token.tok, Tok::Compare(_)));
+                    out.push(token.clone());
+                }
+            }
+        }
+    }
+    out
 }
 
 /// Drops closing punctuation, and keeps a row break or a comma only where it starts a further statement.
-fn rows(tokens: Vec<Token>) -> Vec<Token> {
+fn rows(tokens: Vec<Token>) -> Result<Vec<Token>> {
     let equations = has_comparison(&tokens);
     let mut out: Vec<Token> = Vec::new();
     let (mut depth, mut pending) = (0, None::<Token>);
@@ -73,6 +107,7 @@ fn rows(tokens: Vec<Token>) -> Vec<Token> {
             Tok::Row => pending = Some(token),
             Tok::Sign(',' | ';' | '.') if depth == 0 && equations => pending = Some(token.with(Tok::Row)),
             _ => {
+                pending.as_ref().map_or(Ok(()), |_| check_repeated_sign(out.last(), &token))?;
                 let unfinished = out.last().is_none_or(continues);
                 out.extend(pending.take().filter(|_| depth == 0 && !unfinished && !continues(&token)));
                 depth += i32::from(matches!(token.tok, Tok::Open(_))) - i32::from(matches!(token.tok, Tok::Close(_)));
@@ -81,7 +116,7 @@ fn rows(tokens: Vec<Token>) -> Vec<Token> {
         }
     }
     out.pop_if(|last| matches!(last.tok, Tok::Sign(',' | '.')));
-    out
+    Ok(out)
 }
 
 /// Appends a token, running letters together into one word.
@@ -177,6 +212,10 @@ impl<'a> Translator<'a> {
         }
         let here = Token { tok: Tok::End, span, spaced, latex: true };
         match (rule, text) {
+            (_, "&" | "\\quad" | "\\qquad") => {
+                self.rest.last_mut().into_iter().for_each(|next| next.spaced = true);
+                out.extend((self.depth == 1).then(|| here.with(Tok::Newline)));
+            }
             (Rule::command, _) => self.command(&text[1..], here, out)?,
             (Rule::tex_letter, _) => append(out, here.with(Tok::Word(letters(text, span)))),
             (Rule::raised, _) => out.extend(raised(text, &here)),
@@ -265,6 +304,7 @@ impl<'a> Translator<'a> {
                 }
                 Tok::Row
             }
+            "Rightarrow" | "implies" | "Longrightarrow" | "iff" | "therefore" => Tok::Sign(';'),
             "cdot" | "times" | "ast" => Tok::Sign('*'),
             "div" => Tok::Sign('/'),
             "partial" => Tok::Sign('∂'),
@@ -320,6 +360,8 @@ impl<'a> Translator<'a> {
                     refuse!(here.span.to(self.last), "the environment `{environment}` is not supported");
                 }
             }
+            // A remark beside an equation.
+            "text" if out.last().is_some_and(|last| last.tok == Tok::Newline) => drop(self.spelled()?),
             "ell" => append(out, self.letter("l", here)),
             _ if FONTS.contains(&name) => {
                 let inner = self.argument()?;
@@ -351,6 +393,17 @@ impl<'a> Translator<'a> {
         let slash = vec![whole.with(Tok::Sign('/'))];
         let starts_partial = |side: &[Token]| side.first().is_some_and(|token| token.tok == Tok::Sign('∂'));
         let starts_d = matches!(top.first(), Some(Token { tok: Tok::Word(word), .. }) if word[0].is("d"));
+        let leads_with_d = |side: &[Token]| matches!(side, [Token { tok: Tok::Word(word), .. }, rest @ ..] if word[0].is("d") && (word.len() > 1 || !rest.is_empty()));
+        if starts_d && leads_with_d(&bottom) && !rates::is_dt(&bottom) {
+            refuse!(whole.span, "{}", rates::NOT_BY_TIME);
+        }
+        let is_number = |tokens: &[Token]| matches!(tokens, [Token { tok: Tok::Number(_), .. }]);
+        if is_number(&top) && is_number(&bottom) && is_number(&out[out.len().saturating_sub(1)..]) {
+            refuse!(
+                whole.span,
+                "a number before a fraction of numbers is ambiguous: write either `+` or `\\cdot` between them"
+            );
+        }
         if !(starts_partial(&top) && starts_partial(&bottom) || starts_d && rates::is_dt(&bottom)) {
             out.extend(hidden([hidden(top, &whole), slash, hidden(bottom, &whole)].concat(), &whole));
             return Ok(());

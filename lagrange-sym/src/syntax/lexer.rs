@@ -60,7 +60,7 @@ pub fn tokens(text: &str, file: u32) -> Result<Vec<Token>> {
         }
     }
     check_brackets(&out, text)?;
-    let mut out = join_lines(out);
+    let mut out = join_lines(out)?;
     let last = out.iter().rfind(|token| token.tok != Tok::Newline);
     let span = last.map_or(Span { file, start: 0, end: 0 }, |token| token.span);
     out.push(Token { tok: Tok::End, span, spaced: true, latex: false });
@@ -166,7 +166,15 @@ fn check_brackets(tokens: &[Token], text: &str) -> Result<()> {
     }
 }
 
-fn join_lines(tokens: Vec<Token>) -> Vec<Token> {
+/// Some books repeat a sign after a line break, and mean it once.
+pub fn check_repeated_sign(before: Option<&Token>, after: &Token) -> Result<()> {
+    if after.tok == Tok::Sign('-') && before.is_some_and(|before| before.tok == after.tok) {
+        refuse!(after.span, "a `-` on both sides of a line break is ambiguous: write it once, or write `+`");
+    }
+    Ok(())
+}
+
+fn join_lines(tokens: Vec<Token>) -> Result<Vec<Token>> {
     let mut out: Vec<Token> = Vec::with_capacity(tokens.len());
     let (mut depth, mut line_break) = (0, None);
     for mut token in tokens {
@@ -177,6 +185,7 @@ fn join_lines(tokens: Vec<Token>) -> Vec<Token> {
         if let Some(line_break) = line_break.take() {
             let unfinished = out.last().is_some_and(|last| continues(last) || last.tok == Tok::Sign(':'));
             token.spaced = true;
+            check_repeated_sign(out.last(), &token)?;
             if depth == 0 && !unfinished && !continues(&token) && token.tok != Tok::Open(Bracket::Curly) {
                 out.push(line_break);
             }
@@ -188,5 +197,5 @@ fn join_lines(tokens: Vec<Token>) -> Vec<Token> {
         }
         out.push(token);
     }
-    out
+    Ok(out)
 }

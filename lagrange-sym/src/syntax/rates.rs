@@ -5,6 +5,9 @@ use super::token::{Bracket, Letter, Tok, Token, joined};
 use crate::Result;
 use crate::source::refuse;
 
+pub const NOT_BY_TIME: &str =
+    "`d…/d…` is a derivative only by `t`; for a partial derivative, write `∂V/∂x` or `diff(V, x)`";
+
 /// The power `^2` or `^(2)` at the start of the tokens (else 1), and how many tokens it takes.
 pub fn order_after(tokens: &[Token]) -> (u8, usize) {
     let first: Vec<&Tok> = tokens.iter().take(4).map(|token| &token.tok).collect();
@@ -39,6 +42,11 @@ pub fn rewrite(tokens: &[Token], declared: impl Fn(&str) -> bool) -> Result<Vec<
         let Some(dt @ Token { tok: Tok::Word(letters), .. }) =
             after.first().filter(|next| token.tok == Tok::Sign('/') && starts_with_dt(next))
         else {
+            let differential = |token: Option<&Token>| matches!(token, Some(Token { tok: Tok::Word(word), .. }) if word.len() > 1 && word[0].is("d") && !declared(&joined(word)) && declared(&joined(&word[1..])));
+            let leads_with_d = matches!(out.last(), Some(Token { tok: Tok::Word(word), .. }) if word[0].is("d") && !declared(&joined(word)));
+            if token.tok == Tok::Sign('/') && leads_with_d && differential(after.first()) {
+                refuse!(out[out.len() - 1].span.to(after[0].span), "{NOT_BY_TIME}");
+            }
             out.push(token.clone());
             continue;
         };

@@ -137,7 +137,19 @@ impl Parser<'_> {
     fn model_statement(&mut self) -> Result<Item> {
         let Some(word) = self.peek().plain_name() else { return self.expected("a statement") };
         if matches!(word.as_str(), "T" | "V" | "U" | "L") {
-            return Ok(Item::Energy(self.label()?, self.value()?));
+            let label = self.label()?;
+            // The arguments of `V(x) = …` only say what it depends on.
+            if self.at(Tok::Open(Bracket::Round)) {
+                self.bracket()?;
+            }
+            let value = self.value()?;
+            if word == "L" && matches!(self.peek().tok, Tok::Compare(_)) && self.stray_keyword.is_none() {
+                refuse!(
+                    self.peek().span,
+                    "`L` is defined by one expression; claim another form of it with `expect L = …`"
+                );
+            }
+            return Ok(Item::Energy(label, value));
         }
         let start = self.take().span;
         Ok(match word.as_str() {
