@@ -1,10 +1,12 @@
 //! The command `lagrange`. Each command has a file in `commands`; `options` has what they share, `answer` what they
-//! give back, `files` and `table` write results, and `pictures` draws them. The mechanics is all in the library.
+//! give back, `files` and `table` write results, and `pictures` and `page` show them. The mechanics is all in the library.
 
 mod answer;
 mod commands;
 mod files;
 mod options;
+mod page;
+mod pictures;
 mod progress;
 mod table;
 
@@ -43,6 +45,9 @@ enum Command {
     Linearize(commands::linear::Linearize),
     Sweep(commands::sweep::Sweep),
     Codegen(commands::codegen::Codegen),
+    Report(commands::report::Report),
+    Animate(commands::animate::Animate),
+    Plot(commands::plot::Plot),
     Examples(commands::examples::Examples),
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Example:\n  source <(lagrange completions bash)")]
@@ -62,6 +67,9 @@ fn run(command: Command, json: bool) -> Result<Answer, Error> {
         Command::Linearize(command) => command.run(),
         Command::Sweep(command) => command.run(),
         Command::Codegen(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Animate(command) => command.run(),
+        Command::Plot(command) => command.run(),
         Command::Examples(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

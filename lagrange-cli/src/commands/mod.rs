@@ -1,10 +1,13 @@
 //! A file for each command.
 
+pub mod animate;
 pub mod check;
 pub mod codegen;
 pub mod derive;
 pub mod eval;
 pub mod examples;
 pub mod linear;
+pub mod plot;
+pub mod report;
 pub mod simulate;
 pub mod sweep;

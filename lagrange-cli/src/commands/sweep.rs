@@ -111,7 +111,7 @@ impl Grid {
         Ok(Grid { axes, runs: runs.ok_or_else(|| Error::input("the sweep passes the limit of 2^40 runs"))? })
     }
 
-    fn values(&self, mut run: u64) -> Vec<f64> {
+    pub fn values(&self, mut run: u64) -> Vec<f64> {
         let mut values: Vec<f64> = self
             .axes
             .iter()
@@ -126,7 +126,7 @@ impl Grid {
         values
     }
 
-    fn variation(&self, run: u64) -> Variation {
+    pub fn variation(&self, run: u64) -> Variation {
         self.axes
             .iter()
             .zip(self.values(run))

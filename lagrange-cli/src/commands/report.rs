@@ -1,0 +1,27 @@
+use crate::answer::Answer;
+use crate::options::{Integration, Source};
+use crate::{files, page};
+use lagrangian::Error;
+use std::path::PathBuf;
+
+/// Write one HTML page with the animated scene, the derivation, the verdicts and plots
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  lagrange report hoop --out hoop.html")]
+pub struct Report {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    integration: Integration,
+    /// The HTML file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+impl Report {
+    pub fn run(self) -> Result<Answer, Error> {
+        files::ending(&self.out, &["html", "htm"])?;
+        let (html, failure) = page::write(&self.source.load()?, &self.source.name(), &self.integration)?;
+        files::write(&[(&self.out, html.as_bytes())])?;
+        Ok(Answer::written(&[&self.out]).with_error(failure))
+    }
+}

@@ -1,0 +1,71 @@
+// Draws the marks that lagrange computed for each frame. Their coordinates are in tenths of a pixel.
+addEventListener("DOMContentLoaded", () => {
+  const scene = JSON.parse(document.getElementById("scene-data").textContent);
+  const [canvas, play, slider, clock, speed] = ["scene", "play", "time", "clock", "speed"].map((id) => document.getElementById(id));
+  // Each role's colour and line width; a width of 0 fills.
+  const roles = [["surface", 0], ["guide", 1.3], ["ink", 2.6], ["ink", 1.7], ["body", 0], ["force", 2.2]];
+  const [zoom, trailFrames, last] = [2, 90, scene.frames.length - 1];
+  const seconds = Math.min(Math.max(scene.end - scene.start, 3), 20);
+  const pen = canvas.getContext("2d");
+  let [position, playing, before, request] = [0, false, null, 0];
+  [canvas.width, canvas.height, slider.max] = [zoom * scene.width, zoom * scene.height, last];
+
+  function draw() {
+    const [frame, style] = [Math.round(position), getComputedStyle(canvas)];
+    const paint = (points, colour, width) => {
+      pen.beginPath();
+      for (let i = 0; i < points.length; i += 2) pen.lineTo(points[i] / 10, points[i + 1] / 10);
+      pen.fillStyle = pen.strokeStyle = style.getPropertyValue(`--${colour}`);
+      pen.lineWidth = width;
+      if (width) pen.stroke();
+      else pen.fill();
+    };
+    pen.setTransform(zoom, 0, 0, zoom, 0, 0);
+    pen.clearRect(0, 0, scene.width, scene.height);
+    pen.lineJoin = "round";
+    for (const [role, points] of scene.still) paint(points, ...roles[role]);
+    for (const trail of scene.trails) {
+      for (let age = 0; age < Math.min(trailFrames, frame); age++) {
+        pen.globalAlpha = 1 - age / trailFrames;
+        paint(trail.slice(2 * (frame - age - 1) * scene.finer, 2 * (frame - age) * scene.finer + 2), "trail", 2);
+      }
+    }
+    pen.globalAlpha = 1;
+    for (const [role, points] of scene.frames[frame]) paint(points, ...roles[role]);
+    if (scene.labels) {
+      [pen.font, pen.fillStyle] = ["15px sans-serif", style.getPropertyValue("--ink")];
+      pen.fillText(scene.labels[0], scene.width - 28 - pen.measureText(scene.labels[0]).width, scene.height - 9);
+      pen.fillText(scene.labels[1], 20, 19);
+    }
+    slider.value = frame;
+    clock.value = `t = ${(scene.start + ((scene.end - scene.start) * frame) / last).toPrecision(3)}`;
+    slider.setAttribute("aria-valuetext", clock.value);
+    for (const cursor of document.querySelectorAll(".cursor")) {
+      const [from, to] = [Number(cursor.dataset.from), Number(cursor.dataset.to)];
+      cursor.style.left = `${100 * (from + ((to - from) * frame) / last)}%`;
+    }
+  }
+
+  function tick(now) {
+    position = (position + ((now - (before ?? now)) / 1000 / seconds) * last * speed.value) % last;
+    before = now;
+    draw();
+    request = requestAnimationFrame(tick);
+  }
+
+  function setPlaying(wanted) {
+    [playing, before, play.textContent] = [wanted, null, wanted ? "Pause" : "Play"];
+    cancelAnimationFrame(request);
+    if (playing) request = requestAnimationFrame(tick);
+  }
+
+  play.addEventListener("click", () => setPlaying(!playing));
+  slider.addEventListener("input", () => {
+    setPlaying(false);
+    position = Number(slider.value);
+    draw();
+  });
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+  addEventListener("beforeprint", draw);
+  draw();
+});
