@@ -76,3 +76,8 @@ pub mod __private {
         "cart_pole" "chain" "four_bar" "top" "bouncing_ball" "bicycle" "henon_heiles"
     );
 }
+
+/// Runs the manual's examples as doc tests.
+#[cfg(all(doctest, feature = "model"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/library.md"))]
+struct Manual;

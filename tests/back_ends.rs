@@ -5,13 +5,22 @@ use lagrange_tape::Random;
 use lagrangian::{Method, Model, Motion, System, Variation, lagrangian};
 
 fn ends(system: &dyn System) -> Vec<Vec<f64>> {
-    let end = |motion: Motion| [motion.last().q(), motion.last().v(), motion.last().multipliers(), &[motion.last().time()]].concat();
+    let end = |motion: Motion| {
+        [motion.last().q(), motion.last().v(), motion.last().multipliers(), &[motion.last().time()]].concat()
+    };
     let (simulation, mut random) = (system.simulate().method(Method::Dop853), Random::new(1));
     let (last, value) = system.parameters().pop().unwrap();
-    let variations: Vec<Variation> = (0..11).map(|_| Variation::new().with(&last, value * random.between(0.9, 1.1))).collect();
-    let mut ends: Vec<Vec<f64>> = simulation.ensemble(&variations, 0.7).into_iter().map(|motion| end(motion.unwrap())).collect();
-    assert_eq!(ends[9], end(simulation.ensemble(&variations[9..10], 0.7).remove(0).unwrap()), "a run depends on its neighbours");
-    let (single, lanes) = (end(simulation.until(0.7).unwrap()), end(simulation.ensemble(&[Variation::new()], 0.7).remove(0).unwrap()));
+    let variations: Vec<Variation> =
+        (0..11).map(|_| Variation::new().with(&last, value * random.between(0.9, 1.1))).collect();
+    let mut ends: Vec<Vec<f64>> =
+        simulation.ensemble(&variations, 0.7).into_iter().map(|motion| end(motion.unwrap())).collect();
+    assert_eq!(
+        ends[9],
+        end(simulation.ensemble(&variations[9..10], 0.7).remove(0).unwrap()),
+        "a run depends on its neighbours"
+    );
+    let (single, lanes) =
+        (end(simulation.until(0.7).unwrap()), end(simulation.ensemble(&[Variation::new()], 0.7).remove(0).unwrap()));
     assert!(single.iter().zip(&lanes).all(|(a, b)| (a - b).abs() < 1e-6), "{single:?} against {lanes:?}");
     ends.push(single);
     ends
@@ -52,7 +61,10 @@ fn the_macro_keeps_the_user_s_spelling() {
     lagrangian! { struct Odd; params { r#type = 2, θ0 = 1, k[1...2] = 4 } T = r"$\frac12 \mathrm{type} \dot x^2$", V = "½k₂(x − θ₀)²" }
     let odd = Odd { r#type: 1.0, θ0: 3.0, k1: 0.0, k2: 5.0 };
     assert_eq!(odd.accelerations(0.0, &[1.0], &[0.0]).unwrap(), [10.0]);
-    assert_eq!((odd.mass_matrix(0.0, &[1.0], &[0.0]).unwrap()[(0, 0)], odd.energy(0.0, &[1.0], &[2.0]).unwrap()), (1.0, 12.0));
+    assert_eq!(
+        (odd.mass_matrix(0.0, &[1.0], &[0.0]).unwrap()[(0, 0)], odd.energy(0.0, &[1.0], &[2.0]).unwrap()),
+        (1.0, 12.0)
+    );
     assert_eq!(odd.equations(), "ddot(x) = -k2*(x - theta0)/type");
 }
 

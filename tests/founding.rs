@@ -43,7 +43,9 @@ fn double_pendulum() {
 
 #[test]
 fn spring_pendulum() {
-    confirm(Spring::default(), |q, v| [q[0] * v[1] * v[1] + G * q[1].cos() - 40.0 * (q[0] - 1.0), -(G * q[1].sin() + 2.0 * v[0] * v[1]) / q[0]]);
+    confirm(Spring::default(), |q, v| {
+        [q[0] * v[1] * v[1] + G * q[1].cos() - 40.0 * (q[0] - 1.0), -(G * q[1].sin() + 2.0 * v[0] * v[1]) / q[0]]
+    });
 }
 
 #[test]
@@ -94,8 +96,13 @@ fn double_pendulum_on_a_cart() {
     confirm(Cart::default(), |q, v| {
         let ((s1, c1), (s2, c2), (s, c)) = (q[1].sin_cos(), q[2].sin_cos(), (q[1] - q[2]).sin_cos());
         let mass = [[4.0, 2.0 * c1, c2], [2.0 * c1, 2.0, c], [c2, c, 1.0]];
-        let force = [2.0 * v[1] * v[1] * s1 + v[2] * v[2] * s2, -v[2] * v[2] * s - 2.0 * G * s1, v[1] * v[1] * s - G * s2];
-        let determinant = |m: [[f64; 3]; 3]| (0..3).map(|i| m[0][i] * (m[1][(i + 1) % 3] * m[2][(i + 2) % 3] - m[1][(i + 2) % 3] * m[2][(i + 1) % 3])).sum::<f64>();
+        let force =
+            [2.0 * v[1] * v[1] * s1 + v[2] * v[2] * s2, -v[2] * v[2] * s - 2.0 * G * s1, v[1] * v[1] * s - G * s2];
+        let determinant = |m: [[f64; 3]; 3]| {
+            (0..3)
+                .map(|i| m[0][i] * (m[1][(i + 1) % 3] * m[2][(i + 2) % 3] - m[1][(i + 2) % 3] * m[2][(i + 1) % 3]))
+                .sum::<f64>()
+        };
         [0, 1, 2].map(|k| determinant([0, 1, 2].map(|i| if i == k { force } else { mass[i] })) / determinant(mass))
     });
 }

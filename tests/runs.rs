@@ -21,7 +21,9 @@ fn polar_error(method: Method, step: f64, tolerance: f64) -> f64 {
 #[test]
 fn each_method_has_its_order() {
     // A loose tolerance leaves the step to `max_step`, and gives Taylor's method the order 5.
-    for (method, step, order) in [(Method::Dop853, 0.2, 8.0), (Method::Radau, 0.05, 5.0), (Method::Gauss, 0.1, 6.0), (Method::Taylor, 0.02, 5.0)] {
+    for (method, step, order) in
+        [(Method::Dop853, 0.2, 8.0), (Method::Radau, 0.05, 5.0), (Method::Gauss, 0.1, 6.0), (Method::Taylor, 0.02, 5.0)]
+    {
         let found = (polar_error(method, step, 0.1) / polar_error(method, step / 2.0, 0.1)).log2();
         assert!(found > order - 0.7, "{method:?} has the order {found}");
     }
@@ -30,7 +32,8 @@ fn each_method_has_its_order() {
 #[test]
 fn each_method_meets_its_tolerance_on_every_function() {
     let system = Model::from_file("lagrange-cli/tests/reference/systems/every_function.lag").unwrap();
-    let [explicit, others @ ..] = [Method::Dop853, Method::Radau, Method::Taylor].map(|method| system.simulate().method(method).until(3.0).unwrap());
+    let [explicit, others @ ..] = [Method::Dop853, Method::Radau, Method::Taylor]
+        .map(|method| system.simulate().method(method).until(3.0).unwrap());
     for other in others {
         near(other.sample(2.345).unwrap().q()[0], explicit.sample(2.345).unwrap().q()[0], 1e-7);
         assert!(other.energy_drift().unwrap() < 1e-8);
@@ -39,7 +42,16 @@ fn each_method_meets_its_tolerance_on_every_function() {
 
 #[test]
 fn the_symplectic_method_keeps_the_energy_for_a_million_steps() {
-    let mut run = Model::from_file("examples/models/double_pendulum.lag").unwrap().starting_at("theta1 = 0.5, theta2 = 0.5").unwrap().simulate().method(Method::Gauss).max_step(0.03).end_only().run().unwrap();
+    let mut run = Model::from_file("examples/models/double_pendulum.lag")
+        .unwrap()
+        .starting_at("theta1 = 0.5, theta2 = 0.5")
+        .unwrap()
+        .simulate()
+        .method(Method::Gauss)
+        .max_step(0.03)
+        .end_only()
+        .run()
+        .unwrap();
     let (start, mut worst) = (run.state().energy(), [0.0f64; 10]);
     for step in 0..1_000_000 {
         run.step(4e4).unwrap();
@@ -50,7 +62,10 @@ fn the_symplectic_method_keeps_the_energy_for_a_million_steps() {
 
 #[test]
 fn stiffness_is_noticed() {
-    let stiff = Model::from_file("lagrange-cli/tests/reference/systems/stiff_spring_pendulum.lag").unwrap().simulate().tolerance(1e-6);
+    let stiff = Model::from_file("lagrange-cli/tests/reference/systems/stiff_spring_pendulum.lag")
+        .unwrap()
+        .simulate()
+        .tolerance(1e-6);
     for motion in [stiff.clone().method(Method::Radau).until(3.0).unwrap(), stiff.until(3.0).unwrap()] {
         assert!(motion.steps() <= 400 && motion.method() == Method::Radau, "{motion:?}");
     }
@@ -58,13 +73,20 @@ fn stiffness_is_noticed() {
 
 #[test]
 fn samples_stay_on_the_constraint() {
-    let motion = model("T = (dot(x)^2 + dot(y)^2)/2, V = y, constraint x^2 + y^2 = 1, initial { x = 1 }").simulate().tolerance(1e-6).until(742.0).unwrap();
-    (0..742).map(|t| motion.sample(f64::from(t) + 0.3).unwrap()).for_each(|state| near(state.q()[0].hypot(state.q()[1]), 1.0, 1e-12));
+    let motion = model("T = (dot(x)^2 + dot(y)^2)/2, V = y, constraint x^2 + y^2 = 1, initial { x = 1 }")
+        .simulate()
+        .tolerance(1e-6)
+        .until(742.0)
+        .unwrap();
+    (0..742)
+        .map(|t| motion.sample(f64::from(t) + 0.3).unwrap())
+        .for_each(|state| near(state.q()[0].hypot(state.q()[1]), 1.0, 1e-12));
 }
 
 #[test]
 fn lyapunov_exponents() {
-    let exponent = |system: Model, until| system.simulate().lyapunov().end_only().until(until).unwrap().lyapunov().unwrap();
+    let exponent =
+        |system: Model, until| system.simulate().lyapunov().end_only().until(until).unwrap().lyapunov().unwrap();
     let star = Model::from_file("examples/models/henon_heiles.lag").unwrap();
     near(exponent(star.clone(), 2e5), 0.04, 0.02);
     near(exponent(star.with("E = 0.01").unwrap().starting_at("x = 0.1").unwrap(), 2e4), 0.0, 1e-3);
@@ -77,8 +99,17 @@ fn smooth_surprises_are_not_stepped_over() {
         let end = |text: &str, until| model(text).simulate().method(method).until(until).unwrap().last().clone();
         near(end("T = dot(x)^2/2, force x = exp(-(t - 50)^2)", 100.0).v()[0], std::f64::consts::PI.sqrt(), 1e-7);
         near(end("T = dot(x)^2/2, force x = -tanh(100*dot(x)), initial { dot(x) = 1 }", 2.0).v()[0], 0.0, 1e-7);
-        near(end("T = dot(x)^2/2, initial { dot(x) = 1 }, stop e: exp(-(x - 50)^2) = 1/2", 100.0).time(), 50.0 - 2f64.ln().sqrt(), 1e-7);
-        near(end("T = dot(x)^2/2, initial { dot(x) = 1 }, stop jump: sign(x - 1) = 0, stop pole: 1/(x - 1.5) = 0", 2.0).time(), 2.0, 0.0);
+        near(
+            end("T = dot(x)^2/2, initial { dot(x) = 1 }, stop e: exp(-(x - 50)^2) = 1/2", 100.0).time(),
+            50.0 - 2f64.ln().sqrt(),
+            1e-7,
+        );
+        near(
+            end("T = dot(x)^2/2, initial { dot(x) = 1 }, stop jump: sign(x - 1) = 0, stop pole: 1/(x - 1.5) = 0", 2.0)
+                .time(),
+            2.0,
+            0.0,
+        );
     }
 }
 
@@ -87,7 +118,8 @@ fn dry_friction_sticks_and_breaks_loose() {
     // The push t/2 overcomes the friction at t = 2.
     let end = model("T = dot(x)^2/2, force x = t/2 - sign(dot(x))").simulate().until(4.0).unwrap();
     near(end.last().v()[0], 1.0, 1e-8);
-    let puck = model("T = (dot(x)^2 + dot(y)^2)/2, dissipation = norm(dot([x, y])), initial { dot(x) = 0.6, dot(y) = 0.8 }");
+    let puck =
+        model("T = (dot(x)^2 + dot(y)^2)/2, dissipation = norm(dot([x, y])), initial { dot(x) = 0.6, dot(y) = 0.8 }");
     let error = puck.simulate().until(2.0).unwrap_err();
     assert!(error.message().contains("stick"));
     near(error.motion().unwrap().last().q()[1], 0.4, 1e-8);
@@ -95,7 +127,8 @@ fn dry_friction_sticks_and_breaks_loose() {
 
 #[test]
 fn a_slider_crank_keeps_its_branch_through_the_flat_position() {
-    let crank = model("T = (dot(a)^2 + dot(x)^2)/2, constraint (x - cos(a))^2 + sin(a)^2 = 1, initial { a = 0, x = 2 }");
+    let crank =
+        model("T = (dot(a)^2 + dot(x)^2)/2, constraint (x - cos(a))^2 + sin(a)^2 = 1, initial { a = 0, x = 2 }");
     let speeds: Vec<Variation> = (0..40).map(|k| Variation::new().with("dot(a)", 0.5 + f64::from(k) / 16.0)).collect();
     for motion in crank.simulate().ensemble(&speeds, 20.0).into_iter().map(Result::unwrap) {
         near(motion.last().q()[1], 2.0 * motion.last().q()[0].cos(), 1e-9);
@@ -104,7 +137,8 @@ fn a_slider_crank_keeps_its_branch_through_the_flat_position() {
 
 #[test]
 fn inputs_from_a_closure_or_a_sampled_controller() {
-    let (free, gain) = (model("inputs { u }, T = dot(x)^2/2, force x = u, output push = u, initial { x = 1 }"), vec![4.0]);
+    let (free, gain) =
+        (model("inputs { u }, T = dot(x)^2/2, force x = u, output push = u, initial { x = 1 }"), vec![4.0]);
     let motion = free.simulate().inputs(|_, q, _, u| u[0] = -gain[0] * q[0]).until(3.0).unwrap();
     near(motion.sample(1.234).unwrap().get("push").unwrap(), -4.0 * 2.468f64.cos(), 1e-7);
     let mut run = free.simulate().run().unwrap();
@@ -125,9 +159,15 @@ fn a_motion_is_continued_at_its_own_scale() {
 #[test]
 fn wrong_settings_are_errors() {
     fn shareable<T: Send + Sync + 'static>() {}
-    (shareable::<Error>(), shareable::<Motion>(), shareable::<Model>());
+    shareable::<(Error, Motion, Model)>();
     let base = model("T = dot(x)^2").simulate();
-    for simulation in [base.clone().start(&[], &[1.0]), base.clone().start_with("y", 1.0), base.clone().max_step(0.0), base.clone().start_time(2.0), base.method(Method::Gauss)] {
+    for simulation in [
+        base.clone().start(&[], &[1.0]),
+        base.clone().start_with("y", 1.0),
+        base.clone().max_step(0.0),
+        base.clone().start_time(2.0),
+        base.method(Method::Gauss),
+    ] {
         assert!(simulation.until(1.0).unwrap_err().is_bad_input());
     }
 }

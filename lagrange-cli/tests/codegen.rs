@@ -8,9 +8,17 @@ use std::path::Path;
 /// Every example, and models that are awkward for generated code.
 fn models() -> Vec<String> {
     let examples = root().join("examples/models").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let awkward = ["awkward/keyword_names", "awkward/trammel", "awkward/said_twice", "awkward/speck_on_a_rod", "features/guess_and_energy", "systems/every_function"];
+    let awkward = [
+        "awkward/keyword_names",
+        "awkward/trammel",
+        "awkward/said_twice",
+        "awkward/speck_on_a_rod",
+        "features/guess_and_energy",
+        "systems/every_function",
+    ];
     let files = examples.chain(awkward.map(|name| root().join(format!("lagrange-cli/tests/reference/{name}.lag"))));
-    let hostile = "# */ #error ??/\\\n# \"\"\" \u{202e} noqa: {{name}}\nL = dot(x)*dot(y) - x*y, initial { x = 1 }".to_owned();
+    let hostile =
+        "# */ #error ??/\\\n# \"\"\" \u{202e} noqa: {{name}}\nL = dot(x)*dot(y) - x*y, initial { x = 1 }".to_owned();
     files.map(|path| std::fs::read_to_string(path).unwrap()).chain([hostile]).collect()
 }
 
@@ -24,9 +32,12 @@ fn compare(language: &str, out: &str, command: &str) {
         run(&["codegen", "--lang", language, "--out", out]);
         let (at, linear, end) = (run(&["eval"]), run(&["linearize"]), run(&["simulate", "--until", "0.05"]));
         let state = numbers(&at["state"]);
-        let parts = [&at["accelerations"], &at["multipliers"], &at["energy"], &at["outputs"], &linear["A"], &end["state"]];
-        let expected = [state.clone(), state[state.len() / 2..].into(), parts.into_iter().flat_map(numbers).collect()].concat();
-        let printed: Vec<f64> = shell(here, command).split_whitespace().map(|word| word.parse().unwrap_or(f64::NAN)).collect();
+        let parts =
+            [&at["accelerations"], &at["multipliers"], &at["energy"], &at["outputs"], &linear["A"], &end["state"]];
+        let expected =
+            [state.clone(), state[state.len() / 2..].into(), parts.into_iter().flat_map(numbers).collect()].concat();
+        let printed: Vec<f64> =
+            shell(here, command).split_whitespace().map(|word| word.parse().unwrap_or(f64::NAN)).collect();
         assert_eq!(printed.len(), expected.len(), "{model}");
         for (k, (got, want)) in printed.iter().zip(&expected).enumerate() {
             assert!((got - want).abs() < 1e-8 * (1.0 + want.abs()), "value {k} is {got}, not {want}, for\n{model}");
@@ -39,14 +50,22 @@ const STRICT: &str = "-Wall -Wextra -Werror -pedantic";
 #[test]
 fn c_matches_the_library() {
     if has("gcc and g++", "gcc --version && g++ --version") {
-        compare("c", "m.c", &format!("g++ {STRICT} -fsyntax-only -x c++ m.c && gcc -std=c99 {STRICT} probe.c m.c -lm && ./a.out"));
+        compare(
+            "c",
+            "m.c",
+            &format!("g++ {STRICT} -fsyntax-only -x c++ m.c && gcc -std=c99 {STRICT} probe.c m.c -lm && ./a.out"),
+        );
     }
 }
 
 #[test]
 fn rust_matches_the_library() {
     if has("clippy", "clippy-driver --version") {
-        compare("rust", "m.rs", "cp probe.rs.in probe.rs && clippy-driver --edition 2024 -D warnings probe.rs && ./probe");
+        compare(
+            "rust",
+            "m.rs",
+            "cp probe.rs.in probe.rs && clippy-driver --edition 2024 -D warnings probe.rs && ./probe",
+        );
     }
 }
 
@@ -63,7 +82,12 @@ fn rust_builds_without_the_standard_library() {
     json(folder.path(), &["codegen", "four_bar", "--lang", "rust", "--no-std", "--single", "--out", "m.rs"]);
     let deps = Path::new(env!("CARGO_BIN_EXE_lagrange")).with_file_name("deps");
     let libm = format!("$(ls -t '{}'/liblibm-*.rlib | head -n 1)", deps.display());
-    shell(folder.path(), &format!("echo '#![no_std] mod m;' > lib.rs && rustc --edition 2024 -D warnings --crate-type lib --extern libm={libm} lib.rs"));
+    shell(
+        folder.path(),
+        &format!(
+            "echo '#![no_std] mod m;' > lib.rs && rustc --edition 2024 -D warnings --crate-type lib --extern libm={libm} lib.rs"
+        ),
+    );
 }
 
 #[test]
@@ -72,8 +96,14 @@ fn single_precision_builds_for_a_cortex_m4() {
     for model in models().iter().filter(|_| has("arm-none-eabi-gcc", "arm-none-eabi-gcc --version")) {
         json(folder.path(), &["codegen", "-e", model, "--lang", "c", "--single", "--out", "m.c"]);
         let flags = "-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard -std=c99 -O1 -Wdouble-promotion";
-        let needed = shell(folder.path(), &format!("arm-none-eabi-gcc {flags} {STRICT} -c m.c && arm-none-eabi-nm -u -j m.o"));
-        assert!(needed.lines().all(|symbol| symbol.ends_with('f') && !symbol.starts_with("__") || symbol.starts_with("mem")), "{needed}");
+        let needed =
+            shell(folder.path(), &format!("arm-none-eabi-gcc {flags} {STRICT} -c m.c && arm-none-eabi-nm -u -j m.o"));
+        assert!(
+            needed
+                .lines()
+                .all(|symbol| symbol.ends_with('f') && !symbol.starts_with("__") || symbol.starts_with("mem")),
+            "{needed}"
+        );
     }
 }
 
@@ -82,10 +112,17 @@ fn c_drives_cvode() {
     let folder = tempfile::tempdir().unwrap();
     if has("SUNDIALS", "echo '#include <cvode/cvode.h>' | gcc -fsyntax-only -x c -") {
         json(folder.path(), &["codegen", "spring_pendulum", "--lang", "c", "--out", "m.c"]);
-        let build = format!("gcc -I. '{}/tests/programs/cvode.c' m.c -lsundials_cvode -lm && ./a.out", env!("CARGO_MANIFEST_DIR"));
-        let printed: Vec<f64> = shell(folder.path(), &build).split_whitespace().map(|word| word.parse().unwrap()).collect();
+        let build = format!(
+            "gcc -I. '{}/tests/programs/cvode.c' m.c -lsundials_cvode -lm && ./a.out",
+            env!("CARGO_MANIFEST_DIR")
+        );
+        let printed: Vec<f64> =
+            shell(folder.path(), &build).split_whitespace().map(|word| word.parse().unwrap()).collect();
         let expected = numbers(&json(folder.path(), &["simulate", "spring_pendulum", "--until", "3"])["state"]);
-        assert!(printed[0] > 0.0 && expected.iter().enumerate().all(|(i, want)| (printed[i + 1] - want).abs() < 1e-6), "{printed:?}");
+        assert!(
+            printed[0] > 0.0 && expected.iter().enumerate().all(|(i, want)| (printed[i + 1] - want).abs() < 1e-6),
+            "{printed:?}"
+        );
     }
 }
 
@@ -104,7 +141,13 @@ fn the_control_example_balances_the_pole() {
     let folder = tempfile::tempdir().unwrap();
     if has("gcc and SciPy", "cc --version && python3 -c 'import scipy'") {
         let binaries = Path::new(env!("CARGO_BIN_EXE_lagrange")).parent().unwrap().display();
-        assert!(shell(folder.path(), &format!("PATH='{binaries}':$PATH '{}'", root().join("examples/control/run").display())).contains("after 20 s"));
+        assert!(
+            shell(
+                folder.path(),
+                &format!("PATH='{binaries}':$PATH '{}'", root().join("examples/control/run").display())
+            )
+            .contains("after 20 s")
+        );
     }
 }
 

@@ -7,12 +7,17 @@ use std::fs::{read, read_to_string, write};
 
 #[test]
 fn a_slip_is_shown_in_the_notation_of_its_sheet() {
-    let shown = text(&lagrange(&root(), &["check", "examples/printed/cone.lag", "examples/printed/bead.lag", "examples/printed/cylinder.lag"]));
+    let shown = text(&lagrange(
+        &root(),
+        &["check", "examples/printed/cone.lag", "examples/printed/bead.lag", "examples/printed/cylinder.lag"],
+    ));
     let cone = r"   expect $\ddot \phi = - 2 \frac{\dot z}{z}$
                           ^^^^^^^^^^^^^^^^^^ a factor dot(phi) is missing here
    this holds: ddot(phi) = -2*dot(z)*dot(phi)/z
    at z = 1, dot(z) = 1, dot(phi) = 2, the left side is -4 and the right side -2";
-    for part in [cone, "this holds: lambda1 = -m*g - m*a*dot(theta)^2", "the slip may be in the model", "with U = m*g*z,"] {
+    for part in
+        [cone, "this holds: lambda1 = -m*g - m*a*dot(theta)^2", "the slip may be in the model", "with U = m*g*z,"]
+    {
         assert!(shown.contains(part), "{part} is not in {shown}");
     }
 }
@@ -54,7 +59,16 @@ fn a_definition_that_doubles_200_times_is_evaluated_and_printed() {
 
 #[test]
 fn doubtful_text_is_refused() {
-    for claim in [r"$m\ddot x = -\frac{dV}{dx}$", "m ẍ = -dV/dx", r"$\sin 2\pi(x + t) = 0$", r"$1/\pi x = 0$", r"$2\frac12 = 1$", "x = -\n- x", "sin x² = 0", "sin⁻¹x = 0"] {
+    for claim in [
+        r"$m\ddot x = -\frac{dV}{dx}$",
+        "m ẍ = -dV/dx",
+        r"$\sin 2\pi(x + t) = 0$",
+        r"$1/\pi x = 0$",
+        r"$2\frac12 = 1$",
+        "x = -\n- x",
+        "sin x² = 0",
+        "sin⁻¹x = 0",
+    ] {
         let output = lagrange(&root(), &["check", "-e", &format!("T = m/2*dot(x)^2, V = k/2*x^2, expect {claim}")]);
         assert_eq!(output.status.code(), Some(2), "{claim}: {}", text(&output));
     }
@@ -85,7 +99,10 @@ fn a_failed_run_keeps_its_rows_and_a_refused_one_the_old_file() {
     assert!(rows.starts_with("t,x,x_dot,energy\n0.0,0.8,0.64,"));
     let at_one: f64 = rows.lines().nth(5).unwrap().split(',').nth(1).unwrap().parse().unwrap();
     assert!((at_one - 4.0).abs() < 1e-7, "x = 1/(1.25 - t)");
-    assert_eq!(lagrange(here, &["sweep", "-e", model, "--vary", "x=0:1:2", "--tol", "0", "--out", "x.csv"]).status.code(), Some(2));
+    assert_eq!(
+        lagrange(here, &["sweep", "-e", model, "--vary", "x=0:1:2", "--tol", "0", "--out", "x.csv"]).status.code(),
+        Some(2)
+    );
     assert_eq!(read_to_string(here.join("x.csv")).unwrap(), rows);
     assert_eq!(here.read_dir().unwrap().count(), 1);
 }
@@ -95,8 +112,12 @@ fn a_failed_run_keeps_its_rows_and_a_refused_one_the_old_file() {
 fn a_full_disk_a_closed_pipe_and_ctrl_c() {
     let (folder, binary) = (tempfile::tempdir().unwrap(), env!("CARGO_BIN_EXE_lagrange"));
     assert!(text(&lagrange(folder.path(), &["simulate", "cone", "--out", "/dev/full"])).contains("cannot write"));
-    assert!(!shell(folder.path(), &format!("({binary} simulate cone --until 1000 --out - | head -n 1) 2>&1")).contains("panic"));
-    let interrupted = format!("timeout -s INT 1 {binary} simulate cone --until 1e6 --every 1 --out x.csv 2>&1; wc -l < x.csv");
+    assert!(
+        !shell(folder.path(), &format!("({binary} simulate cone --until 1000 --out - | head -n 1) 2>&1"))
+            .contains("panic")
+    );
+    let interrupted =
+        format!("timeout -s INT 1 {binary} simulate cone --until 1e6 --every 1 --out x.csv 2>&1; wc -l < x.csv");
     let report = shell(folder.path(), &interrupted);
     assert!(report.contains("interrupted") && report.lines().last().unwrap().parse::<u32>().unwrap() > 1, "{report}");
 }
@@ -104,9 +125,17 @@ fn a_full_disk_a_closed_pipe_and_ctrl_c() {
 #[test]
 fn a_sweep_is_the_same_for_any_threads_and_shards() {
     let folder = tempfile::tempdir().unwrap();
-    for (model, first, second) in [("double_pendulum", "θ₁=-3:3:13", "m2=0.5:2:7"), ("hoop", "theta=0.1:1:13", "g=1:9:7"), ("bouncing_ball", "h=1:2:13", "e=0.3:0.9:7")] {
+    for (model, first, second) in [
+        ("double_pendulum", "θ₁=-3:3:13", "m2=0.5:2:7"),
+        ("hoop", "theta=0.1:1:13", "g=1:9:7"),
+        ("bouncing_ball", "h=1:2:13", "e=0.3:0.9:7"),
+    ] {
         let sweep = |options: &[&str]| {
-            json(folder.path(), &[&["sweep", model, "--vary", first, "--vary", second, "--until", "3", "--out", "s.csv"], options].concat());
+            json(
+                folder.path(),
+                &[&["sweep", model, "--vary", first, "--vary", second, "--until", "3", "--out", "s.csv"], options]
+                    .concat(),
+            );
             read(folder.path().join("s.csv")).unwrap()
         };
         let whole = sweep(&["--threads", "1"]);
@@ -118,7 +147,8 @@ fn a_sweep_is_the_same_for_any_threads_and_shards() {
 
 #[test]
 fn a_failed_run_of_a_sweep_is_a_row() {
-    let rows = text(&lagrange(&root(), &["sweep", "-e", "T = dot(x)^2/2, V = -x^4/2", "--vary", "x=0:1:2", "--out", "-"]));
+    let rows =
+        text(&lagrange(&root(), &["sweep", "-e", "T = dot(x)^2/2, V = -x^4/2", "--vary", "x=0:1:2", "--out", "-"]));
     assert!(rows.contains("run,x_start,status,t,x,x_dot\n0,0.0,ok,10.0,0.0,0.0\n1,1.0,\"failed: "), "{rows}");
 }
 
@@ -140,14 +170,25 @@ fn the_manual_runs() {
     let folder = tempfile::tempdir().unwrap();
     shell(folder.path(), &format!("cp -r '{}' .", root().join("examples").display()));
     let mut count = 0;
-    for page in root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([root().join("README.md")]) {
-        let manual = if page.extension().is_some_and(|ending| ending == "md") { read_to_string(&page).unwrap() } else { continue };
+    for page in
+        root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([root().join("README.md")])
+    {
+        let manual = if page.extension().is_some_and(|ending| ending == "md") {
+            read_to_string(&page).unwrap()
+        } else {
+            continue;
+        };
         for block in manual.split("```").skip(1).step_by(2) {
             if let Some(model) = block.strip_prefix("lag\n") {
                 write(folder.path().join("model.lag"), model).unwrap();
                 json(folder.path(), &["check", "model.lag"]);
             }
-            for line in block.strip_prefix("sh\n").into_iter().flat_map(str::lines).filter_map(|line| line.strip_prefix("lagrange ")) {
+            for line in block
+                .strip_prefix("sh\n")
+                .into_iter()
+                .flat_map(str::lines)
+                .filter_map(|line| line.strip_prefix("lagrange "))
+            {
                 let status = if line.contains("printed/") { 1 } else { 0 };
                 shell(folder.path(), &format!("{} {line}; test $? = {status}", env!("CARGO_BIN_EXE_lagrange")));
                 count += 1;

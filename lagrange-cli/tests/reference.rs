@@ -10,8 +10,13 @@ use std::path::Path;
 fn agrees(got: &Value, want: &Value, tolerance: f64) -> bool {
     match want {
         Value::Object(fields) => fields.iter().all(|(key, want)| agrees(&got[key], want, tolerance)),
-        Value::Array(items) => got.as_array().is_some_and(|got| got.len() == items.len() && got.iter().zip(items).all(|(a, b)| agrees(a, b, tolerance))),
-        Value::Number(want) => got.as_f64().zip(want.as_f64()).is_some_and(|(got, want)| (got - want).abs() <= tolerance * (1.0 + want.abs())),
+        Value::Array(items) => got
+            .as_array()
+            .is_some_and(|got| got.len() == items.len() && got.iter().zip(items).all(|(a, b)| agrees(a, b, tolerance))),
+        Value::Number(want) => got
+            .as_f64()
+            .zip(want.as_f64())
+            .is_some_and(|(got, want)| (got - want).abs() <= tolerance * (1.0 + want.abs())),
         _ if want == "holds" => got == "proved" || got == "agrees",
         _ if want == "*" => !got.is_null(),
         _ => got == want,
@@ -27,39 +32,57 @@ fn meets(want: &Value, status: i32, message: &str, got: &Value) -> bool {
         return list(&want["either"]).iter().any(|want| meets(want, status, message, got));
     }
     let tolerance = want["tolerance"].as_f64().unwrap_or(1e-9);
-    let says = |word: &Value| RegexBuilder::new(word.as_str().unwrap()).case_insensitive(true).build().unwrap().is_match(message);
+    let says = |word: &Value| {
+        RegexBuilder::new(word.as_str().unwrap()).case_insensitive(true).build().unwrap().is_match(message)
+    };
     let moving = list(&got["eigenvalues"]).iter().filter(|root| !agrees(root, &json!([0, 0]), 1e-4)).count();
     let found = |root: &Value| list(&got["eigenvalues"]).iter().any(|other| agrees(other, root, 2.0 * tolerance));
     (if want["exit"].is_null() { status == 0 } else { list(&want["exit"]).contains(&json!(status)) })
         && (list(&want["lines"]).is_empty() || list(&want["lines"]).contains(&got["error"]["line"]))
         && list(&want["words"]).iter().all(says)
         && (want["expect"].is_null() || agrees(got, &want["expect"], tolerance))
-        && want["below"].as_object().into_iter().flatten().all(|(key, limit)| got[key].as_f64().unwrap() <= limit.as_f64().unwrap())
-        && (want["eigenvalues"].is_null() || moving == list(&want["eigenvalues"]).len() && list(&want["eigenvalues"]).iter().all(found))
+        && want["below"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .all(|(key, limit)| got[key].as_f64().unwrap() <= limit.as_f64().unwrap())
+        && (want["eigenvalues"].is_null()
+            || moving == list(&want["eigenvalues"]).len() && list(&want["eigenvalues"]).iter().all(found))
 }
 
 /// A call of `command` whose output must have the request's values under these keys.
 fn call(command: &str, request: &Value, keys: &[&str], tolerance: f64) -> Value {
     let mut options = Vec::new();
     for flag in ["set", "at"] {
-        options.extend(request[flag].as_object().into_iter().flatten().map(|(name, value)| format!("--{flag}={name}={value}")));
+        options.extend(
+            request[flag].as_object().into_iter().flatten().map(|(name, value)| format!("--{flag}={name}={value}")),
+        );
     }
     options.extend(request["until"].as_f64().map(|until| format!("--until={until}")));
-    let expect: Value = keys.iter().filter(|&&key| !request[key].is_null()).map(|&key| (key, request[key].clone())).collect();
+    let expect: Value =
+        keys.iter().filter(|&&key| !request[key].is_null()).map(|&key| (key, request[key].clone())).collect();
     json!({ "command": command, "options": options, "expect": expect, "tolerance": request["tolerance"].as_f64().unwrap_or(tolerance) })
 }
 
 fn calls(model: &Path) -> Vec<Value> {
     let load = |path: &Path| serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap();
     if model.with_file_name("expected.json").exists() {
-        return vec![load(&model.with_file_name("expected.json"))[model.file_name().unwrap().to_str().unwrap()].clone()];
+        return vec![
+            load(&model.with_file_name("expected.json"))[model.file_name().unwrap().to_str().unwrap()].clone(),
+        ];
     }
     let own = load(&model.with_extension("json"));
-    let twin = own["twin"].as_str().map_or(Value::Null, |twin| load(&model.with_file_name(twin).with_extension("json")));
+    let twin =
+        own["twin"].as_str().map_or(Value::Null, |twin| load(&model.with_file_name(twin).with_extension("json")));
     let field = |key: &str| own.get(key).or(twin.get(key));
     let mut calls = list(&own["calls"]).to_vec();
     calls.extend(field("coordinates").map(|names| json!({ "command": "derive", "expect": { "coordinates": names } })));
-    calls.extend(field("states").into_iter().flat_map(list).map(|state| call("eval", state, &["accelerations", "multipliers", "energy"], 1e-9)));
+    calls.extend(
+        field("states")
+            .into_iter()
+            .flat_map(list)
+            .map(|state| call("eval", state, &["accelerations", "multipliers", "energy"], 1e-9)),
+    );
     calls.extend(field("run").map(|run| call("simulate", run, &["t", "events", "state"], 0.0)));
     calls.extend(field("modes").map(|modes| call("modes", modes, &["frequencies"], 1e-6)));
     calls.extend(field("claims").map(list).filter(|claims| !claims.is_empty()).map(|claims| {
@@ -72,15 +95,25 @@ fn calls(model: &Path) -> Vec<Value> {
 fn check_group(group: &str) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/reference").join(group);
     let (mut count, mut failures) = (0, Vec::new());
-    for model in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|ending| ending == "lag")) {
+    for model in folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "lag"))
+    {
         for want in calls(&model) {
             let name = model.file_name().unwrap().to_str().unwrap();
             let options = list(&want["options"]).iter().map(|option| option.as_str().unwrap());
-            let arguments: Vec<&str> = [want["command"].as_str().unwrap(), name, "--json"].into_iter().chain(options).collect();
+            let arguments: Vec<&str> =
+                [want["command"].as_str().unwrap(), name, "--json"].into_iter().chain(options).collect();
             let output = lagrange(&folder, &arguments);
-            let (got, message) = (serde_json::from_slice(&output.stdout).unwrap_or_default(), text(&output).replace(name, "MODEL"));
+            let (got, message) =
+                (serde_json::from_slice(&output.stdout).unwrap_or_default(), text(&output).replace(name, "MODEL"));
             count += 1;
-            failures.extend((!meets(&want, output.status.code().unwrap(), &message, &got)).then(|| format!("{arguments:?}: {message:.400}")));
+            failures.extend(
+                (!meets(&want, output.status.code().unwrap(), &message, &got))
+                    .then(|| format!("{arguments:?}: {message:.400}")),
+            );
         }
     }
     assert!(count > 0 && failures.is_empty(), "{}", failures.join("\n"));

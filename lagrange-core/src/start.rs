@@ -31,11 +31,11 @@ impl Dynamics<'_> {
         given.iter().for_each(|&(entry, _)| roles[entry] = Role::Given);
         if items > 0 && roles.contains(&Role::LeftOut) {
             let values = self.get(Quantity::Start).to_vec();
-            for item in 0..items {
+            for (item, &value) in values[..items].iter().enumerate() {
                 match self.description().start[item].kind {
-                    StartKind::Given(entry) => (roles[entry], self.frame[entry]) = (Role::Given, values[item]),
+                    StartKind::Given(entry) => (roles[entry], self.frame[entry]) = (Role::Given, value),
                     StartKind::Guess(entry) if roles[entry] != Role::Given => {
-                        (roles[entry], self.frame[entry]) = (Role::Guessed, values[item])
+                        (roles[entry], self.frame[entry]) = (Role::Guessed, value)
                     }
                     StartKind::Guess(_) => {}
                     StartKind::Equation(moving) => equations[usize::from(moving)].push(Condition::Item(item)),

@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 pub const FINER: usize = 3;
 pub const WIDTH: f64 = 560.0;
 const MARGIN: f64 = 44.0;
-const LONGEST_ARROW: f64 = 70.0;
+const LONGEST_ARROW: f64 = MARGIN - 2.0;
 
 type Space = [f64; 3];
 pub type Point = [f64; 2];

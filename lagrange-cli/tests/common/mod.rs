@@ -43,7 +43,8 @@ pub fn has(what: &str, probe: &str) -> bool {
     assert!(works || std::env::var_os("LAGRANGE_ALL_TESTS").is_none(), "{what} is missing");
     if !works {
         // Unlike `eprintln!`, this is not captured.
-        std::io::Write::write_all(&mut std::io::stderr(), format!("left out: a test that needs {what}\n").as_bytes()).unwrap();
+        std::io::Write::write_all(&mut std::io::stderr(), format!("left out: a test that needs {what}\n").as_bytes())
+            .unwrap();
     }
     works
 }

@@ -63,9 +63,8 @@ impl Plan {
                 plan.steps.push(Step::Call(function as u32, at));
                 (0..halves).for_each(|half| slots[i][half] = plan.memory(width, Base::Scratch, at + 32 * half));
             } else if slots[i][0] == NONE {
-                for half in 0..halves {
-                    slots[i][half] = plan.step(op.map(|a| slots[a as usize][half]), width, 32 * half);
-                }
+                (0..halves)
+                    .for_each(|half| slots[i][half] = plan.step(op.map(|a| slots[a as usize][half]), width, 32 * half));
             }
             while let Some((_, k)) = outputs.pop_if(|output| output.0 as usize == i) {
                 (0..halves).for_each(|half| plan.store(slots[i][half], Base::Out, k * element + 32 * half));

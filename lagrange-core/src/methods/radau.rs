@@ -73,10 +73,10 @@ impl Radau {
                 break;
             }
             let mut misfit = -&stages;
-            for k in 0..3 {
+            for (k, point) in POINTS.iter().enumerate() {
                 misfit.column_mut(k).axpy(
                     1.0,
-                    &accelerations(dynamics, step.time + POINTS[k] * h, &(&from + self.changes.column(k))),
+                    &accelerations(dynamics, step.time + point * h, &(&from + self.changes.column(k))),
                     1.0,
                 );
             }

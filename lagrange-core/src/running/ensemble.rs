@@ -279,9 +279,9 @@ impl<'a> Crew<'a> {
                 );
             }
             let last = &self.projection.out;
-            for i in 0..2 * n {
-                let rounding = self.screen.frame[i].unary(Unary::Abs).fma(Lanes::splat(1e-12), Lanes::splat(1e-12));
-                calm = (rounding - last[i].unary(Unary::Abs)).pick(calm, zero);
+            for (value, change) in self.screen.frame.iter().zip(&last[..2 * n]) {
+                let rounding = value.unary(Unary::Abs).fma(Lanes::splat(1e-12), Lanes::splat(1e-12));
+                calm = (rounding - change.unary(Unary::Abs)).pick(calm, zero);
             }
             calm = (last[2 * n + 2] - self.usual_strength * Lanes::splat(2.0 * WEAK)).pick(calm, zero);
             self.residual = accepted.pick(calm, zero).pick(self.residual.greater(last[2 * n + 1]), self.residual);

@@ -55,7 +55,7 @@ fn point(k: usize) -> f64 {
 
 /// The coefficients in x = 1 − 2 share.
 fn fit(values: &[f64; DEGREE + 1]) -> [f64; DEGREE + 1] {
-    let (cosines, halved) = (&*COSINES, |k: usize| if k % DEGREE == 0 { 0.5 } else { 1.0 });
+    let (cosines, halved) = (&*COSINES, |k: usize| if k.is_multiple_of(DEGREE) { 0.5 } else { 1.0 });
     std::array::from_fn(|j| {
         halved(j) * (0..=DEGREE).map(|k| halved(k) * values[k] * cosines[j][k]).sum::<f64>() * 2.0 / DEGREE as f64
     })

@@ -385,11 +385,11 @@ impl Graph {
             _ => {}
         }
         let ((number, rest), whole) = (self.split(base), self.as_integer(exponent));
-        if let Some(n) = whole.filter(|n| number != Id::ONE && n.unsigned_abs() <= limits::NUMBER_BITS as u64) {
-            if self.number_bits(number) * n.unsigned_abs() as usize <= 8 * limits::NUMBER_BITS {
-                let (number, rest) = (self.number(integer_power(self.value(number), n)), self.pow(rest, exponent));
-                return self.mul(number, rest);
-            }
+        if let Some(n) = whole.filter(|n| number != Id::ONE && n.unsigned_abs() <= limits::NUMBER_BITS as u64)
+            && self.number_bits(number) * n.unsigned_abs() as usize <= 8 * limits::NUMBER_BITS
+        {
+            let (number, rest) = (self.number(integer_power(self.value(number), n)), self.pow(rest, exponent));
+            return self.mul(number, rest);
         }
         match self.node(base) {
             Node::Number(_) if exponent == Id::HALF => {

@@ -85,7 +85,7 @@ impl<T: Number> Values<T> {
     fn arbitrary(&self, function: usize, order: u8, x: &T) -> T {
         let [a, w, phase, b, r] = [0, 1, 2, 3, 4].map(|k| self.symbol(Symbol::Shape(function, k)));
         let r = r.times(&self.constant(0.25));
-        let wave = w.times(x).plus(&phase).apply(if order % 2 == 0 { Fun::Sin } else { Fun::Cos });
+        let wave = w.times(x).plus(&phase).apply(if order.is_multiple_of(2) { Fun::Sin } else { Fun::Cos });
         let wave = wave.times(&self.constant(if order % 4 < 2 { 1.0 } else { -1.0 }));
         let scaled = |value: T, rate: &T| (0..order).fold(value, |value, _| value.times(rate));
         scaled(a.times(&wave), &w).plus(&scaled(b.times(&r.times(x).apply(Fun::Exp)), &r))

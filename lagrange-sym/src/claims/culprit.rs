@@ -44,9 +44,8 @@ fn rebuilt(original: &Model, syntax: &Syntax) -> Option<Derived> {
             .iter()
             .find(|other| other.name == parameter.name)
             .and_then(|other| original.value(other));
-        parameter.default = value
-            .and_then(|value| dashu_ratio::RBig::simplest_from_f64(value))
-            .map(|value| model.context.graph.number(value));
+        parameter.default =
+            value.and_then(dashu_ratio::RBig::simplest_from_f64).map(|value| model.context.graph.number(value));
     }
     Derived::new(model).ok()
 }
@@ -104,6 +103,6 @@ pub fn find(derived: &Derived, before: &[Option<Outcome>], integrator: Option<In
             _ => return None,
         };
         let breaks = (0..before.len()).any(|k| holds(before, k) && !holds(&after, k));
-        (mends.len() >= 2 && !breaks).then(|| Culprit { slip: Slip { span: edit.span, hint: edit.hint, fix }, mends })
+        (mends.len() >= 2 && !breaks).then_some(Culprit { slip: Slip { span: edit.span, hint: edit.hint, fix }, mends })
     })
 }

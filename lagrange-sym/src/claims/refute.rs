@@ -107,7 +107,7 @@ impl Judge {
         let (left, right) = claim.links[position].sides[component];
         let (model, graph) = (&self.derived.model, self.graph());
         let (written, solved) = (graph.symbols(&[left, right]), !matches!(claim.scope, Scope::Identically));
-        let through_forces = solved && graph.uses(left, Uses::FORCE) || solved && graph.uses(right, Uses::FORCE);
+        let through_forces = solved && (graph.uses(left, Uses::FORCE) || graph.uses(right, Uses::FORCE));
         let symbols: Vec<(Symbol, f64)> = values.symbols().iter().map(|(&symbol, &value)| (symbol, value)).collect();
         let mut matters = |&(symbol, value): &(Symbol, f64)| match (symbol, domain) {
             (Symbol::Shape(..) | Symbol::Hole, _) => false,

@@ -50,7 +50,7 @@ fn definition(solver: &Solver, function: &Function, indices: &Indices, real: &st
     lines.push(format!("if {} {{ Ok({result}) }} else {{ Err(Singular) }}", checks.join(" && ")));
     let kind = tuple(function.arrays.iter().map(|array| array_type(array, real)).collect());
     // The model's own numbers may resemble a constant, and its Jacobians' type is as simple as it can be.
-    let allowed = "#[allow(clippy::approx_constant, clippy::neg_multiply, clippy::type_complexity)]\n#[rustfmt::skip]";
+    let allowed = "#[allow(clippy::approx_constant, clippy::eq_op, clippy::neg_multiply, clippy::type_complexity)]\n#[rustfmt::skip]";
     let visibility = if function.public { "pub " } else { "" };
     format!(
         "/// {}\n{allowed}\n{visibility}fn {}({}) -> Result<{kind}, Singular> {{\n    {}\n}}\n",

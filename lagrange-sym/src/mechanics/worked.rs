@@ -3,7 +3,7 @@
 use super::closed::{Simplifier, isolate, length};
 use super::equations::Derived;
 use crate::algebra::{Big, Id, Number, Sparse, Symbol, Uses, Values};
-use crate::printing::{Part, Sheet, Side, Trees};
+use crate::printing::{Draft, Part, Sheet, Side, Trees};
 use crate::syntax::ast::{Comparison, Expr, Kind};
 use lagrange_tape::Random;
 use rustc_hash::FxHashMap;
@@ -28,7 +28,7 @@ struct Work<'a> {
     budget: usize,
     /// The simplified M, where it is not too large.
     mass: Option<Vec<Sparse>>,
-    lines: Vec<(Part, Side, Option<(Comparison, Side)>)>,
+    lines: Vec<Draft>,
 }
 
 impl Derived {

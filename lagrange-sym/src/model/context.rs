@@ -98,8 +98,10 @@ impl Context {
     pub fn whole(&self, value: &Value, span: Span) -> Result<i64> {
         match self.graph.as_integer(value.scalar(span)?) {
             Some(whole) if whole.abs() < 1 << 40 => Ok(whole),
-            Some(_) => refuse!(span, "this whole number passes the limit of 2^40"),
-            None => refuse!(span, "this must be a whole number that is fixed when the model is read"),
+            _ => refuse!(
+                span,
+                "this must be a whole number that is fixed when the model is read, below the limit of 2^40"
+            ),
         }
     }
 

@@ -7,4 +7,4 @@ mod trees;
 
 pub use notation::{Notation, latex_name};
 pub use sheet::{Format, Line, Part, Sheet};
-pub use trees::{HOLE, Side, Trees};
+pub use trees::{Draft, HOLE, Side, Trees};

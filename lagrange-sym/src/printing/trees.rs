@@ -15,6 +15,9 @@ pub enum Side {
     RateOf(Id),
 }
 
+/// A line whose sides are not yet trees.
+pub type Draft = (Part, Side, Option<(Comparison, Side)>);
+
 impl From<Id> for Side {
     fn from(id: Id) -> Side {
         Side::Node(id)
@@ -61,11 +64,14 @@ impl<'a> Trees<'a> {
         }
         let large: Vec<Id> = roots.iter().copied().filter(|root| sizes[root] > IN_FULL).collect();
         let nodes = graph.reach(&large, |_| true);
-        nodes.iter().flat_map(|&id| graph.node(id).operands()).for_each(|a| *uses.entry(a).or_default() += 1);
+        // Printing multiplies numbers into sums, so the name of a multiple would be lost. What it multiplies is named.
+        let is_multiple = |id: Id| graph.split(id).1 != id;
+        let operands = nodes.iter().filter(|&&id| !is_multiple(id)).flat_map(|&id| graph.node(id).operands());
+        operands.for_each(|a| *uses.entry(graph.split(a).1).or_default() += 1);
         let mut defined = Vec::new();
         for &id in &nodes {
             let (own, shared) = (size(&sizes, id), uses.get(&id).is_some_and(|&count| count > 1));
-            let define = own > PER_DEFINITION || shared && own > 8;
+            let define = !is_multiple(id) && (own > PER_DEFINITION || shared && own > 8);
             defined.extend(define.then_some(id));
             sizes.insert(id, if define { 1 } else { own });
         }
@@ -76,14 +82,11 @@ impl<'a> Trees<'a> {
         Trees { context, defined, names, velocity: None }
     }
 
-    pub fn sheet(
-        model: &mut Model,
-        lines: Vec<(Part, Side, Option<(Comparison, Side)>)>,
-        cyclic: Vec<String>,
-    ) -> Sheet {
+    pub fn sheet(model: &mut Model, lines: Vec<Draft>, cyclic: Vec<String>) -> Sheet {
         let sides = lines.iter().flat_map(|line| [Some(&line.1), line.2.as_ref().map(|right| &right.1)]);
-        let roots: Vec<Id> =
-            sides.filter_map(|side| if let Some(Side::Node(id)) = side { Some(*id) } else { None }).collect();
+        let roots: Vec<Id> = sides
+            .filter_map(|side| if let Some(Side::Node(id) | Side::RateOf(id)) = side { Some(*id) } else { None })
+            .collect();
         let letter = unused_prefix(&model.context, &["v", "u", "w"], |rest| rest.starts_with('_'));
         let mut trees = Trees::new(&mut model.context, &roots);
         let mut out = trees.definitions();

@@ -266,7 +266,12 @@ impl Parser<'_> {
         } else if number_in_brackets && self.names.coordinates.contains(&name) {
             let number = self.written(self.ahead(1).span);
             let whole = span.to(self.ahead(2).span);
-            self.ambiguous(whole, format!("{name}*{number}"), "a parameter for the value at that time".into())?;
+            if !self.first_pass {
+                refuse!(
+                    whole,
+                    "`{name}({number})` is ambiguous: write `{name}*{number}` for a product, or use a parameter for the value at that time"
+                )
+            }
         } else if !self.locals.contains(&name) {
             self.findings.before_bracket.push((name, span));
         }
