@@ -21,12 +21,21 @@ fn polar_error(method: Method, step: f64, tolerance: f64) -> f64 {
 #[test]
 fn each_method_has_its_order() {
     // A loose tolerance leaves the step to `max_step`, and gives Taylor's method the order 5.
-    for (method, step, order) in
-        [(Method::Dop853, 0.2, 8.0), (Method::Radau, 0.05, 5.0), (Method::Gauss, 0.1, 6.0), (Method::Taylor, 0.02, 5.0)]
-    {
+    for (method, step, order) in [(Method::Dop853, 0.2, 8.0), (Method::Gauss, 0.1, 6.0), (Method::Taylor, 0.02, 5.0)] {
         let found = (polar_error(method, step, 0.1) / polar_error(method, step / 2.0, 0.1)).log2();
         assert!(found > order - 0.7, "{method:?} has the order {found}");
     }
+}
+
+/// Newton's iteration stops at the tolerance, which would hide the order. On a linear equation it is exact.
+#[test]
+fn the_implicit_method_has_order_five() {
+    let driven = model("T = dot(x)^2/2, V = x^2/2, force x = 3*cos(2*t)");
+    let [coarse, fine] = [0.2, 0.1].map(|step| {
+        let end = driven.simulate().method(Method::Radau).max_step(step).tolerance(0.1).until(2.0).unwrap();
+        (end.last().q()[0] - (2f64.cos() - 4f64.cos())).hypot(end.last().v()[0] - (2.0 * 4f64.sin() - 2f64.sin()))
+    });
+    near((coarse / fine).log2(), 5.0, 0.3);
 }
 
 #[test]

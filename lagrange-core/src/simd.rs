@@ -280,6 +280,8 @@ impl Packed for f64 {
         if cfg!(any(debug_assertions, not(target_arch = "x86_64"))) {
             return one_by_one(angles);
         }
+        // One wide load of angles that were just stored one by one would stall, and `black_box` keeps the loads apart.
+        let angles = angles.map(std::hint::black_box);
         let (all_sines, all_cosines) = Wide([Quad([angles[0], angles[1 % K], angles[2 % K], angles[3 % K]])]).sin_cos();
         let (mut sines, mut cosines) = (angles, angles);
         for i in 0..K {
