@@ -141,8 +141,8 @@ def generated() -> None:
 
 
 def at_error(curve: Curve, error: float) -> float:
-    """The time at this error, from a line through the logarithms of the three nearest measurements."""
-    nearest = sorted(curve, key=lambda point: abs(math.log(point[0] / error)))[:3]
+    """The time at this error, from a line through the logarithms of the nearest measurements, which scatter."""
+    nearest = sorted(curve, key=lambda point: abs(math.log(point[0] / error)))[: max(3, len(curve) // 2)]
     errors, times = np.log(nearest).T
     return math.exp(np.polyval(np.polyfit(errors, times, 1), math.log(error)))
 

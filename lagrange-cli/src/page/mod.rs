@@ -53,6 +53,11 @@ fn plots(description: &Description, trace: &Trace) -> Result<String, Error> {
     let (mut courses, mut portraits) = (String::new(), String::new());
     for ((x, y), curve) in coordinates.chain(others.map(|name| ("t", name))).zip(&trace.curves) {
         let (labels, against_time) = ([symbol(x), symbol(&y)], x == "t");
+        // A coordinate that a constraint holds still would get an empty portrait.
+        let still = |point: &[f64; 3]| (point[1] - curve.points[0][1]).abs() <= 1e-12 * point[1].abs();
+        if !against_time && curve.points.iter().all(still) {
+            continue;
+        }
         let marks = trace
             .events
             .iter()
@@ -82,8 +87,9 @@ fn plots(description: &Description, trace: &Trace) -> Result<String, Error> {
     } else {
         ""
     };
+    let heading = if portraits.is_empty() { "" } else { "<h2>Phase portraits</h2>" };
     Ok(format!(
-        "<h2>Over time</h2>{marked}\n<div class=\"plots\">{courses}</div>\n<h2>Phase portraits</h2>\n<div class=\"plots\">{portraits}</div>"
+        "<h2>Over time</h2>{marked}\n<div class=\"plots\">{courses}</div>\n{heading}\n<div class=\"plots\">{portraits}</div>"
     ))
 }
 
