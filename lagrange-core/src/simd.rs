@@ -218,11 +218,7 @@ impl<const N: usize> Real for Wide<N> {
         if self.unary_abs().above(Self::splat(lagrange_tape::trig::LIMIT)) != 0 {
             return (self.by_lane(self, &|x, _| x.unary(Unary::Sin)), self.by_lane(self, &|x, _| x.unary(Unary::Cos)));
         }
-        let (quadrant, sine, cosine) = lagrange_tape::trig::reduced(self);
-        let (odd, flip) = (each!(quad::bit_0_as_sign, quadrant), each!(quad::bit_1_as_sign, quadrant));
-        let (sine, cosine) = (each!(quad::by_sign, odd, cosine, sine), each!(quad::by_sign, odd, sine, cosine));
-        let flip_cosine = each!(quad::xor, flip, odd);
-        (each!(quad::xor, sine, flip), each!(quad::xor, cosine, flip_cosine))
+        self.sin_cos_within_limit()
     }
 
     #[inline(always)]
@@ -250,6 +246,15 @@ impl<const N: usize> Real for Wide<N> {
 
 impl<const N: usize> Wide<N> {
     #[inline(always)]
+    fn sin_cos_within_limit(self) -> (Self, Self) {
+        let (quadrant, sine, cosine) = lagrange_tape::trig::reduced(self);
+        let (odd, flip) = (each!(quad::bit_0_as_sign, quadrant), each!(quad::bit_1_as_sign, quadrant));
+        let (sine, cosine) = (each!(quad::by_sign, odd, cosine, sine), each!(quad::by_sign, odd, sine, cosine));
+        let flip_cosine = each!(quad::xor, flip, odd);
+        (each!(quad::xor, sine, flip), each!(quad::xor, cosine, flip_cosine))
+    }
+
+    #[inline(always)]
     fn unary_abs(self) -> Self {
         each!(quad::abs, self)
     }
@@ -272,6 +277,13 @@ fn one_by_one<T: Real, const K: usize>(angles: [T; K]) -> ([T; K], [T; K]) {
     (sines, cosines)
 }
 
+/// Takes single numbers, as an array would keep the caller's angles in memory.
+#[cold]
+#[inline(never)]
+fn far<const K: usize>(a: f64, b: f64, c: f64, d: f64) -> ([f64; K], [f64; K]) {
+    one_by_one(std::array::from_fn(|i| [a, b, c, d][i]))
+}
+
 impl Packed for Lanes {}
 
 impl Packed for f64 {
@@ -282,7 +294,11 @@ impl Packed for f64 {
         }
         // One wide load of angles that were just stored one by one would stall, and `black_box` keeps the loads apart.
         let angles = angles.map(std::hint::black_box);
-        let (all_sines, all_cosines) = Wide([Quad([angles[0], angles[1 % K], angles[2 % K], angles[3 % K]])]).sin_cos();
+        if angles.iter().any(|angle| angle.abs() > lagrange_tape::trig::LIMIT) {
+            return far(angles[0], angles[1 % K], angles[2 % K], angles[3 % K]);
+        }
+        let (all_sines, all_cosines) =
+            Wide([Quad([angles[0], angles[1 % K], angles[2 % K], angles[3 % K]])]).sin_cos_within_limit();
         let (mut sines, mut cosines) = (angles, angles);
         for i in 0..K {
             (sines[i], cosines[i]) = (all_sines.get(i), all_cosines.get(i));
