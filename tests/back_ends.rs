@@ -1,5 +1,6 @@
 //! One suite for the macro, the JIT and the interpreter, which must agree to the last bit.
 #![forbid(unsafe_code)]
+#![allow(mixed_script_confusables, reason = "a test names a parameter in Greek")]
 
 use lagrange_tape::Random;
 use lagrangian::{Method, Model, Motion, System, Variation, lagrangian};
