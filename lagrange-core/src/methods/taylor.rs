@@ -38,10 +38,7 @@ fn order_for(tolerance: f64) -> usize {
 pub fn is_faster(dynamics: &mut Dynamics, tolerance: f64) -> bool {
     let (program, layout) = (dynamics.instance.program.clone(), dynamics.layout);
     let size = program.compiled.tape(Quantity::Accelerations).body.ops.len();
-    let suits = program.jit
-        && layout.rows + layout.kinks == 0
-        && tolerance <= if size < 120 { 3e-8 } else { 3e-13 }
-        && size < 300;
+    let suits = program.jit && layout.rows + layout.kinks == 0 && tolerance <= 3e-8 && size < 120;
     suits && is_tame(dynamics) && dynamics.direct().is_some_and(|(kernel, _)| !kernel.is_interpreted())
 }
 
