@@ -1,19 +1,7 @@
 //! Solvers as source code that does not depend on this crate.
 
 use crate::{Error, Model, System};
-use lagrange_sym::codegen::{self, Start, Target};
-
-/// A language that a solver can be generated in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Language {
-    /// C99 that is also valid C++: a source file and a header.
-    C,
-    /// A module over arrays.
-    Rust,
-    /// A module on NumPy.
-    Python,
-}
+use lagrange_sym::codegen::{self, Generated, Language, Start, Target};
 
 /// The settings of a generated solver, from [`Model::codegen`].
 #[derive(Clone, Debug)]
@@ -21,18 +9,6 @@ pub enum Language {
 pub struct Codegen<'a> {
     model: &'a Model,
     target: Target,
-}
-
-/// A generated solver.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Generated {
-    /// The text of the `.c`, `.rs` or `.py` file.
-    pub source: String,
-    /// For C, the text of the header.
-    pub header: Option<String>,
-    /// What the solver leaves out, such as events. Its opening comment says the same.
-    pub warnings: Vec<String>,
 }
 
 impl Model {
@@ -49,11 +25,6 @@ impl Model {
     /// # Ok::<(), lagrangian::Error>(())
     /// ```
     pub fn codegen(&self, language: Language, name: &str) -> Codegen<'_> {
-        let language = match language {
-            Language::C => codegen::Language::C,
-            Language::Rust => codegen::Language::Rust,
-            Language::Python => codegen::Language::Python,
-        };
         Codegen {
             model: self,
             target: Target {
@@ -95,8 +66,6 @@ impl Codegen<'_> {
             needs_pivoting: state.needs_pivoting(),
         });
         let generated = codegen::generate(&mut self.model.compiler().lock(), &self.target, start.as_ref());
-        let codegen::Generated { source, header, warnings } =
-            generated.map_err(|diagnostic| Error::input(diagnostic.message))?;
-        Ok(Generated { source, header, warnings })
+        generated.map_err(|diagnostic| Error::input(diagnostic.message))
     }
 }

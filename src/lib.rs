@@ -51,19 +51,47 @@ mod codegen;
 mod model;
 
 #[cfg(feature = "model")]
-pub use codegen::{Codegen, Generated, Language};
+pub use codegen::Codegen;
 pub use lagrange_core::{
     Error, Evaluator, Event, EventKind, Linearization, Location, Matrix, Method, Modes, Motion, Run, Simulation, State,
     System, Variation, Verification,
 };
-pub use lagrange_macros::lagrangian;
+#[cfg(feature = "model")]
+pub use lagrange_sym::codegen::{Generated, Language};
 #[cfg(feature = "model")]
 pub use model::Model;
+
+/// Derives a system's equations of motion while the crate compiles, and makes a [`System`] of them.
+///
+/// It takes the statements of the model language, separated by `,` or `;`, which is optional after a `{ … }` block.
+/// Text that Rust's lexer refuses goes in a string literal, as in `V = "mgr cosθ"` or `T = r"$\frac m2 \dot x^2$"`, or
+/// in a file: `include "models/hoop.lag"`, relative to the crate's manifest.
+///
+/// - As an **expression**, it captures each parameter without a default from the `f64` variables in scope.
+/// - As an **item**, it starts with `struct Name;`, after any attributes and visibility. The struct has a public `f64`
+///   field for each parameter. It is `Clone`, `Copy`, `Debug` and `PartialEq`, and `Default` where all have defaults.
+///
+/// A claim (`expect`) that is wrong or undecided is a compile error. One about a motion is left to
+/// [`System::check_motion_claims`]. The [front page](crate) has an example of each form.
+///
+/// ```
+/// use lagrangian::{System, lagrangian};
+///
+/// let (m, k) = (2.0, 8.0);
+/// let spring = lagrangian! { T = "½mẋ²", V = k/2*x^2, expect ddot(x) = -k/m*x };
+/// assert_eq!(spring.accelerations(0.0, &[1.0], &[0.0])?, [-4.0]);
+/// # Ok::<(), lagrangian::Error>(())
+/// ```
+#[macro_export]
+macro_rules! lagrangian {
+    ($($model:tt)*) => { $crate::__private::lagrangian! { $crate $($model)* } };
+}
 
 /// What the macro's code and the command line need. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use lagrange_core::{Instance, Lanes, Native, Packed, Program, Sealed};
+    pub use lagrange_core::{Instance, Lanes, Native, Packed, Program, Sealed, scene};
+    pub use lagrange_macros::lagrangian;
     pub use lagrange_tape::{Binary, Compiled, Real, Unary};
 
     macro_rules! examples {

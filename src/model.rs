@@ -1,7 +1,7 @@
 //! A system that is read at run time.
 
-use lagrange_core::{Error, Instance, MotionVerdict, Program, Sealed, System};
-use lagrange_sym::claims::{self, Evidence, Report};
+use lagrange_core::{Error, Instance, Program, Sealed, System, check_motion_claims};
+use lagrange_sym::claims::{self, Report};
 use lagrange_sym::compiling::Shared;
 use lagrange_sym::{Derived, Diagnostic, Origin, Settings, Sources, syntax};
 use std::path::{Path, PathBuf};
@@ -118,19 +118,8 @@ impl Model {
     #[doc(hidden)]
     pub fn verdicts(&self) -> Report {
         let compiler = self.compiler.lock();
-        let evidence = |verdict| match verdict {
-            MotionVerdict::Agrees { points, gap } => Evidence::Agrees { points, gap },
-            MotionVerdict::Undecided(reason) => Evidence::Undecided(reason),
-            MotionVerdict::Wrong { link, component, state, samples, .. } => Evidence::Wrong {
-                link,
-                component,
-                frame: state.frame().into(),
-                samples: samples.iter().map(|state| state.frame().into()).collect(),
-            },
-        };
         let integrate = |derived: &Derived| {
-            let instance = instantiate(&Shared::new(derived.clone(), compiler.sources.clone()), self.jit);
-            instance.motion_verdicts().into_iter().map(evidence).collect()
+            check_motion_claims(&instantiate(&Shared::new(derived.clone(), compiler.sources.clone()), self.jit))
         };
         claims::check(&compiler.derived, Some(&integrate))
     }

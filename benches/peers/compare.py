@@ -98,12 +98,17 @@ def derive() -> None:
         row(n, own * 1e3, *compiled, symbolic)
 
 
+def chain_timer(n: int) -> tuple[Array, float, Callable[..., float]]:
+    """States of the chain, our time for one evaluation, and what times C on them and checks its results."""
+    states = chain.sample_states(n, 1024)
+    own, result = ours(states, "evaluate", CHAIN, f"N={n}")
+    return states, own, partial(time_c, states=states, values=chain.parameters(n), expected=result)
+
+
 def evaluate() -> None:
     table("One evaluation, ns", "links", "lagrange", "its macro", "CasADi's C", "C by hand")
     for n in (2, 5, 10, 20):
-        states = chain.sample_states(n, 1024)
-        own, result = ours(states, "evaluate", CHAIN, f"N={n}")
-        peer = partial(time_c, states=states, values=chain.parameters(n), expected=result)
+        states, own, peer = chain_timer(n)
         form = "closed" if n == 2 else "tension"
         times = ours(states, "evaluate", "macro", f"N={n}")[0], peer(models.casadi_c(models.casadi_function(n)))
         by_hand = peer(f'#define FORM {form}\n#define TRIG_POLY\n#include "trig.h"\n#include "baseline.h"')
@@ -131,9 +136,7 @@ def others() -> None:
 def generated() -> None:
     table("One evaluation of generated C, ns", "links", "lagrange", "CasADi", "SymPy", "wrenfold")
     for n in (2, 5, 10, 20):
-        states = chain.sample_states(n, 1024)
-        _, result = ours(states, "evaluate", CHAIN, f"N={n}")
-        peer = partial(time_c, states=states, values=chain.parameters(n), expected=result)
+        _, _, peer = chain_timer(n)
         own, casadi = peer(generated_c(n)), peer(models.casadi_c(models.casadi_function(n)))
         sympy = beside(peer(models.sympy_c(n)), own, 1e-9) if n < 20 else ""
         wrenfold = peer(models.wrenfold_cpp(models.wrenfold_function(n), n), cpp=True)

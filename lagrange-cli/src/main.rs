@@ -4,6 +4,7 @@
 mod answer;
 mod commands;
 mod files;
+mod grid;
 mod options;
 mod page;
 mod pictures;

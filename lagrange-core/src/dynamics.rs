@@ -49,6 +49,14 @@ pub fn largest(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |most, value| if value.abs() > most || value.is_nan() { value.abs() } else { most })
 }
 
+#[cold]
+pub fn check_lengths<const K: usize>(n: usize, lengths: [usize; K]) -> Result<()> {
+    let wrong = lengths.into_iter().find(|&length| length != n);
+    wrong.map_or(Ok(()), |length| {
+        Err(Error::input(format!("the system has {n} coordinates, but a slice of {length} was given")))
+    })
+}
+
 impl<'a> Dynamics<'a> {
     pub fn new(instance: Instance) -> Self {
         let layout = instance.program.layout;
@@ -92,6 +100,19 @@ impl<'a> Dynamics<'a> {
         self.frame[..state.len()].copy_from_slice(state);
         self.frame[self.layout.time()] = time;
         self.refresh_inputs();
+    }
+
+    pub fn set_inputs(&mut self, inputs: &[f64]) -> Result<()> {
+        if inputs.len() != self.layout.inputs {
+            return Err(Error::input(format!(
+                "the system has {} inputs, but {} were given",
+                self.layout.inputs,
+                inputs.len()
+            )));
+        }
+        self.control = None;
+        self.frame[self.layout.inputs()].copy_from_slice(inputs);
+        Ok(())
     }
 
     pub fn refresh_inputs(&mut self) {

@@ -29,12 +29,6 @@ pub struct Location {
     pub column: usize,
 }
 
-impl From<&Place> for Location {
-    fn from(place: &Place) -> Location {
-        Location { file: place.file.clone(), line: place.line, column: place.column }
-    }
-}
-
 impl Error {
     /// The model, a value or an option is at fault.
     #[doc(hidden)]
@@ -86,7 +80,7 @@ impl Error {
 
     /// Where in the model's text the cause lies, if it lies there.
     pub fn location(&self) -> Option<Location> {
-        self.0.place.as_ref().map(Location::from)
+        self.0.place.as_ref().map(|place| Location { file: place.file.clone(), line: place.line, column: place.column })
     }
 
     /// Whether the model, a value or an option is at fault, rather than a run or a check having failed.
@@ -120,5 +114,3 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
-
-pub use lagrange_tape::short;

@@ -11,6 +11,7 @@ mod analysis;
 mod contact;
 mod dynamics;
 mod error;
+mod evaluator;
 #[cfg(all(feature = "jit", target_arch = "x86_64"))]
 mod jit;
 mod kernel;
@@ -25,14 +26,16 @@ mod start;
 mod state;
 mod system;
 
-pub use analysis::{Linearization, Modes, MotionVerdict, Verification};
-pub use error::{Error, Location, short};
+pub use analysis::{Linearization, Modes, Verification, check_motion_claims, scene};
+pub use error::{Error, Location};
+pub use evaluator::Evaluator;
+use lagrange_tape::short;
 pub use matrix::Matrix;
 pub use methods::Method;
 pub use program::{Instance, Native, NativeFn, Program};
 pub use running::{Event, EventKind, Motion, Run, Simulation, Variation};
 pub use simd::{Lanes, Packed};
 pub use state::State;
-pub use system::{Evaluator, Sealed, System};
+pub use system::{Sealed, System};
 
 type Result<T> = std::result::Result<T, Error>;

@@ -1,10 +1,8 @@
 //! What every system can do, whether it comes from the macro or from a file.
 
 use crate::analysis::{check_motion_claims, verify};
-use crate::dynamics::{Dynamics, largest};
-use crate::kernel::Kernel;
-use crate::{Error, Instance, Matrix, MotionVerdict, Result, Simulation, State, Verification};
-use lagrange_tape::Quantity;
+use crate::{Error, Evaluator, Instance, Matrix, Result, Simulation, State, Verification};
+use lagrange_tape::{Evidence, Quantity};
 
 #[doc(hidden)]
 pub trait Sealed {}
@@ -95,120 +93,22 @@ pub trait System: Sealed {
         let instance = self.instance();
         let verdicts = check_motion_claims(&instance);
         verdicts.iter().zip(&instance.description().claims).try_for_each(|(verdict, claim)| match verdict {
-            MotionVerdict::Agrees { .. } => Ok(()),
-            MotionVerdict::Undecided(reason) => {
+            Evidence::Agrees { .. } => Ok(()),
+            Evidence::Undecided(reason) => {
                 Err(Error::failed(format!("this claim is undecided: {reason}")).at(&claim.place))
             }
-            MotionVerdict::Wrong { state, left, right, .. } => {
-                let (time, left, right) =
-                    (crate::short(state.time(), 6), crate::short(*left, 9), crate::short(*right, 9));
+            Evidence::Wrong { frame, sides: [left, right], .. } => {
+                let (time, left, right) = (
+                    crate::short(frame[instance.program.layout.time()], 6),
+                    crate::short(*left, 9),
+                    crate::short(*right, 9),
+                );
                 Err(Error::failed(format!(
                     "this claim is wrong: at t = {time} the left side is {left} and the right side {right}"
                 ))
                 .at(&claim.place))
             }
         })
-    }
-
-    #[doc(hidden)]
-    fn motion_verdicts(&self) -> Vec<MotionVerdict> {
-        check_motion_claims(&self.instance())
-    }
-}
-
-/// Computes a system's accelerations quickly, and as a rule without allocating. See [`System::evaluator`].
-pub struct Evaluator {
-    dynamics: Dynamics<'static>,
-    kernel: Kernel<f64>,
-    /// Whether the mode is the same at every state.
-    smooth: bool,
-}
-
-impl Evaluator {
-    fn new(instance: Instance) -> Result<Evaluator> {
-        instance.check()?;
-        let kernel = Kernel::new(instance.program.routine(Quantity::Accelerations), &instance.parameters);
-        let mut dynamics = Dynamics::new(instance);
-        let smooth = dynamics.layout.kinks == 0 && dynamics.one_sided().is_empty();
-        dynamics.frame[dynamics.layout.masks()].fill(crate::dynamics::ACTIVE);
-        Ok(Evaluator { dynamics, kernel, smooth })
-    }
-
-    /// A frame at any state, on the constraints or not.
-    fn at(instance: Instance, t: f64, q: &[f64], v: &[f64]) -> Result<Dynamics<'static>> {
-        instance.check()?;
-        check_lengths(instance.program.layout.n, [q.len(), v.len()])?;
-        let mut dynamics = Dynamics::new(instance);
-        dynamics.place(t, &[q, v].concat());
-        dynamics.settle_kinks();
-        Ok(dynamics)
-    }
-
-    /// Sets the inputs from now on.
-    pub fn set_inputs(&mut self, inputs: &[f64]) -> Result<()> {
-        self.dynamics.set_inputs(inputs)
-    }
-
-    /// Writes the accelerations at a state into `out`.
-    ///
-    /// For speed, this trusts the state to meet the constraints, and notices a singular mass matrix only by a result
-    /// that is not finite. [`System::accelerations`] checks both.
-    #[inline]
-    pub fn accelerations(&mut self, t: f64, q: &[f64], v: &[f64], out: &mut [f64]) -> Result<()> {
-        let (n, frame) = (self.dynamics.layout.n, &mut self.dynamics.frame[..]);
-        if q.len() != n || v.len() != n || out.len() != n {
-            return check_lengths(n, [q.len(), v.len(), out.len()]);
-        }
-        let (positions, velocities) = frame[..2 * n].split_at_mut(n);
-        // `black_box` keeps these short loops from becoming calls of `memcpy`, whose wide stores stall the kernel's loads.
-        for ((position, velocity), (&q, &v)) in positions.iter_mut().zip(velocities).zip(q.iter().zip(v)) {
-            (*position, *velocity) = (q, v);
-            std::hint::black_box(());
-        }
-        frame[2 * n] = t;
-        let results = self.kernel.call(frame);
-        let mut nan_unless_finite = 0.0;
-        for (target, &result) in out.iter_mut().zip(results) {
-            *target = result;
-            nan_unless_finite += result * 0.0;
-            std::hint::black_box(());
-        }
-        let healthy = results.len() == n || results[results.len() - 1] > 1e-9;
-        if nan_unless_finite == 0.0 && healthy && self.smooth { Ok(()) } else { self.with_mode(out) }
-    }
-
-    #[cold]
-    fn with_mode(&mut self, out: &mut [f64]) -> Result<()> {
-        let dynamics = &mut self.dynamics;
-        dynamics.settle_kinks();
-        let plain = dynamics.layout.rows == 0 && largest(dynamics.accelerate()).is_finite();
-        let settled = if plain { Ok(()) } else { dynamics.settle() };
-        out.copy_from_slice(&dynamics.frame[dynamics.layout.unknowns()][..out.len()]);
-        dynamics.frame[dynamics.layout.masks()].fill(crate::dynamics::ACTIVE);
-        settled
-    }
-}
-
-#[cold]
-pub fn check_lengths<const K: usize>(n: usize, lengths: [usize; K]) -> Result<()> {
-    let wrong = lengths.into_iter().find(|&length| length != n);
-    wrong.map_or(Ok(()), |length| {
-        Err(Error::input(format!("the system has {n} coordinates, but a slice of {length} was given")))
-    })
-}
-
-impl Dynamics<'_> {
-    pub fn set_inputs(&mut self, inputs: &[f64]) -> Result<()> {
-        if inputs.len() != self.layout.inputs {
-            return Err(Error::input(format!(
-                "the system has {} inputs, but {} were given",
-                self.layout.inputs,
-                inputs.len()
-            )));
-        }
-        self.control = None;
-        self.frame[self.layout.inputs()].copy_from_slice(inputs);
-        Ok(())
     }
 }
 

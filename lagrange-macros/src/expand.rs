@@ -43,11 +43,18 @@ fn split_header(input: ParseStream) -> syn::Result<(Option<Header>, TokenStream)
     Ok((Some(Header { attributes, visibility, name }), input.parse()?))
 }
 
+/// The first token is the path of the crate `lagrangian`, which its user may have renamed.
 pub fn expand(input: TokenStream) -> TokenStream {
-    match split_header.parse2(input) {
+    let mut tokens = input.into_iter();
+    let home = tokens.next().into_token_stream();
+    match split_header.parse2(tokens.collect()) {
         Err(error) => error.into_compile_error(),
-        Ok((None, body)) => read(body).and_then(expression).unwrap_or_else(syn::Error::into_compile_error),
-        Ok((Some(header), body)) => item(&header, read(body.clone()).unwrap_or_else(|error| stub(body, error))),
+        Ok((None, body)) => read(&home, body)
+            .and_then(|system| expression(&home, system))
+            .unwrap_or_else(syn::Error::into_compile_error),
+        Ok((Some(header), body)) => {
+            item(&home, &header, read(&home, body.clone()).unwrap_or_else(|error| stub(body, error)))
+        }
     }
 }
 
@@ -69,7 +76,7 @@ fn identifier(written: &str, ascii: &str, span: proc_macro2::Span) -> Ident {
     ident
 }
 
-fn read(body: TokenStream) -> syn::Result<System> {
+fn read(home: &TokenStream, body: TokenStream) -> syn::Result<System> {
     let (text, mut sources) = (Text::new(body)?, Sources::default());
     let folder = std::path::PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let origin = Origin { name: "lagrangian!", text: &text.text, folder: &folder };
@@ -91,7 +98,7 @@ fn read(body: TokenStream) -> syn::Result<System> {
         [Quantity::Accelerations, Quantity::Projection].map(|quantity| native::emit(&compiled.tape(quantity).body));
     let bytes = Literal::byte_string(&compiled.to_bytes());
     let program = quote!({
-        use ::lagrangian::__private as lagrange;
+        use #home::__private as lagrange;
         // Cargo rebuilds when an included file changes.
         #(const _: &[u8] = ::core::include_bytes!(#included);)*
         static PROGRAM: ::std::sync::OnceLock<::std::sync::Arc<lagrange::Program>> = ::std::sync::OnceLock::new();
@@ -125,13 +132,17 @@ fn number(value: f64) -> TokenStream {
     quote!(::core::primitive::f64::from_bits(#bits))
 }
 
-fn expression(System { fields, program, problem }: System) -> syn::Result<TokenStream> {
+fn expression(home: &TokenStream, System { fields, program, problem }: System) -> syn::Result<TokenStream> {
     let value = |Field { name, default }: &Field| default.map_or_else(|| quote_spanned!(name.span()=> #name), number);
     let values = fields.iter().map(value);
-    problem.map_or_else(|| Ok(quote!(::lagrangian::__private::Instance::new(#program, &[#(#values),*]))), Err)
+    problem.map_or_else(|| Ok(quote!(#home::__private::Instance::new(#program, &[#(#values),*]))), Err)
 }
 
-fn item(Header { attributes, visibility, name }: &Header, System { fields, program, problem }: System) -> TokenStream {
+fn item(
+    home: &TokenStream,
+    Header { attributes, visibility, name }: &Header,
+    System { fields, program, problem }: System,
+) -> TokenStream {
     let names: Vec<&Ident> = fields.iter().map(|field| &field.name).collect();
     let docs = fields.iter().map(|field| match field.default {
         Some(default) => format!("A parameter of the model, by default {default}."),
@@ -172,11 +183,11 @@ fn item(Header { attributes, visibility, name }: &Header, System { fields, progr
         }
         #default
         #(#conditions)*
-        impl ::lagrangian::__private::Sealed for #name {}
+        impl #home::__private::Sealed for #name {}
         #(#conditions)*
-        impl ::lagrangian::System for #name {
-            fn instance(&self) -> ::lagrangian::__private::Instance {
-                ::lagrangian::__private::Instance::new(#program, &[#(self.#names),*])
+        impl #home::System for #name {
+            fn instance(&self) -> #home::__private::Instance {
+                #home::__private::Instance::new(#program, &[#(self.#names),*])
             }
         }
     }

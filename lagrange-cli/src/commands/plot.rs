@@ -1,6 +1,6 @@
-use super::sweep::{Axis, Grid};
 use crate::answer::Answer;
 use crate::files;
+use crate::grid::{Axis, Grid};
 use crate::options::{Integration, Source};
 use crate::pictures::chart::{Chart, Series, heat_map};
 use crate::pictures::trace::trace;

@@ -198,7 +198,7 @@ impl Scene {
         let samples: Vec<(Vec<f64>, Vec<Space>)> = states
             .iter()
             .enumerate()
-            .map(|(k, state)| state.scene(if k % FINER == 0 { &bodies } else { &[] }))
+            .map(|(k, state)| lagrangian::__private::scene(state, if k % FINER == 0 { &bodies } else { &[] }))
             .collect();
         let skeletons = |values: &[f64]| {
             drawings

@@ -1,31 +1,12 @@
 //! Checks the claims that are about one motion: `along motion`, and `at` an event.
 
 use crate::{EventKind, Instance, Result, Simulation, State};
-use lagrange_tape::{MotionClaim, Quantity};
+use lagrange_tape::{Evidence, MotionClaim, Quantity};
 
 const HORIZON: f64 = 10.0;
 const ALLOWED: f64 = 1e-7;
 const MOST_STEPS: usize = 200_000;
 const MOST_SAMPLES: usize = 4_000;
-
-#[doc(hidden)]
-#[derive(Clone, Debug)]
-pub enum MotionVerdict {
-    Agrees {
-        points: usize,
-        gap: f64,
-    },
-    /// `link` and `component` count from 0. `samples` are some of the states that the claim is about.
-    Wrong {
-        link: usize,
-        component: usize,
-        state: State,
-        left: f64,
-        right: f64,
-        samples: Vec<State>,
-    },
-    Undecided(String),
-}
 
 #[derive(Default)]
 struct Record {
@@ -72,7 +53,7 @@ fn follow(instance: &Instance, record: &mut Record) -> Result<()> {
     Err(crate::Error::failed(format!("the motion takes more than {MOST_STEPS} steps")))
 }
 
-pub fn check_motion_claims(instance: &Instance) -> Vec<MotionVerdict> {
+pub fn check_motion_claims(instance: &Instance) -> Vec<Evidence> {
     let (claims, mut record) = (&instance.description().claims, Record::default());
     if claims.is_empty() {
         return Vec::new();
@@ -89,17 +70,15 @@ pub fn check_motion_claims(instance: &Instance) -> Vec<MotionVerdict> {
             first += claim.links.iter().map(|link| 2 * link.0).sum::<usize>();
             let Some(name) = &claim.event else {
                 return match (judge(claim, offset, &along), &failure) {
-                    (MotionVerdict::Agrees { .. } | MotionVerdict::Undecided(_), Some(reason))
-                        if !record.along_is_whole =>
-                    {
-                        MotionVerdict::Undecided(reason.clone())
+                    (Evidence::Agrees { .. } | Evidence::Undecided(_), Some(reason)) if !record.along_is_whole => {
+                        Evidence::Undecided(reason.clone())
                     }
                     (verdict, _) => verdict,
                 };
             };
             match record.events.iter().find(|known| known.0 == *name) {
                 Some((_, state)) => judge(claim, offset, &[sides(state)]),
-                None => MotionVerdict::Undecided(failure.clone().unwrap_or_else(|| {
+                None => Evidence::Undecided(failure.clone().unwrap_or_else(|| {
                     format!("`{name}` has not happened by t = {HORIZON}, or by the end of the run")
                 })),
             }
@@ -108,7 +87,7 @@ pub fn check_motion_claims(instance: &Instance) -> Vec<MotionVerdict> {
 }
 
 /// The claim's sides are among the values from `offset` on.
-fn judge(claim: &MotionClaim, mut offset: usize, samples: &[(State, Vec<f64>)]) -> MotionVerdict {
+fn judge(claim: &MotionClaim, mut offset: usize, samples: &[(State, Vec<f64>)]) -> Evidence {
     let (mut points, mut largest) = (samples.len(), 0.0f64);
     for (link, &(components, rounding)) in claim.links.iter().enumerate() {
         for component in 0..components {
@@ -124,11 +103,11 @@ fn judge(claim: &MotionClaim, mut offset: usize, samples: &[(State, Vec<f64>)]) 
                 defined.iter().find(|sample| worst > 1.0 && excess(sample) > (worst / 10.0).max(1.0))
             {
                 let samples =
-                    defined.iter().step_by(defined.len().div_ceil(64)).map(|sample| sample.0.clone()).collect();
-                return MotionVerdict::Wrong { link, component, state: state.clone(), left, right, samples };
+                    defined.iter().step_by(defined.len().div_ceil(64)).map(|sample| sample.0.frame().into()).collect();
+                return Evidence::Wrong { link, component, frame: state.frame().into(), sides: [left, right], samples };
             }
             if 2 * defined.len() <= samples.len() {
-                return MotionVerdict::Undecided("its sides are not defined on most of the motion".into());
+                return Evidence::Undecided("its sides are not defined on most of the motion".into());
             }
             (points, largest) = (
                 points.min(defined.len()),
@@ -137,5 +116,5 @@ fn judge(claim: &MotionClaim, mut offset: usize, samples: &[(State, Vec<f64>)]) 
             offset += 2;
         }
     }
-    MotionVerdict::Agrees { points, gap: largest }
+    Evidence::Agrees { points, gap: largest }
 }

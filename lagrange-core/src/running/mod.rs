@@ -2,9 +2,10 @@
 //!
 //! A `simulation` sets up a `run`, which takes one step at a time. Where the model has events, kinks or contacts, `watch`
 //! finds their crossings on the step's `segment` and `transitions` acts on them. A `motion` keeps the segments, `ledger`
-//! accounts for the energy, and `lyapunov` follows a tangent. An `ensemble` takes the uneventful steps of many runs on
-//! SIMD lanes.
+//! accounts for the energy, and `lyapunov` follows a tangent. `pace`, `stiffness` and `rank` adapt the steps. An
+//! `ensemble` shares out many runs, and a `crew` of SIMD lanes takes their uneventful steps.
 
+mod crew;
 mod ensemble;
 mod ledger;
 mod lyapunov;
@@ -14,6 +15,7 @@ mod rank;
 mod run;
 mod segment;
 mod simulation;
+mod stiffness;
 mod transitions;
 mod watch;
 

@@ -6,17 +6,15 @@ use super::motion::outside;
 use super::pace::{MOST_STEPS, Pace};
 use super::rank::Rank;
 use super::segment::Segment;
+use super::stiffness::STIFFNESS_INTERVAL;
 use super::watch::Watch;
 use super::{Event, Motion, Simulation};
 use crate::dynamics::{Dynamics, largest};
 use crate::methods::{Step, Stepper, Tolerance, first_length};
 use crate::{Error, Method, Result, State, short};
-use lagrange_tape::Random;
 
 /// Bytes of a motion that is kept whole.
 const MOST_KEPT: usize = 1 << 30;
-/// How often the automatic method looks for stiffness, in steps.
-pub const STIFFNESS_INTERVAL: u64 = 128;
 
 /// A run in progress, from [`Simulation::run`]. It keeps only its last step, so it needs no more memory as it goes on.
 pub struct Run<'a> {
@@ -29,7 +27,7 @@ pub struct Run<'a> {
     pub(super) segment: Option<Segment>,
     stepper: Box<dyn Stepper>,
     pub(super) method: Method,
-    automatic: bool,
+    pub(super) automatic: bool,
     pub(super) tolerance: Tolerance,
     max_step: f64,
     pub(super) watch: Watch,
@@ -42,7 +40,7 @@ pub struct Run<'a> {
     pub(super) residual: f64,
     pub(super) rank: Rank,
     /// The time and the count of steps at which stiffness was last looked for.
-    looked_at: (f64, u64),
+    pub(super) looked_at: (f64, u64),
     pace: Pace,
 }
 
@@ -319,38 +317,5 @@ impl<'a> Run<'a> {
         }
         self.length = first_length(&mut self.dynamics, &self.state, &self.tolerance);
         Ok(())
-    }
-
-    /// Stiffness shows as steps that are as long as the fastest rate of the linearized motion lets an explicit method take.
-    pub(super) fn look_for_stiffness(&mut self) -> Result<()> {
-        let (then, steps_then) = std::mem::replace(&mut self.looked_at, (self.time, self.steps));
-        let mean_step = (self.time - then) / (self.steps - steps_then) as f64;
-        let n = self.dynamics.layout.n;
-        if !self.automatic || n > 300 || !self.dynamics.stuck.is_empty() {
-            return Ok(());
-        }
-        let mut random = Random::new(5);
-        let mut direction: Vec<f64> = self.state.iter().map(|_| random.between(-1.0, 1.0)).collect();
-        self.dynamics.place(self.time, &self.state);
-        let (here, reach) =
-            (self.dynamics.accelerate()[..n].to_vec(), 1e-8 * largest(&self.state).max(self.tolerance.absolute[0]));
-        // Power iteration, with the Jacobian by differences. An even count evens out positions and velocities.
-        let mut growth = 1.0;
-        for round in 0..8 {
-            let size = largest(&direction);
-            self.dynamics.place(self.time, &self.state);
-            self.dynamics.frame.iter_mut().zip(&direction).for_each(|(value, change)| *value += reach * change / size);
-            self.dynamics.refresh_inputs();
-            let there = self.dynamics.accelerate();
-            (0..n).for_each(|i| {
-                (direction[i], direction[n + i]) = (direction[n + i] / size, (there[i] - here[i]) / reach)
-            });
-            growth *= if round < 4 { 1.0 } else { largest(&direction) };
-        }
-        match (self.method, mean_step * growth.sqrt().sqrt()) {
-            (Method::Radau, ..1.0) => self.switch_to(Method::Dop853),
-            (Method::Dop853 | Method::Taylor, 4.5..) => self.switch_to(Method::Radau),
-            _ => Ok(()),
-        }
     }
 }

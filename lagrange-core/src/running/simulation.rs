@@ -1,9 +1,8 @@
 //! The settings of a run.
 
 use super::{Motion, Run, Variation};
-use crate::dynamics::{Control, Dynamics};
+use crate::dynamics::{Control, Dynamics, check_lengths};
 use crate::methods::Tolerance;
-use crate::system::check_lengths;
 use crate::{Error, Instance, Linearization, Method, Modes, Result, State};
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
 //! Derivatives on the graph: forward, backward and by time, all from one table of rules.
 
-use super::graph::{Fun, Graph, Id, Node, Symbol, Uses};
+use super::{Fun, Graph, Id, Node, Symbol, Uses};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 

@@ -2,8 +2,9 @@
 //!
 //! All work is counted in terms against a budget, and gives `None` once that is spent.
 
-use super::graph::{Fun, Graph, Id, Node, Symbol, Uses, integer_power};
+use super::arithmetic::integer_power;
 use super::poly::{Monomial, Poly, common_measure};
+use super::{Fun, Graph, Id, Node, Symbol, Uses};
 use dashu_base::{Abs, BitTest, Sign};
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;

@@ -1,6 +1,6 @@
 //! The numbers that expressions are evaluated in: `f64` to sieve, and [`Big`] to decide.
 
-use super::graph::Fun;
+use super::Fun;
 use dashu_base::{Abs, BitTest, Sign};
 use dashu_float::{FBig, round::mode::HalfEven};
 use dashu_ratio::RBig;

@@ -1,6 +1,6 @@
 //! Polynomials with rational coefficients and whole exponents of either sign. Their variables, the *atoms*, are nodes.
 
-use super::graph::{Graph, Id};
+use super::{Graph, Id};
 use dashu_base::{Gcd, Sign, UnsignedAbs};
 use dashu_int::UBig;
 use dashu_ratio::RBig;

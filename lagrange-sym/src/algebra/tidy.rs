@@ -1,8 +1,8 @@
 //! From the normal form back to short expressions: for a reader, and for code.
 
-use super::graph::{Fun, Id, Node, Uses};
 use super::normal::Ring;
 use super::poly::{Monomial, Poly};
+use super::{Fun, Id, Node, Uses};
 use dashu_ratio::RBig;
 use std::collections::BTreeMap;
 

@@ -1,7 +1,7 @@
 //! Evaluates expressions at a point.
 
-use super::graph::{Fun, Graph, Id, Node, Symbol, Uses};
 use super::number::Number;
+use super::{Fun, Graph, Id, Node, Symbol, Uses};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 

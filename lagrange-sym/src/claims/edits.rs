@@ -2,7 +2,7 @@
 
 use crate::Span;
 use crate::printing::Notation;
-use crate::syntax::ast::{Expr, Kind};
+use crate::syntax::ast::{Expr, Kind, product, sum};
 
 /// The likelier slips come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,24 +108,6 @@ pub fn factors(term: &Expr) -> Vec<(bool, Expr)> {
             .flat_map(|(divides, part)| if *divides { vec![(true, part.clone())] } else { factors(part) })
             .collect(),
         _ => vec![(false, term.clone())],
-    }
-}
-
-pub fn product(mut parts: Vec<(bool, Expr)>) -> Expr {
-    parts.retain(|part| part.1.kind != Kind::Number("1".into()));
-    match parts[..] {
-        [] => Expr::number(1),
-        [(false, _)] => parts.remove(0).1,
-        _ => Expr::new(Kind::Product(parts)),
-    }
-}
-
-pub fn sum(mut terms: Vec<(bool, Expr)>) -> Expr {
-    terms.retain(|term| term.1.kind != Kind::Number("0".into()));
-    match terms[..] {
-        [] => Expr::number(0),
-        [(false, _)] => terms.remove(0).1,
-        _ => Expr::new(Kind::Sum(terms)),
     }
 }
 

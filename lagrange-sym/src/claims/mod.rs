@@ -18,11 +18,12 @@ mod slips;
 mod survey;
 mod verdict;
 
-pub use verdict::{Culprit, Evidence, Needs, Outcome, Refutation, Slip};
+pub use verdict::{Culprit, Needs, Outcome, Refutation, Slip};
 
 use crate::model::{Model, Scope};
 use crate::{Derived, Span};
 use judge::Judge;
+use lagrange_tape::Evidence;
 
 /// Integrates a model, for what its claims `along motion` and `at` an event come to, in their order.
 pub type Integrator<'a> = &'a dyn Fn(&Derived) -> Vec<Evidence>;

@@ -3,11 +3,12 @@
 use super::judge::Judge;
 use super::sampler::{Domain, Sample, Spread};
 use super::survey::{Failure, Finding, compare, precision};
-use super::{Evidence, Needs, Outcome, Refutation, slips};
+use super::{Needs, Outcome, Refutation, slips};
 use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
 use crate::mechanics::{Simplifier, length};
 use crate::model::{Claim, Link, Scope};
 use crate::printing::{Notation, Trees};
+use lagrange_tape::Evidence;
 
 impl Judge {
     pub fn refute(&mut self, claim: &Claim, position: usize, mut failure: Failure, sample: &mut Sample) -> Outcome {
@@ -45,14 +46,12 @@ impl Judge {
     }
 
     pub fn on_motion(&mut self, claim: &Claim, evidence: Evidence) -> Outcome {
-        let (position, component, frame, samples) = match evidence {
+        let (position, component, frame, sides, samples) = match evidence {
             Evidence::Agrees { points, gap } => return Outcome::Agrees { needs: Needs::Motion, points, gap },
             Evidence::Undecided(reason) => return Outcome::Undecided(reason),
-            Evidence::Wrong { link, component, frame, samples } => (link, component, frame, samples),
+            Evidence::Wrong { link, component, frame, sides, samples } => (link, component, frame, sides, samples),
         };
-        let mut values = self.values_of(&frame);
-        let (left, right) = claim.links[position].sides[component];
-        let sides = [left, right].map(|side| values.get(self.graph(), side));
+        let values = self.values_of(&frame);
         let mut refutation =
             self.refutation(claim, position, Failure { component, values, sides, gap: sides[0] - sides[1] }, None);
         // On one motion many edits fit by chance, so one that holds on every motion comes first.

@@ -3,14 +3,14 @@
 //! A wrong number, a missing factor or a missing term is found by putting a hole in its place, solving for the hole at
 //! each point, and recognizing those values.
 
-use super::edits::{Edit, Rank, Site, factors, plain, product, replaced, sites, structural, sum, terms};
+use super::edits::{Edit, Rank, Site, factors, plain, replaced, sites, structural, terms};
 use super::judge::Judge;
 use super::{Slip, fit};
 use crate::algebra::{Fun, Graph, Id, Node, Symbol, Uses, Values};
 use crate::mechanics::length;
 use crate::model::{Claim, Context, Link};
 use crate::printing::{HOLE, Notation, Trees};
-use crate::syntax::ast::{Chain, Expr, Kind};
+use crate::syntax::ast::{Chain, Expr, Kind, product, sum};
 
 /// Parts of expressions that one search may evaluate.
 const WORK: usize = 1_500_000;

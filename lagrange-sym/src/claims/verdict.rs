@@ -57,22 +57,6 @@ pub struct Culprit {
     pub mends: Vec<usize>,
 }
 
-/// What an integration found of a claim about the motion.
-pub enum Evidence {
-    Agrees {
-        points: usize,
-        gap: f64,
-    },
-    /// `frame` is where it fails, and `samples` are frames of the states that it is about.
-    Wrong {
-        link: usize,
-        component: usize,
-        frame: Vec<f64>,
-        samples: Vec<Vec<f64>>,
-    },
-    Undecided(String),
-}
-
 impl Refutation {
     /// "at z = 1, the left side is -4 and the right side -2"
     pub fn example(&self) -> String {

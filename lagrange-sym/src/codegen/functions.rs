@@ -5,7 +5,7 @@ use super::Start;
 use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
 use crate::compiling::{Compiler, Factors, lower};
 use crate::{Diagnostic, Result, limits};
-use lagrange_tape::{Code, Op, Quantity, StartKind};
+use lagrange_tape::{Code, Op, Quantity};
 use rustc_hash::FxHashMap;
 
 /// An array that a function writes, with the names of its lengths.
@@ -28,15 +28,15 @@ pub struct Function {
 /// Up to this size the pivots are checked. Beyond it that would cost a third more, and a result that is not finite must do.
 const CHECKED: usize = 8;
 
-struct Builder<'a> {
-    compiler: &'a mut Compiler,
+pub struct Builder<'a> {
+    pub compiler: &'a mut Compiler,
     /// What stands for each row's mask, and for each acceleration and multiplier.
     known: FxHashMap<Id, Id>,
     functions: Vec<Function>,
     single: bool,
 }
 
-fn too_large() -> Diagnostic {
+pub fn too_large() -> Diagnostic {
     Diagnostic::new(format!("the generated code would pass the limit of {} parts", limits::NODES))
 }
 
@@ -49,7 +49,13 @@ fn product(graph: &mut Graph, a: &Sparse, b: &Sparse) -> Id {
 }
 
 /// The x nearest to `near` with rows·x = right, and the smallest relative pivot.
-fn nearest(graph: &mut Graph, rows: &[Sparse], masks: &[Id], near: Vec<Id>, right: Vec<Id>) -> Result<(Vec<Id>, Id)> {
+pub fn nearest(
+    graph: &mut Graph,
+    rows: &[Sparse],
+    masks: &[Id],
+    near: Vec<Id>,
+    right: Vec<Id>,
+) -> Result<(Vec<Id>, Id)> {
     let identity: Vec<Sparse> = (0..near.len()).map(|i| [(i, Id::ONE)].into()).collect();
     let factors = Factors::new(graph, &identity, rows, masks, limits::NODES).ok_or_else(too_large)?;
     let mut solution = factors.solve(graph, [near, right].concat());
@@ -58,18 +64,18 @@ fn nearest(graph: &mut Graph, rows: &[Sparse], masks: &[Id], near: Vec<Id>, righ
 }
 
 impl Builder<'_> {
-    fn graph(&mut self) -> &mut Graph {
+    pub fn graph(&mut self) -> &mut Graph {
         self.compiler.graph()
     }
 
     /// With the feedback, the masks and the solved unknowns put in.
-    fn complete(&mut self, roots: &[Id]) -> Vec<Id> {
+    pub fn complete(&mut self, roots: &[Id]) -> Vec<Id> {
         let roots = self.compiler.closed_loop(roots);
         self.compiler.derived.graph().substitute(&roots, Uses::MASK | Uses::FORCE, &self.known)
     }
 
     /// The roots must be complete.
-    fn add(
+    pub fn add(
         &mut self,
         name: &'static str,
         summary: &'static str,
@@ -97,7 +103,7 @@ impl Builder<'_> {
 
     /// 1 for each row that adds to those before it, and else 0. Beyond `rank` rows it must add much: a step's stages
     /// lie off the constraints, where redundant rows part a little.
-    fn choose(&mut self, rows: &[Sparse], rank: usize) -> Vec<Id> {
+    pub fn choose(&mut self, rows: &[Sparse], rank: usize) -> Vec<Id> {
         let (slight, graph) = (if self.single { 10_000 } else { 100_000_000 }, self.compiler.graph());
         let [slight, much, rank] =
             [graph.fraction(1, slight), graph.fraction(1, 100), graph.fraction(2 * rank as i64 - 1, 2)];
@@ -179,7 +185,7 @@ impl Builder<'_> {
     }
 
     /// The largest of the values over 1 + its largest term.
-    fn misfit(&mut self, values: Vec<Id>) -> Id {
+    pub fn misfit(&mut self, values: Vec<Id>) -> Id {
         let (count, all) = (values.len(), self.compiler.with_sizes(values));
         let graph = self.graph();
         let relative = |k: usize| {
@@ -188,71 +194,6 @@ impl Builder<'_> {
         };
         let relative: Vec<Id> = (0..count).map(relative).collect();
         graph.largest(&relative)
-    }
-
-    /// The start's stated values, and for each level Newton's step towards its constraints and equations.
-    fn start(&mut self, start: Option<&Start>, held: &[usize]) -> Result<()> {
-        let model = &self.compiler.derived.model;
-        let (n, items, time) = (model.size(), model.start.clone(), model.start_time);
-        let gaps: Vec<Id> = held
-            .iter()
-            .map(|&row| &model.constraints[row])
-            .filter(|row| row.holonomic)
-            .map(|row| row.function)
-            .collect();
-        let rates: Vec<Id> = held.iter().map(|&row| self.compiler.derived.rates[row]).collect();
-        let given =
-            |entry: usize| items.iter().find(|item| item.kind == StartKind::Given(entry)).map(|item| item.value);
-        let found = |entry: usize| start.map(|start| start.state[entry]);
-        let guess =
-            |entry: usize| items.iter().find(|item| item.kind == StartKind::Guess(entry)).map(|item| item.value);
-        let graph = self.graph();
-        let mut number = |value: f64| graph.number(dashu_ratio::RBig::simplest_from_f64(value).unwrap_or_default());
-        let values: Vec<Id> = (0..2 * n)
-            .map(|entry| given(entry).or(found(entry).map(&mut number)).or(guess(entry)).unwrap_or(Id::ZERO))
-            .collect();
-        let at_start =
-            [(number(time), graph.symbol(Symbol::Time))].map(|(value, symbol)| (symbol, value)).into_iter().collect();
-        let values = self.complete(&values);
-        let values = self.graph().substitute(&values, Uses::TIME, &at_start);
-        self.add(
-            "start_values",
-            "The values that the start gives, and a guess at the others.",
-            vec![("values", &["NX"], values)],
-            None,
-        );
-        for (level, (name, constraints)) in
-            [("start_positions", gaps), ("start_velocities", rates)].into_iter().enumerate()
-        {
-            let (tied, equations) = (
-                self.graph().symbols(&constraints),
-                items.iter().filter(|item| item.kind == StartKind::Equation(level == 1)),
-            );
-            let conditions =
-                self.complete(&constraints.into_iter().chain(equations.map(|item| item.value)).collect::<Vec<_>>());
-            if conditions.is_empty() {
-                continue;
-            }
-            let column = |symbol| {
-                let Symbol::Coordinate(i, order @ 0..=1) = symbol else { return None };
-                let entry = i + usize::from(order) * n;
-                let follows = usize::from(order) == level && (tied.contains(&symbol) || found(entry) != Some(0.0));
-                (given(entry).is_none() && (follows || guess(entry).is_some() && usize::from(order) == level))
-                    .then_some(entry)
-            };
-            let rows = self.graph().jacobian(&conditions, Uses::STATE, column, limits::NODES).ok_or_else(too_large)?;
-            let (masks, misfit) = (self.choose(&rows, rows.len()), self.misfit(conditions.clone()));
-            let graph = self.graph();
-            let right = conditions.into_iter().map(|condition| graph.neg(condition)).collect();
-            let step = nearest(graph, &rows, &masks, vec![Id::ZERO; 2 * n], right)?.0;
-            self.add(
-                name,
-                "Newton's step towards the start, then how far its conditions are missed.",
-                vec![("change", &["NX + 1"], [step, vec![misfit]].concat())],
-                None,
-            );
-        }
-        Ok(())
     }
 }
 

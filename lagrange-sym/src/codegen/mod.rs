@@ -1,6 +1,6 @@
 //! Solvers as files of C, Rust or Python.
 //!
-//! `functions` says what each generated function computes, from the same nodes as the tapes. `statements` writes one as
+//! `functions` and `start` say what each function computes, from the same nodes as the tapes. `statements` writes one as
 //! straight-line code in any of the languages, `header` writes what a reader needs first, and `c`, `rust` and `python`
 //! put them into their templates.
 
@@ -9,6 +9,7 @@ mod functions;
 mod header;
 mod python;
 mod rust;
+mod start;
 mod statements;
 
 use crate::compiling::Compiler;
@@ -16,10 +17,15 @@ use crate::{Diagnostic, Result};
 use functions::Function;
 use lagrange_tape::{Description, Op};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A language that a solver can be generated in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Language {
+    /// C99 that is also valid C++: a source file and a header.
     C,
+    /// A module over arrays.
     Rust,
+    /// A module on NumPy.
     Python,
 }
 
@@ -42,11 +48,15 @@ pub struct Start {
     pub needs_pivoting: bool,
 }
 
+/// A generated solver.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Generated {
+    /// The text of the `.c`, `.rs` or `.py` file.
     pub source: String,
-    /// For C.
+    /// For C, the text of the header.
     pub header: Option<String>,
-    /// What the code leaves out.
+    /// What the solver leaves out, such as events. Its opening comment says the same.
     pub warnings: Vec<String>,
 }
 

@@ -42,11 +42,7 @@ impl Derived {
         }
         let mut seeds = inertial_forces(graph, lagrangian);
         seeds.extend(&model.forces);
-        let driving = graph.gradient(&seeds, 0, n);
-        let friction =
-            graph.gradient(&model.dissipation.iter().map(|&function| (function, Id::ONE)).collect::<Vec<_>>(), 1, n);
-        let forcing =
-            driving.into_iter().zip(friction).map(|(driving, friction)| graph.sub(driving, friction)).collect();
+        let forcing = generalized(graph, &seeds, &model.dissipation, n);
         let rates: Vec<Id> = model
             .constraints
             .iter()
@@ -90,14 +86,8 @@ impl Derived {
 
     /// The generalized forces, less those of the dissipation.
     pub fn applied(&mut self) -> Vec<Id> {
-        let (n, graph) = (self.model.size(), &mut self.model.context.graph);
-        let driving = graph.gradient(&self.model.forces, 0, n);
-        let friction = graph.gradient(
-            &self.model.dissipation.iter().map(|&function| (function, Id::ONE)).collect::<Vec<_>>(),
-            1,
-            n,
-        );
-        driving.into_iter().zip(friction).map(|(driving, friction)| graph.sub(driving, friction)).collect()
+        let n = self.model.size();
+        generalized(&mut self.model.context.graph, &self.model.forces, &self.model.dissipation, n)
     }
 
     /// ∂L/∂q
@@ -153,6 +143,13 @@ impl Derived {
         }
         graph.sub(work, lost)
     }
+}
+
+/// What forces on functions of position, and dissipation functions, do to each of the `n` coordinates.
+fn generalized(graph: &mut Graph, forces: &[(Id, Id)], dissipation: &[Id], n: usize) -> Vec<Id> {
+    let driving = graph.gradient(forces, 0, n);
+    let friction = graph.gradient(&dissipation.iter().map(|&function| (function, Id::ONE)).collect::<Vec<_>>(), 1, n);
+    driving.into_iter().zip(friction).map(|(driving, friction)| graph.sub(driving, friction)).collect()
 }
 
 /// Forces on functions of position whose virtual work is that of ∂L/∂q − d/dt ∂L/∂q̇, without the accelerations.

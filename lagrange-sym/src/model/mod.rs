@@ -1,8 +1,9 @@
 //! From the syntax tree to a model whose names are resolved into expressions.
 //!
 //! `declare` writes out loops and introduces the names, `context` gives each expression its `value` (with the help of
-//! `functions`), `resolve` goes through the statements, and `settings` applies `--set` and `--at`.
+//! `functions`), `resolve` goes through the statements and their `chains`, and `settings` applies `--set` and `--at`.
 
+mod chains;
 mod context;
 mod declare;
 mod functions;
@@ -55,6 +56,16 @@ pub struct StartItem {
     pub kind: StartKind,
     pub span: Span,
     pub value: Id,
+}
+
+impl StartItem {
+    /// The entry of the state that this gives or guesses.
+    pub fn entry(&self) -> Option<usize> {
+        match self.kind {
+            StartKind::Given(entry) | StartKind::Guess(entry) => Some(entry),
+            StartKind::Equation(_) => None,
+        }
+    }
 }
 
 #[derive(Clone)]

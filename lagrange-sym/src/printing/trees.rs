@@ -3,7 +3,7 @@
 use super::sheet::{Line, Part, Sheet};
 use crate::algebra::{Fun, Id, Node, Symbol, Uses};
 use crate::model::{Context, Model, NAMED};
-use crate::syntax::ast::{Comparison, Expr, Kind};
+use crate::syntax::ast::{Comparison, Expr, Kind, product, sum};
 use dashu_base::{Abs, Sign};
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
@@ -313,14 +313,6 @@ fn term_rank(symbol: Symbol) -> u8 {
         Symbol::Parameter(_) => 4,
         _ => 3,
     }
-}
-
-fn sum(mut terms: Vec<(bool, Expr)>) -> Expr {
-    if let [(false, _)] = terms[..] { terms.remove(0).1 } else { Expr::new(Kind::Sum(terms)) }
-}
-
-fn product(mut factors: Vec<(bool, Expr)>) -> Expr {
-    if let [(false, _)] = factors[..] { factors.remove(0).1 } else { Expr::new(Kind::Product(factors)) }
 }
 
 /// `9.81` for 981/100, where that is what a person would write.

@@ -113,6 +113,26 @@ impl Expr {
     }
 }
 
+/// Without factors of 1.
+pub fn product(mut parts: Vec<(bool, Expr)>) -> Expr {
+    parts.retain(|part| part.1.kind != Kind::Number("1".into()));
+    match parts[..] {
+        [] => Expr::number(1),
+        [(false, _)] => parts.remove(0).1,
+        _ => Expr::new(Kind::Product(parts)),
+    }
+}
+
+/// Without terms of 0.
+pub fn sum(mut terms: Vec<(bool, Expr)>) -> Expr {
+    terms.retain(|term| term.1.kind != Kind::Number("0".into()));
+    match terms[..] {
+        [] => Expr::number(0),
+        [(false, _)] => terms.remove(0).1,
+        _ => Expr::new(Kind::Sum(terms)),
+    }
+}
+
 /// `i in from...to`
 #[derive(Clone, Debug, PartialEq)]
 pub struct Range {

@@ -9,7 +9,6 @@
 //! ```
 
 use super::ast::{Expr, Kind, Range};
-use super::names::ELEMENTARY;
 use super::parser::Parser;
 use super::rates::order_after;
 use super::statement::KEYWORDS;
@@ -32,12 +31,12 @@ impl Parser<'_> {
         })
     }
 
-    fn since(&self, start: Span, kind: Kind) -> Expr {
+    pub fn since(&self, start: Span, kind: Kind) -> Expr {
         Expr { kind, span: start.to(self.last) }
     }
 
     /// Takes any signs, and says whether they negate.
-    fn signs(&mut self) -> bool {
+    pub fn signs(&mut self) -> bool {
         let mut negative = false;
         while matches!(self.peek().tok, Tok::Sign('+' | '-')) {
             negative ^= self.take().tok == Tok::Sign('-');
@@ -45,7 +44,7 @@ impl Parser<'_> {
         negative
     }
 
-    fn starts_factor(&self) -> bool {
+    pub fn starts_factor(&self) -> bool {
         match self.peek().tok {
             Tok::Word(_) => !(self.in_condition && self.peek().is_word("and")),
             Tok::Open(kind) => kind != Bracket::Curly,
@@ -56,7 +55,7 @@ impl Parser<'_> {
         }
     }
 
-    fn ambiguous(&self, span: Span, first: String, second: String) -> Result<()> {
+    pub fn ambiguous(&self, span: Span, first: String, second: String) -> Result<()> {
         if self.first_pass {
             return Ok(());
         }
@@ -138,7 +137,7 @@ impl Parser<'_> {
         Ok(self.since(start, Kind::Power(Box::new(base), Box::new(exponent))))
     }
 
-    fn primes(&mut self) -> u8 {
+    pub fn primes(&mut self) -> u8 {
         let mut count = 0u8;
         while let Tok::Sign(prime @ ('\'' | '″')) = self.peek().tok {
             self.take();
@@ -158,7 +157,7 @@ impl Parser<'_> {
         Ok(inner.dotted(order).at(start.to(self.last)))
     }
 
-    fn postfix(&mut self) -> Result<Expr> {
+    pub fn postfix(&mut self) -> Result<Expr> {
         let start = self.peek().span;
         let mut value = self.nested(Self::primary)?;
         for _ in 0..limits::NESTING {
@@ -193,7 +192,7 @@ impl Parser<'_> {
         found
     }
 
-    fn primary(&mut self) -> Result<Expr> {
+    pub fn primary(&mut self) -> Result<Expr> {
         self.split_word()?;
         if !self.starts_factor() && !self.at(Tok::Sign('|')) {
             return self.expected("an expression");
@@ -278,111 +277,6 @@ impl Parser<'_> {
         Ok(value)
     }
 
-    fn call(&mut self, function: String, start: Span) -> Result<Expr> {
-        if function == "sum" {
-            return self.series(start);
-        }
-        let primes = self.primes();
-        let exponent = if self.eat(Tok::Sign('^')) { Some(self.function_power(&function, start)?) } else { None };
-        let arguments = match self.peek().tok {
-            Tok::Open(kind) if kind != Bracket::Curly => {
-                let fraction = self.written(self.peek().span).contains("frac");
-                let arguments = self.bracket()?;
-                let mut numeric = fraction;
-                arguments[0].walk(&mut |part| numeric &= !matches!(part.kind, Kind::Name(_)));
-                if numeric {
-                    self.check_after_argument(&function, start, &arguments[0], true)?;
-                }
-                arguments
-            }
-            _ if ELEMENTARY.contains(&function.as_str()) => vec![self.bare_argument(&function, start)?],
-            _ if self.first_pass => return Ok(Expr::name(&function).at(start)),
-            _ => refuse!(start, "`{function}` is a function, and needs its arguments in brackets"),
-        };
-        let call = self.since(start, Kind::Call(function, primes, arguments));
-        self.findings.dotted.extend(call.rate_of().and_then(Expr::as_name).map(String::from));
-        Ok(match exponent {
-            Some(exponent) => call.power(exponent).at(start.to(self.last)),
-            None => call,
-        })
-    }
-
-    /// The 2 of `sin²x`.
-    fn function_power(&mut self, function: &str, start: Span) -> Result<Expr> {
-        let negative = self.signs();
-        let exponent = self.primary()?;
-        if negative || matches!(exponent.kind, Kind::Sum(_)) {
-            self.ambiguous(start.to(self.last), format!("1/{function}(…)"), format!("a{function}(…)"))?;
-        }
-        Ok(exponent)
-    }
-
-    /// One symbol with an optional number, as in `sin 2θ`.
-    fn bare_argument(&mut self, function: &str, start: Span) -> Result<Expr> {
-        let first = self.peek().span;
-        let mut factors = Vec::new();
-        if matches!(self.peek().tok, Tok::Number(_)) {
-            factors.push((false, self.postfix()?));
-        }
-        self.split_word()?;
-        let finished = factors.first().is_some_and(|(_, number)| {
-            function == "sqrt" || matches!(number.kind, Kind::Call(..)) || self.peek().spaced && !self.peek().latex
-        });
-        if !finished && matches!(&self.peek().tok, Tok::Name(name, _) if !self.names.is_function(name)) {
-            factors.push((false, self.postfix()?));
-        }
-        let argument = match factors.len() {
-            0 if self.first_pass => return Ok(Expr::number(0)),
-            0 => return self.expected(&format!("an argument of `{function}`")),
-            1 => factors.remove(0).1,
-            _ => self.since(first, Kind::Product(factors)),
-        };
-        if self.at(Tok::Sign('^')) {
-            let inner = self.written(argument.span);
-            self.ambiguous(
-                start.to(self.peek().span),
-                format!("{function}({inner})^…"),
-                format!("{function}({inner}^…)"),
-            )?;
-        }
-        let doubtful = self.peek().latex && !self.has_coordinate(&argument)
-            || matches!(argument.kind, Kind::Number(_)) && function != "sqrt";
-        self.check_after_argument(function, start, &argument, doubtful)?;
-        Ok(argument)
-    }
-
-    /// Refuses `cos ωt`. `doubtful` says that even a space leaves it open whether the next name is in the argument.
-    fn check_after_argument(&mut self, function: &str, start: Span, argument: &Expr, doubtful: bool) -> Result<()> {
-        if self.starts_factor() && !KEYWORDS.iter().any(|word| self.peek().is_word(word)) {
-            self.split_word()?;
-        }
-        match self.peek() {
-            Token { tok: Tok::Name(name, 0), span, spaced, .. }
-                if !self.names.is_function(name) && (!spaced || doubtful || name == "t") =>
-            {
-                let inner = self.written(argument.span);
-                self.ambiguous(
-                    start.to(*span),
-                    format!("{function}({inner}*{name})"),
-                    format!("{function}({inner})*{name}"),
-                )
-            }
-            Token { tok: Tok::Open(Bracket::Round | Bracket::Square), span, spaced, .. }
-                if doubtful || !spaced && !self.has_coordinate(argument) =>
-            {
-                let inner = self.written(argument.span);
-                self.ambiguous(start.to(*span), format!("{function}({inner}*(…))"), format!("{function}({inner})*(…)"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn has_coordinate(&self, expr: &Expr) -> bool {
-        let mut found = false;
-        expr.walk(&mut |part| found |= part.as_name().is_some_and(|name| self.names.coordinates.contains(name)));
-        found
-    }
-
     pub fn range(&mut self) -> Result<Range> {
         let Some(variable) = self.peek().plain_name() else { return self.expected("the name of an index") };
         self.take();
@@ -402,7 +296,7 @@ impl Parser<'_> {
         self.eat(Tok::Range { inclusive: true }).then(|| self.expression()).transpose()
     }
 
-    fn series(&mut self, start: Span) -> Result<Expr> {
+    pub fn series(&mut self, start: Span) -> Result<Expr> {
         self.expect(Tok::Open(Bracket::Round), "`(i in 1...N, …)`")?;
         let range = self.range()?;
         self.expect(Tok::Sign(','), "`,`")?;

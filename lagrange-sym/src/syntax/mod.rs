@@ -1,12 +1,13 @@
 //! From text to a syntax tree, in these stages:
 //!
-//! 1. `lexer` cuts the text into tokens by `tokens.pest`, and `latex` turns LaTeX into the same tokens.
+//! 1. `lexer` cuts the text into tokens by `tokens.pest`, and `latex` turns LaTeX and its `rows` into the same tokens.
 //! 2. `rates` rewrites Leibniz's `dx/dt`.
-//! 3. `statement` and `expression` parse. They do so twice, since reading `mgr cosθ` takes the model's names (`names`),
+//! 3. `statement`, `expression` and `calls` parse. They do so twice, since reading `mgr cosθ` takes the model's `names`,
 //!    and those may be declared later in the text.
 //! 4. `reader` runs all this over a file and what it includes.
 
 pub mod ast;
+mod calls;
 mod expression;
 pub mod greek;
 mod latex;
@@ -15,6 +16,7 @@ pub mod names;
 mod parser;
 mod rates;
 mod reader;
+mod rows;
 mod statement;
 mod token;
 

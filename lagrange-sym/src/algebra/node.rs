@@ -1,0 +1,142 @@
+//! What the graph is made of.
+
+use std::ops::BitOr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Id(pub(super) u32);
+
+impl Id {
+    pub const ZERO: Id = Id(0);
+    pub const ONE: Id = Id(1);
+    pub const MINUS_ONE: Id = Id(2);
+    pub const TWO: Id = Id(3);
+    pub const HALF: Id = Id(4);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A `u8` is the order of a time derivative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Symbol {
+    Pi,
+    Parameter(usize),
+    Time,
+    Input(usize, u8),
+    Coordinate(usize, u8),
+    Multiplier(usize, u8),
+    /// Whether this constraint row is held.
+    Mask(usize),
+    /// The momentum of this coordinate, in a Hamiltonian.
+    Momentum(usize),
+    /// A constant that is being solved for.
+    Hole,
+    /// One of the numbers that make an arbitrary function a definite one at a sample.
+    Shape(usize, u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fun {
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Exp,
+    Ln,
+    Abs,
+    Sign,
+    /// One of the model's `functions`, and the order of its derivative.
+    Arbitrary(u32, u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// Indexes the graph's numbers.
+    Number(u32),
+    Symbol(Symbol),
+    Add(Id, Id),
+    /// A number can only be the first operand, and then the second has no numeric factor.
+    Mul(Id, Id),
+    Pow(Id, Id),
+    Apply(Fun, Id),
+    Atan2(Id, Id),
+    /// `if a > 0 { b } else { c }`
+    Pick(Id, Id, Id),
+    /// A minimum for bookkeeping, which is neither differentiated nor printed.
+    Least(Id, Id),
+}
+
+impl Node {
+    pub fn operands(self) -> impl DoubleEndedIterator<Item = Id> {
+        let (all, count) = match self {
+            Node::Number(_) | Node::Symbol(_) => ([Id::ZERO; 3], 0),
+            Node::Apply(_, a) => ([a; 3], 1),
+            Node::Add(a, b) | Node::Mul(a, b) | Node::Pow(a, b) | Node::Atan2(a, b) | Node::Least(a, b) => {
+                ([a, b, b], 2)
+            }
+            Node::Pick(a, b, c) => ([a, b, c], 3),
+        };
+        all.into_iter().take(count)
+    }
+
+    /// The expression whose sign decides this node's branch.
+    pub fn kink(self) -> Option<Id> {
+        match self {
+            Node::Apply(Fun::Abs | Fun::Sign, a) | Node::Pick(a, ..) => Some(a),
+            _ => None,
+        }
+    }
+}
+
+/// The kinds of thing that an expression depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Uses(pub(super) u16);
+
+impl Uses {
+    pub const POSITION: Uses = Uses(1);
+    pub const VELOCITY: Uses = Uses(2);
+    /// An acceleration or a multiplier, or a derivative of one.
+    pub const FORCE: Uses = Uses(4);
+    pub const TIME: Uses = Uses(8);
+    pub const INPUT: Uses = Uses(16);
+    pub const PARAMETER: Uses = Uses(32);
+    pub const MASK: Uses = Uses(64);
+    /// A derivative that a run does not have: of an input, an acceleration or a multiplier.
+    pub const HIGHER: Uses = Uses(128);
+    pub const KINK: Uses = Uses(256);
+    pub const ARBITRARY: Uses = Uses(512);
+    pub const STATE: Uses = Uses(1 | 2);
+    /// All that the equations of motion cannot be built from.
+    pub const UNSOLVED: Uses = Uses(4 | 128);
+    /// All that changes during a run.
+    pub const VARYING: Uses = Uses(1 | 2 | 4 | 8 | 16 | 64);
+    pub const ANYTHING: Uses = Uses(u16::MAX);
+
+    pub fn of(symbol: Symbol) -> Uses {
+        match symbol {
+            Symbol::Pi => Uses(0),
+            Symbol::Parameter(_) | Symbol::Hole | Symbol::Shape(..) => Uses::PARAMETER,
+            Symbol::Time => Uses::TIME,
+            Symbol::Input(_, 0) => Uses::INPUT,
+            Symbol::Input(..) => Uses::INPUT | Uses::HIGHER,
+            Symbol::Coordinate(_, 0) => Uses::POSITION,
+            Symbol::Coordinate(_, 1) | Symbol::Momentum(_) => Uses::VELOCITY,
+            Symbol::Coordinate(_, 2) | Symbol::Multiplier(_, 0) => Uses::FORCE,
+            Symbol::Coordinate(..) | Symbol::Multiplier(..) => Uses::FORCE | Uses::HIGHER,
+            Symbol::Mask(_) => Uses::MASK,
+        }
+    }
+}
+
+impl BitOr for Uses {
+    type Output = Uses;
+    fn bitor(self, other: Uses) -> Uses {
+        Uses(self.0 | other.0)
+    }
+}
