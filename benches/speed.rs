@@ -29,7 +29,7 @@ fn system(source: &str, settings: &str) -> Result<Box<dyn System>> {
         ("macro", "N=10") => chain!(10),
         ("macro", "N=20") => chain!(20),
         (_, "") => Box::new(Model::from_file(source)?),
-        _ => Box::new(Model::from_file(source)?.with(settings)?),
+        _ => Box::new(Model::from_file(source)?.with_values(settings)?),
     })
 }
 

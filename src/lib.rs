@@ -53,8 +53,8 @@ mod model;
 #[cfg(feature = "model")]
 pub use codegen::Codegen;
 pub use lagrange_core::{
-    Error, Evaluator, Event, EventKind, Linearization, Location, Matrix, Method, Modes, Motion, Run, Simulation, State,
-    System, Variation, Verification,
+    Error, Evaluator, Event, EventKind, Instance, Linearization, Location, Matrix, Method, Modes, Motion, Run,
+    Simulation, State, System, Variation, Verification,
 };
 #[cfg(feature = "model")]
 pub use lagrange_sym::codegen::{Generated, Language};
@@ -90,7 +90,7 @@ macro_rules! lagrangian {
 /// What the macro's code and the command line need. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use lagrange_core::{Instance, Lanes, Native, Packed, Program, Sealed, scene};
+    pub use lagrange_core::{Lanes, Native, Packed, Program, Sealed, scene};
     pub use lagrange_macros::lagrangian;
     pub use lagrange_tape::{Binary, Compiled, Real, Unary};
 

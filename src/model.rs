@@ -3,9 +3,10 @@
 use lagrange_core::{Error, Instance, Program, Sealed, System, check_motion_claims};
 use lagrange_sym::claims::{self, Report};
 use lagrange_sym::compiling::Shared;
-use lagrange_sym::{Derived, Diagnostic, Origin, Settings, Sources, syntax};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use lagrange_sym::model::resolve_with;
+use lagrange_sym::syntax::{self, Syntax};
+use lagrange_sym::{Derived, Diagnostic, Origin, Settings, Sources};
+use std::path::Path;
 
 /// A system that is read at run time, from a `.lag` file or a string.
 ///
@@ -16,23 +17,18 @@ use std::sync::Arc;
 /// assert_eq!(hoop.simulate().until(2.0)?.events()[0].name(), "hoop");
 ///
 /// let spring: Model = "T = m/2*dot(x)^2, V = k/2*x^2".parse()?;
-/// let spring = spring.with("m = 2, k = 8")?;
+/// let spring = spring.with_values("m = 2, k = 8")?;
 /// assert_eq!(spring.accelerations(0.0, &[1.0], &[0.0])?, [-4.0]);
 /// # Ok::<(), lagrangian::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Model {
-    text: Arc<Text>,
     settings: Settings,
+    /// How many of the compiler's sources are the model's own files; the settings' texts follow.
+    files: usize,
     compiler: Shared,
     instance: Instance,
     jit: bool,
-}
-
-struct Text {
-    name: String,
-    text: String,
-    folder: PathBuf,
 }
 
 fn located(diagnostic: &Diagnostic, sources: &Sources) -> Error {
@@ -64,34 +60,41 @@ impl Model {
 
     #[doc(hidden)]
     pub fn from_text(name: &str, text: String, folder: &Path, settings: Settings) -> Result<Model, Error> {
-        Model::build(Arc::new(Text { name: name.into(), text, folder: folder.into() }), settings, cfg!(feature = "jit"))
+        let mut sources = Sources::default();
+        let syntax = syntax::read(&Origin { name, text: &text, folder }, &mut sources)
+            .map_err(|error| located(&error, &sources))?;
+        Model::build(syntax, sources, settings, cfg!(feature = "jit"))
     }
 
-    fn build(text: Arc<Text>, settings: Settings, jit: bool) -> Result<Model, Error> {
-        let mut sources = Sources::default();
-        let origin = Origin { name: &text.name, text: &text.text, folder: &text.folder };
-        let derived =
-            Derived::read(&origin, &settings, &mut sources).map_err(|diagnostic| located(&diagnostic, &sources))?;
+    fn build(syntax: Syntax, mut sources: Sources, settings: Settings, jit: bool) -> Result<Model, Error> {
+        let files = sources.files.len();
+        let derived = resolve_with(syntax, &settings, &mut sources)
+            .and_then(Derived::new)
+            .map_err(|error| located(&error, &sources))?;
         let compiler = Shared::new(derived, sources);
-        Ok(Model { instance: instantiate(&compiler, jit), text, settings, compiler, jit })
+        Ok(Model { instance: instantiate(&compiler, jit), settings, files, compiler, jit })
     }
 
     fn changed(&self, change: impl FnOnce(&mut Settings)) -> Result<Model, Error> {
-        let mut settings = self.settings.clone();
+        let (mut settings, compiler) = (self.settings.clone(), self.compiler.lock());
         change(&mut settings);
-        Model::build(self.text.clone(), settings, self.jit)
+        let (syntax, sources) =
+            (compiler.derived.model.syntax.clone(), Sources { files: compiler.sources.files[..self.files].into() });
+        drop(compiler);
+        Model::build(syntax, sources, settings, self.jit)
     }
 
     /// The model with other values of parameters or constants, or with expressions for inputs, as the option `--set`
     /// takes them: `"m = 2, N = 10, u = -20*theta"`.
     ///
-    /// This reads the model again. To vary parameters over many runs, use an [ensemble](crate::Simulation::ensemble).
-    pub fn with(&self, values: &str) -> Result<Model, Error> {
+    /// This derives the model again. For a parameter's value alone, [`Simulation::with`](crate::Simulation::with) is
+    /// far quicker.
+    pub fn with_values(&self, values: &str) -> Result<Model, Error> {
         self.changed(|settings| settings.set.push(values.into()))
     }
 
     /// The model with entries of its `initial` replaced, as the option `--at` takes them: `"t = 1, theta = 45°"`.
-    pub fn starting_at(&self, values: &str) -> Result<Model, Error> {
+    pub fn with_start(&self, values: &str) -> Result<Model, Error> {
         self.changed(|settings| settings.at.push(values.into()))
     }
 
@@ -148,6 +151,6 @@ impl System for Model {
 
 impl std::fmt::Debug for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_tuple("Model").field(&self.text.name).field(&self.instance).finish()
+        f.debug_tuple("Model").field(&self.compiler.lock().sources.files[0].name).field(&self.instance).finish()
     }
 }

@@ -53,7 +53,7 @@ fn each_method_meets_its_tolerance_on_every_function() {
 fn the_symplectic_method_keeps_the_energy_for_a_million_steps() {
     let mut run = Model::from_file("examples/models/double_pendulum.lag")
         .unwrap()
-        .starting_at("theta1 = 0.5, theta2 = 0.5")
+        .with_start("theta1 = 0.5, theta2 = 0.5")
         .unwrap()
         .simulate()
         .method(Method::Gauss)
@@ -98,7 +98,7 @@ fn lyapunov_exponents() {
         |system: Model, until| system.simulate().lyapunov().end_only().until(until).unwrap().lyapunov().unwrap();
     let star = Model::from_file("examples/models/henon_heiles.lag").unwrap();
     near(exponent(star.clone(), 2e5), 0.04, 0.02);
-    near(exponent(star.with("E = 0.01").unwrap().starting_at("x = 0.1").unwrap(), 2e4), 0.0, 1e-3);
+    near(exponent(star.with_values("E = 0.01").unwrap().with_start("x = 0.1").unwrap(), 2e4), 0.0, 1e-3);
     near(exponent(model("T = dot(x)^2/2, V = x^2/2, force x = -dot(x)"), 200.0), -0.5, 0.01);
 }
 
@@ -161,7 +161,7 @@ fn inputs_from_a_closure_or_a_sampled_controller() {
 #[test]
 fn a_motion_is_continued_at_its_own_scale() {
     let tiny = model("T = dot(x)^2/2, V = x^2/2").simulate().absolute_tolerance(&[1e-22]);
-    let first = tiny.clone().start_with("x", 1e-12).until(5.0).unwrap();
+    let first = tiny.clone().with("x", 1e-12).until(5.0).unwrap();
     near(tiny.start_from(first.last()).until(10.0).unwrap().last().q()[0], 1e-12 * 10f64.cos(), 1e-20);
 }
 
@@ -172,7 +172,7 @@ fn wrong_settings_are_errors() {
     let base = model("T = dot(x)^2").simulate();
     for simulation in [
         base.clone().start(&[], &[1.0]),
-        base.clone().start_with("y", 1.0),
+        base.clone().with("y", 1.0),
         base.clone().max_step(0.0),
         base.clone().start_time(2.0),
         base.method(Method::Gauss),

@@ -5,6 +5,7 @@ use lagrangian::{Error, Matrix, State};
 use serde_json::{Value, json};
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
 pub struct Answer {
     json: Value,
@@ -20,6 +21,14 @@ pub struct Answer {
 /// A message on standard error. If that is closed, there is nowhere to say so.
 pub fn say(message: impl std::fmt::Display) {
     writeln!(std::io::stderr(), "{message}").ok();
+}
+
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// Says a warning now, and keeps it for the JSON.
+pub fn warn(warning: impl std::fmt::Display) {
+    say(format_args!("warning: {warning}"));
+    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).push(warning.to_string());
 }
 
 impl Answer {
@@ -50,6 +59,7 @@ impl Answer {
     }
 
     pub fn deliver(mut self, as_json: bool) -> ExitCode {
+        self.json["warnings"] = json!(*WARNINGS.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(error) = &self.error {
             self.json["error"] = json!({ "message": error.message() });
             if let Some(location) = error.location() {
@@ -95,7 +105,7 @@ pub fn state_json(description: &Description, state: &State) -> Value {
 }
 
 pub fn matrix_json(matrix: &Matrix) -> Value {
-    (0..matrix.rows()).map(|i| json!(matrix.row(i))).collect()
+    matrix.iter_rows().map(|row| json!(row)).collect()
 }
 
 pub fn number(value: f64) -> String {
@@ -143,8 +153,6 @@ pub fn state_text(description: &Description, state: &State) -> String {
 
 pub fn warn_of_redundancy(state: &State) {
     if state.has_redundant_constraints() {
-        say(
-            "warning: some constraints are redundant, so the multipliers are not unique; these are the least-norm ones",
-        );
+        warn("some constraints are redundant, so the multipliers are not unique; these are the least-norm ones");
     }
 }

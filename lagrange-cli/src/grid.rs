@@ -15,7 +15,7 @@ const BLOCK: u64 = 2048;
 
 /// One direction of the grid.
 pub struct Axis {
-    /// The parameter, or the entry of the state.
+    /// The parameter, the input, or the entry of the state.
     pub name: String,
     pub is_start: bool,
     pub from: f64,
@@ -32,9 +32,12 @@ impl Axis {
         };
         let name = lagrange_sym::syntax::ascii_name(name).unwrap_or(name.to_string());
         let entry = description.state_entry(&name);
-        if entry.is_none() && !description.parameters.contains(&name) {
-            let close = suggestion(&name, description.parameters.iter().chain(&state_names(description)));
-            return Err(refuse(&format!("`{name}` is not a parameter, a coordinate or a velocity{close}")));
+        if entry.is_none() && !description.parameters.contains(&name) && !description.inputs.contains(&name) {
+            let close = suggestion(
+                &name,
+                description.parameters.iter().chain(&description.inputs).chain(&state_names(description)),
+            );
+            return Err(refuse(&format!("`{name}` is not a parameter, an input, a coordinate or a velocity{close}")));
         }
         Ok(Axis {
             name: entry.map_or(name, |entry| state_names(description).swap_remove(entry)),

@@ -1,6 +1,6 @@
 //! Options that several commands share.
 
-use crate::answer::say;
+use crate::answer::warn;
 use clap::{Args, ValueEnum};
 use lagrange_sym::{Settings, suggestion, syntax};
 use lagrangian::__private::EXAMPLES;
@@ -48,13 +48,16 @@ impl Changes {
                 Model::from_text(&name.to_string_lossy(), example(&name.to_string_lossy())?.into(), here, settings)
             }
         }?;
-        model.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
+        model.warnings().iter().for_each(warn);
         Ok(model)
     }
 }
 
 pub fn example(name: &str) -> Result<&'static str, Error> {
     EXAMPLES.iter().find(|example| example.0 == name).map(|example| example.1).ok_or_else(|| {
+        if Path::new(name).with_extension("lag").is_file() {
+            return Error::input(format!("there is no file or built-in example `{name}`; did you mean `{name}.lag`?"));
+        }
         let close = Some(suggestion(name, EXAMPLES.iter().map(|example| example.0))).filter(|close| !close.is_empty());
         Error::input(format!(
             "there is no file or built-in example `{name}`{}",

@@ -1,5 +1,6 @@
 //! Streams rows into a CSV, NumPy or JSON file.
 
+use crate::answer::warn;
 use crate::files::{Output, cannot_write, ending};
 use lagrangian::Error;
 use std::io::{self, BufWriter, Write};
@@ -36,6 +37,10 @@ fn npy_header(rows: u64, columns: usize) -> Vec<u8> {
 impl Table {
     /// Without `header`, a CSV file has only its rows.
     pub fn create(path: &Path, columns: &[String], header: bool) -> Result<Table, Error> {
+        let mut seen = std::collections::HashSet::new();
+        if let Some(twice) = columns.iter().find(|&name| !seen.insert(name)) {
+            warn(format_args!("two columns are named `{twice}`; to tell them apart, rename the model's"));
+        }
         let (ending, output) = (ending(path, &["csv", "npy", "json"])?, Output::create(path)?);
         let mut format = match ending {
             "npy" => Format::Npy(BufWriter::new(output)),

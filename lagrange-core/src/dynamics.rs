@@ -45,6 +45,14 @@ pub fn cached<'k, T: crate::kernel::Number>(
     &mut kernels[position].1
 }
 
+/// Lets a closure write the frame's inputs. It finds their defaults there, not what it wrote at some trial state.
+pub fn steer(control: &Control, instance: &Instance, frame: &mut [f64]) {
+    let (n, defaults) = (instance.program.layout.n, &instance.description().input_defaults);
+    let (state, rest) = frame.split_at_mut(2 * n + 1);
+    rest[..defaults.len()].copy_from_slice(defaults);
+    control(state[2 * n], &state[..n], &state[n..2 * n], &mut rest[..defaults.len()]);
+}
+
 pub fn largest(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |most, value| if value.abs() > most || value.is_nan() { value.abs() } else { most })
 }
@@ -53,7 +61,7 @@ pub fn largest(values: &[f64]) -> f64 {
 pub fn check_lengths<const K: usize>(n: usize, lengths: [usize; K]) -> Result<()> {
     let wrong = lengths.into_iter().find(|&length| length != n);
     wrong.map_or(Ok(()), |length| {
-        Err(Error::input(format!("the system has {n} coordinates, but a slice of {length} was given")))
+        Err(Error::input(format!("a slice of length {length} was given, but the number of coordinates is {n}")))
     })
 }
 
@@ -105,10 +113,13 @@ impl<'a> Dynamics<'a> {
     pub fn set_inputs(&mut self, inputs: &[f64]) -> Result<()> {
         if inputs.len() != self.layout.inputs {
             return Err(Error::input(format!(
-                "the system has {} inputs, but {} were given",
-                self.layout.inputs,
-                inputs.len()
+                "a slice of length {} was given, but the number of inputs is {}",
+                inputs.len(),
+                self.layout.inputs
             )));
+        }
+        if !largest(inputs).is_finite() {
+            return Err(Error::input("an input must be a finite number"));
         }
         self.control = None;
         self.frame[self.layout.inputs()].copy_from_slice(inputs);
@@ -117,9 +128,7 @@ impl<'a> Dynamics<'a> {
 
     pub fn refresh_inputs(&mut self) {
         if let Some(control) = &self.control {
-            let (n, inputs) = (self.layout.n, self.layout.inputs());
-            let (state, rest) = self.frame.split_at_mut(inputs.start);
-            control(state[2 * n], &state[..n], &state[n..2 * n], &mut rest[..inputs.len()]);
+            steer(control, &self.instance, &mut self.frame);
         }
     }
 

@@ -6,6 +6,16 @@ use crate::{Instance, Result};
 use lagrange_tape::Quantity;
 
 /// Computes a system's accelerations quickly, and as a rule without allocating. See [`System::evaluator`](crate::System::evaluator).
+///
+/// ```
+/// use lagrangian::{System, lagrangian};
+///
+/// let mut evaluator = lagrangian! { T = dot(x)^2/2, V = x^4/4 }.evaluator()?;
+/// let mut out = [0.0];
+/// evaluator.accelerations(0.0, &[2.0], &[0.0], &mut out)?;
+/// assert_eq!(out, [-8.0]);
+/// # Ok::<(), lagrangian::Error>(())
+/// ```
 pub struct Evaluator {
     dynamics: Dynamics<'static>,
     kernel: Kernel<f64>,
@@ -33,7 +43,7 @@ impl Evaluator {
         Ok(dynamics)
     }
 
-    /// Sets the inputs from now on.
+    /// Sets the inputs from now on, as [`Run::set_inputs`](crate::Run::set_inputs) does.
     pub fn set_inputs(&mut self, inputs: &[f64]) -> Result<()> {
         self.dynamics.set_inputs(inputs)
     }
@@ -75,5 +85,11 @@ impl Evaluator {
         out.copy_from_slice(&dynamics.frame[dynamics.layout.unknowns()][..out.len()]);
         dynamics.frame[dynamics.layout.masks()].fill(ACTIVE);
         settled
+    }
+}
+
+impl std::fmt::Debug for Evaluator {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Evaluator").field(&self.dynamics.instance).finish()
     }
 }

@@ -37,15 +37,13 @@ impl Matrix {
         &self.entries
     }
 
-    /// One row. Like indexing a slice, this panics past the end.
-    pub fn row(&self, row: usize) -> &[f64] {
-        &self.entries[row * self.columns..][..self.columns]
+    /// The entry in this row and column, which count from 0, if there is one.
+    pub fn get(&self, row: usize, column: usize) -> Option<f64> {
+        (row < self.rows && column < self.columns).then(|| self.entries[row * self.columns + column])
     }
-}
 
-impl std::ops::Index<(usize, usize)> for Matrix {
-    type Output = f64;
-    fn index(&self, (row, column): (usize, usize)) -> &f64 {
-        &self.row(row)[column]
+    /// Each row, from the top.
+    pub fn iter_rows(&self) -> impl Iterator<Item = &[f64]> {
+        (0..self.rows).map(|row| &self.entries[row * self.columns..][..self.columns])
     }
 }

@@ -57,18 +57,21 @@ impl Program {
     }
 }
 
-/// A program and its parameters' values. One without a value is not a number.
+/// What `lagrangian!` gives as an expression: a [`System`](crate::System) with the values that it captured.
 #[derive(Clone)]
 pub struct Instance {
     pub(crate) program: Arc<Program>,
+    /// One without a value is not a number.
     pub(crate) parameters: Arc<[f64]>,
 }
 
 impl Instance {
+    #[doc(hidden)]
     pub fn new(program: &Arc<Program>, parameters: &[f64]) -> Instance {
         Instance { program: program.clone(), parameters: parameters.into() }
     }
 
+    #[doc(hidden)]
     pub fn description(&self) -> &Description {
         &self.program.compiled.description
     }
@@ -85,7 +88,11 @@ impl Instance {
         match &lacking.map(|entry| entry.0.as_str()).collect::<Vec<_>>()[..] {
             [] => Ok(()),
             [name] => Err(Error::input(format!("the parameter `{name}` needs a finite value, such as `{name} = 1`"))),
-            names => Err(Error::input(format!("the parameters `{}` need finite values", names.join("`, `")))),
+            names => Err(Error::input(format!(
+                "the parameters `{}` need finite values, as in `params {{ {} = 1, … }}`",
+                names.join("`, `"),
+                names[0]
+            ))),
         }
     }
 }

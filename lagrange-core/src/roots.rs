@@ -80,11 +80,18 @@ fn slide(equations: Equations, mut root: DVector<f64>, target: &DVector<f64>) ->
     root
 }
 
+/// One step may also reach a root by luck, so the slopes are compared with those off to a side.
+fn is_linear(equations: Equations, target: &DVector<f64>, root: &DVector<f64>) -> bool {
+    let (mut random, reach) = (Random::new(5), (root - target).amax());
+    let aside = root.map(|value| value + reach * random.between(0.1, 0.2));
+    equations(&aside).jacobian == equations(root).jacobian
+}
+
 pub fn nearest(equations: Equations, target: &DVector<f64>) -> Nearest {
     let mut found = Vec::new();
     if let Some((root, steps)) = descend(equations, target.clone()) {
         // Linear equations have no other solution to look for, and none can beat one that is there already.
-        if steps <= 1 || (&root - target).amax() <= 1e-6 * target.amax() {
+        if (&root - target).amax() <= 1e-6 * target.amax() || steps <= 1 && is_linear(equations, target, &root) {
             return Nearest::One(root);
         }
         found.push(slide(equations, root, target));

@@ -22,12 +22,25 @@ enum Condition {
     Item(usize),
 }
 
+/// What replaces the model's own start.
+#[derive(Clone, Default)]
+pub struct Start {
+    /// The whole state, or nothing.
+    pub whole: Vec<f64>,
+    /// Whether that may be moved onto the constraints.
+    pub is_guess: bool,
+    /// Entries of the state, which go before all else.
+    pub entries: Vec<(usize, f64)>,
+}
+
 impl Dynamics<'_> {
-    /// Puts the start into the frame, with these entries of the state in place of the model's, and finds its mode.
-    pub fn start(&mut self, given: &[(usize, f64)]) -> Result<()> {
+    /// Puts the start into the frame, and finds its mode.
+    pub fn start(&mut self, Start { whole, is_guess, entries: given }: &Start) -> Result<()> {
         self.instance.check()?;
         let (n, items) = (self.layout.n, self.description().start.len());
         let (mut roles, mut equations) = (vec![Role::LeftOut; 2 * n], [Vec::new(), Vec::new()]);
+        roles[..whole.len()].fill(if *is_guess { Role::Guessed } else { Role::Given });
+        self.frame[..whole.len()].copy_from_slice(whole);
         given.iter().for_each(|&(entry, _)| roles[entry] = Role::Given);
         if items > 0 && roles.contains(&Role::LeftOut) {
             let values = self.get(Quantity::Start).to_vec();

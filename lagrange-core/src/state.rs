@@ -1,7 +1,7 @@
 //! A system at one instant.
 
 use crate::Instance;
-use crate::dynamics::{Dynamics, REDUNDANT};
+use crate::dynamics::{Dynamics, REDUNDANT, steer};
 use lagrange_tape::Quantity;
 use std::fmt;
 use std::sync::OnceLock;
@@ -11,6 +11,8 @@ use std::sync::OnceLock;
 pub struct State {
     pub(crate) instance: Instance,
     pub(crate) frame: Box<[f64]>,
+    /// The kinks on which the motion sticks.
+    stuck: Box<[usize]>,
     details: OnceLock<Box<Details>>,
 }
 
@@ -23,7 +25,21 @@ struct Details {
 
 impl Dynamics<'_> {
     pub fn snapshot(&self) -> State {
-        State::new(self.instance.clone(), self.frame[..].into())
+        State {
+            instance: self.instance.clone(),
+            frame: self.frame[..].into(),
+            stuck: self.stuck[..].into(),
+            details: OnceLock::new(),
+        }
+    }
+
+    /// A snapshot in this mode, at another time and state.
+    pub fn snapshot_at(&self, time: f64, state: &[f64]) -> State {
+        let mut snapshot = self.snapshot();
+        snapshot.frame[..state.len()].copy_from_slice(state);
+        snapshot.frame[state.len()] = time;
+        self.control.iter().for_each(|control| steer(control, &self.instance, &mut snapshot.frame));
+        snapshot
     }
 
     /// A snapshot whose details come from these kernels, which is quicker than making new ones.
@@ -47,13 +63,10 @@ impl Dynamics<'_> {
 }
 
 impl State {
-    pub(crate) fn new(instance: Instance, frame: Box<[f64]>) -> State {
-        State { instance, frame, details: OnceLock::new() }
-    }
-
     pub(crate) fn dynamics(&self) -> Dynamics<'static> {
         let mut dynamics = Dynamics::new(self.instance.clone());
         dynamics.frame.copy_from_slice(&self.frame);
+        dynamics.stuck = self.stuck.to_vec();
         // Where this fails, what is computed from it is not a number.
         dynamics.accelerate_carefully().ok();
         dynamics

@@ -1,6 +1,7 @@
 //! What every system can do, whether it comes from the macro or from a file.
 
 use crate::analysis::{check_motion_claims, verify};
+use crate::dynamics::largest;
 use crate::{Error, Evaluator, Instance, Matrix, Result, Simulation, State, Verification};
 use lagrange_tape::{Evidence, Quantity};
 
@@ -11,6 +12,17 @@ pub trait Sealed {}
 ///
 /// Only those implement it. Slices of coordinates `q` and velocities `v` are in the order of
 /// [`coordinates`](System::coordinates), and inputs have their defaults unless a method says otherwise.
+///
+/// ```
+/// use lagrangian::{System, lagrangian};
+///
+/// let (m, k) = (2.0, 8.0);
+/// let spring = lagrangian! { T = m/2*dot(x)^2, V = k/2*x^2 };
+/// assert_eq!(spring.equations(), "ddot(x) = -k*x/m");
+/// assert_eq!(spring.energy(0.0, &[1.0], &[1.0])?, 5.0);
+/// spring.verify(|_t, q, _v| [-k / m * q[0]])?;
+/// # Ok::<(), lagrangian::Error>(())
+/// ```
 pub trait System: Sealed {
     #[doc(hidden)]
     fn instance(&self) -> Instance;
@@ -26,7 +38,19 @@ pub trait System: Sealed {
         instance.description().parameters.iter().cloned().zip(instance.parameters.iter().copied()).collect()
     }
 
+    /// The ASCII names of the inputs, in order.
+    fn inputs(&self) -> Vec<String> {
+        self.instance().description().inputs.clone()
+    }
+
+    /// The ASCII names of the outputs, in order.
+    fn outputs(&self) -> Vec<String> {
+        self.instance().description().outputs.clone()
+    }
+
     /// The equations of motion and the constraints, one to a line, in the model language.
+    ///
+    /// They are simplified for parameters with the signs of their defaults, and positive ones where there is none.
     fn equations(&self) -> String {
         let [text, _] = self.instance().program.compiled.equations();
         text
@@ -60,15 +84,21 @@ pub trait System: Sealed {
 
     /// Σ q̇ ∂L/∂q̇ − L at a state.
     fn energy(&self, t: f64, q: &[f64], v: &[f64]) -> Result<f64> {
-        Ok(Evaluator::at(self.instance(), t, q, v)?.get(Quantity::Energy)[0])
+        let energy = Evaluator::at(self.instance(), t, q, v)?.get(Quantity::Energy)[0];
+        if energy.is_finite() { Ok(energy) } else { Err(Error::failed("the energy is not finite at this state")) }
     }
 
     /// ∂²L/∂q̇² at a state.
     fn mass_matrix(&self, t: f64, q: &[f64], v: &[f64]) -> Result<Matrix> {
         let n = q.len();
-        Ok(Matrix::new(
+        let mass = Matrix::new(
             &Evaluator::at(self.instance(), t, q, v)?.jacobian(Quantity::Momenta, n..2 * n).rows(0, n).into(),
-        ))
+        );
+        if largest(mass.as_slice()).is_finite() {
+            Ok(mass)
+        } else {
+            Err(Error::failed("the mass matrix is not finite at this state"))
+        }
     }
 
     /// Computes accelerations in an inner loop: it has done the work on the parameters once.
@@ -114,9 +144,24 @@ pub trait System: Sealed {
 
 impl Sealed for Instance {}
 
-/// What the macro gives as an expression.
 impl System for Instance {
     fn instance(&self) -> Instance {
         self.clone()
+    }
+}
+
+impl<S: System + ?Sized> Sealed for &S {}
+
+impl<S: System + ?Sized> System for &S {
+    fn instance(&self) -> Instance {
+        S::instance(self)
+    }
+}
+
+impl<S: System + ?Sized> Sealed for Box<S> {}
+
+impl<S: System + ?Sized> System for Box<S> {
+    fn instance(&self) -> Instance {
+        S::instance(self)
     }
 }

@@ -135,7 +135,7 @@ fn number(value: f64) -> TokenStream {
 fn expression(home: &TokenStream, System { fields, program, problem }: System) -> syn::Result<TokenStream> {
     let value = |Field { name, default }: &Field| default.map_or_else(|| quote_spanned!(name.span()=> #name), number);
     let values = fields.iter().map(value);
-    problem.map_or_else(|| Ok(quote!(#home::__private::Instance::new(#program, &[#(#values),*]))), Err)
+    problem.map_or_else(|| Ok(quote!(#home::Instance::new(#program, &[#(#values),*]))), Err)
 }
 
 fn item(
@@ -172,22 +172,22 @@ fn item(
             }
         }
     });
+    let body =
+        if names.is_empty() { quote!(;) } else { quote!({ #(#[doc = #docs] pub #names: ::core::primitive::f64,)* }) };
     let problem = problem.map(syn::Error::into_compile_error);
     quote! {
         #problem
         #(#attributes)*
         #[derive(#(#derives),*)]
         #[allow(non_snake_case)]
-        #visibility struct #name {
-            #(#[doc = #docs] pub #names: ::core::primitive::f64,)*
-        }
+        #visibility struct #name #body
         #default
         #(#conditions)*
         impl #home::__private::Sealed for #name {}
         #(#conditions)*
         impl #home::System for #name {
-            fn instance(&self) -> #home::__private::Instance {
-                #home::__private::Instance::new(#program, &[#(self.#names),*])
+            fn instance(&self) -> #home::Instance {
+                #home::Instance::new(#program, &[#(self.#names),*])
             }
         }
     }

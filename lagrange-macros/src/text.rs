@@ -22,6 +22,11 @@ pub struct Text {
     joint: bool,
 }
 
+/// The `[doc = "…"]` that follows the `#` of a `///` comment.
+fn is_doc_comment(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Group(group) if group.stream().into_iter().next().is_some_and(|first| first.to_string() == "doc"))
+}
+
 impl Text {
     pub fn new(tokens: TokenStream) -> syn::Result<Text> {
         let mut text = Text::default();
@@ -43,8 +48,25 @@ impl Text {
     }
 
     fn tokens(&mut self, tokens: TokenStream, depth: usize) -> syn::Result<()> {
-        for token in tokens {
+        let mut tokens = tokens.into_iter().peekable();
+        while let Some(token) = tokens.next() {
+            let is = |next: &TokenTree, text: &str| !matches!(next, TokenTree::Group(_)) && next.to_string() == text;
             match token {
+                TokenTree::Punct(punct) if punct.as_char() == '#' && tokens.next_if(is_doc_comment).is_some() => {}
+                TokenTree::Punct(punct)
+                    if punct.as_char() == ':' && tokens.peek().is_some_and(|next| is(next, ":")) =>
+                {
+                    return Err(syn::Error::new(
+                        punct.span(),
+                        "a model has no Rust paths; write `cos(x)` and `pi`, or bind the value with `let` first",
+                    ));
+                }
+                TokenTree::Ident(ident) if ident == "as" && tokens.peek().is_some_and(|next| is(next, "f64")) => {
+                    return Err(syn::Error::new(
+                        ident.span(),
+                        "a model has no casts; bind the value as an `f64` with `let` first",
+                    ));
+                }
                 TokenTree::Group(group) if depth > lagrange_sym::limits::NESTING => {
                     return Err(syn::Error::new(
                         group.span_open(),

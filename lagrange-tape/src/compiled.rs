@@ -17,7 +17,7 @@ pub enum Quantity {
     Constraints,
     /// Newton's step of the state onto the held rows, the smallest relative pivot, the largest held gap, and the smallest pivot.
     Projection,
-    /// The function of each event, kink and one-sided row, then their sizes.
+    /// The function of each event, kink, one-sided row and bump, then their sizes.
     Watched,
     /// The events' conditions, positive where they are met.
     Conditions,

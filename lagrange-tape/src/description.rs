@@ -108,6 +108,8 @@ pub struct Description {
     pub events: Vec<Trigger>,
     /// The place of each `abs`, `sign`, `min` or `max` that the accelerations depend on.
     pub kinks: Vec<Place>,
+    /// How many arguments of `exp`, `tanh` or `cosh` the motion and its events depend on.
+    pub bumps: usize,
     pub start: Vec<StartItem>,
     pub start_time: f64,
     pub claims: Vec<MotionClaim>,

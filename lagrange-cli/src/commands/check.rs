@@ -1,6 +1,7 @@
-use crate::answer::{Answer, aligned, say};
+use crate::answer::{Answer, aligned, say, warn};
 use crate::options::Changes;
 use lagrange_sym::claims::{Culprit, Needs, Outcome, Refutation};
+use lagrange_sym::model::{Claim, Scope};
 use lagrange_sym::{Sources, Span};
 use lagrange_tape::short;
 use lagrangian::{Error, Model};
@@ -30,14 +31,20 @@ pub fn verdict_name(outcome: &Outcome) -> &'static str {
 }
 
 /// What follows the verdict of a claim that is not wrong.
-pub fn remark(outcome: &Outcome) -> String {
+pub fn remark(claim: &Claim, outcome: &Outcome) -> String {
     let needs =
         |needs: &Needs| ["needs nothing", "needs the constraints", "needs the equations of motion"][*needs as usize];
     match outcome {
         Outcome::Proved(level) => needs(level).into(),
+        Outcome::Agrees { .. } if matches!(claim.scope, Scope::Near(_)) => {
+            "to first order; higher orders are not compared".into()
+        }
         Outcome::Agrees { needs: level, points, gap } => {
+            let at_defaults = matches!(claim.scope, Scope::Along | Scope::At(_))
+                || claim.links.iter().any(|link| link.rounding.is_some());
+            let values = if at_defaults { "for these parameters' values only, " } else { "" };
             format!(
-                "{}; {points} point{}, largest gap {}",
+                "{}; {values}{points} point{}, largest gap {}",
                 needs(level),
                 if *points == 1 { "" } else { "s" },
                 short(*gap, 1)
@@ -62,7 +69,8 @@ fn refutation_text(refutation: &Refutation, sources: &Sources, links: usize) -> 
             marked(sources, refutation.span, &link) + &format!("   left minus right is {}\n", refutation.difference)
         }
     };
-    format!("{shown}   {}\n", refutation.example())
+    let note = refutation.note.as_ref().map_or(String::new(), |note| format!("   note: {note}\n"));
+    format!("{shown}   {}\n{note}", refutation.example())
 }
 
 fn claim_json(outcome: &Outcome, file: &str, line: usize) -> Value {
@@ -80,6 +88,7 @@ fn claim_json(outcome: &Outcome, file: &str, line: usize) -> Value {
     let mut claim = json!({ "file": file, "line": line, "verdict": verdict_name(outcome) });
     details.as_object().into_iter().flatten().for_each(|(key, value)| claim[key] = value.clone());
     if let Outcome::Wrong(refutation) = outcome {
+        refutation.note.iter().for_each(|note| claim["note"] = json!(note));
         refutation.slip.iter().for_each(|slip| (claim["hint"], claim["fix"]) = (json!(slip.hint), json!(slip.fix)));
     }
     claim
@@ -109,7 +118,7 @@ impl Findings {
                     format!("{heading}\n{}", refutation_text(refutation, sources, claim.links.len()))
                 }
                 Outcome::Undecided(reason) => format!("{heading}\n   {}\n   {reason}\n", place.text),
-                _ => format!("{heading}  ({})\n", remark(outcome)),
+                _ => format!("{heading}  ({})\n", remark(claim, outcome)),
             };
         }
         if let Some(Culprit { slip, mends }) = &report.culprit {
@@ -117,20 +126,21 @@ impl Findings {
                 sources.place(slip.span),
                 mends.iter().map(|&k| sources.place(claims[k].span).line).collect::<Vec<_>>(),
             );
-            let listed = lines.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+            let listed = lines.chunk_by(usize::eq).map(|same| same[0].to_string()).collect::<Vec<_>>();
+            let listed = format!("line{} {}", if listed.len() > 1 { "s" } else { "" }, listed.join(", "));
             self.text += &format!(
                 "\nthe slip may be in the model: {}:{}\n{}",
                 place.file,
                 place.line,
                 marked(sources, slip.span, &slip.hint)
             );
-            self.text += &format!("   with {}, the claims on lines {listed} hold, and none breaks\n", slip.fix);
+            self.text += &format!("   with {}, the claims on {listed} hold, and none breaks\n", slip.fix);
             self.model_slips.push(
                 json!({ "file": place.file, "line": place.line, "hint": slip.hint, "fix": slip.fix, "mends": lines }),
             );
         }
         if claims.is_empty() {
-            say(format_args!("warning: {} has no claims; write one as `expect A = B`", sources.files[0].name));
+            warn(format_args!("{} has no claims; write one as `expect A = B`", sources.files[0].name));
         }
         counts
     }

@@ -55,6 +55,7 @@ impl Derive {
             json["steps"] = sheet.sections().map(section).collect();
         }
         let text = match self.format {
+            FormatName::Text if self.steps => sheet.write(Format::Text),
             FormatName::Text => {
                 sheet.write(Format::Text)
                     + &operations.map_or(String::new(), |count| format!("\nOperations in one evaluation: {count}\n"))

@@ -1,8 +1,8 @@
 //! `modes` and `linearize`.
 
-use crate::answer::{Answer, aligned, matrix_json, number, say, state_json, state_names};
+use crate::answer::{Answer, aligned, by_name, matrix_json, number, state_json, state_names, warn};
 use crate::options::Source;
-use lagrange_tape::{Description, Op, Quantity, short};
+use lagrange_tape::{Description, short};
 use lagrangian::{Error, Linearization, Matrix, System};
 use serde_json::{Value, json};
 
@@ -23,8 +23,11 @@ pub struct Linearize {
 }
 
 fn fields(description: &Description, linear: &Linearization) -> Value {
+    linear.warnings.iter().for_each(warn);
     json!({
         "state": state_json(description, &linear.state),
+        "accelerations": by_name(&description.coordinates, linear.state.accelerations()),
+        "states": state_names(description),
         "inputs": description.inputs,
         "outputs": description.outputs,
         "A": matrix_json(&linear.a),
@@ -49,6 +52,9 @@ fn labelled<'a>(corner: &str, columns: &[String], rows: impl IntoIterator<Item =
 }
 
 fn eigenvalue_text(eigenvalues: &[[f64; 2]]) -> String {
+    if eigenvalues.is_empty() {
+        return "the constraints allow no motion here\n".into();
+    }
     let zeros = eigenvalues.iter().filter(|&&root| root == [0.0; 2]).count();
     let written =
         eigenvalues.iter().filter(|root| root[1] >= 0.0 && **root != [0.0; 2]).map(|&[re, im]| match (re, im) {
@@ -65,12 +71,6 @@ impl Modes {
         let model = self.source.load()?;
         let (instance, modes) = (model.instance(), model.simulate().modes()?);
         let (description, linear) = (instance.description(), &modes.linearization);
-        let clock = Op::Input(description.layout().time() as u32);
-        if model.compiler().lock().tape(Quantity::Accelerations).body.ops.contains(&clock) {
-            say(
-                "warning: the equations depend on the time, which is frozen at the start here; that cannot show a resonance",
-            );
-        }
         let place: Vec<String> = description
             .coordinates
             .iter()
@@ -89,7 +89,7 @@ impl Modes {
                 .iter()
                 .zip(&modes.shapes)
                 .map(|(&frequency, shape)| (short(frequency, 7), &shape[..]));
-            text += &format!("\n{}", labelled("rad/s", &description.coordinates, rows));
+            text += &format!("\nmodes without damping:\n{}", labelled("rad/s", &description.coordinates, rows));
         }
         let answer = Answer::new(fields(description, linear), text)
             .with_field("equilibrium", state_json(description, &linear.state));
@@ -107,9 +107,8 @@ impl Linearize {
         let description = instance.description();
         let (states, inputs, outputs) = (&state_names(description), &description.inputs, &description.outputs);
         let block = |(name, matrix, rows, columns): (&str, &Matrix, &Vec<String>, &Vec<String>)| {
-            (!matrix.as_slice().is_empty()).then(|| {
-                labelled(name, columns, rows.iter().enumerate().map(|(i, row)| (row.clone(), matrix.row(i)))) + "\n"
-            })
+            (!matrix.as_slice().is_empty())
+                .then(|| labelled(name, columns, rows.iter().cloned().zip(matrix.iter_rows())) + "\n")
         };
         let blocks = [
             ("A", &linear.a, states, states),

@@ -1,11 +1,11 @@
 use crate::answer::{
-    Answer, aligned, by_name, multiplier_names, number, say, state_json, state_names, state_text, warn_of_redundancy,
+    Answer, aligned, by_name, multiplier_names, number, state_json, state_names, state_text, warn, warn_of_redundancy,
 };
 use crate::options::{Integration, Source, constant, method_name};
 use crate::progress::Progress;
 use crate::table::{Cell, Table};
 use lagrange_tape::{Description, short};
-use lagrangian::{Error, Event, EventKind, Motion, Run, State, System};
+use lagrangian::{Error, Event, EventKind, Method, Motion, Run, State, System};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -62,15 +62,17 @@ fn warn_of_inaccuracy(first: &State, motion: &Motion, tolerance: f64) {
         .iter()
         .flat_map(|state| state.q().iter().chain(state.v()))
         .fold(0.0, |most, value| value.abs().max(most));
-    if size > 0.0 && size < 100.0 * tolerance {
-        say(format_args!(
-            "warning: the motion is about {} in size, hardly more than the tolerance; lower --tol, or use smaller units",
+    if size > 0.0 && size < 1e-15 {
+        warn(format_args!(
+            "the motion is about {} in size, too small for the tolerance to follow; use smaller units",
             short(size, 1)
         ));
     }
-    if let Some(drift) = motion.energy_drift().filter(|&drift| drift > 1e-2) {
-        say(format_args!(
-            "warning: the energy drifts by {}, so this result is not to be trusted; lower --tol or --max-step",
+    // Far more than all steps were allowed, so something was stepped over.
+    let allowed = if motion.method() == Method::Gauss { 1.0 } else { 1e4 * tolerance * motion.steps() as f64 };
+    if let Some(drift) = motion.energy_drift().filter(|&drift| drift > allowed.clamp(1e-6, 1e-2)) {
+        warn(format_args!(
+            "the energy drifts by {}, so this result is not to be trusted; lower --tol or --max-step",
             short(drift, 2)
         ));
     }
@@ -102,7 +104,14 @@ impl Recorder {
         for event in run.take_events() {
             if let Some(table) = &mut self.section {
                 let code = self.names.iter().position(|name| name == event.name()).unwrap_or(0) as f64;
-                table.row([Cell::Text(event.name(), code)].into_iter().chain(cells(event.state())))?;
+                table.row(
+                    [
+                        Cell::Text(event.name(), code),
+                        Cell::Text(&kind_name(event.kind()), f64::from(event.kind() as u8)),
+                    ]
+                    .into_iter()
+                    .chain(cells(event.state())),
+                )?;
             }
             self.event_count += 1;
             self.events
@@ -110,7 +119,7 @@ impl Recorder {
         }
         match self.every {
             _ if self.rows.is_none() => {}
-            None => self.row(&run.state())?,
+            None => self.row(&run.sample(run.time())?)?,
             Some(interval) => loop {
                 // Rounding must not put a row a hair before the last one, nor 0.30000000000000004 in place of 0.3.
                 let time = self.start + self.written.0 as f64 / interval.recip();
@@ -192,6 +201,13 @@ impl Simulate {
                 "--every must be positive, and stay under the limit of {MOST_ROWS:e} rows"
             )));
         }
+        let place = |path: &Option<PathBuf>| path.as_ref().and_then(|path| std::path::absolute(path).ok());
+        if self.out.is_some() && place(&self.out) == place(&self.events) {
+            return Err(Error::input("--out and --events need a file each"));
+        }
+        if self.every.is_some() && self.out.is_none() {
+            warn("--every does nothing without --out");
+        }
         let first = run.state();
         warn_of_redundancy(&first);
         let mut recorder = Recorder {
@@ -199,7 +215,9 @@ impl Simulate {
             section: self
                 .events
                 .as_ref()
-                .map(|path| Table::create(path, &[vec!["event".into()], columns(description)].concat(), true))
+                .map(|path| {
+                    Table::create(path, &[vec!["event".into(), "kind".into()], columns(description)].concat(), true)
+                })
                 .transpose()?,
             names: description
                 .events

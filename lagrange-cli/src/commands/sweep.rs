@@ -17,7 +17,7 @@ const MOST_THREADS: u64 = 4096;
 pub struct Sweep {
     #[command(flatten)]
     source: Source,
-    /// A parameter or an entry of the start, and its values with both ends. The last one changes fastest
+    /// A parameter, an input or an entry of the start, and its values with both ends. The last one changes fastest
     #[arg(long, value_name = "NAME=FROM:TO:COUNT", required = true, num_args = 1..)]
     vary: Vec<String>,
     #[command(flatten)]

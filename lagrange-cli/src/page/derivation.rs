@@ -14,6 +14,10 @@ const MOST_LINES: usize = 150;
 /// Each piece is a formula of its own, so that a narrow page can break the line between them.
 fn formula(pieces: impl IntoIterator<Item = String>) -> String {
     let typeset = |(k, piece): (usize, String)| {
+        // After a factor, the typesetter would put a space inside the power of `\sin^2`, which then reads as sin 2θ.
+        let piece = ["sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh"]
+            .iter()
+            .fold(piece, |piece, name| piece.replace(&format!("\\{name}^"), &format!("\\,\\mathrm{{{name}}}^")));
         let (latex, mut mathml, storage) =
             (if k == 0 { piece } else { format!("{{}} {piece}") }, String::new(), Storage::new());
         let config = RenderConfig { display_mode: DisplayMode::Block, ..RenderConfig::default() };
@@ -23,7 +27,15 @@ fn formula(pieces: impl IntoIterator<Item = String>) -> String {
     format!("<div class=\"formula\">{}</div>\n", pieces.into_iter().enumerate().map(typeset).collect::<String>())
 }
 
-pub fn write(model: &Model) -> String {
+/// A message, with what it has in backticks as code.
+pub fn prose(message: &str) -> String {
+    let part =
+        |(k, part): (usize, &str)| if k % 2 == 1 { format!("<code>{}</code>", escaped(part)) } else { escaped(part) };
+    message.split('`').enumerate().map(part).collect()
+}
+
+/// The verdicts, and the derivation.
+pub fn write(model: &Model) -> (String, String) {
     let (report, mut compiler) = (model.verdicts(), model.compiler().lock());
     let (sheet, mut html) = (compiler.derived.worked(Detail::Steps), String::from("<h2>Derivation</h2>\n"));
     for (title, lines) in sheet.sections() {
@@ -43,7 +55,7 @@ pub fn write(model: &Model) -> String {
         );
     }
     let (sources, claims) = (&compiler.sources, &compiler.derived.model.claims);
-    html += if claims.is_empty() { "" } else { "<h2>Claims</h2>\n" };
+    let (derivation, mut html) = (html, String::from(if claims.is_empty() { "" } else { "<h2>Claims</h2>\n" }));
     for (claim, outcome) in
         claims.iter().zip(&report.outcomes).filter_map(|(claim, outcome)| Some((claim, outcome.as_ref()?)))
     {
@@ -76,11 +88,13 @@ pub fn write(model: &Model) -> String {
             }),
             _ => None,
         };
-        let (line, remark) = (sources.place(claim.span).line, escaped(&remark(outcome)));
+        let note = if let Outcome::Wrong(refutation) = outcome { refutation.note.as_ref() } else { None };
+        let note = note.map_or(String::new(), |note| format!("<p class=\"note\">Note: {}.</p>", prose(note)));
+        let (line, remark) = (sources.place(claim.span).line, prose(&remark(claim, outcome)));
         let caption =
             format!("<p class=\"note\"><strong class=\"{verdict}\">{verdict}</strong> line {line}: {remark}</p>");
         html += &format!(
-            "<div class=\"claim {verdict}-claim\">{scope}{}{caption}{}</div>\n",
+            "<div class=\"claim {verdict}-claim\">{scope}{}{caption}{}{note}</div>\n",
             formula(pieces),
             mended.unwrap_or_default()
         );
@@ -92,5 +106,5 @@ pub fn write(model: &Model) -> String {
             escaped(&culprit.slip.fix)
         );
     }
-    html
+    (html, derivation)
 }

@@ -2,7 +2,7 @@
 
 mod derivation;
 
-use crate::answer::{multiplier_names, number, say};
+use crate::answer::{multiplier_names, number, warn};
 use crate::commands::examples::title;
 use crate::commands::simulate::kind_name;
 use crate::options::{Integration, method_name};
@@ -10,6 +10,7 @@ use crate::pictures::chart::{Chart, Series};
 use crate::pictures::scene::{FINER, HOW_TO_DRAW, Mark, Point, Scene, WIDTH};
 use crate::pictures::trace::{Trace, states, trace};
 use crate::pictures::{escaped, symbol};
+use derivation::prose;
 use lagrange_tape::{Description, short};
 use lagrangian::{Error, Model, State, System};
 use serde_json::{Value, json};
@@ -58,6 +59,12 @@ fn plots(description: &Description, trace: &Trace) -> Result<String, Error> {
         if !against_time && curve.points.iter().all(still) {
             continue;
         }
+        // An energy that is 0 but for the error of the run is drawn as that constant.
+        let drift = trace.motion.energy_drift().filter(|&drift| drift < 1e-6 && y == "energy").unwrap_or(0.0);
+        let mut series = Series::of("", curve, against_time);
+        if series.points.iter().all(|point| point.1.abs() <= 2.0 * drift) {
+            series.points.iter_mut().for_each(|point| point.1 = 0.0);
+        }
         let marks = trace
             .events
             .iter()
@@ -65,13 +72,8 @@ fn plots(description: &Description, trace: &Trace) -> Result<String, Error> {
             .map(|event| event.time())
             .collect();
         let name = escaped(&format!("{} against {}", labels[1], labels[0]));
-        let drawn = Chart {
-            size: (440, if against_time { 230 } else { 320 }),
-            labels,
-            series: vec![Series::of("", curve, against_time)],
-            marks,
-        }
-        .draw(against_time)?;
+        let drawn = Chart { size: (440, if against_time { 230 } else { 320 }), labels, series: vec![series], marks }
+            .draw(against_time)?;
         // The page's own colours take over, for dark mode.
         let svg = drawn.svg.replace("#000000", "currentColor").replace("#FFFFFF", "none");
         let cursor = if against_time {
@@ -132,12 +134,12 @@ fn motion(model: &Model, integration: &Integration) -> Result<Motion, Error> {
     let ending = trace
         .failure
         .as_ref()
-        .map(|error| format!("<p class=\"wrong\">This is the motion so far: {}</p>", escaped(error.message())));
+        .map(|error| format!("<p class=\"wrong\">This is the motion so far: {}</p>", prose(error.message())));
     let data = scene_json(&scene, trace.start, end).to_string().replace('<', "\\u003c");
     let notes: String = notes
         .into_iter()
         .flatten()
-        .map(|note| format!("<p class=\"note\">{}</p>", escaped(note)))
+        .map(|note| format!("<p class=\"note\">{}</p>", prose(note)))
         .chain(ending)
         .collect();
     let start = states[0]
@@ -177,9 +179,9 @@ pub fn write(model: &Model, name: &str, integration: &Integration) -> Result<(St
     let cannot_run = model.parameters().iter().any(|parameter| parameter.1.is_nan())
         || !model.instance().description().functions.is_empty();
     let Motion { player, plots, tables, failure } = motion(model, integration).unwrap_or_else(|error| {
-        let player = format!("<p class=\"note\">There is no motion to show: {}.</p>", escaped(error.message()));
+        let player = format!("<p class=\"note\">There is no motion to show: {}.</p>", prose(error.message()));
         if cannot_run {
-            say(format_args!("warning: the report has no motion: {error}"));
+            warn(format_args!("the report has no motion: {error}"));
         }
         Motion { player, plots: String::new(), tables: String::new(), failure: (!cannot_run).then_some(error) }
     });
@@ -188,7 +190,7 @@ pub fn write(model: &Model, name: &str, integration: &Integration) -> Result<(St
         .into_iter()
         .take(60)
         .map(|(name, value)| (symbol(&name), if value.is_nan() { "no value".into() } else { short(value, 6) }));
-    let (parameters, derivation) = (table("Parameters", parameters), derivation::write(model));
+    let (parameters, (claims, derivation)) = (table("Parameters", parameters), derivation::write(model));
     let text = model.compiler().lock().sources.files[0].text.clone();
     let mut letters = name.chars().map(|c| if c == '_' { ' ' } else { c });
     let heading = escaped(&letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>());
@@ -199,6 +201,7 @@ pub fn write(model: &Model, name: &str, integration: &Integration) -> Result<(St
         style = include_str!("page.css"),
         player = player,
         plots = plots,
+        claims = claims,
         derivation = derivation,
         tables = parameters + &tables,
         source = escaped(text.trim()),

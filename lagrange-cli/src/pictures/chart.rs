@@ -91,7 +91,7 @@ fn axes<'a, 'b>(
     let [x_tick, y_tick] = floors.map(|floor| move |value: &f64| tick(if value.abs() < floor { &0.0 } else { value }));
     let mut builder = ChartBuilder::on(area);
     let builder =
-        builder.margin(10 * FINE).margin_right(16 * FINE).x_label_area_size(44 * FINE).y_label_area_size(72 * FINE);
+        builder.margin(10 * FINE).margin_right(24 * FINE).x_label_area_size(44 * FINE).y_label_area_size(72 * FINE);
     let mut plot = builder.build_cartesian_2d(x, y).map_err(cannot_draw)?;
     let mut mesh = plot.configure_mesh();
     mesh.x_labels(x_ticks)

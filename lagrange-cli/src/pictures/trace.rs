@@ -4,7 +4,8 @@ use lagrangian::{Error, Event, Motion, Simulation, State};
 
 const MOST_POINTS: usize = 4_000;
 const BUCKETS: f64 = 400.0;
-const MOST_EVENTS: usize = 200_000;
+/// More than any picture marks or lists.
+const MOST_EVENTS: usize = 100;
 
 /// Points `[t, x, y]`. A long curve is thinned to the extremes of x and of y in each stretch of time, so no peak is lost.
 #[derive(Clone, Default)]

@@ -6,7 +6,8 @@ use lagrange_tape::{Evidence, MotionClaim, Quantity};
 const HORIZON: f64 = 10.0;
 const ALLOWED: f64 = 1e-7;
 const MOST_STEPS: usize = 200_000;
-const MOST_SAMPLES: usize = 4_000;
+const FEWEST_SAMPLES: f64 = 1_500.0;
+const MOST_SAMPLES: usize = 6_000;
 
 #[derive(Default)]
 struct Record {
@@ -27,7 +28,10 @@ fn follow(instance: &Instance, record: &mut Record) -> Result<()> {
         let events = run.take_events();
         let breaks = events.iter().any(|event| matches!(event.kind(), EventKind::Release | EventKind::Impact));
         if stepped && !record.along_is_whole && (count % stride == 0 || breaks) {
-            for share in [0.31, 0.67, if breaks { 0.999_999 } else { 1.0 }] {
+            // Steps suit the motion, not the claim, so a long one gets more samples.
+            let pieces = (3.0 + (run.time() - reached) / HORIZON * FEWEST_SAMPLES).floor();
+            let shares = (1..pieces as u32).map(|piece| (f64::from(piece) - 0.07) / pieces);
+            for share in shares.chain([if breaks { 0.999_999 } else { 1.0 }]) {
                 record.along.extend(run.sample((reached + share * (run.time() - reached)).min(run.time())));
             }
         }

@@ -1,7 +1,8 @@
-//! Questions about a system: its `linear`ization and `modes`, whether it matches a derivation by hand (`verify`),
+//! Questions about a system: its `linear`ization, `equilibrium` and `modes`, whether it matches a derivation by hand (`verify`),
 //! whether the `claims` about its motion hold, and what its `scene` shows.
 
 mod claims;
+mod equilibrium;
 mod linear;
 mod modes;
 mod scene;

@@ -1,11 +1,12 @@
-//! An equilibrium and the small oscillations about it.
+//! The small oscillations about an equilibrium.
 
+use super::equilibrium::find_equilibrium;
+use super::linear::flushed;
 use super::spectrum::{eigenvalues, null_space, tangent_space, weakest_direction};
 use super::{Linearization, linearize};
-use crate::dynamics::{ACTIVE, Dynamics, largest};
-use crate::roots::{Local, Nearest, nearest};
+use crate::dynamics::{ACTIVE, Dynamics};
 use crate::{Error, Result};
-use lagrange_tape::Quantity;
+use lagrange_tape::{Op, Quantity};
 use nalgebra::{DMatrix, DVector};
 
 /// An equilibrium and its normal modes.
@@ -22,79 +23,55 @@ pub struct Modes {
     pub shapes: Vec<Vec<f64>>,
 }
 
-/// The accelerations at rest, and the held rows' gaps.
-fn imbalance(dynamics: &mut Dynamics, point: &DVector<f64>) -> Local {
-    let (n, active) = (point.len(), dynamics.rows(|mask| mask == ACTIVE));
-    dynamics.frame[..n].copy_from_slice(point.as_slice());
-    dynamics.refresh_inputs();
-    dynamics.settle_kinks();
-    let slopes = dynamics.sensitivity(0..n).unwrap_or_else(|_| DMatrix::from_element(n, n, f64::NAN));
-    let (gaps, of_gaps) = (dynamics.gaps(), dynamics.jacobian(Quantity::Constraints, 0..n));
-    let (accelerations, count) = (&dynamics.frame[dynamics.layout.unknowns()], n + active.len());
-    let rounding = (1e-12 * slopes.rows(0, n).amax() * (1.0 + point.amax())).max(1e-100);
-    Local {
-        values: DVector::from_fn(count, |i, _| {
-            if i >= n {
-                gaps.gap(active[i - n])
-            } else if slopes[0].is_nan() {
-                f64::NAN
-            } else {
-                accelerations[i]
-            }
-        }),
-        jacobian: DMatrix::from_fn(count, n, |i, j| if i < n { slopes[(i, j)] } else { of_gaps[(active[i - n], j)] }),
-        tolerances: DVector::from_fn(count, |i, _| if i < n { rounding } else { 1e-12 * gaps.size(0, active[i - n]) }),
-    }
+/// `before` has the events' functions at the start.
+fn doubts(dynamics: &mut Dynamics, before: &[f64]) -> Vec<String> {
+    let (clock, after) = (Op::Input(dynamics.layout.time() as u32), dynamics.get(Quantity::Watched).to_vec());
+    let driven = dynamics.instance.program.compiled.tape(Quantity::Accelerations).body.ops.contains(&clock);
+    let passed = dynamics
+        .description()
+        .events
+        .iter()
+        .zip(before.iter().zip(&after))
+        .filter(|(event, (before, after))| event.stops && *after / *before < -1e-9);
+    passed
+        .map(|(stop, _)| format!("this equilibrium lies beyond the stop `{}`, as seen from the start", stop.name))
+        .chain(driven.then(|| {
+            "the equations depend on the time, which is frozen at the start here; that cannot show a resonance".into()
+        }))
+        .collect()
 }
 
-fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
-    let n = dynamics.layout.n;
-    let start = DVector::from_column_slice(&dynamics.frame[..n]);
-    dynamics.frame[n..2 * n].fill(0.0);
-    let (masks, contacts) = (dynamics.masks().to_vec(), dynamics.one_sided());
-    dynamics.hold(&[]);
-    let pull =
-        DVector::from_column_slice(&dynamics.accelerate()[..n]).try_normalize(0.0).unwrap_or_else(|| DVector::zeros(n));
-    // A ball that is dropped comes to rest on the floor: so further tries hold every one-sided row, and then begin ever
-    // further along the way that it falls.
-    let shifts =
-        [0.0].into_iter().chain((-12..3).map(|power| 10f64.powi(power) * (1.0 + start.amax())).filter(|_| n <= 12));
-    for (shift, hold_all) in
-        shifts.flat_map(|shift| [(shift, false), (shift, true)]).filter(|attempt| !attempt.1 || !contacts.is_empty())
-    {
-        let layout = dynamics.layout;
-        dynamics.frame[..n].copy_from_slice(start.as_slice());
-        dynamics.frame[layout.masks()].copy_from_slice(&masks);
-        if hold_all {
-            dynamics.hold(&contacts);
-        }
-        let (Nearest::One(root) | Nearest::Ambiguous(root, _)) =
-            nearest(&mut |point| imbalance(dynamics, point), &(&start + shift * &pull))
-        else {
-            continue;
-        };
-        imbalance(dynamics, &root.map(|value| if value.abs() < 1e-15 * start.amax() { 0.0 } else { value }));
-        let (gaps, multipliers) = (dynamics.gaps(), &dynamics.frame[layout.multipliers()]);
-        let at_rest =
-            dynamics.rows(|mask| mask == ACTIVE).iter().all(|&row| gaps.rate(row).abs() <= 1e-10 * gaps.size(1, row));
-        if at_rest
-            && contacts.iter().all(|&row| {
-                gaps.gap(row) >= -1e-10 * gaps.size(0, row) && multipliers[row] >= -1e-10 * largest(multipliers)
-            })
-        {
-            return Ok(());
-        }
+/// Whether an eigenvalue lies further to the right than rounding could put it, which for a double one is much further.
+fn grows(roots: &[[f64; 2]]) -> bool {
+    let fastest = roots.iter().map(|[re, im]| re.hypot(*im)).fold(0.0, f64::max);
+    let is_double = |im: f64| roots.iter().filter(|other| (other[1] - im).abs() < 1e-4 * im.abs()).count() > 1;
+    let beyond = |&[re, im]: &[f64; 2], share: f64| re > share * im.abs() + 1e-13 * fastest;
+    roots
+        .iter()
+        .any(|root| beyond(root, 1e-7) || beyond(root, 1e-11) && root[0] > 1e-12 * fastest && !is_double(root[1]))
+}
+
+/// Whether a displacement that nothing takes back pushes along a direction without any force, as a hovering craft's tilt
+/// does. No eigenvalue shows that, and yet it grows as a power of the time.
+fn drifts(mass: &DMatrix<f64>, stiffness: &DMatrix<f64>) -> bool {
+    if (stiffness - stiffness.transpose()).amax() <= 1e-9 * stiffness.amax() {
+        return false;
     }
-    Err(Error::failed("no equilibrium was found near the start; for a steady motion, linearize there instead"))
+    let (free, unopposed) = (null_space(stiffness, 1e-12), null_space(&stiffness.transpose(), 1e-12));
+    let overlap = unopposed.transpose() * mass * &free;
+    !overlap.is_empty() && (overlap.amax() <= 1e-14 * mass.amax() || !null_space(&overlap, 1e-12).is_empty())
 }
 
 pub fn modes(mut dynamics: Dynamics) -> Result<Modes> {
+    let before = dynamics.get(Quantity::Watched).to_vec();
     find_equilibrium(&mut dynamics)?;
-    let (linearization, n) = (linearize(&mut dynamics)?, dynamics.layout.n);
+    let (mut linearization, n) = (linearize(&mut dynamics)?, dynamics.layout.n);
+    linearization.warnings.extend(doubts(&mut dynamics, &before));
     let allowed = tangent_space(&dynamics.gradients().select_rows(&dynamics.rows(|mask| mask == ACTIVE)));
     let [stiffness, damping, mass] = [0, n, dynamics.layout.unknowns().start].map(|first| {
         allowed.transpose() * dynamics.jacobian(Quantity::Residual, first..first + n).rows(0, n) * &allowed
     });
+    let (stiffness, damping) = (stiffness.map(flushed), damping.map(flushed));
     let gyroscopic = (&damping - damping.transpose()) / 2.0;
     let found = if allowed.is_empty() {
         Some(Vec::new())
@@ -104,10 +81,10 @@ pub fn modes(mut dynamics: Dynamics) -> Result<Modes> {
     };
     let mut found = found.ok_or_else(|| Error::failed("the modes could not be found"))?;
     found.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let fastest = linearization.eigenvalues.iter().map(|[re, im]| re.hypot(*im)).fold(0.0, f64::max);
-    let grows = linearization.eigenvalues.iter().any(|[re, im]| *re > 1e-7 * im.abs() + 1e-13 * fastest);
     let flat = &allowed * null_space(&stiffness, 1e-12);
-    let stable = !grows && !flat.column_iter().any(|direction| repels(&mut dynamics, direction.into()));
+    let stable = !grows(&linearization.eigenvalues)
+        && !drifts(&mass, &stiffness)
+        && !flat.column_iter().any(|direction| repels(&mut dynamics, direction.into()));
     let shapes =
         found.iter().map(|(_, real, imaginary)| amplitudes(&(&allowed * real), &(&allowed * imaginary))).collect();
     Ok(Modes { linearization, stable, frequencies: found.into_iter().map(|mode| mode.0).collect(), shapes })

@@ -10,10 +10,10 @@ mod taylor;
 pub use series::series;
 pub use taylor::Taylor;
 
-use crate::dynamics::Dynamics;
+use crate::dynamics::{Dynamics, largest};
 use crate::{Error, Result};
 
-/// How a motion is integrated.
+/// How a motion is integrated. From the moment that dry friction sticks, a run goes on with [`Dop853`](Method::Dop853).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
@@ -32,6 +32,8 @@ pub enum Method {
     Gauss,
 }
 
+const SMALL: f64 = 1e-3;
+
 #[derive(Clone)]
 pub struct Tolerance {
     pub relative: f64,
@@ -44,6 +46,18 @@ impl Tolerance {
     #[inline]
     pub fn of(&self, entry: usize, size: f64) -> f64 {
         self.absolute[entry] + self.relative * size.abs()
+    }
+
+    /// Lets the absolute tolerance shrink with a motion that is far below 1 in its units, as it would else be lost.
+    /// `smallness` is the largest entry of the state so far, and becomes `None` once that is no longer small.
+    #[inline]
+    pub fn follow(&mut self, smallness: &mut Option<f64>, state: &[f64]) {
+        if let Some(before) = *smallness {
+            let size = largest(state).max(before);
+            // The floor keeps the rounding of forces that cancel from stopping a run.
+            self.absolute.fill((self.relative * (size / SMALL).min(1.0)).max(1e-19));
+            *smallness = Some(size).filter(|&size| size < SMALL);
+        }
     }
 
     /// The root mean square of errors over what is allowed.
@@ -65,7 +79,7 @@ pub struct Step {
     pub continues: bool,
 }
 
-pub trait Stepper: Send {
+pub trait Stepper: Send + Sync {
     /// Writes the step's end, perhaps after shortening it. Gives whether it is accepted, and the length to try next.
     fn attempt(&mut self, dynamics: &mut Dynamics, step: &mut Step, tolerance: &Tolerance) -> (bool, f64);
 

@@ -7,7 +7,7 @@ use super::ensemble::Queue;
 use super::pace::{has_bumps, longest_step};
 use super::rank::WEAK;
 use super::stiffness::STIFFNESS_INTERVAL;
-use super::watch::Watcher;
+use super::watch::{BUMP_REACH, BUMP_STRIDE, Watcher};
 use super::{Run, Simulation};
 use crate::Method;
 use crate::dynamics::REDUNDANT;
@@ -176,9 +176,17 @@ impl<'a> Crew<'a> {
     #[inline(always)]
     fn calm(&mut self, accepted: Lanes) -> Lanes {
         let (mut calm, zero, n) = (Lanes::splat(1.0), Lanes::splat(0.0), self.screen.layout.n);
-        for (&(least, greatest), &side) in self.screen.ranges.iter().zip(&self.sides) {
-            let nearest = (side * least).lesser(side * greatest);
-            calm = (nearest - (greatest - least) * Lanes::splat(0.5)).pick(calm, zero);
+        for ((&(least, greatest), &side), &watcher) in
+            self.screen.ranges.iter().zip(&self.sides).zip(&self.screen.watchers)
+        {
+            let margin = (greatest - least) * Lanes::splat(0.5);
+            let room = match watcher {
+                Watcher::Bump => {
+                    (least.greater(-greatest) - Lanes::splat(BUMP_REACH)).greater(Lanes::splat(BUMP_STRIDE / 4.0))
+                }
+                _ => (side * least).lesser(side * greatest),
+            };
+            calm = (room - margin).pick(calm, zero);
         }
         if self.screen.layout.rows > 0 {
             for _ in 0..3 {
@@ -225,6 +233,8 @@ impl<'a> Crew<'a> {
 
     /// Puts a run on a lane, or finishes it there and then if lanes cannot carry it.
     fn load(&mut self, lane: usize, (index, mut run): (usize, Run<'a>), queue: &mut Queue<'_, 'a>) {
+        // Lanes share one tolerance.
+        while run.smallness.is_some() && run.step(queue.until).unwrap_or(false) {}
         let dynamics = &mut run.dynamics;
         let suits =
             run.method == Method::Dop853 && dynamics.direct().is_some() && !dynamics.masks().contains(&REDUNDANT);

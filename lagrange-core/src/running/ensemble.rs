@@ -3,11 +3,21 @@
 use super::crew::Crew;
 use super::{Motion, Run, Simulation};
 use crate::simd;
-use crate::{Error, Method, Result};
+use crate::{Method, Result};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// How one run of an [ensemble](Simulation::ensemble) differs from its simulation.
+///
+/// ```
+/// use lagrangian::{System, Variation, lagrangian};
+///
+/// let spring = lagrangian! { params { k = 1 }, T = dot(x)^2/2, V = k/2*x^2, initial { x = 1 } };
+/// let stiffer = [1.0, 4.0, 9.0].map(|k| Variation::new().with("k", k));
+/// let ends = spring.simulate().ensemble(&stiffer, 1.0).into_iter().collect::<Result<Vec<_>, _>>()?;
+/// assert!((ends[2].last().q()[0] - 3f64.cos()).abs() < 1e-8);
+/// # Ok::<(), lagrangian::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Variation {
     start: Option<(Vec<f64>, Vec<f64>)>,
@@ -27,7 +37,7 @@ impl Variation {
         self
     }
 
-    /// Changes a parameter, or one entry of the start such as `"theta"` or `"dot(theta)"`, by its ASCII name.
+    /// Changes a parameter, an input or one entry of the start, as [`Simulation::with`] does.
     #[must_use]
     pub fn with(mut self, name: &str, value: f64) -> Self {
         self.values.push((name.into(), value));
@@ -38,18 +48,7 @@ impl Variation {
         if let Some((q, v)) = &self.start {
             simulation = simulation.start(q, v);
         }
-        for (name, value) in &self.values {
-            let description = simulation.instance.description();
-            match description.parameters.iter().position(|other| other == name) {
-                Some(i) => std::sync::Arc::make_mut(&mut simulation.instance.parameters)[i] = *value,
-                None if description.state_entry(name).is_some() => simulation = simulation.start_with(name, *value),
-                None => {
-                    simulation = simulation
-                        .checked(Err(Error::input(format!("`{name}` is not a parameter, a coordinate or a velocity"))))
-                }
-            }
-        }
-        simulation
+        self.values.iter().fold(simulation, |simulation, (name, value)| simulation.with(name, *value))
     }
 }
 

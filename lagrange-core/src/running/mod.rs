@@ -1,10 +1,11 @@
 //! From steps to motions.
 //!
 //! A `simulation` sets up a `run`, which takes one step at a time. Where the model has events, kinks or contacts, `watch`
-//! finds their crossings on the step's `segment` and `transitions` acts on them. A `motion` keeps the segments, `ledger`
+//! finds their crossings on the step's `segment`, by `chebyshev` fits, and `transitions` acts on them. A `motion` keeps the segments, `ledger`
 //! accounts for the energy, and `lyapunov` follows a tangent. `pace`, `stiffness` and `rank` adapt the steps. An
 //! `ensemble` shares out many runs, and a `crew` of SIMD lanes takes their uneventful steps.
 
+mod chebyshev;
 mod crew;
 mod ensemble;
 mod ledger;

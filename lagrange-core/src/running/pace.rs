@@ -2,7 +2,7 @@
 
 use crate::dynamics::Dynamics;
 use crate::{Error, Instance, Method, Result, short};
-use lagrange_tape::{Binary, Op, Quantity, Unary};
+use lagrange_tape::{Binary, Op, Quantity};
 
 pub const MOST_STEPS: u64 = 200_000_000;
 const WINDOW: u64 = 20_000;
@@ -19,10 +19,10 @@ pub struct Pace {
     best: f64,
 }
 
-/// Functions that can be flat to the last digit and then rise. No estimate of the error foresees that.
+/// A high power can be flat to the last digit and then rise. No estimate of the error foresees that, and unlike for
+/// `exp`, no argument is watched.
 pub fn has_bumps(instance: &Instance) -> bool {
-    let bump =
-        |op: &Op| matches!(op, Op::Unary(Unary::Exp | Unary::Tanh | Unary::Cosh, _) | Op::Binary(Binary::Pow, ..));
+    let bump = |op: &Op| matches!(op, Op::Binary(Binary::Pow, ..));
     let watched = (!instance.description().events.is_empty()).then_some(Quantity::Watched);
     [Quantity::Accelerations]
         .into_iter()

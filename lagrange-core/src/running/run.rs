@@ -12,11 +12,25 @@ use super::{Event, Motion, Simulation};
 use crate::dynamics::{Dynamics, largest};
 use crate::methods::{Step, Stepper, Tolerance, first_length};
 use crate::{Error, Method, Result, State, short};
+use std::fmt;
 
 /// Bytes of a motion that is kept whole.
 const MOST_KEPT: usize = 1 << 30;
 
 /// A run in progress, from [`Simulation::run`]. It keeps only its last step, so it needs no more memory as it goes on.
+///
+/// ```
+/// use lagrangian::{System, lagrangian};
+///
+/// let cart = lagrangian! { inputs { u }, T = dot(x)^2/2, force x = u };
+/// let mut run = cart.simulate().run()?;
+/// for frame in 1..=60 {
+///     run.set_inputs(&[2.0])?;
+///     run.until(f64::from(frame) / 60.0)?;
+/// }
+/// assert!((run.state().q()[0] - 1.0).abs() < 1e-9);
+/// # Ok::<(), lagrangian::Error>(())
+/// ```
 pub struct Run<'a> {
     pub(super) dynamics: Dynamics<'a>,
     pub(super) time: f64,
@@ -29,6 +43,8 @@ pub struct Run<'a> {
     pub(super) method: Method,
     pub(super) automatic: bool,
     pub(super) tolerance: Tolerance,
+    /// The largest entry of the state so far, while that is small enough to tighten the tolerance.
+    pub(super) smallness: Option<f64>,
     max_step: f64,
     pub(super) watch: Watch,
     pub(super) ledger: Option<Ledger>,
@@ -54,7 +70,8 @@ pub fn check_end(time: f64, until: f64) -> Result<()> {
 impl<'a> Run<'a> {
     pub(super) fn new(simulation: &Simulation<'a>, mut dynamics: Dynamics<'a>) -> Result<Self> {
         simulation.check_step()?;
-        let tolerance = simulation.tolerances();
+        let (mut tolerance, mut smallness) = (simulation.tolerances(), simulation.absolute.is_none().then_some(0.0));
+        tolerance.follow(&mut smallness, dynamics.state());
         let tangent = simulation.lyapunov.then(|| Tangent::new(&mut dynamics, simulation.method)).transpose()?;
         let method = if tangent.is_some() || simulation.explicit_first {
             Method::Dop853
@@ -73,7 +90,7 @@ impl<'a> Run<'a> {
             stepper: method.stepper(&mut dynamics, tolerance.relative)?,
             automatic: simulation.method == Method::Auto && tangent.is_none(),
             max_step: simulation.max_step,
-            watch: Watch::new(&mut dynamics),
+            watch: Watch::new(&mut dynamics, method == Method::Gauss),
             ledger: simulation.keeps_all.then(|| Ledger::new(&mut dynamics)),
             rank: Rank::new(&mut dynamics),
             events: Vec::new(),
@@ -85,6 +102,7 @@ impl<'a> Run<'a> {
             pace: Pace::new(&dynamics, method),
             tangent,
             tolerance,
+            smallness,
             method,
             dynamics,
             time,
@@ -100,15 +118,20 @@ impl<'a> Run<'a> {
     }
 
     /// The state that the run has reached.
-    pub fn state(&mut self) -> State {
-        self.dynamics.place(self.time, &self.state);
-        self.dynamics.detailed_snapshot()
+    pub fn state(&self) -> State {
+        self.dynamics.snapshot_at(self.time, &self.state)
+    }
+
+    /// Whether a `stop` has ended the run.
+    pub fn is_stopped(&self) -> bool {
+        self.stopped
     }
 
     /// The state at a time within the last step.
     pub fn sample(&mut self, time: f64) -> Result<State> {
         if time == self.time {
-            return Ok(self.state());
+            self.dynamics.place(self.time, &self.state);
+            return Ok(self.dynamics.detailed_snapshot());
         }
         if self.failure.is_some() || !(self.step.time..self.time).contains(&time) {
             return Err(outside(time, self.step.time, self.time));
@@ -125,7 +148,9 @@ impl<'a> Run<'a> {
         if self.is_over(until) {
             return Ok(false);
         }
-        self.advance(until).map(|()| true).map_err(|cause| {
+        let advanced = self.advance(until);
+        self.tolerance.follow(&mut self.smallness, &self.state);
+        advanced.map(|()| true).map_err(|cause| {
             self.dynamics.place(self.time, &self.state);
             let failure = cause.during(&format!(
                 "the run cannot go on at t = {}, where {}",
@@ -145,14 +170,14 @@ impl<'a> Run<'a> {
         check_end(self.time, until)
     }
 
-    /// Goes on until this time or a `stop`, and gives the motion from where the run was. It can be called again.
+    /// Goes on until this time or a `stop`, and gives the motion from where the run was, with the events that have not
+    /// been taken yet. It can be called again.
     pub fn until(&mut self, time: f64) -> Result<Motion> {
         self.check_end(time)?;
         let (mut states, mut segments, keeps_all) = (Vec::new(), Vec::new(), self.ledger.is_some());
         let outcome = loop {
             if keeps_all {
-                self.dynamics.place(self.time, &self.state);
-                states.push(self.dynamics.snapshot());
+                states.push(self.state());
             }
             if segments.len() * (300 + 200 * self.state.len()) > MOST_KEPT {
                 break Err(Error::failed(
@@ -177,9 +202,8 @@ impl<'a> Run<'a> {
 
     /// The state reached, the run's figures so far, and the events that have not been taken yet.
     pub fn summary(&mut self) -> Motion {
-        self.dynamics.place(self.time, &self.state);
         Motion {
-            states: vec![self.dynamics.snapshot()],
+            states: vec![self.state()],
             segments: Vec::new(),
             events: self.take_events(),
             steps: self.steps,
@@ -195,7 +219,8 @@ impl<'a> Run<'a> {
         std::mem::take(&mut self.events)
     }
 
-    /// Holds the inputs at these values from now on, as a sampled controller does. This replaces a closure.
+    /// Holds the inputs at these values from now on, as a sampled controller does. This replaces a closure. An input
+    /// that was given a law of feedback keeps it, and its value here is added.
     pub fn set_inputs(&mut self, inputs: &[f64]) -> Result<()> {
         if self.steps > 0 && self.failure.is_none() {
             self.segment();
@@ -291,6 +316,7 @@ impl<'a> Run<'a> {
                 self.steps += 1;
                 return Ok(());
             }
+            self.watch.closing = arrives;
             if self.conclude(end, false)? {
                 self.steps += 1;
                 return Ok(());
@@ -317,5 +343,11 @@ impl<'a> Run<'a> {
         }
         self.length = first_length(&mut self.dynamics, &self.state, &self.tolerance);
         Ok(())
+    }
+}
+
+impl fmt::Debug for Run<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Run").field("time", &self.time).field("steps", &self.steps).finish_non_exhaustive()
     }
 }

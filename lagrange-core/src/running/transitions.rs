@@ -152,7 +152,7 @@ impl Run<'_> {
                 Watcher::Contact(row) => {
                     Error::failed("this constraint is hit and left without end").at(&description.rows[row].place)
                 }
-                Watcher::Event(_) => Error::failed("events follow each other without end"),
+                _ => Error::failed("events follow each other without end"),
             });
         }
         let (mut released, mut hit) = (Vec::new(), false);

@@ -4,15 +4,19 @@
 //! the step is halved until the fit is good, and the function itself is looked at wherever the fit turns: so two
 //! crossings in one step are both found.
 
+use super::chebyshev::{DEGREE, fit, point, root, turning_points};
 use super::segment::Segment;
+use crate::contact::MET;
 use crate::dynamics::{Dynamics, FREE, largest};
 use lagrange_tape::{Description, Quantity};
-use std::sync::LazyLock;
 
-const DEGREE: usize = 8;
 const DEEPEST: u32 = 12;
 /// With more pieces than this that no polynomial fits, the step is too long for the function.
 const MOST_ROUGH: usize = 64;
+/// Beyond this argument, `exp` and `tanh` are flat to the last digit or far from flat.
+pub const BUMP_REACH: f64 = 36.0;
+/// How far the argument may move within that reach in one step, so that the stages see the bump.
+pub const BUMP_STRIDE: f64 = 12.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Watcher {
@@ -20,6 +24,8 @@ pub enum Watcher {
     Kink(usize),
     /// A one-sided row: its multiplier while it is held, and else its gap.
     Contact(usize),
+    /// The argument of a function that may hide a smooth pulse. It only limits the step.
+    Bump,
 }
 
 #[derive(Clone, Copy)]
@@ -41,58 +47,10 @@ pub struct Watch {
     pub stalls: usize,
     /// The rows that have bounced off their boundary, and so may come back to it at any height.
     pub bouncing: Vec<usize>,
-}
-
-/// cos(jkπ/8), whose row 1 has the points from 1 down to −1.
-static COSINES: LazyLock<[[f64; DEGREE + 1]; DEGREE + 1]> = LazyLock::new(|| {
-    std::array::from_fn(|j| std::array::from_fn(|k| ((j * k) as f64 * std::f64::consts::PI / DEGREE as f64).cos()))
-});
-
-/// The k-th point from 0 to 1.
-fn point(k: usize) -> f64 {
-    (1.0 - COSINES[1][k]) / 2.0
-}
-
-/// The coefficients in x = 1 − 2 share.
-fn fit(values: &[f64; DEGREE + 1]) -> [f64; DEGREE + 1] {
-    let (cosines, halved) = (&*COSINES, |k: usize| if k.is_multiple_of(DEGREE) { 0.5 } else { 1.0 });
-    std::array::from_fn(|j| {
-        halved(j) * (0..=DEGREE).map(|k| halved(k) * values[k] * cosines[j][k]).sum::<f64>() * 2.0 / DEGREE as f64
-    })
-}
-
-/// The shares at which the fit turns.
-fn turning_points(c: &[f64; DEGREE + 1]) -> Vec<f64> {
-    if c[1].abs() > (2..=DEGREE).map(|k| (k * k) as f64 * c[k].abs()).sum() {
-        return Vec::new();
-    }
-    // The derivative of T_k is k U_{k−1}.
-    let slope = |share: f64| {
-        (1..=DEGREE).rev().fold((0.0, 0.0), |(b, before), k| (k as f64 * c[k] + (2.0 - 4.0 * share) * b - before, b)).0
-    };
-    let grid = (0..48).map(|i| (f64::from(i) / 48.0, f64::from(i + 1) / 48.0));
-    grid.filter(|&(a, b)| (slope(a) > 0.0) != (slope(b) > 0.0))
-        .map(|(a, b)| root(a, b, slope(a), slope(b), slope).0)
-        .collect()
-}
-
-/// The Illinois method, down to rounding. Gives a point on the side of `b`, and the value there.
-fn root(mut a: f64, mut b: f64, mut at_a: f64, mut at_b: f64, mut function: impl FnMut(f64) -> f64) -> (f64, f64) {
-    let (mut kept, mut last) = (0, at_b);
-    for round in 0..200 {
-        let secant = a + (b - a) * at_a / (at_a - at_b);
-        let middle = if secant > a && secant < b && round % 4 != 3 { secant } else { a + (b - a) / 2.0 };
-        if middle <= a || middle >= b || b - a < 1e-18 || last == 0.0 {
-            break;
-        }
-        let value = function(middle);
-        if value == 0.0 || (value > 0.0) == (last > 0.0) {
-            (b, at_b, last, at_a, kept) = (middle, value, value, if kept == 1 { at_a / 2.0 } else { at_a }, 1);
-        } else {
-            (a, at_a, at_b, kept) = (middle, value, if kept == -1 { at_b / 2.0 } else { at_b }, -1);
-        }
-    }
-    (b, last)
+    /// Whether the step ends where the run is to end, and may be taken up by another.
+    pub closing: bool,
+    /// Whether steps cannot be shortened.
+    pub fixed_step: bool,
 }
 
 /// In the order of the outputs of [`Quantity::Watched`].
@@ -102,17 +60,20 @@ pub fn watchers(description: &Description) -> Vec<Watcher> {
         .map(Watcher::Event)
         .chain((0..description.kinks.len()).map(Watcher::Kink))
         .chain(contacts)
+        .chain(std::iter::repeat_n(Watcher::Bump, description.bumps))
         .collect()
 }
 
 impl Watch {
-    pub fn new(dynamics: &mut Dynamics) -> Watch {
+    pub fn new(dynamics: &mut Dynamics, fixed_step: bool) -> Watch {
         let description = dynamics.description();
         let mut watch = Watch {
             watchers: watchers(description),
             sides: vec![0.0; description.events.len()],
             stalls: 0,
             bouncing: Vec::new(),
+            closing: false,
+            fixed_step,
         };
         watch.restart(dynamics);
         watch
@@ -202,12 +163,29 @@ impl Watch {
                 found: &mut found,
                 values: Vec::new(),
             };
+            if watcher == Watcher::Bump {
+                // An argument that jumps would be too fast for any step.
+                let may_shorten = !self.fixed_step && segment.length > 1e-11 * (1.0 + segment.time.abs());
+                if may_shorten && search.passes_bump(values) {
+                    return None;
+                }
+                continue;
+            }
             if !matches!(watcher, Watcher::Event(_)) || side == 0.0 {
                 search.visit(0.0, values[0]);
             }
             search.piece(0.0, 1.0, values, 0);
             if search.rough > MOST_ROUGH {
                 return None;
+            }
+            // A run that starts from here would take this zero for its start, and record nothing.
+            let rounding = if matches!(watcher, Watcher::Contact(_)) { MET * (1.0 + size) } else { 1e-13 * size };
+            let arrives = self.closing
+                && search.side == side
+                && values[DEGREE].abs() <= rounding
+                && side * values[0] > 1e3 * rounding;
+            if arrives && !matches!(watcher, Watcher::Kink(_)) {
+                found.push(Crossing { share: 1.0, watcher, side: -side, genuine: true });
             }
         }
         found.sort_by(|a, b| a.share.total_cmp(&b.share));
@@ -237,6 +215,12 @@ impl Search<'_, '_> {
         self.values.clear();
         self.watch.measure(self.dynamics, &mut self.values);
         self.values[self.index]
+    }
+
+    fn passes_bump(&mut self, values: [f64; DEGREE + 1]) -> bool {
+        let turns: Vec<f64> = turning_points(&fit(&values)).into_iter().map(|share| self.value(share)).collect();
+        let within = values.iter().chain(&turns).map(|value| value.clamp(-BUMP_REACH, BUMP_REACH));
+        within.clone().fold(-BUMP_REACH, f64::max) - within.fold(BUMP_REACH, f64::min) > BUMP_STRIDE
     }
 
     fn piece(&mut self, from: f64, to: f64, values: [f64; DEGREE + 1], depth: u32) {

@@ -50,6 +50,19 @@ fn rebuilt(original: &Model, syntax: &Syntax) -> Option<Derived> {
     Derived::new(model).ok()
 }
 
+/// How many coordinates have a positive inertia of their own, at one point.
+fn massive(derived: &mut Derived) -> Option<usize> {
+    let (domain, mass) = (Domain::new(derived, Needs::Nothing, 0)?, derived.mass_matrix(WORK)?);
+    let graph = &derived.model.context.graph;
+    let mut values = domain.draw(graph, Spread::Moderate, 0);
+    Some(
+        mass.iter()
+            .enumerate()
+            .filter(|(i, row)| row.get(i).is_some_and(|&entry| values.get(graph, entry) > 0.0))
+            .count(),
+    )
+}
+
 /// Whether one of these claims holds at one point in `f64`.
 fn sieve(derived: &mut Derived, wrong: &[usize]) -> Option<()> {
     let domain = Domain::new(derived, Needs::Motion, 0)?;
@@ -82,7 +95,7 @@ pub fn find(derived: &Derived, before: &[Option<Outcome>], integrator: Option<In
     let is_kinetic = |position: usize| matches!(&model.syntax.statements[position].item, Item::Energy(label, _) if label.name == "T");
     candidates
         .sort_by_key(|(position, _, edit)| (edit.rank, is_kinetic(*position), std::cmp::Reverse(edit.span.start)));
-    let mut confirmed = 0;
+    let (mut confirmed, inertias) = (0, massive(&mut derived.clone()));
     candidates.into_iter().take(WORK / model.context.graph.size()).find_map(|(position, side, edit)| {
         let mut item = model.syntax.statements[position].item.clone();
         let target = sides(&mut item).swap_remove(side);
@@ -93,6 +106,8 @@ pub fn find(derived: &Derived, before: &[Option<Outcome>], integrator: Option<In
         let mut edited =
             edited.filter(|edited| edited.model.claims.len() == before.len() && confirmed < MOST_CONFIRMED)?;
         sieve(&mut edited, &unconditional)?;
+        // No mending takes away a coordinate, or makes its mass negative.
+        (massive(&mut edited) >= inertias).then_some(())?;
         confirmed += 1;
         let after = outcomes(&edited, integrator, false);
         let holds = |outcomes: &[Option<Outcome>], k: usize| outcomes[k].as_ref().is_some_and(Outcome::holds);

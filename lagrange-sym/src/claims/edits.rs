@@ -87,7 +87,14 @@ impl Site<'_> {
         } else {
             parts.iter().position(|part| part.0).unwrap_or(parts.len())
         };
-        parts.insert(position, (divides, factor.clone()));
+        match parts.last_mut() {
+            Some((true, divisor)) if divides => {
+                let mut below = factors(divisor);
+                below.insert(if is_number { 0 } else { below.len() }, (false, factor.clone()));
+                *divisor = product(below);
+            }
+            _ => parts.insert(position, (divides, factor.clone())),
+        }
         self.edit(
             rank,
             product(parts),

@@ -5,8 +5,9 @@ use super::sampler::{Domain, Point, Sample, Spread};
 use super::survey::{BITS, CROSS_CHECKS, Finding, POINTS, survey};
 use super::{Needs, Outcome};
 use crate::Derived;
-use crate::algebra::{Graph, Id, Number, Symbol, Uses};
+use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses};
 use crate::model::{Claim, Link, Scope};
+use crate::syntax::ast::Kind;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Terms for one proof, and what each claim adds to the allowance of a whole sheet.
@@ -149,6 +150,9 @@ impl Judge {
         if !matches!(first, Finding::Holds { .. }) {
             return (first, false);
         }
+        if let Some(fails) = self.survey_at_zeros(claim, link, &sample.domain) {
+            return (fails, false);
+        }
         let (allowed, Sample { domain, points, .. }) = (self.budget.min(PROOF_BUDGET), &mut *sample);
         let mut budget = allowed;
         let mut non_zero = |graph: &Graph, id: Id| {
@@ -177,22 +181,43 @@ impl Judge {
             .flat_map(|&(left, right)| [left, right])
             .chain(sample.domain.relations.iter().copied())
             .collect();
-        let kinked = graph.reach(&roots, |id| graph.uses(id, Uses::KINK) && matches!(finding, Finding::Holds { .. }));
-        let conditions: BTreeSet<Id> = kinked.into_iter().filter_map(|id| graph.node(id).kink()).collect();
-        for (condition, top) in conditions
-            .into_iter()
-            .take(MOST_KINKS)
-            .flat_map(|condition| [-1000, -1, 1, 1000].map(|top| (condition, top)))
-        {
-            let (mut domain, offset) = (sample.domain.clone(), graph.fraction(top, 1000));
-            let beside = graph.sub(condition, offset);
-            let there = domain
-                .restrict(graph, &[beside], &[])
-                .map(|()| survey(graph, &mut Sample::new(domain, Spread::Moderate), link, CROSS_CHECKS));
-            if let Some(fails @ Finding::Fails(_)) = there {
-                return fails;
-            }
+        let nodes = graph.reach(&roots, |_| matches!(finding, Finding::Holds { .. }));
+        let conditions: BTreeSet<Id> = nodes.into_iter().filter_map(|id| graph.node(id).kink()).collect();
+        let beside = conditions.into_iter().take(MOST_KINKS).flat_map(|id| [-1000, -1, 1, 1000].map(|top| (id, top)));
+        self.survey_at(&sample.domain, link, beside.collect()).unwrap_or(finding)
+    }
+
+    /// The first failure where one of these expressions has its value, in thousandths.
+    fn survey_at(&mut self, domain: &Domain, link: &Link, places: Vec<(Id, i64)>) -> Option<Finding> {
+        let graph = self.derived.model.graph();
+        places.into_iter().find_map(|(expression, thousandths)| {
+            let (mut domain, value) = (domain.clone(), graph.fraction(thousandths, 1000));
+            let there = graph.sub(expression, value);
+            domain.restrict(graph, &[there], &[])?;
+            let finding = survey(graph, &mut Sample::new(domain, Spread::Moderate), link, CROSS_CHECKS);
+            matches!(finding, Finding::Fails(_)).then_some(finding)
+        })
+    }
+
+    /// The algebra takes `sign` to be ±1. So its zero is tried too, unless it may come from a derivative, which does not
+    /// exist there.
+    fn survey_at_zeros(&mut self, claim: &Claim, link: &Link, domain: &Domain) -> Option<Finding> {
+        let mut derivatives = false;
+        for side in &claim.chain.sides {
+            side.walk(&mut |part| {
+                derivatives |= matches!(&part.kind, Kind::Call(name, _, arguments) if name == "diff" || name == "dot" && arguments[0].as_name().is_none())
+            });
         }
-        finding
+        let (graph, roots) =
+            (self.graph(), link.sides.iter().flat_map(|&(left, right)| [left, right]).collect::<Vec<_>>());
+        let plain = !derivatives && !roots.iter().any(|&root| graph.uses(root, Uses::FORCE));
+        let zero = |id: Id| if let Node::Apply(Fun::Sign, a) = graph.node(id) { Some((a, 0)) } else { None };
+        let zeros = graph
+            .reach(&roots, |id| plain && graph.uses(id, Uses::KINK))
+            .into_iter()
+            .filter_map(zero)
+            .take(MOST_KINKS)
+            .collect();
+        self.survey_at(domain, link, zeros)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The `sampler` finds points on the constraints and the motion, by `newton`'s method and in any precision. `judge`
 //! has `survey` (or `near`) compare a claim's sides there, and asks `proof` to reduce their difference to zero. For a wrong
-//! claim, `refute` gives a counterexample, `slips` sieves single `edits` of it with the help of `fit`, and `culprit` sieves
+//! claim, `refute` gives a counterexample and `notes`, `slips` sieves single `edits` of it with the help of `fit`, and `culprit` sieves
 //! edits of the model.
 
 mod culprit;
@@ -11,6 +11,7 @@ mod fit;
 mod judge;
 mod near;
 mod newton;
+mod notes;
 mod proof;
 mod refute;
 mod sampler;
@@ -51,13 +52,13 @@ impl Report {
         }
         self.outcomes.iter().zip(&model.claims).find_map(|(outcome, claim)| match outcome.as_ref()? {
             Outcome::Undecided(reason) => Some((claim.chain.span, format!("this claim is undecided: {reason}"))),
-            Outcome::Wrong(refutation) => Some(match &refutation.slip {
-                Some(slip) => (
-                    slip.span,
-                    format!("this claim is wrong: {}\nthis holds: {}\n{}", slip.hint, slip.fix, refutation.example()),
-                ),
-                None => (refutation.span, format!("this claim is wrong: {}", refutation.example())),
-            }),
+            Outcome::Wrong(refutation) => {
+                let (span, slip) = refutation.slip.as_ref().map_or((refutation.span, String::new()), |slip| {
+                    (slip.span, format!("{}\nthis holds: {}\n", slip.hint, slip.fix))
+                });
+                let note = refutation.note.as_ref().map_or(String::new(), |note| format!("\nnote: {note}"));
+                Some((span, format!("this claim is wrong: {slip}{}{note}", refutation.example())))
+            }
             _ => None,
         })
     }

@@ -42,10 +42,12 @@ impl Judge {
         Some(values)
     }
 
-    /// Agreement to first order: a gap that falls with the square of the distance. Also gives points close by.
+    /// Agreement to first order: a gap that falls with the square of the distance. Also gives points close by, and
+    /// many for a link without sides.
     pub fn near(&mut self, items: &[StartItem], link: &Link, domain: &Domain) -> (Finding, Vec<Values<f64>>) {
         let (bits, mut points, mut close) = (2 * precision(self.graph(), link), 0, Vec::new());
-        for attempt in 0..24 {
+        let wanted = if link.sides.is_empty() { 40 } else { 6 };
+        for attempt in 0..4 * wanted {
             let Some(centre) = self.centre(items, domain, attempt, bits) else { continue };
             let graph = self.graph();
             let at = |exponent: f64| {
@@ -81,7 +83,7 @@ impl Judge {
             }
             close.push(Values::new(53, visible.symbols().iter().map(|(&symbol, value)| (symbol, value.to_f64()))));
             points += usize::from(defined);
-            if points == 6 {
+            if points == wanted {
                 return (Finding::Holds { points, gap: 0.0 }, close);
             }
         }

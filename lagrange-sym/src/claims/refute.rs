@@ -3,7 +3,7 @@
 use super::judge::Judge;
 use super::sampler::{Domain, Sample, Spread};
 use super::survey::{Failure, Finding, compare, precision};
-use super::{Needs, Outcome, Refutation, slips};
+use super::{Needs, Outcome, Refutation, notes, slips};
 use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
 use crate::mechanics::{Simplifier, length};
 use crate::model::{Claim, Link, Scope};
@@ -29,7 +29,7 @@ impl Judge {
         if self.explain {
             let mut moderate = Sample::new(sample.domain.clone(), Spread::Moderate);
             let points = match near {
-                Some(items) => self.near(items, &Link { sides: Vec::new(), rounding: None }, &sample.domain).1,
+                Some(items) => self.near(items, &Link::default(), &sample.domain).1,
                 None => {
                     moderate.reach(self.graph(), moderate.domain.affordable(140));
                     moderate.points.into_iter().map(|point| point.rough).collect()
@@ -39,8 +39,17 @@ impl Judge {
                 let finding = near.map(|items| judge.near(items, link, &sample.domain).0);
                 matches!(finding.unwrap_or_else(|| judge.survey_in_full(sample, link)), Finding::Holds { .. })
             };
-            refutation.slip =
-                slips::find(self, claim, position, points, if near.is_some() { 1e-8 } else { 1e-9 }, &mut holds);
+            let tolerance = if near.is_some() { 1e-8 } else { 1e-9 };
+            refutation.slip = slips::find(self, claim, position, points, tolerance, &mut holds);
+            // A slip in the calculus is a likelier story than a line that says nothing.
+            if matches!(claim.scope, Scope::Always)
+                && refutation.slip.as_ref().is_some_and(|slip| slip.fix.ends_with(" = 0"))
+                && let Outcome::Wrong(identity) =
+                    self.link(&Claim { scope: Scope::Identically, ..claim.clone() }, position, link)
+            {
+                refutation.slip = identity.slip.filter(|slip| !slip.fix.ends_with(" = 0")).or(refutation.slip);
+            }
+            refutation.note = notes::note(&self.derived.model, claim, position, refutation.slip.is_some());
         }
         Outcome::Wrong(Box::new(refutation))
     }
@@ -165,6 +174,7 @@ impl Judge {
             right: sides[1],
             gap,
             slip: None,
+            note: None,
         }
     }
 }

@@ -8,7 +8,7 @@ use super::judge::Judge;
 use super::{Slip, fit};
 use crate::algebra::{Fun, Graph, Id, Node, Symbol, Uses, Values};
 use crate::mechanics::length;
-use crate::model::{Claim, Context, Link};
+use crate::model::{Claim, Context, Link, Scope};
 use crate::printing::{HOLE, Notation, Trees};
 use crate::syntax::ast::{Chain, Expr, Kind, product, sum};
 
@@ -68,7 +68,11 @@ pub fn find(
         span: claim.chain.span,
     };
     points.retain_mut(|values| {
-        link.sides.iter().all(|&(left, right)| (values.get(graph, left) - values.get(graph, right)).is_finite())
+        link.sides
+            .iter()
+            .flat_map(|(left, right)| [left, right])
+            .chain(&link.roots)
+            .all(|&id| values.get(graph, id).is_finite())
     });
     // The sieve is sharpest where the link fails.
     let failing = points.iter_mut().position(|values| !agrees(graph, values, link, tolerance)).unwrap_or(0);
@@ -80,7 +84,10 @@ pub fn find(
     edits.into_iter().find_map(|(side, edit)| {
         let (chain, link) = search.resolved(side, edit.apply(&search.chain.sides[side]))?;
         let written = chain.sides.iter().map(plain).collect::<Vec<_>>();
+        // Another name under a derivative often makes it vanish, which explains nothing.
+        let empty = edit.rank == Rank::OtherName && link.sides.iter().all(|&sides| sides == (Id::ZERO, Id::ZERO));
         let sieved = written[0] != written[1]
+            && !empty
             && search.points.iter_mut().take(4).all(|values| agrees(search.judge.graph(), values, &link, tolerance));
         (sieved && holds(search.judge, &link)).then(|| Slip { span: edit.span, hint: edit.hint, fix: write(&chain) })
     })
@@ -184,7 +191,10 @@ impl Search<'_> {
                         trees.iter().take(30).map(|factor| site.with_factor(Rank::MissingFactor, factor, false)),
                     );
                 }
-                if site.may_be_sum() {
+                // `M` may stand for `(M + m)`.
+                let is_factor =
+                    site.expr.as_name().is_some() && matches!(site.parent, Some(Expr { kind: Kind::Product(_), .. }));
+                if site.may_be_sum() || is_factor {
                     own.extend(self.missing_term(side, &site, link));
                 }
                 edits.extend(own.into_iter().map(|edit| (side, edit)));
@@ -195,8 +205,12 @@ impl Search<'_> {
             side.as_name().is_some()
                 || matches!(&side.kind, Kind::Call(name, ..) if ["dot", "ddot", "diff"].contains(&name.as_str()))
         };
+        // To first order, a higher power wipes a term out as well.
+        let drops = |edit: &Edit| edit.rank == Rank::ExtraTerm && matches!(self.claim.scope, Scope::Near(_));
         edits.sort_by_key(|(side, edit)| {
-            (is_subject(&chain.sides[*side]) && ![Rank::TotalDerivative, Rank::Index].contains(&edit.rank), edit.rank)
+            let in_subject =
+                is_subject(&chain.sides[*side]) && ![Rank::TotalDerivative, Rank::Index].contains(&edit.rank);
+            (in_subject, !drops(edit), edit.rank, if edit.rank == Rank::MissingTerm { edit.hint.len() } else { 0 })
         });
         edits
     }
@@ -261,7 +275,13 @@ impl Search<'_> {
             (top as f64 / bottom as f64).to_string()
         };
         rest.insert(0, (false, Expr::number(if bottom < 100 { top.to_string() } else { number.clone() })));
-        rest.extend((bottom < 100).then(|| (true, Expr::number(bottom))));
+        match rest.last_mut() {
+            _ if bottom >= 100 => {}
+            Some((true, divisor)) => {
+                *divisor = product([vec![(false, Expr::number(bottom))], factors(divisor)].concat())
+            }
+            _ => rest.push((true, Expr::number(bottom))),
+        }
         let hint = match numbers.len() {
             0 => format!("a factor {number} is missing here"),
             _ if number == "1" => "this number should not be here".into(),

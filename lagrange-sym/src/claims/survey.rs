@@ -57,6 +57,7 @@ pub fn compare(
         let mut before: Option<[Big; 3]> = None;
         for bits in [1, 2, 4, 8].map(|factor| factor * bits) {
             let values = domain.exact(graph, point, bits)?;
+            link.roots.iter().all(|&root| values.get(graph, root).is_defined()).then_some(())?;
             let (left, right) = (values.get(graph, left), values.get(graph, right));
             let (gap, size) =
                 (Some(left.minus(&right)).filter(Big::is_defined)?, left.scale().max(right.scale()).max(0.0));
@@ -109,7 +110,7 @@ pub fn survey(graph: &Graph, sample: &mut Sample, link: &Link, wanted: usize) ->
     match points {
         _ if points >= wanted.min(8) => Finding::Holds { points, gap },
         _ if sample.points.is_empty() => Finding::Unclear(
-            "no state was found that meets its conditions, the constraints and the assumptions, with definite accelerations",
+            "no state was found that meets its conditions, the constraints and the assumptions, with definite accelerations; a parameter keeps the sign of its default, or is positive",
         ),
         _ => Finding::Unclear(
             "too few states could be found precisely at which its sides are defined; a condition with a double root, such as `x^2 = 0`, is better written as `x = 0`",

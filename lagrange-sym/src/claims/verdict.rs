@@ -39,6 +39,8 @@ pub struct Refutation {
     /// Left minus right, which may be too small to show in the sides.
     pub gap: f64,
     pub slip: Option<Slip>,
+    /// How the claim was read, where its author may have meant something else.
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Debug)]

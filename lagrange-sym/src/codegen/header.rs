@@ -71,7 +71,7 @@ pub fn omissions(description: &Description, defaults: &[f64], start: Option<&Sta
         }
     });
     let kinks = (!description.kinks.is_empty())
-        .then(|| "kinks (abs, sign, min, max) are not located, so a step across one is less accurate".to_owned());
+        .then(|| "kinks (abs, sign, min, max) are not located, so a step across one is less accurate, and dry friction chatters where it should stick".to_owned());
     let lacking = description
         .parameters
         .iter()

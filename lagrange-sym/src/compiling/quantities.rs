@@ -3,7 +3,7 @@
 use super::factor::Factors;
 use super::lower::lower;
 use super::solving::Solution;
-use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
+use crate::algebra::{Fun, Graph, Id, Node, Sparse, Symbol, Uses};
 use crate::mechanics::Detail;
 use crate::model::Scope;
 use crate::printing::Notation;
@@ -12,6 +12,7 @@ use lagrange_tape::{
     Compiled, Description, Drawing, Layout, MotionClaim, Quantity, Row, Source, StartItem, Tape, Trigger,
 };
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub struct Compiler {
@@ -19,6 +20,8 @@ pub struct Compiler {
     pub sources: Sources,
     /// The conditions of the kinks in the equations, inner ones first.
     kinks: Vec<Id>,
+    /// The arguments of functions that can be flat to the last digit and then rise.
+    bumps: Vec<Id>,
     solution: Option<Solution>,
 }
 
@@ -28,18 +31,33 @@ pub struct Shared(Arc<Mutex<Compiler>>);
 
 impl Shared {
     pub fn new(derived: Derived, sources: Sources) -> Shared {
-        let mut compiler = Compiler { derived, sources, kinks: Vec::new(), solution: None };
+        let mut compiler = Compiler { derived, sources, kinks: Vec::new(), bumps: Vec::new(), solution: None };
         let derived = &compiler.derived;
         let roots = compiler.closed_loop(
             &[&derived.momenta[..], &derived.forcing, &derived.rates, &derived.biases, &[derived.model.lagrangian()]]
                 .concat(),
         );
+        let events: Vec<Id> = compiler.derived.model.events.iter().map(|event| event.function).collect();
+        let events = compiler.closed_loop(&events);
         let graph = &*compiler.derived.graph();
-        let conditions =
-            graph.reach(&roots, |id| graph.uses(id, Uses::KINK)).into_iter().filter_map(|id| graph.node(id).kink());
-        compiler.kinks = conditions.filter(|&condition| graph.uses(condition, Uses::VARYING)).collect();
-        compiler.kinks.sort();
-        compiler.kinks.dedup();
+        let kinked =
+            |roots: &[Id]| graph.reach(roots, |id| graph.uses(id, Uses::KINK)).into_iter().map(|id| graph.node(id));
+        // Where an event's function is flat, nothing else tells that it is about to move.
+        let flat = |node: &Node| match *node {
+            Node::Pick(_, a, b) => !graph.uses(a, Uses::VARYING) || !graph.uses(b, Uses::VARYING),
+            _ => false,
+        };
+        let conditions = kinked(&roots).chain(kinked(&events).filter(flat)).filter_map(Node::kink);
+        let arguments = graph
+            .reach(&[&roots[..], &events].concat(), |id| graph.uses(id, Uses::VARYING))
+            .into_iter()
+            .filter_map(|id| {
+                if let Node::Apply(Fun::Exp | Fun::Tanh | Fun::Cosh, a) = graph.node(id) { Some(a) } else { None }
+            });
+        let watched = |ids: BTreeSet<Id>| {
+            ids.into_iter().filter(|&id| graph.uses(id, Uses::VARYING) && !graph.uses(id, Uses::FORCE)).collect()
+        };
+        (compiler.kinks, compiler.bumps) = (watched(conditions.collect()), watched(arguments.collect()));
         Shared(Arc::new(Mutex::new(compiler)))
     }
 
@@ -152,6 +170,7 @@ impl Compiler {
                 .iter()
                 .map(|condition| place(*context.kinks.get(condition).unwrap_or(&anywhere)))
                 .collect(),
+            bumps: self.bumps.len(),
             start: model.start.iter().map(|item| StartItem { kind: item.kind, place: place(item.span) }).collect(),
             start_time: model.start_time,
             claims: model.claims.iter().filter_map(claim).collect(),
@@ -238,8 +257,8 @@ impl Compiler {
                 let events: Vec<Id> = model.events.iter().map(|event| event.function).collect();
                 let gaps: Vec<Id> =
                     model.constraints.iter().filter(|row| row.one_sided).map(|row| row.function).collect();
-                // The kinks have their feedback already.
-                let functions = [self.closed_loop(&events), self.kinks.clone(), gaps].concat();
+                // The kinks and bumps have their feedback already.
+                let functions = [self.closed_loop(&events), self.kinks.clone(), gaps, self.bumps.clone()].concat();
                 self.with_sizes(functions)
             }
         }

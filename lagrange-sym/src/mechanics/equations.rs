@@ -1,9 +1,9 @@
 //! The equations of motion, on the graph.
 
 use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
-use crate::model::Model;
+use crate::model::{Model, resolve_with};
 use crate::source::refuse;
-use crate::{Origin, Result, Settings, Sources, limits};
+use crate::{Origin, Result, Settings, Sources, limits, syntax};
 use rustc_hash::FxHashMap;
 
 /// A model with its equations M q̈ = f + Aᵀλ and A q̈ + bias = 0, where M = ∂momenta/∂q̇ and A = ∂rates/∂q̇.
@@ -27,7 +27,7 @@ fn velocity_column(symbol: Symbol) -> Option<usize> {
 impl Derived {
     /// Reads and derives a model. Its texts are added to `sources`, which an error's span points into.
     pub fn read(origin: &Origin, settings: &Settings, sources: &mut Sources) -> Result<Derived> {
-        Derived::new(Model::read(origin, settings, sources)?)
+        Derived::new(resolve_with(syntax::read(origin, sources)?, settings, sources)?)
     }
 
     pub fn new(mut model: Model) -> Result<Derived> {

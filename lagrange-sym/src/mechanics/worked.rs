@@ -5,6 +5,7 @@ use super::equations::Derived;
 use crate::algebra::{Big, Id, Number, Sparse, Symbol, Uses, Values};
 use crate::printing::{Draft, Part, Sheet, Side, Trees};
 use crate::syntax::ast::{Comparison, Expr, Kind};
+use crate::syntax::names::SCRIPT_L;
 use lagrange_tape::Random;
 use rustc_hash::FxHashMap;
 
@@ -39,7 +40,9 @@ impl Derived {
         let cyclic = if detail >= Detail::Summary { work.summary() } else { Vec::new() };
         if detail == Detail::Steps {
             work.steps();
-            work.with_constraints();
+        }
+        if detail == Detail::Steps || detail == Detail::Summary && !work.derived.rates.is_empty() {
+            work.with_constraints(detail);
         }
         let mut lines = work.lines;
         lines.sort_by_key(|line| line.0);
@@ -197,7 +200,7 @@ impl Work<'_> {
         let l = if context.names.contains_key("L") && !context.names.contains_key("=L") {
             difference
         } else {
-            Expr::name("L")
+            Expr::name(if context.names.contains_key("L") { SCRIPT_L } else { "L" })
         };
         let names = context.coordinates.clone();
         let lagrangian = self.simple(self.derived.model.lagrangian());
@@ -245,8 +248,8 @@ impl Work<'_> {
         known
     }
 
-    /// The equations with the constraints put in, the multipliers, and the first-order form.
-    fn with_constraints(&mut self) -> Option<()> {
+    /// The equations with the constraints put in, the accelerations and multipliers, and the first-order form.
+    fn with_constraints(&mut self, detail: Detail) -> Option<()> {
         let (n, mut matrix) =
             (self.derived.model.size(), self.mass.clone().filter(|_| self.derived.rates.len() <= 64)?);
         let known = self.explicit_constraints();
@@ -285,8 +288,12 @@ impl Work<'_> {
         for (multiplier, &value) in self.derived.multipliers().into_iter().zip(&solved[n..]) {
             self.line(Part::Forces, multiplier, value);
         }
+        for (acceleration, &value) in self.derived.coordinates(2).into_iter().zip(&solved).filter(|_| solved.len() > n)
+        {
+            self.line(Part::Solved, acceleration, value);
+        }
         let (positions, velocities) = (self.derived.coordinates(0), self.derived.coordinates(1));
-        for i in (0..n).filter(|&i| !known.contains_key(&positions[i])) {
+        for i in (0..n).filter(|&i| detail == Detail::Steps && !known.contains_key(&positions[i])) {
             let name = self.derived.model.context.coordinates[i].clone();
             self.line(
                 Part::FirstOrder,

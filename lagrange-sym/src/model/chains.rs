@@ -40,7 +40,22 @@ impl Context {
             Comparison::About => refuse!(chain.span, "`≈` can only end a chain"),
             _ => refuse!(chain.span, "a claim is an equation, with `=` or `≈`"),
         };
-        Ok(Link { sides: self.sides(chain, link, locals)?, rounding })
+        self.roots.clear();
+        let sides = if self.says_constant(&chain.sides[link + 1]) {
+            self.evaluate(&chain.sides[link], locals)?
+                .components()
+                .into_iter()
+                .map(|part| (self.graph.rate(part), Id::ZERO))
+                .collect()
+        } else {
+            self.sides(chain, link, locals)?
+        };
+        Ok(Link { sides, rounding, roots: std::mem::take(&mut self.roots) })
+    }
+
+    /// Whether this is the right side of `A = const`, which claims that A's rate is 0.
+    pub fn says_constant(&self, side: &Expr) -> bool {
+        side.as_name().is_some_and(|name| matches!(name, "const" | "constant") && !self.names.contains_key(name))
     }
 
     pub(super) fn start_items(&mut self, chain: &Chain, locals: &Locals) -> Result<Vec<StartItem>> {
@@ -79,6 +94,9 @@ impl Context {
                 },
             };
             items.push(StartItem { kind, span, value });
+        }
+        if items.is_empty() {
+            refuse!(span, "this involves no coordinate or velocity");
         }
         Ok(items)
     }

@@ -6,7 +6,7 @@ use super::value::Value;
 use crate::algebra::{Fun, Graph, Id, Symbol, Uses};
 use crate::source::{refuse, suggestion};
 use crate::syntax::ast::{Expr, Kind, Range};
-use crate::syntax::names::EULER;
+use crate::syntax::names::{EULER, SCRIPT_L, is_energy};
 use crate::{Diagnostic, Result, Span, limits};
 use dashu_base::Abs;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -65,6 +65,9 @@ pub struct Context {
     pub in_claim: bool,
     /// Where each kink was written, by its condition.
     pub kinks: FxHashMap<Id, Span>,
+    /// The roots that the claim at hand takes. It says nothing where one is not defined, even if it cancels.
+    pub roots: Vec<Id>,
+    pub warnings: Vec<Diagnostic>,
     pub work: usize,
     pub(super) depth: usize,
 }
@@ -230,10 +233,16 @@ impl Context {
         let negative = number.is_some() && self.graph.has_minus(power);
         Ok(Value::Scalar(match self.value(base, locals)? {
             Value::Scalar(Id::ZERO) if negative => refuse!(span, "this divides by zero"),
-            Value::Scalar(base) => self.graph.pow(base, power),
+            Value::Scalar(base) => self.raise(base, power),
             Value::Vector(parts) if power == Id::TWO => self.graph.dot(&parts, &parts),
             other => refuse!(span, "{} has no such power; only the square of a vector is defined", other.describe()),
         }))
+    }
+
+    pub(super) fn raise(&mut self, base: Id, exponent: Id) -> Id {
+        let power = self.graph.pow(base, exponent);
+        self.roots.extend((self.in_claim && self.graph.as_integer(exponent).is_none()).then_some(power));
+        power
     }
 
     fn is_undeclared(&self, name: &str) -> bool {
@@ -285,12 +294,18 @@ impl Context {
 
     fn undeclared(&mut self, name: &str, span: Span) -> Attempt<Value> {
         let numbered = name.strip_prefix("lambda").and_then(|digits| digits.parse::<usize>().ok());
+        // Once the equations are known, `p_x` is the momentum that the derivation prints.
+        let moving = name.strip_prefix("p_").and_then(|name| self.coordinates.iter().position(|other| other == name));
+        if let Some((i, _)) = moving.zip(self.multipliers) {
+            let lagrangian = self.energy("L", span)?.scalar(span)?;
+            return Ok(Value::Scalar(self.graph.partial(lagrangian, Symbol::Coordinate(i, 1))));
+        }
         let symbol = match (name, numbered, self.multipliers) {
             ("t", ..) => Symbol::Time,
             ("pi", ..) => Symbol::Pi,
             (crate::printing::HOLE, ..) => Symbol::Hole,
             (EULER, ..) => return Ok(Value::Scalar(self.graph.apply(Fun::Exp, Id::ONE))),
-            ("T" | "V" | "U" | "L", ..) => return self.energy(name, span),
+            _ if is_energy(name) => return self.energy(&name.replace(SCRIPT_L, "L"), span),
             ("lambda", _, Some(1)) => Symbol::Multiplier(0, 0),
             ("lambda", _, Some(count @ 2..)) => {
                 refuse!(span, "`lambda` is ambiguous: write one of `lambda1` to `lambda{count}`")

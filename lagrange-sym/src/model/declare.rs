@@ -83,7 +83,9 @@ impl Context {
         match name {
             "t" => refuse!(span, "`t` is the time, and cannot be declared"),
             "pi" => refuse!(span, "`pi` is a constant of the language, and cannot be declared"),
-            _ if is_function(name) => refuse!(span, "`{name}` is a function of the language, and cannot be declared"),
+            _ if is_function(name) && name != "sum" => {
+                refuse!(span, "`{name}` is a function of the language, and cannot be declared")
+            }
             "=V" if self.names.contains_key(name) => {
                 refuse!(span, "the potential energy (`V` or `U`) is already defined")
             }
@@ -160,9 +162,15 @@ impl Context {
 
     /// A constant expression, and its value.
     pub fn constant(&mut self, expr: &Expr, locals: &Locals) -> Result<(crate::algebra::Id, f64)> {
-        let id = self.scalar(expr, locals)?;
+        let rule = "this must be a constant expression; for a value that follows from others, use `let`";
+        let id = self.scalar(expr, locals).map_err(|mut error| {
+            if error.message.starts_with("unknown name") {
+                error.message = format!("{}; {rule}", error.message.split(';').next().unwrap_or_default());
+            }
+            error
+        })?;
         if self.graph.uses(id, Uses::ANYTHING) {
-            refuse!(expr.span, "this must be a constant expression; for a value that follows from others, use `let`");
+            refuse!(expr.span, "{rule}");
         }
         match Values::<f64>::new(53, []).get(&self.graph, id) {
             value if value.is_finite() => Ok((id, value)),

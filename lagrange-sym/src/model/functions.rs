@@ -4,8 +4,8 @@ use super::context::{Attempt, Context, Locals, Meaning};
 use super::value::{Matrix, Value, transform};
 use crate::algebra::{Fun, Id, Symbol, Uses};
 use crate::source::refuse;
-use crate::syntax::ast::Expr;
-use crate::{Result, Span, limits};
+use crate::syntax::ast::{Expr, Kind};
+use crate::{Diagnostic, Result, Span, limits};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
@@ -95,12 +95,31 @@ impl Context {
             }
             _ if primes > 0 => refuse!(span, "a prime needs one of the model's own functions, of one argument"),
             _ => {
+                if matches!(function, "dot" | "ddot") && values.len() == 1 {
+                    self.check_moves(&arguments[0], &values[0])?;
+                }
                 let value = self.builtin(function, &values, arguments, span)?;
                 let kink = self.graph.node(self.graph.split(value.components()[0]).1).kink();
                 self.kinks.extend(kink.map(|condition| (condition, span)).filter(|_| !self.in_claim));
                 Ok(value)
             }
         }
+    }
+
+    /// The rate of a parameter by itself is 0, and is hardly ever meant: `m'` may be another mass, and `y` a coordinate.
+    fn check_moves(&mut self, argument: &Expr, value: &Value) -> Result<()> {
+        let symbol = value.scalar(argument.span).ok().and_then(|id| self.graph.as_symbol(id));
+        let (Some(name), Some(Symbol::Parameter(i))) = (argument.as_name(), symbol) else { return Ok(()) };
+        if self.parameters[i].name == name {
+            let message = format!(
+                "`{name}` is a constant parameter, so its rate is 0; if it varies, list it in `coords` or define it with `let`"
+            );
+            if self.infers_parameters {
+                refuse!(argument.span, "{message}");
+            }
+            self.warnings.push(Diagnostic::at(argument.span, message));
+        }
+        Ok(())
     }
 
     fn builtin(&mut self, function: &str, values: &[Value], arguments: &[Expr], span: Span) -> Result<Value> {
@@ -175,7 +194,7 @@ impl Context {
             return Ok(graph.apply(fun, a));
         }
         Ok(match function {
-            "sqrt" => graph.pow(a, Id::HALF),
+            "sqrt" => self.raise(a, Id::HALF),
             "atan2" | "arctan2" => graph.atan2(a, arguments[1]),
             "cot" | "sec" | "csc" => {
                 let (sine, cosine) = (graph.apply(Fun::Sin, a), graph.apply(Fun::Cos, a));
@@ -209,10 +228,14 @@ impl Context {
             }
         }
         let mut value = values[0].clone();
+        // What only comes to a coordinate, as ∂L/∂ẋ does for a unit mass, is not written as one.
+        let mut named = arguments[0].rate_of().is_some()
+            || !matches!(arguments[0].kind, Kind::Call(..) | Kind::Product(_) | Kind::Sum(_));
         for (symbol, span) in variables {
             let graph = &mut self.graph;
-            let coordinate =
-                matches!(value, Value::Scalar(id) if matches!(graph.as_symbol(id), Some(Symbol::Coordinate(..))));
+            named &= symbol == Symbol::Time;
+            let coordinate = named
+                && matches!(value, Value::Scalar(id) if matches!(graph.as_symbol(id), Some(Symbol::Coordinate(..))));
             let moves = value.components().iter().any(|&part| graph.uses(part, Uses::STATE | Uses::FORCE));
             if symbol == Symbol::Time && moves && !coordinate && !self.in_claim {
                 refuse!(

@@ -2,9 +2,10 @@
 
 use super::context::{Context, Meaning, energy_key};
 use super::declare::Instance;
-use crate::algebra::Uses;
+use crate::algebra::{Symbol, Uses};
 use crate::source::refuse;
 use crate::syntax::ast::{Expr, Item, Kind};
+use crate::syntax::names::is_energy;
 use crate::{Diagnostic, Result, Span};
 use rustc_hash::FxHashSet;
 
@@ -30,7 +31,8 @@ impl Context {
     }
 
     fn is_unclaimed(&self, name: &str, locals: &[String]) -> bool {
-        let builtin = matches!(name, "t" | "pi" | "T" | "V" | "U" | "L" | "e")
+        let builtin = is_energy(name)
+            || matches!(name, "t" | "pi" | "e")
             || !name.starts_with(|c: char| c.is_alphabetic() && c != 'ℯ');
         !builtin && !self.names.contains_key(name) && !locals.iter().any(|local| local == name)
     }
@@ -104,9 +106,17 @@ impl Context {
         Ok(())
     }
 
-    /// Inferred parameters such as `mg`, where the model also has `m` and `g`, and such as `xdot`.
-    pub fn doubtful_parameters(&self) -> impl Iterator<Item = Diagnostic> {
-        self.parameters.iter().filter_map(|parameter| {
+    /// Inferred parameters such as `mg`, where the model also has `m` and `g`, such as `xdot`, and such as `kx` where
+    /// `x` itself is not among the symbols `in_energies`.
+    pub fn doubtful_parameters(&self, in_energies: &[Symbol]) -> impl Iterator<Item = Diagnostic> {
+        let absent: Vec<&String> = self
+            .coordinates
+            .iter()
+            .enumerate()
+            .filter(|(i, _)| in_energies.binary_search(&Symbol::Coordinate(*i, 0)).is_err())
+            .map(|entry| entry.1)
+            .collect();
+        self.parameters.iter().filter_map(move |parameter| {
             let name = parameter.name.as_str();
             if name == "Delta" {
                 return Some(Diagnostic::at(
@@ -123,7 +133,16 @@ impl Context {
                     ends.filter_map(|end| Some(format!("{} {}", &name[start..end], readings[end].as_ref()?))).next();
             }
             let velocity = name.strip_suffix("dot").filter(|stem| self.coordinates.iter().any(|other| other == stem));
-            let meant = velocity.map(|stem| format!("dot({stem})")).or(readings.swap_remove(0))?;
+            let factor = |coordinate: &&String| {
+                let stem = name
+                    .strip_suffix(*coordinate)
+                    .filter(|stem| matches!(stem.len(), 1..=2) && !stem.ends_with('_'))?;
+                Some(format!("{stem} {coordinate}"))
+            };
+            let meant = velocity
+                .map(|stem| format!("dot({stem})"))
+                .or(readings.swap_remove(0))
+                .or_else(|| absent.iter().find_map(factor))?;
             Some(Diagnostic::at(
                 parameter.span,
                 format!("`{name}` is read as one parameter; did you mean `{}`?", meant.trim_end()),

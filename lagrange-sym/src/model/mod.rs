@@ -14,11 +14,11 @@ mod value;
 
 pub use context::{Context, Locals};
 pub use functions::{NAMED, parse_number};
-pub use settings::Settings;
+pub use settings::{Settings, resolve_with};
 
 use crate::algebra::{Graph, Id, Symbol, Values};
+use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Expr};
-use crate::syntax::{self, Origin, Syntax};
 use crate::{Diagnostic, Result, Sources, Span};
 use lagrange_tape::{Shape, StartKind};
 
@@ -79,12 +79,14 @@ pub enum Scope {
     At(String),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Link {
     /// The left and right side of each component.
     pub sides: Vec<(Id, Id)>,
     /// For `≈`, half a unit of the last digit given.
     pub rounding: Option<f64>,
+    /// What must be defined for the sides to be, though it may have cancelled in them.
+    pub roots: Vec<Id>,
 }
 
 #[derive(Clone)]
@@ -137,12 +139,6 @@ pub fn constant(text: &str) -> Result<f64> {
 }
 
 impl Model {
-    /// Reads a model. Its texts are added to `sources`, which an error's span points into.
-    pub fn read(origin: &Origin, settings: &Settings, sources: &mut Sources) -> Result<Model> {
-        let syntax = syntax::read(origin, sources)?;
-        settings::resolve_with(syntax, settings, sources)
-    }
-
     pub fn graph(&mut self) -> &mut Graph {
         &mut self.context.graph
     }

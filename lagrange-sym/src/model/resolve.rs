@@ -1,6 +1,6 @@
 //! Goes through the statements: first those that make the equations, then those that may use their multipliers.
 
-use super::context::{Locals, energy_key};
+use super::context::{Locals, Meaning, energy_key};
 use super::declare::Instance;
 use super::value::Value;
 use super::{Claim, Constraint, Drawing, Event, Model, Scope};
@@ -23,15 +23,13 @@ const SHAPES: &[(&str, Shape, usize, usize, &str)] = &[
 impl Model {
     /// `constants` replace the values of `const` statements.
     pub fn resolve(syntax: &Syntax, constants: &[(String, Expr)]) -> Result<Model> {
-        let mut model = Model::default();
+        let mut model = Model { warnings: syntax.warnings.clone(), ..Model::default() };
         let instances = model.context.declare(&syntax.statements, constants)?;
-        let has_block =
-            |name| instances.iter().any(|(statement, _)| matches!(statement.item, Item::Block(block) if block == name));
         model.check_energies(&instances)?;
-        if !has_block("coords") {
-            model.context.infer_coordinates(&instances, has_block("params"), &mut model.warnings)?;
+        if !syntax.names.has_coords {
+            model.context.infer_coordinates(&instances, syntax.names.has_params, &mut model.warnings)?;
         }
-        model.context.infers_parameters = !has_block("params");
+        model.context.infers_parameters = !syntax.names.has_params;
         model.context.has_constraints = syntax.names.has_constraints;
         model.input_defaults = vec![0.0; model.context.inputs.len()];
         model.feedback = vec![Id::ZERO; model.context.inputs.len()];
@@ -53,8 +51,19 @@ impl Model {
                 _ => {}
             }
         }
+        for (name, span) in &syntax.vectors {
+            if let Some(Meaning::Known(Value::Scalar(_))) = model.context.names.get(name) {
+                refuse!(
+                    *span,
+                    "`{name}` is written as a vector, but is a scalar here; give it components, as in `let {name} = [a, b, c]`"
+                );
+            }
+        }
+        model.warnings.append(&mut model.context.warnings);
         if std::mem::take(&mut model.context.infers_parameters) {
-            model.warnings.extend(model.context.doubtful_parameters());
+            let in_energies = model.context.graph.symbols(&[model.lagrangian()]);
+
+            model.warnings.extend(model.context.doubtful_parameters(&in_energies));
             let stray = |parameter: &super::Parameter| {
                 Diagnostic::at(
                     parameter.span,
@@ -72,7 +81,10 @@ impl Model {
     fn check_energies(&self, instances: &[Instance]) -> Result<()> {
         let has = |key: &str| self.context.names.contains_key(key);
         if !has("=T") && !has("=L") {
-            return Err(Diagnostic::new("the model has no kinetic energy `T = …` and no Lagrangian `L = …`"));
+            let advice = if has("T") || has("L") { "; an energy is written without `let`" } else { "" };
+            return Err(Diagnostic::new(format!(
+                "the model has no kinetic energy `T = …` and no Lagrangian `L = …`{advice}"
+            )));
         }
         for (statement, _) in instances {
             let Item::Energy(label @ Label { name, .. }, lagrangian) = &statement.item else { continue };

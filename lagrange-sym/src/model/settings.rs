@@ -1,7 +1,7 @@
 //! Changes to a model from outside its text.
 
 use super::{Locals, Model};
-use crate::algebra::Uses;
+use crate::algebra::{Id, Uses};
 use crate::source::{refuse, suggestion};
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Comparison, Expr, Item, Kind};
@@ -76,6 +76,10 @@ impl Model {
             context.forbid(self.feedback[i], Uses::UNSOLVED, "an input", value.span)?;
             if context.graph.uses(self.feedback[i], Uses::INPUT) {
                 refuse!(value.span, "an input cannot depend on an input");
+            }
+            // A number is no feedback: it takes the default's place, and a run may replace it.
+            if !context.graph.uses(self.feedback[i], Uses::ANYTHING) {
+                (self.feedback[i], self.input_defaults[i]) = (Id::ZERO, context.constant(value, &locals)?.1);
             }
         } else if context.coordinates.contains(&name) {
             refuse!(target.span, "`{name}` is a coordinate; its start is changed with `--at`");

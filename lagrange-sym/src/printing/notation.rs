@@ -2,7 +2,7 @@
 
 use crate::syntax::ast::{Comparison, Expr, Kind};
 use crate::syntax::greek;
-use crate::syntax::names::EULER;
+use crate::syntax::names::{EULER, SCRIPT_L};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Notation {
@@ -33,6 +33,7 @@ pub fn latex_name(name: &str) -> String {
 fn name_parts(name: &str) -> (String, String) {
     let word = |word: &str| match greek::letter(word) {
         Some(_) => format!("\\{word}"),
+        None if word == SCRIPT_L => "\\mathcal{L}".into(),
         None if word == EULER => "\\mathrm{e}".into(),
         None if word.chars().count() == 1 || word.chars().all(|c| c.is_ascii_digit()) => word.into(),
         None => format!("\\mathrm{{{}}}", word.replace('_', "\\_")),

@@ -8,10 +8,9 @@
 //! primary = number | name | member | call | bracket | list | "|" sum "|" | derivative
 //! ```
 
-use super::ast::{Expr, Kind, Range};
-use super::parser::Parser;
+use super::ast::{Comparison, Expr, Kind, Range};
+use super::parser::{BeforeBracket, Parser};
 use super::rates::order_after;
-use super::statement::KEYWORDS;
 use super::token::{Bracket, Tok, Token};
 use crate::source::refuse;
 use crate::{Result, Span, limits};
@@ -93,29 +92,6 @@ impl Parser<'_> {
         }
     }
 
-    /// Refuses what looks like a factor but is more likely a slip, or the start of another statement.
-    fn check_juxtaposition(&mut self) -> Result<()> {
-        let next = self.peek();
-        let after_bracket =
-            self.written(self.last).ends_with([')', ']', '}', '½']) || self.written(self.last).starts_with('\\');
-        if matches!(&next.tok, Tok::Number(text) if !after_bracket && !text.contains('/'))
-            || matches!(next.tok, Tok::Number(_)) && !next.latex && self.written(self.last).parse::<f64>().is_ok()
-        {
-            refuse!(next.span, "an operator is missing before this number");
-        }
-        let Some(word) = next.plain_name().filter(|_| !next.latex && next.spaced) else { return Ok(()) };
-        let keyword = KEYWORDS.contains(&word.as_str())
-            && matches!(self.ahead(1).tok, Tok::Word(_) | Tok::Open(_) | Tok::Text(_) | Tok::Compare(_));
-        let energy = matches!(word.as_str(), "T" | "V" | "U" | "L") && matches!(self.ahead(1).tok, Tok::Compare(_));
-        if (keyword || energy && self.after_equals) && !self.names.knows(&word) {
-            if !self.first_pass {
-                refuse!(next.span, "a `,` or `;` is missing before this");
-            }
-            self.stray_keyword = self.stray_keyword.or(Some(next.span));
-        }
-        Ok(())
-    }
-
     fn signed_power(&mut self) -> Result<Expr> {
         let start = self.peek().span;
         let (negative, power) = (self.signs(), self.power()?);
@@ -172,7 +148,14 @@ impl Parser<'_> {
                     self.take();
                     let axis =
                         ["x", "y", "z"].iter().position(|axis| self.peek().plain_name().as_deref() == Some(axis));
-                    let Some(axis) = axis else { return self.expected("a component `x`, `y` or `z`") };
+                    let Some(axis) = axis else {
+                        let is_method = self.ahead(1).tok == Tok::Open(Bracket::Round);
+                        return self.expected(if is_method {
+                            "a formula such as `cos(x)` or `x^2`, not a method"
+                        } else {
+                            "a component `x`, `y` or `z`"
+                        });
+                    };
                     self.take();
                     self.since(start, Kind::Component(Box::new(value), axis))
                 }
@@ -198,17 +181,22 @@ impl Parser<'_> {
             return self.expected("an expression");
         }
         if let Tok::Open(kind) = self.peek().tok {
-            let start = self.peek().span;
+            let (start, before) = (self.peek().span, self.last);
             let mut items = self.bracket()?;
+            let called = self.findings.before_bracket.iter().rfind(|name| items.len() > 1 && name.span == before);
+            let function =
+                called.map(|called| called.name.as_str()).filter(|name| !self.names.knows(name)).unwrap_or("");
             return match items.len() {
                 1 => Ok(items.remove(0).at(start.to(self.last))),
                 _ if kind == Bracket::Square || self.first_pass => Ok(self.since(start, Kind::List(items))),
+                _ if !function.is_empty() => Err(self.names.unknown_function(function, before)),
                 _ => refuse!(start.to(self.last), "a vector takes square brackets, and a decimal takes a point"),
             };
         }
         let Token { tok, span, .. } = self.take();
         match tok {
             Tok::Number(text) => Ok(self.since(span, Kind::Number(text))),
+            Tok::Name(name, 0) if name == "sum" && !self.at(Tok::Open(Bracket::Round)) => self.name(name, span),
             Tok::Name(name, 0) if self.names.is_function(&name) && !self.locals.contains(&name) => {
                 self.call(name, span)
             }
@@ -241,6 +229,12 @@ impl Parser<'_> {
             items.push(self.expression()?);
         }
         (self.in_bars, self.in_condition) = outer;
+        if matches!(
+            self.peek().tok,
+            Tok::Compare(Comparison::Above | Comparison::Below | Comparison::AtLeast | Comparison::AtMost)
+        ) {
+            refuse!(self.peek().span, "a comparison is not a value; a step at x = 0 is `(1 + sign(x))/2`");
+        }
         if !matches!(self.peek().tok, Tok::Close(_)) {
             return self.expected("a closing bracket");
         }
@@ -256,12 +250,12 @@ impl Parser<'_> {
             value = self.since(span, Kind::Member(name.clone(), Box::new(index)));
         }
         if self.eat_of_time() {
-            self.findings.used.insert(name);
+            self.note_use(name);
             return Ok(self.since(span, Kind::OfTime(Box::new(value))));
         }
         let number_in_brackets = matches!((&self.ahead(1).tok, &self.ahead(2).tok), (Tok::Number(_), Tok::Close(_)));
         if !self.at(Tok::Open(Bracket::Round)) {
-            self.findings.used.insert(name);
+            self.note_use(name);
         } else if number_in_brackets && self.names.coordinates.contains(&name) {
             let number = self.written(self.ahead(1).span);
             let whole = span.to(self.ahead(2).span);
@@ -272,9 +266,15 @@ impl Parser<'_> {
                 )
             }
         } else if !self.locals.contains(&name) {
-            self.findings.before_bracket.push((name, span));
+            let lone = self.ahead(1).plain_name().is_some() && matches!(self.ahead(2).tok, Tok::Close(_));
+            self.findings.before_bracket.push(BeforeBracket { name, span, lone });
         }
         Ok(value)
+    }
+
+    fn note_use(&mut self, name: String) {
+        self.findings.in_model.extend((!self.in_claim).then(|| name.clone()));
+        self.findings.used.insert(name);
     }
 
     pub fn range(&mut self) -> Result<Range> {

@@ -2,7 +2,7 @@
 
 use super::ast::Comparison;
 use super::lexer::{Rule, has_comparison, hidden, raised, span_of, symbol};
-use super::names::is_function;
+use super::names::{EULER, SCRIPT_L, is_function};
 use super::token::{Bracket, Letter, Tok, Token, joined, letters};
 use super::{greek, rates};
 use crate::source::{refuse, suggestion};
@@ -16,7 +16,10 @@ const LAYOUT: &[&str] = &[
 ];
 /// These change only the look of their argument.
 #[rustfmt::skip]
-const FONTS: &[&str] = &["mathbf", "boldsymbol", "bm", "vec", "mathcal", "mathscr", "boxed"];
+const FONTS: &[&str] = &["mathcal", "mathscr", "boxed"];
+const VECTORS: &[&str] = &["mathbf", "boldsymbol", "bm", "vec"];
+/// Words that join two equations.
+const JOINS: &[&str] = &["and", "or", "so", "hence", "thus", "therefore"];
 /// These make one name of their argument.
 const UPRIGHT: &[&str] = &["mathrm", "text", "textrm", "mathit", "operatorname"];
 const ENVIRONMENTS: &[&str] = &["aligned", "align", "split", "equation", "gathered", "gather", "multline", "eqnarray"];
@@ -141,7 +144,10 @@ impl<'a> Translator<'a> {
     }
 
     fn name_part(&mut self) -> Result<String> {
-        let (start, text) = (self.last, self.spelled()?);
+        let (start, mut text) = (self.last, self.spelled()?);
+        if text == "const." {
+            text.pop();
+        }
         if text.is_empty() || !text.chars().all(|c| c.is_alphanumeric() || c == '_') {
             refuse!(start.to(self.last), "only letters and digits can be part of a name");
         }
@@ -230,6 +236,9 @@ impl<'a> Translator<'a> {
                 }
                 Ok(())
             }
+            Some(Token { tok: Tok::Sign('∂'), .. }) => {
+                refuse!(at, "write a partial derivative as `\\frac{{\\partial L}}{{\\partial x}}`")
+            }
             _ => refuse!(at, "a subscript must follow a letter"),
         }
     }
@@ -263,7 +272,7 @@ impl<'a> Translator<'a> {
             "le" | "leq" | "leqslant" => Tok::Compare(Comparison::AtMost),
             "gt" => Tok::Compare(Comparison::Above),
             "lt" => Tok::Compare(Comparison::Below),
-            "dot" | "ddot" | "sqrt" => return self.accent(name, &here, out),
+            "dot" | "ddot" | "dddot" | "sqrt" => return self.accent(name, &here, out),
             _ if is_function(name) && name != "sum" => Tok::Name(name.into(), 0),
             _ => return self.construct(name, &here, out),
         };
@@ -276,7 +285,7 @@ impl<'a> Translator<'a> {
         let mut inner = self.argument()?;
         let whole = self.since(here);
         if let Some(letter) = only_letter(&mut inner).filter(|_| name != "sqrt") {
-            let dots = letter.dots.saturating_add(if name == "dot" { 1 } else { 2 });
+            let dots = letter.dots.saturating_add(name.len() as u8 - 2);
             append(out, whole.with(Tok::Word(vec![Letter { dots, span: whole.span, ..letter.clone() }])));
             return Ok(());
         }
@@ -307,14 +316,21 @@ impl<'a> Translator<'a> {
             // A remark beside an equation.
             "text" if out.last().is_some_and(|last| last.tok == Tok::Newline) => drop(self.spelled()?),
             "ell" => append(out, self.letter("l", here)),
-            _ if FONTS.contains(&name) => {
-                let inner = self.argument()?;
+            _ if FONTS.contains(&name) || VECTORS.contains(&name) => {
+                let mut inner = self.argument()?;
+                if let Some(letter) = only_letter(&mut inner) {
+                    letter.vector |= VECTORS.contains(&name);
+                    if name.starts_with("math") && !letter.vector && letter.text == "L" {
+                        letter.text = SCRIPT_L.into();
+                    }
+                }
                 let whole = inner.len() > 1 && !has_comparison(&inner);
                 let inner = if whole { hidden(inner, &self.since(here)) } else { inner };
                 inner.into_iter().for_each(|token| append(out, token));
             }
             _ if UPRIGHT.contains(&name) => match self.name_part()?.as_str() {
-                "e" if name == "mathrm" => out.push(self.since(here).with(Tok::Name(super::names::EULER.into(), 0))),
+                "e" if name == "mathrm" => out.push(self.since(here).with(Tok::Name(EULER.into(), 0))),
+                text if name.starts_with("text") && JOINS.contains(&text) => out.push(here.with(Tok::Sign(';'))),
                 "sgn" => out.push(self.since(here).with(Tok::Name("sign".into(), 0))),
                 text if is_function(text) => out.push(self.since(here).with(Tok::Name(text.into(), 0))),
                 text @ ("dt" | "dx") if name == "mathrm" => {
@@ -325,7 +341,7 @@ impl<'a> Translator<'a> {
             },
             _ => match greek_command(name) {
                 Some(letter) => append(out, self.letter(letter, here)),
-                None => refuse!(here.span, "unknown LaTeX command `\\{name}`{}", suggestion(name, COMMON)),
+                None => refuse!(here.span, "unknown LaTeX command `\\{name}`{}", advice(name)),
             },
         }
         Ok(())
@@ -364,6 +380,17 @@ impl<'a> Translator<'a> {
             out.extend(hidden(derivative, &whole));
         }
         Ok(())
+    }
+}
+
+fn advice(command: &str) -> String {
+    match command {
+        "over" | "dv" | "pdv" => "; write it with `\\frac`".into(),
+        "bar" | "hat" | "tilde" | "overline" => {
+            format!("; give the letter a subscript instead, as in `x_{{{command}}}`")
+        }
+        "sum" => "; write `sum(i in 1...N, …)` outside the LaTeX".into(),
+        _ => suggestion(command, COMMON),
     }
 }
 

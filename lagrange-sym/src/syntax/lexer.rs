@@ -134,6 +134,7 @@ pub fn symbol(written: &str, span: Span) -> Result<Tok> {
         _ if plain.contains('⁄') && !plain.ends_with('⁄') => Tok::Number(plain.replace('⁄', "/")),
         "\"" | "“" | "”" => refuse!(span, "this quotation mark is not closed"),
         "\\" => refuse!(span, "unexpected `\\`: LaTeX must stand between `$…$` or `\\[…\\]`"),
+        "˙" | "¨" => refuse!(span, "this dot has come apart from its letter; write `dot(x)` or `ddot(x)`"),
         "\u{fffd}" | "\0" => {
             refuse!(span, "this is not text in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8")
         }

@@ -1,9 +1,10 @@
 //! What the parser must know of a model's names, and how letters that run together are split by it.
 
 use super::ast::{Item, Statement};
+use super::greek;
 use super::token::{Letter, joined};
-use crate::Result;
-use crate::source::refuse;
+use crate::source::{refuse, suggestion};
+use crate::{Diagnostic, Result, Span};
 use rustc_hash::FxHashSet;
 
 /// Functions of one number. They may be written without brackets, and run together with other letters.
@@ -20,6 +21,13 @@ pub const OTHER_FUNCTIONS: &[&str] = &[
 /// `\mathrm e`, under a name that no user can write.
 pub const EULER: &str = "ℯ";
 
+/// Books write the Lagrangian in script where `L` is a length.
+pub const SCRIPT_L: &str = "ℒ";
+
+pub fn is_energy(name: &str) -> bool {
+    matches!(name, "T" | "V" | "U" | "L" | SCRIPT_L)
+}
+
 pub fn is_function(name: &str) -> bool {
     ELEMENTARY.contains(&name) || OTHER_FUNCTIONS.contains(&name)
 }
@@ -34,6 +42,7 @@ pub struct Names {
     /// All that stand in expressions, declared or not.
     pub used: FxHashSet<String>,
     pub has_coords: bool,
+    pub has_params: bool,
     pub has_constraints: bool,
 }
 
@@ -54,7 +63,8 @@ impl Names {
                         self.coordinates.insert(label.name.clone());
                     }
                 }
-                Item::Block(block) => self.has_coords |= *block == "coords",
+                Item::Block("coords") => self.has_coords = true,
+                Item::Block("params") => self.has_params = true,
                 Item::Constraint(..) => self.has_constraints = true,
                 Item::For(_, body) => self.collect(body),
                 _ => {}
@@ -76,12 +86,32 @@ impl Names {
             || stem == "lambda" && self.has_constraints
     }
 
+    pub fn unknown_function(&self, name: &str, span: Span) -> Diagnostic {
+        let functions =
+            ELEMENTARY.iter().chain(OTHER_FUNCTIONS).copied().chain(self.functions.iter().map(String::as_str));
+        let advice = match (name.to_lowercase().as_str(), suggestion(name, functions)) {
+            ("step" | "heaviside", _) => "; a step at x = 0 is `(1 + sign(x))/2`".into(),
+            ("clamp" | "clip" | "sat" | "saturate", _) => {
+                "; to keep x between a and b, write `min(max(x, a), b)`".into()
+            }
+            ("pow", _) => "; write a power as `x^2`".into(),
+            (_, close) if !close.is_empty() => close,
+            _ => format!(
+                "; for a product, write `{name}*(…)` or list `{name}` in `params`, and for an arbitrary function, declare `functions {{ {name} }}`"
+            ),
+        };
+        Diagnostic::at(span, format!("unknown function `{name}`{advice}"))
+    }
+
     /// Where a word is cut: the end of each part. `locals` are the names of a loop or a function's arguments.
     pub fn split(&self, word: &[Letter], latex: bool, locals: &[String]) -> Result<Vec<usize>> {
         let known = |name: &str| self.knows(name) || locals.iter().any(|local| local == name);
         let whole = joined(word);
         let unbroken = |part: &[Letter]| part[..part.len() - 1].iter().all(|letter| letter.dots == 0);
-        if word.len() == 1 || !latex && unbroken(word) && (known(&whole) || self.is_function(&whole)) {
+        // `omega₀` is not five factors.
+        let spells_greek =
+            word.len() > 3 && greek::letter(whole.trim_end_matches(|c: char| c.is_ascii_digit())).is_some();
+        if word.len() == 1 || !latex && unbroken(word) && (known(&whole) || self.is_function(&whole) || spells_greek) {
             return Ok(vec![word.len()]);
         }
         let symbols = latex || word.iter().any(|letter| letter.textbook);

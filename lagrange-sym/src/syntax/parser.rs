@@ -4,7 +4,7 @@ use super::ast::Comparison;
 use super::names::Names;
 use super::token::{Bracket, Tok, Token, joined};
 use crate::source::refuse;
-use crate::{Result, Span, limits, syntax::rates};
+use crate::{Diagnostic, Result, Span, limits, syntax::rates};
 use rustc_hash::FxHashSet;
 
 /// What parsing learns beside the tree.
@@ -14,7 +14,20 @@ pub struct Findings {
     pub dotted: Vec<String>,
     /// Names that stand anywhere but before a bracket.
     pub used: FxHashSet<String>,
-    pub before_bracket: Vec<(String, Span)>,
+    /// Those of them that stand outside claims.
+    pub in_model: FxHashSet<String>,
+    pub before_bracket: Vec<BeforeBracket>,
+    /// Names that are set in bold or with an arrow.
+    pub vectors: Vec<(String, Span)>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// A name that may be a factor or a function.
+pub struct BeforeBracket {
+    pub name: String,
+    pub span: Span,
+    /// Whether the bracket holds one name alone, as is usual only for an argument.
+    pub lone: bool,
 }
 
 pub struct Parser<'a> {
@@ -31,6 +44,8 @@ pub struct Parser<'a> {
     /// Whether `and` ends an expression here, and whether `|` does.
     pub in_condition: bool,
     pub in_bars: bool,
+    pub in_claim: bool,
+    pub in_start: bool,
     /// Whether the statement has had its `=`.
     pub after_equals: bool,
     /// A keyword that was read as a factor, and so may be where the next statement began.
@@ -60,6 +75,8 @@ impl<'a> Parser<'a> {
             findings,
             in_condition: false,
             in_bars: false,
+            in_claim: false,
+            in_start: false,
             stray_keyword: None,
             after_equals: false,
             depth: 0,
@@ -133,11 +150,18 @@ impl<'a> Parser<'a> {
             Err(_) if self.first_pass => vec![letters.len()],
             ends => ends?,
         };
+        if !self.first_pass {
+            self.check_split(&word, letters, &ends)?;
+        }
         for (part, &end) in ends.iter().enumerate().rev() {
             let start = if part == 0 { 0 } else { ends[part - 1] };
             let (first, last) = (&letters[start], &letters[end - 1]);
+            let name = joined(&letters[start..end]);
+            if last.vector && !self.locals.contains(&name) {
+                self.findings.vectors.push((name.clone(), last.span));
+            }
             self.rest.push(Token {
-                tok: Tok::Name(joined(&letters[start..end]), last.dots),
+                tok: Tok::Name(name, last.dots),
                 span: first.span.to(last.span),
                 spaced: if part == 0 { word.spaced } else { first.spaced },
                 latex: word.latex,

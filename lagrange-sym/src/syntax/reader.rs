@@ -2,12 +2,12 @@
 
 use super::ast::{Chain, Expr, Item, Statement};
 use super::lexer;
-use super::names::{ELEMENTARY, Names, OTHER_FUNCTIONS};
-use super::parser::{Findings, Parser};
+use super::names::{Names, is_energy};
+use super::parser::{BeforeBracket, Findings, Parser};
 use super::statement::Body;
 use super::token::{Tok, Token, joined};
 use crate::printing::Notation;
-use crate::source::{refuse, suggestion};
+use crate::source::refuse;
 use crate::{Diagnostic, Result, Sources, Span, limits};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -26,6 +26,9 @@ pub struct Origin<'a> {
 pub struct Syntax {
     pub statements: Vec<Statement>,
     pub names: Names,
+    /// The names that are written as vectors.
+    pub vectors: Vec<(String, Span)>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// Text from bytes: UTF-8, or what a byte-order mark says.
@@ -57,8 +60,7 @@ pub fn read(origin: &Origin, sources: &mut Sources) -> Result<Syntax> {
     reader.first_pass(origin, None)?;
     let Reader { sources, mut names, findings, files, .. } = reader;
     if !names.has_coords {
-        let undeclared =
-            |name: &String| !names.knows(name) && !names.is_function(name) && !["T", "V", "U", "L"].contains(&&**name);
+        let undeclared = |name: &String| !names.knows(name) && !names.is_function(name) && !is_energy(name);
         let inferred: Vec<String> = findings.dotted.into_iter().filter(undeclared).collect();
         names.coordinates.extend(inferred);
     }
@@ -66,7 +68,8 @@ pub fn read(origin: &Origin, sources: &mut Sources) -> Result<Syntax> {
     let statements = second_pass(&mut files.iter(), sources, &names, &mut findings)?;
     check_calls(&findings, &names)?;
     names.used = findings.used;
-    Ok(Syntax { statements, names })
+    findings.warnings.extend(statements.iter().filter_map(|statement| two_shapes(statement, sources)));
+    Ok(Syntax { statements, names, vectors: findings.vectors, warnings: findings.warnings })
 }
 
 impl Reader<'_> {
@@ -132,15 +135,25 @@ fn second_pass(
     Ok(out)
 }
 
-/// A name before a bracket is a factor only if the model has it elsewhere.
+/// A name before a bracket is a factor only if the model has it elsewhere. A claim cannot make `f(x)` a product.
 fn check_calls(findings: &Findings, names: &Names) -> Result<()> {
-    let strange = |name: &String| !names.knows(name) && !findings.used.contains(name) && !names.used.contains(name);
-    let Some((name, span)) = findings.before_bracket.iter().find(|(name, _)| strange(name)) else { return Ok(()) };
-    let functions = ELEMENTARY.iter().chain(OTHER_FUNCTIONS).copied().chain(names.functions.iter().map(String::as_str));
-    match suggestion(name, functions) {
-        close if close.is_empty() => refuse!(*span, "unknown function `{name}`; for a product, write `{name}*(…)`"),
-        close => refuse!(*span, "unknown function `{name}`{close}"),
-    }
+    let strange = |BeforeBracket { name, lone, .. }: &&BeforeBracket| {
+        let elsewhere = if *lone { &findings.in_model } else { &findings.used };
+        !names.knows(name) && !elsewhere.contains(name) && !names.used.contains(name)
+    };
+    findings
+        .before_bracket
+        .iter()
+        .find(strange)
+        .map_or(Ok(()), |call| Err(names.unknown_function(&call.name, call.span)))
+}
+
+/// Warns where an energy has two shapes of one Greek letter, which some books use for two things.
+fn two_shapes(statement: &Statement, sources: &Sources) -> Option<Diagnostic> {
+    let text = Some(sources.text(statement.span)).filter(|_| matches!(statement.item, Item::Energy(..)))?;
+    let shapes = [("\\phi", "\\varphi"), ("\\theta", "\\vartheta"), ("φ", "ϕ"), ("θ", "ϑ")];
+    let (one, other) = shapes.into_iter().find(|(one, other)| text.contains(one) && text.contains(other))?;
+    Some(Diagnostic::at(statement.span, format!("`{one}` and `{other}` are one name; if they differ, rename one")))
 }
 
 impl Syntax {

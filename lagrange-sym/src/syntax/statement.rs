@@ -1,6 +1,7 @@
 //! Statements and the items of blocks.
 
 use super::ast::{Chain, Comparison, Item, Label, Scope, Statement};
+use super::names::{SCRIPT_L, is_energy};
 use super::parser::Parser;
 use super::token::{Bracket, Tok, Token};
 use crate::source::{refuse, suggestion};
@@ -58,19 +59,6 @@ impl Parser<'_> {
         }
     }
 
-    fn check_decimal_comma(&self) -> Result<()> {
-        let (comma, next, before) = (self.peek(), self.ahead(1), self.written(self.last));
-        if comma.tok == Tok::Sign(',')
-            && !comma.spaced
-            && !next.spaced
-            && before.parse::<u64>().is_ok()
-            && let Tok::Number(after) = &next.tok
-        {
-            refuse!(self.last.to(next.span), "a comma separates items; for a decimal, write `{before}.{after}`");
-        }
-        Ok(())
-    }
-
     /// The tokens of a statement before its LaTeX, which a further row of that LaTeX shares.
     fn head(&self) -> Vec<Token> {
         let mut depth = 0;
@@ -95,6 +83,10 @@ impl Parser<'_> {
     fn statement(&mut self, body: Body, out: &mut Vec<Statement>) -> Result<()> {
         let start = self.peek().span;
         self.stray_keyword = None;
+        if body == Body::Model {
+            self.in_claim = self.peek().is_word("expect");
+        }
+        self.in_start = body == Body::Initial && !self.in_claim;
         let item = if self.peek().is_word("for") && self.ahead(2).is_word("in") {
             self.take();
             let range = self.range()?;
@@ -109,6 +101,9 @@ impl Parser<'_> {
                 Body::Initial => Item::Initial(self.chain()?),
                 Body::Params | Body::Inputs => {
                     let label = self.label()?;
+                    if self.at(Tok::Sign(':')) {
+                        refuse!(self.peek().span, "a value takes no type; write `{} = …`", label.name);
+                    }
                     let default = self.eat(Tok::Compare(Comparison::Equal)).then(|| self.expression()).transpose()?;
                     if body == Body::Params { Item::Parameter(label, default) } else { Item::Input(label, default) }
                 }
@@ -136,14 +131,15 @@ impl Parser<'_> {
 
     fn model_statement(&mut self) -> Result<Item> {
         let Some(word) = self.peek().plain_name() else { return self.expected("a statement") };
-        if matches!(word.as_str(), "T" | "V" | "U" | "L") {
-            let label = self.label()?;
+        if is_energy(&word) {
+            let mut label = self.label()?;
+            label.name = label.name.replace(SCRIPT_L, "L");
             // The arguments of `V(x) = …` only say what it depends on.
             if self.at(Tok::Open(Bracket::Round)) {
                 self.bracket()?;
             }
             let value = self.value()?;
-            if word == "L" && matches!(self.peek().tok, Tok::Compare(_)) && self.stray_keyword.is_none() {
+            if label.name == "L" && matches!(self.peek().tok, Tok::Compare(_)) && self.stray_keyword.is_none() {
                 refuse!(
                     self.peek().span,
                     "`L` is defined by one expression; claim another form of it with `expect L = …`"
@@ -187,7 +183,9 @@ impl Parser<'_> {
             _ => {
                 let defines = self.at(Tok::Compare(Comparison::Equal));
                 let close = suggestion(&word, KEYWORDS);
-                let advice = if defines && close.is_empty() {
+                let advice = if defines && matches!(word.as_str(), "D" | "R" | "F") {
+                    format!("; write `dissipation = …` for Rayleigh's function, or `let {word} = …` to name a value")
+                } else if defines && close.is_empty() {
                     format!("; to name a value, write `let {word} = …`")
                 } else {
                     close

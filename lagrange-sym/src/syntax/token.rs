@@ -77,6 +77,8 @@ pub struct Letter {
     pub dots: u8,
     /// Greek, dotted or with a printed subscript: beside it, each letter is a symbol.
     pub textbook: bool,
+    /// With an arrow, or in bold.
+    pub vector: bool,
     pub spaced: bool,
     pub span: Span,
 }
@@ -112,7 +114,8 @@ pub fn letters(word: &str, span: Span) -> Vec<Letter> {
     for (offset, written) in stem.char_indices() {
         let start = span.start + offset as u32;
         let lowered = matches!(written, '₀'..='ₜ' | 'ᵢ'..='ᵪ' | 'ⱼ');
-        for c in written.nfkd() {
+        let plain: Vec<char> = if matches!(written, 'ℒ' | '𝓛') { vec!['ℒ'] } else { written.nfkd().collect() };
+        for c in plain {
             let text = greek::name(c).map_or_else(|| c.to_string(), String::from);
             match letters.last_mut() {
                 Some(last) if matches!(c, '\u{307}' | '\u{308}' | '\u{20db}') => {
