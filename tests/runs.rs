@@ -180,3 +180,38 @@ fn wrong_settings_are_errors() {
         assert!(simulation.until(1.0).unwrap_err().is_bad_input());
     }
 }
+
+#[test]
+fn a_small_motion_needs_no_tolerance_of_its_own() {
+    let end = model("T = dot(x)^2/2, V = x^2/2").simulate().with("x", 1e-12).until(10.0).unwrap();
+    near(end.last().q()[0], 1e-12 * 10f64.cos(), 1e-17);
+}
+
+#[test]
+fn a_stop_on_the_border_of_two_runs_is_not_lost() {
+    let free = model("T = dot(x)^2/2, stop end: x = 1, initial { dot(x) = 1 }").simulate();
+    let mut motion = free.until(0.25).unwrap();
+    while motion.events().is_empty() && motion.last().time() < 2.0 {
+        motion = free.clone().start_from(motion.last()).until(motion.last().time() + 0.25).unwrap();
+    }
+    near(motion.last().time(), 1.0, 1e-12);
+}
+
+#[test]
+fn a_closure_finds_the_inputs_at_their_defaults() {
+    let pushed = model("inputs { u }, T = dot(x)^2/2, force x = u").simulate().inputs(|t, _, _, u| {
+        if t < 1.0 {
+            u[0] = 1.0;
+        }
+    });
+    near(pushed.until(3.0).unwrap().last().v()[0], 1.0, 1e-6);
+    assert!(pushed.linearize().unwrap_err().message().contains("closure"));
+}
+
+#[test]
+fn a_start_near_the_constraints_is_moved_onto_them() {
+    let ring = model("T = dot(x)^2 + dot(y)^2, constraint x^2 + y^2 = 1").simulate();
+    assert!(ring.clone().start(&[3.0, 4.0], &[0.0; 2]).initial_state().is_err());
+    let start = ring.start_near(&[3.0, 4.0], &[0.0; 2]).initial_state().unwrap();
+    near(start.q()[0], 0.6, 1e-9);
+}

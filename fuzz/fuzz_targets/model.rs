@@ -1,4 +1,4 @@
-//! No text may make the parser or the derivation panic. Run it with
+//! No text may make the parser, the derivation or the checker panic. Run it with
 //! `cargo fuzz run --sanitizer none model fuzz/corpus/model examples/models examples/printed`.
 #![no_main]
 
@@ -6,6 +6,6 @@ use lagrangian::{Model, System};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(model) = text.parse::<Model>() {
-        let _ = (model.equations(), model.simulate().initial_state());
+        let _ = (model.equations(), model.simulate().initial_state(), model.check_claims());
     }
 });

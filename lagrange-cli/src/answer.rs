@@ -14,8 +14,15 @@ pub struct Answer {
     pub error: Option<Error>,
     /// False where a claim is not confirmed, which is a result and no error.
     pub confirmed: bool,
-    /// Whether the rows of a table went to standard output, which leaves no room for a summary.
-    pub silent: bool,
+}
+
+/// What is printed of an answer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Text,
+    Json,
+    /// A file's content goes to standard output, which leaves no room for a summary.
+    Nothing,
 }
 
 /// A message on standard error. If that is closed, there is nowhere to say so.
@@ -33,7 +40,7 @@ pub fn warn(warning: impl std::fmt::Display) {
 
 impl Answer {
     pub fn new(json: Value, text: String) -> Answer {
-        Answer { json, text, error: None, confirmed: true, silent: false }
+        Answer { json, text, error: None, confirmed: true }
     }
 
     pub fn refused(error: Error) -> Answer {
@@ -47,10 +54,7 @@ impl Answer {
     /// For a command whose result is these files.
     pub fn written(paths: &[&std::path::Path]) -> Answer {
         let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-        Answer {
-            silent: names.iter().any(|name| name == "-"),
-            ..Answer::new(json!({ "files": names }), format!("wrote {}\n", names.join(" and ")))
-        }
+        Answer::new(json!({ "files": names }), format!("wrote {}\n", names.join(" and ")))
     }
 
     pub fn with_field(mut self, name: &str, value: impl Into<Value>) -> Answer {
@@ -58,7 +62,7 @@ impl Answer {
         self
     }
 
-    pub fn deliver(mut self, as_json: bool) -> ExitCode {
+    pub fn deliver(mut self, form: Form) -> ExitCode {
         self.json["warnings"] = json!(*WARNINGS.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(error) = &self.error {
             self.json["error"] = json!({ "message": error.message() });
@@ -66,12 +70,10 @@ impl Answer {
                 self.json["error"] = json!({ "message": error.message(), "file": location.file, "line": location.line, "column": location.column });
             }
         }
-        let shown = if self.silent {
-            String::new()
-        } else if as_json {
-            format!("{}\n", self.json)
-        } else {
-            self.text
+        let shown = match form {
+            Form::Text => self.text,
+            Form::Json => format!("{}\n", self.json),
+            Form::Nothing => String::new(),
         };
         let printed = std::io::stdout().write_all(shown.as_bytes()).and_then(|()| std::io::stdout().flush());
         // A reader that has seen enough, such as `head`, is no failure.

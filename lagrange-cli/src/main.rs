@@ -11,9 +11,10 @@ mod pictures;
 mod progress;
 mod table;
 
-use answer::Answer;
-use clap::{CommandFactory, Parser, Subcommand};
+use answer::{Answer, Form};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use lagrangian::Error;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 /// From kinetic and potential energy to equations of motion: derived, checked, integrated and drawn.
@@ -81,12 +82,28 @@ fn run(command: Command, json: bool) -> Result<Answer, Error> {
     }
 }
 
+fn writes_to_standard_output(matches: &ArgMatches) -> bool {
+    let is_dash = |options: &ArgMatches, name| {
+        options.try_get_one::<PathBuf>(name).is_ok_and(|path| path.is_some_and(|path| path.as_os_str() == "-"))
+    };
+    matches.subcommand().is_some_and(|(_, options)| is_dash(options, "out") || is_dash(options, "events"))
+}
+
 fn main() -> ExitCode {
-    match Cli::try_parse() {
-        Ok(Cli { command, json }) => run(command, json).unwrap_or_else(Answer::refused).deliver(json),
+    let refuse = |cause: &str| Answer::refused(Error::input(cause)).deliver(Form::Json);
+    let parsed = Cli::command()
+        .try_get_matches()
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, writes_to_standard_output(&matches))));
+    let (command, form) = match parsed {
+        Ok((Cli { json: true, .. }, true)) => {
+            return refuse("--json needs standard output for itself; name a file for `-`");
+        }
+        Ok((Cli { command, json: true }, false)) => (command, Form::Json),
+        Ok((Cli { command, .. }, streams)) => (command, if streams { Form::Nothing } else { Form::Text }),
         Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
-            Answer::refused(Error::input(error.to_string().trim_start_matches("error: ").trim_end())).deliver(true)
+            return refuse(error.to_string().trim_start_matches("error: ").trim_end());
         }
         Err(error) => error.exit(),
-    }
+    };
+    run(command, form == Form::Json).unwrap_or_else(Answer::refused).deliver(form)
 }

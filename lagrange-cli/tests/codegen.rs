@@ -156,3 +156,23 @@ fn the_same_model_gives_the_same_bytes() {
     let generate = |source: &str| lagrange(&root(), &["codegen", source, "--lang", "rust", "--out", "-"]).stdout;
     assert!(generate("bicycle").len() > 1000 && generate("bicycle") == generate("examples/models/bicycle.lag"));
 }
+
+#[test]
+fn a_header_of_the_users_own_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let generate = |out: &str| lagrange(folder.path(), &["codegen", "cone", "--lang", "c", "--out", out]).status.code();
+    std::fs::write(folder.path().join("own.h"), "int mine;").unwrap();
+    assert_eq!([generate("own.c"), generate("new.c"), generate("new.c")], [Some(2), Some(0), Some(0)]);
+    assert_eq!(std::fs::read_to_string(folder.path().join("own.h")).unwrap(), "int mine;");
+}
+
+#[test]
+fn python_gives_up_where_friction_sticks() {
+    let folder = tempfile::tempdir().unwrap();
+    if has("SciPy", "python3 -c 'import scipy'") {
+        let block = "T = dot(x)^2/2, force x = -sign(dot(x)), initial { dot(x) = 1 }";
+        json(folder.path(), &["codegen", "-e", block, "--lang", "python", "--out", "m.py"]);
+        let said = shell(folder.path(), "! python3 -B -c 'import m; m.simulate(5)' 2>&1");
+        assert!(said.contains("SingularError: at t = 1.0") && said.contains("friction sticks"), "{said}");
+    }
+}

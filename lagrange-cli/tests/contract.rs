@@ -149,11 +149,11 @@ fn a_failed_run_has_its_usual_fields_as_far_as_it_got() {
 }
 
 #[test]
-#[ignore = "with `--out -`, `--json` is dropped in silence, and a failure has no `error` object"]
-fn json_prints_one_object_even_beside_a_result_on_standard_output() {
+fn json_is_refused_beside_a_result_on_standard_output() {
     for command in ["simulate", "sweep --vary x=0:1:2", "codegen --lang python"] {
         let output = lagrange(&root(), &call(&format!("{command} --out - --json"), SPRING));
-        assert!(serde_json::from_slice::<Value>(&output.stdout).is_ok_and(|got| got.is_object()), "{command}");
+        let got: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(output.status.code() == Some(2) && got["error"]["message"].is_string(), "{command}");
     }
 }
 

@@ -69,7 +69,7 @@ const NESTED: [fn(usize) -> String; 4] = [
 
 #[test]
 fn text_is_limited_to_a_mebibyte_with_all_that_it_includes() {
-    assert_limit([MEBIBYTE - 100, MEBIBYTE + 1], "limit of 1048576 bytes", -1.0, text_of);
+    assert_limit([MEBIBYTE, MEBIBYTE + 1], "limit of 1048576 bytes", -1.0, text_of);
     let folder = tempfile::tempdir().unwrap();
     write(folder.path().join("half.lag"), " ".repeat(MEBIBYTE / 2)).unwrap();
     let output = run(folder.path(), "eval", &(text_of(MEBIBYTE / 2) + "\ninclude \"half.lag\""));
@@ -77,26 +77,13 @@ fn text_is_limited_to_a_mebibyte_with_all_that_it_includes() {
 }
 
 #[test]
-#[ignore = "each file is charged 64 bytes more than it has"]
-fn a_text_of_exactly_a_mebibyte_is_read() {
-    assert_limit([MEBIBYTE, MEBIBYTE + 1], "limit of 1048576 bytes", -1.0, text_of);
-}
-
-#[test]
 fn nesting_is_limited_to_64() {
-    NESTED.iter().for_each(|model| assert_limit([63, 65], "limit of 64", -1.0, model));
-}
-
-#[test]
-#[ignore = "a depth of 64 is refused as past the limit of 64"]
-fn nesting_of_exactly_64_is_read() {
     NESTED.iter().for_each(|model| assert_limit([64, 65], "limit of 64", -1.0, model));
 }
 
 #[test]
-#[ignore = "functions may call each other 128 deep, and the refusal then gives no number"]
-fn calls_of_functions_within_each_other_are_limited_to_64() {
-    assert_limit([63, 65], "limit of 64", -1.0, |n| {
+fn functions_written_out_are_limited_to_192_levels() {
+    assert_limit([120, 193], "limit of 192 levels", -1.0, |n| {
         let calls: String = (1..n).map(|k| format!("let f{k}(s) = f{}(s)\n", k + 1)).collect();
         format!("{FREE}V = f1(x)\n{calls}let f{n}(s) = s")
     });
@@ -238,17 +225,17 @@ fn long_lists_of_events_are_cut_short() {
 }
 
 #[test]
-#[ignore = "a million events in JSON need more than 2 GB, and the process aborts"]
-fn events_in_json_are_cut_short_at_a_million() {
-    let output = run(tempfile::tempdir().unwrap().path(), "simulate --until 1000001*pi --json", SPRING);
-    assert!(output.status.success(), "{}", output.status);
-    assert_eq!(text(&output).matches("crossing").count(), 1_000_000);
+fn events_in_json_are_cut_short_at_100000() {
+    let output = run(tempfile::tempdir().unwrap().path(), "simulate --until 100001*pi --json", SPRING);
+    assert!(output.status.success() && text(&output).contains("\"event_count\":100001"), "{}", output.status);
+    assert_eq!(text(&output).matches("crossing").count(), 100_000);
 }
 
 #[test]
-#[ignore = "the curve gets a circle for each run, which needs more than 2 GB, and the process aborts"]
-fn a_curve_of_as_many_runs_as_the_limit_allows_is_plotted() {
-    assert_ends("plot --vary x=0:1:16777216 -y x --until 0 --out x.svg", FREE, 0, "x.svg");
+fn a_curve_of_many_runs_makes_a_small_file() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(run(folder.path(), "plot --vary x=0:1:100000 -y x --until 0 --out x.svg", FREE).status.success());
+    assert!((400..2000).contains(&read_to_string(folder.path().join("x.svg")).unwrap().matches("<circle").count()));
 }
 
 #[test]

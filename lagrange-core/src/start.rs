@@ -188,7 +188,7 @@ impl Dynamics<'_> {
         let (place, miss) = (self.description().start[item].place.clone(), short(local.values[k].abs(), 4));
         let advice = self.nearest_values(conditions, (0..2 * self.layout.n).collect());
         Err(Error::input(format!(
-            "this equation of the start has no solution with the given values, which miss it by {miss}{advice}"
+            "this equation of the start has no solution with the given values; at the guesses it is off by {miss}{advice}"
         ))
         .at(&place))
     }

@@ -4,6 +4,8 @@
 pub const TEXT: usize = 1 << 20;
 /// Brackets, powers, blocks, calls or includes within each other.
 pub const NESTING: usize = 64;
+/// Operations within each other, once functions are written out.
+pub const DEPTH: usize = 192;
 pub const WORD: usize = 200;
 /// Members of one family, and passes of one `for` or `sum`.
 pub const RANGE: usize = 10_000;

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 /// Events that the summary for people lists, and that JSON does.
 const LISTED: usize = 12;
-const MOST_IN_JSON: usize = 1_000_000;
+const MOST_IN_JSON: usize = 100_000;
 const MOST_ROWS: f64 = 1e10;
 
 /// Integrate the motion from the start
@@ -254,8 +254,6 @@ impl Simulate {
             "steps": motion.steps(),
             "seconds": recorder.spent.as_secs_f64(),
         });
-        let mut answer = Answer::new(json, recorder.summary(description, &motion)).with_error(failure);
-        answer.silent = [self.out, self.events].iter().flatten().any(|path| path.as_os_str() == "-");
-        Ok(answer)
+        Ok(Answer::new(json, recorder.summary(description, &motion)).with_error(failure))
     }
 }

@@ -43,7 +43,7 @@ impl Sweep {
         let model = self.source.load()?;
         let (instance, grid) = (model.instance(), Grid::parse(&self.vary, &model)?);
         let description = instance.description();
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0) as usize);
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).min(grid.runs) as usize);
         threads.build_global().map_err(|cause| Error::failed(format!("cannot start the threads: {cause}")))?;
         let varied = grid
             .axes
@@ -97,9 +97,7 @@ impl Sweep {
         let text = format!("{runs} runs in {} s, {failed} failed; wrote {}\n", short(seconds, 2), self.out.display());
         let failures = (failed > 0)
             .then(|| Error::failed(format!("{failed} of {runs} runs failed; the column `status` says why")));
-        let mut answer = Answer::new(json!({ "runs": runs, "failed": failed, "seconds": seconds }), text)
-            .with_error(interruption.or(failures));
-        answer.silent = self.out.as_os_str() == "-";
-        Ok(answer)
+        let json = json!({ "runs": runs, "failed": failed, "seconds": seconds });
+        Ok(Answer::new(json, text).with_error(interruption.or(failures)))
     }
 }

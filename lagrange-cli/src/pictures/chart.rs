@@ -7,6 +7,7 @@ use lagrangian::Error;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use resvg::tiny_skia::{Pixmap, PremultipliedColorU8};
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// plotters rounds to whole units, so it draws this many to a pixel.
@@ -141,7 +142,14 @@ impl Chart {
             let radius = if series.points.len() > 300 { FINE } else { 2 * FINE };
             match series.dotted {
                 true => {
-                    plot.draw_series(series.points.iter().map(|&point| Circle::new(point, radius, colour.filled())))
+                    // One dot to a pixel bounds the file's size.
+                    let mut taken = HashSet::new();
+                    let is_first = |point: &&(f64, f64)| {
+                        let (x, y) = plot.backend_coord(point);
+                        taken.insert((x / FINE as i32, y / FINE as i32))
+                    };
+                    let dots: Vec<&(f64, f64)> = series.points.iter().filter(is_first).collect();
+                    plot.draw_series(dots.into_iter().map(|&point| Circle::new(point, radius, colour.filled())))
                 }
                 false => {
                     plot.draw_series(LineSeries::new(series.points.iter().copied(), colour.stroke_width(5 * FINE / 3)))

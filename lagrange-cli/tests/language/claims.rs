@@ -256,7 +256,6 @@ fn one_slip_is_shown_with_a_mended_line_that_holds() {
 }
 
 #[test]
-#[ignore = "parameters are only tried near 1 and at their defaults"]
 fn a_claim_is_about_large_and_small_parameters_too() {
     judges(
         SPRING,
@@ -265,19 +264,16 @@ fn a_claim_is_about_large_and_small_parameters_too() {
 }
 
 #[test]
-#[ignore = "sqrt(x)^2 becomes x, so the counterexample is a state at which the claim is not defined"]
 fn a_squared_root_is_judged_only_where_it_is_defined() {
     judges(SPRING, &[("sqrt(x)^2 = abs(x)", "nothing")]);
 }
 
 #[test]
-#[ignore = "a proof passes over the zero of `sign`"]
 fn a_claim_is_about_the_zero_of_sign_too() {
     judges(SPRING, &[("sign(x)^2 = 1", "wrong")]);
 }
 
 #[test]
-#[ignore = "the sides are only compared at a few points of the motion"]
 fn along_motion_sees_a_gap_between_steps() {
     judges(SPRING, &[("along motion: max(x, -0.9999) = x", "wrong")]);
     judges("T = dot(x)^2/2", &[("along motion: max(0, 0.1 - abs(t - 5.3)) = 0", "wrong")]);

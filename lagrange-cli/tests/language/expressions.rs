@@ -225,7 +225,6 @@ fn keywords_and_famous_letters_are_ordinary_names() {
 }
 
 #[test]
-#[ignore = "`sum` is a keyword wherever it stands"]
 fn sum_is_a_keyword_only_before_a_range() {
     are_ordinary_names("sum");
 }
@@ -286,7 +285,6 @@ fn e_is_eulers_number_when_undeclared_and_its_power_is_not_a_number() {
 }
 
 #[test]
-#[ignore = "diff(e, t) is a total derivative where e simplifies to a velocity"]
 fn diff_by_time_means_the_same_for_a_unit_mass() {
     for mass in ["2", "1"] {
         judges(&format!("T = {mass}*dot(x)^2/2, V = x^2"), &[("diff(diff(L, dot(x)), t) = diff(L, x)", "wrong")]);

@@ -4,6 +4,7 @@
 mod common;
 
 mod claims;
+mod doubts;
 mod expressions;
 mod families;
 mod notations;

@@ -272,7 +272,6 @@ fn d_by_dt_is_a_derivative_that_reaches_to_the_end_of_its_term() {
 }
 
 #[test]
-#[ignore = "ς is a name of its own, although \\varsigma is sigma"]
 fn final_sigma_is_sigma() {
     gives("derive", "T = dot(x)^2", &[(r"V = (σ + ς + $\varsigma$)*x", json!({ "parameters": ["sigma"] }))]);
 }

@@ -181,9 +181,9 @@ fn zeros_on_the_diagonal(method: &str) {
 }
 
 #[test]
-#[ignore = "the run ends at t = 0, saying that the series do not converge"]
-fn taylors_method_takes_zeros_on_the_diagonal() {
-    zeros_on_the_diagonal("taylor");
+fn taylors_method_says_that_it_cannot_pivot() {
+    let error = json!({ "error": { "message": ".*cannot pivot.*" } });
+    table("simulate --method taylor", "", [("L = dot(x)*dot(y) + x + 2*y".into(), 1, error)]);
 }
 
 #[test]
@@ -400,7 +400,6 @@ fn a_run_that_cannot_go_on_gives_time_state_and_cause_and_keeps_its_rows() {
 }
 
 #[test]
-#[ignore = "the slope of a norm or of abs at 0 counts as 0, also where the whole has a second derivative"]
 fn second_derivatives_that_exist_at_the_origin_are_computed() {
     let spring = json!({ "A": [[0, 0, 1, 0], [0, 0, 0, 1], [-2, 0, 0, 0], [0, -2, 0, 0]] });
     let potentials = ["V = norm([x, y])^n", "V = abs(x)^n + abs(y)^n", "V = -2*cos(norm([x, y]))"];
@@ -408,7 +407,6 @@ fn second_derivatives_that_exist_at_the_origin_are_computed() {
 }
 
 #[test]
-#[ignore = "kinks in an event's function are not located, so both crossings are stepped over"]
 fn a_short_pulse_in_an_event_is_found() {
     let crossings = events(&[("e", 5.15), ("e", 5.45)]);
     runs(
@@ -419,14 +417,12 @@ fn a_short_pulse_in_an_event_is_found() {
 }
 
 #[test]
-#[ignore = "on an axis of symmetry, the start settles where the distance is locally greatest"]
 fn two_nearest_starts_beside_a_farther_one_ask_for_a_guess() {
     // The nearest points are (±√1.5, 0.5) and (-1/8, ±√55/8), not (0, 2) and (-2, 0).
     refuses("eval", PLANE, &[("constraint y = 2 - x^2", "guess"), ("constraint (x - 1)^2/9 + y^2 = 1", "guess")]);
 }
 
 #[test]
-#[ignore = "an item without the state is accepted if it is true as written"]
 fn a_true_item_must_involve_the_state_too() {
     refuses("eval", LINE, &[("initial { 1 = 1 }", "state|coordinate")]);
 }

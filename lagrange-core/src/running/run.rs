@@ -336,6 +336,9 @@ impl<'a> Run<'a> {
             return Err(Error::failed(match self.method {
                 _ if self.max_step < self.length => "the largest step is too short to advance the time",
                 Method::Gauss => "the symplectic method does not converge; try a shorter step",
+                Method::Taylor if was_pivoting => {
+                    "Taylor's method cannot pivot, as this mass matrix needs; try another"
+                }
                 Method::Taylor => "Taylor's series do not converge here; try another method",
                 _ if largest(&self.state) > 1e10 => "the motion runs off to infinity",
                 _ => "the step has shrunk to nothing: the equations are singular or undefined just ahead",

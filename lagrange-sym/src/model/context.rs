@@ -130,8 +130,8 @@ impl Context {
     }
 
     pub(super) fn value(&mut self, expr: &Expr, locals: &Locals) -> Attempt<Value> {
-        if self.depth > 3 * limits::NESTING {
-            refuse!(expr.span, "this passes the limit on nesting; does a function call itself?");
+        if self.depth > limits::DEPTH {
+            refuse!(expr.span, "this passes the limit of {} levels; does a function call itself?", limits::DEPTH);
         }
         self.depth += 1;
         let value = self.compute(expr, locals)?;

@@ -133,7 +133,8 @@ impl<'a> Parser<'a> {
 
     /// Runs a part of the parser one level deeper, so that its recursion has a bound.
     pub fn nested<T>(&mut self, part: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth >= limits::NESTING {
+        // The innermost name or number takes a level too.
+        if self.depth > limits::NESTING {
             refuse!(self.peek().span, "this is nested past the limit of {}", limits::NESTING);
         }
         self.depth += 1;

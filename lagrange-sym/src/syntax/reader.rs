@@ -74,7 +74,7 @@ pub fn read(origin: &Origin, sources: &mut Sources) -> Result<Syntax> {
 
 impl Reader<'_> {
     fn first_pass(&mut self, origin: &Origin, path: Option<PathBuf>) -> Result<()> {
-        self.size += origin.text.len() + 64;
+        self.size += origin.text.len();
         if self.size > limits::TEXT {
             return Err(Diagnostic::new(format!("the model's text passes the limit of {} bytes", limits::TEXT)));
         }
