@@ -63,7 +63,7 @@ fn the_macro_keeps_the_user_s_spelling() {
     let odd = Odd { r#type: 1.0, θ0: 3.0, k1: 0.0, k2: 5.0 };
     assert_eq!(odd.accelerations(0.0, &[1.0], &[0.0]).unwrap(), [10.0]);
     assert_eq!(
-        (odd.mass_matrix(0.0, &[1.0], &[0.0]).unwrap()[(0, 0)], odd.energy(0.0, &[1.0], &[2.0]).unwrap()),
+        (odd.mass_matrix(0.0, &[1.0], &[0.0]).unwrap().as_slice()[0], odd.energy(0.0, &[1.0], &[2.0]).unwrap()),
         (1.0, 12.0)
     );
     assert_eq!(odd.equations(), "ddot(x) = -k2*(x - theta0)/type");

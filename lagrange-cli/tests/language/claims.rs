@@ -259,7 +259,12 @@ fn one_slip_is_shown_with_a_mended_line_that_holds() {
 fn a_claim_is_about_large_and_small_parameters_too() {
     judges(
         SPRING,
-        &[("sqrt((k - 20)^2) = 20 - k", "wrong"), ("min(k, 8) = k", "wrong"), ("max(k, 0.001) = k", "wrong")],
+        &[
+            ("sqrt((k - 20)^2) = 20 - k", "wrong"),
+            ("min(k, 8) = k", "wrong"),
+            ("max(k, 0.001) = k", "wrong"),
+            ("min(k, 10000) = k", "wrong"),
+        ],
     );
 }
 

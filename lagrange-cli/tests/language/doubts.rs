@@ -17,7 +17,7 @@ fn what_more_likely_means_something_else_is_refused() {
             ("V = ½kx²", "`kx` is ambiguous"),
             ("initial { x = 5 mm }", "no units"),
             ("V = k*x^2 (7.11)", "equation's number"),
-            ("V = m'*g*x", "constant parameter"),
+            ("coords { x }, V = m'*g*x", "constant parameter"),
             (r"$V = \vec k x$", "written as a vector"),
             ("V = 20,000*x", "thousands"),
             ("V = step(x)", "sign"),

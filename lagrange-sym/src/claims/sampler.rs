@@ -143,10 +143,15 @@ impl Domain {
                 random.choose(&[2.0f64, 3.0, 1.0, 0.5]).copysign(default.unwrap_or(1.0))
             }
             (Symbol::Parameter(_), _, Some(0.0)) => random.between(-2.0, 2.0),
-            (Symbol::Parameter(_), Spread::Wide, _) if attempt % 3 == 2 => (random.between(-3.0, 3.0)
-                * if attempt % 6 == 5 { 3.0 } else { 1.0 })
-            .exp2()
-            .copysign(default.unwrap_or(1.0)),
+            (Symbol::Parameter(_), Spread::Wide, _) if attempt % 3 == 2 => {
+                let (low, high) = match attempt % 24 {
+                    11 => (-20.0, -14.0),
+                    23 => (14.0, 20.0),
+                    5 | 17 => (-9.0, 9.0),
+                    _ => (-3.0, 3.0),
+                };
+                random.between(low, high).exp2().copysign(default.unwrap_or(1.0))
+            }
             (Symbol::Parameter(_), ..) => default.unwrap_or(1.0) * random.between(-1.0, 1.0).exp2(),
             (Symbol::Time, Spread::Round, _) => random.choose(round).abs(),
             (Symbol::Time, ..) => random.between(0.0, 3.0 * reach),
