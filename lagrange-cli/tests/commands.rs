@@ -116,10 +116,14 @@ fn a_full_disk_a_closed_pipe_and_ctrl_c() {
         !shell(folder.path(), &format!("({binary} simulate cone --until 1000 --out - | head -n 1) 2>&1"))
             .contains("panic")
     );
-    let interrupted =
-        format!("timeout -s INT 1 {binary} simulate cone --until 1e6 --every 1 --out x.csv 2>&1; wc -l < x.csv");
-    let report = shell(folder.path(), &interrupted);
-    assert!(report.contains("interrupted") && report.lines().last().unwrap().parse::<u32>().unwrap() > 1, "{report}");
+    // The signal waits for the first rows, in whatever file they are, so that the machine's speed does not matter.
+    let interrupted = format!(
+        "(while kill -0 $$ && [ -z \"$(find . -type f -size +1)\" ]; do sleep 0.1; done; kill -INT $$) > /dev/null 2>&1 &
+        exec {binary} simulate cone --until 1e6 --every 1 --out x.csv"
+    );
+    let output = std::process::Command::new("sh").current_dir(&folder).args(["-c", &interrupted]).output().unwrap();
+    assert!(output.status.code() == Some(1) && text(&output).contains("interrupted"), "{}", text(&output));
+    assert!(read(folder.path().join("x.csv")).unwrap().len() > 512);
 }
 
 #[test]

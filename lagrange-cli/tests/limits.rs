@@ -136,15 +136,17 @@ fn coordinates_and_constraints_are_limited_to_2000() {
 }
 
 #[test]
-#[ignore = "500 constraints on one coordinate, or 2,000 that are one-sided, take `eval` far too long"]
-fn constraints_within_the_limit_work_where_they_are_one_sided_or_redundant() {
-    for (model, acceleration) in [
-        (format!("{FREE}V = x, for i in 1...2000 {{ constraint x >= -i }}"), -1.0),
-        (format!("{FREE}V = x, for i in 1...2000 {{ constraint x = 0 }}"), 0.0),
-        (particles(2000) + "for i in 2...N { constraint q[i] >= 0, force q[i] = -1 }", -1.0),
-    ] {
-        assert_acceleration(&run(tempfile::tempdir().unwrap().path(), "eval --json", &model), acceleration);
-    }
+fn one_sided_constraints_are_limited_to_200() {
+    assert_limit([200, 201], "limit of 200 one-sided constraints", -1.0, |n| {
+        particles(n + 1) + "for i in 2...N { constraint q[i] >= 0, force q[i] = -1 }"
+    });
+}
+
+#[test]
+fn constraints_that_share_coordinates_are_limited_by_the_work_of_solving_them() {
+    assert_limit([100, 2000], "share coordinates", 0.0, |n| {
+        format!("{FREE}V = x, for i in 1...{n} {{ constraint x = 0 }}")
+    });
 }
 
 #[test]
@@ -239,7 +241,6 @@ fn a_curve_of_many_runs_makes_a_small_file() {
 }
 
 #[test]
-#[ignore = "there is neither an answer nor a refusal within a minute"]
 fn a_derivation_past_the_limit_on_nodes_is_refused() {
     // The gradients of the constraints have 2000² entries.
     let constraints = "let s = x + sum(i in 2...N, q[i]), for i in 1...N { constraint sin(s + i) = 0 }";

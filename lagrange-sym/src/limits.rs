@@ -11,9 +11,11 @@ pub const WORD: usize = 200;
 pub const RANGE: usize = 10_000;
 pub const COORDINATES: usize = 2_000;
 pub const CONSTRAINTS: usize = 2_000;
+/// Choosing the contacts that push can take one dense solution for each.
+pub const ONE_SIDED: usize = 200;
 /// Parts of expressions that are visited while `for`, `sum` and functions are written out.
 pub const EXPANSION: usize = 3_000_000;
-/// Nodes of the expression graph after reading, and again after deriving.
+/// Nodes of the expression graph after reading, after deriving, and after solving the constraints.
 pub const NODES: usize = 3_000_000;
 /// Bits of a number's numerator and denominator together.
 pub const NUMBER_BITS: usize = 4_096;

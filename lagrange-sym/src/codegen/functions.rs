@@ -56,10 +56,12 @@ pub fn nearest(
     near: Vec<Id>,
     right: Vec<Id>,
 ) -> Result<(Vec<Id>, Id)> {
-    let identity: Vec<Sparse> = (0..near.len()).map(|i| [(i, Id::ONE)].into()).collect();
-    let factors = Factors::new(graph, &identity, rows, masks, limits::NODES).ok_or_else(too_large)?;
+    let n = near.len();
+    let factors = Factors::of_projection(graph, n, rows, masks)
+        .filter(|_| graph.size() <= limits::NODES)
+        .ok_or_else(too_large)?;
     let mut solution = factors.solve(graph, [near, right].concat());
-    solution.truncate(identity.len());
+    solution.truncate(n);
     Ok((solution, factors.health(graph)))
 }
 
@@ -203,7 +205,7 @@ pub fn all(compiler: &mut Compiler, start: Option<&Start>, single: bool) -> Resu
     let held: Vec<usize> = (0..at_start.len()).filter(|&row| at_start[row] != 0.0).collect();
     let mut builder = Builder { compiler, known: FxHashMap::default(), functions: Vec::new(), single };
     let masks = builder.masks(&at_start);
-    builder.known = builder.compiler.masks().into_iter().zip(masks.iter().copied()).collect();
+    builder.known = builder.compiler.derived.masks().into_iter().zip(masks.iter().copied()).collect();
     let (mut accelerations, pivot) = builder.unknowns(&masks, start.is_some_and(|start| start.needs_pivoting))?;
     let mut multipliers = accelerations.split_off(n);
     if at_start.contains(&-1.0) {

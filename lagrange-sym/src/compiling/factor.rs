@@ -1,6 +1,7 @@
 //! Sparse LDLᵀ without pivoting, as nodes: the numbers come when the tape runs.
 
 use crate::algebra::{Graph, Id, Sparse, Uses};
+use crate::limits;
 use std::collections::BTreeSet;
 
 struct Step {
@@ -31,7 +32,8 @@ impl Factors {
                 rows[j].insert(i, entry);
             }
         }
-        let mut steps = Vec::new();
+        // Equal rows make no new nodes, so the work is counted too.
+        let (mut steps, mut updates) = (Vec::new(), 0);
         for block in [0..n, n..rows.len()] {
             let diagonals: Vec<Id> = (0..rows.len()).map(|i| rows[i].get(&i).copied().unwrap_or(Id::ZERO)).collect();
             // Fewest neighbours first, and among those a constant pivot, whose reciprocal is then hoisted.
@@ -52,8 +54,9 @@ impl Factors {
                         let updated = graph.sub_product(rows[j].get(&k).copied().unwrap_or(Id::ZERO), ratio, entry);
                         rows[j].insert(k, updated);
                         rows[k].insert(j, updated);
+                        updates += 1;
                     }
-                    if graph.size() > most {
+                    if graph.size() > most || updates > limits::NODES {
                         return None;
                     }
                 }
@@ -62,6 +65,12 @@ impl Factors {
             }
         }
         Some(Factors { steps, n, masks: masks.into() })
+    }
+
+    /// The factors with unit masses for the `n` coordinates, which give the shortest step onto the constraints.
+    pub fn of_projection(graph: &mut Graph, n: usize, gradients: &[Sparse], masks: &[Id]) -> Option<Factors> {
+        let identity: Vec<Sparse> = (0..n).map(|i| [(i, Id::ONE)].into()).collect();
+        Factors::new(graph, &identity, gradients, masks, graph.size() + limits::NODES)
     }
 
     pub fn solve(&self, graph: &mut Graph, mut right: Vec<Id>) -> Vec<Id> {

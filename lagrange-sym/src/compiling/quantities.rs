@@ -3,11 +3,11 @@
 use super::factor::Factors;
 use super::lower::lower;
 use super::solving::Solution;
-use crate::algebra::{Fun, Graph, Id, Node, Sparse, Symbol, Uses};
+use crate::algebra::{Fun, Graph, Id, Node, Symbol, Uses};
 use crate::mechanics::Detail;
 use crate::model::Scope;
 use crate::printing::Notation;
-use crate::{Derived, Sources, limits};
+use crate::{Derived, Sources};
 use lagrange_tape::{
     Compiled, Description, Drawing, Layout, MotionClaim, Quantity, Row, Source, StartItem, Tape, Trigger,
 };
@@ -85,10 +85,6 @@ impl Source for Shared {
 impl Compiler {
     pub fn graph(&mut self) -> &mut Graph {
         self.derived.graph()
-    }
-
-    pub fn masks(&mut self) -> Vec<Id> {
-        (0..self.derived.rates.len()).map(|row| self.graph().symbol(Symbol::Mask(row))).collect()
     }
 
     /// The roots with each input's feedback put in. The input itself remains, as an addition to it.
@@ -200,15 +196,14 @@ impl Compiler {
 
     /// The shortest steps of the positions and of the velocities that meet the held rows to first order.
     pub fn projection(&mut self) -> Vec<Id> {
-        let (n, masks, gaps) = (self.derived.model.size(), self.masks(), self.gaps());
+        let (n, masks, gaps) = (self.derived.model.size(), self.derived.masks(), self.gaps());
         let holonomic = self.derived.model.constraints.iter().map(|row| row.holonomic);
         let on_positions: Vec<Id> =
             masks.iter().zip(holonomic).map(|(&mask, holonomic)| if holonomic { mask } else { Id::ZERO }).collect();
-        let identity: Vec<Sparse> = (0..n).map(|i| [(i, Id::ONE)].into()).collect();
         let graph = self.derived.model.graph();
         let (mut roots, mut healths) = (Vec::new(), Vec::new());
         for (masks, errors) in [(&on_positions, &gaps), (&masks, &self.derived.rates)] {
-            let factors = Factors::new(graph, &identity, &self.derived.gradients, masks, graph.size() + limits::NODES);
+            let factors = Factors::of_projection(graph, n, &self.derived.gradients, masks);
             let right = vec![Id::ZERO; n].into_iter().chain(errors.iter().map(|&error| graph.neg(error))).collect();
             let step = factors.as_ref().map_or(vec![graph.recip(Id::ZERO); n], |factors| factors.solve(graph, right));
             roots.extend(&step[..n]);

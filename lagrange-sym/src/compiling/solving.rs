@@ -106,7 +106,7 @@ impl Compiler {
     }
 
     fn factored(&mut self, system: &System, allowed: usize) -> Option<Solution> {
-        let (masks, n) = (self.masks(), system.mass.len());
+        let (masks, n) = (self.derived.masks(), system.mass.len());
         let most = self.graph().size() + allowed;
         let augmented =
             (!masks.is_empty() && self.is_singular(&system.mass, most)).then(|| system.augmented(self.graph(), &masks));

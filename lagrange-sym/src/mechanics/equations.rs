@@ -1,6 +1,7 @@
 //! The equations of motion, on the graph.
 
 use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
+use crate::compiling::Factors;
 use crate::model::{Model, resolve_with};
 use crate::source::refuse;
 use crate::{Origin, Result, Settings, Sources, limits, syntax};
@@ -55,7 +56,24 @@ impl Derived {
         else {
             refuse!(span, "the equations pass the limit of {} parts", limits::NODES)
         };
-        Ok(Derived { model, momenta, forcing, rates, gradients, biases })
+        let derived = Derived { model, momenta, forcing, rates, gradients, biases };
+        derived.limit_coupling()?;
+        Ok(derived)
+    }
+
+    /// Constraints that share coordinates are solved together, at a cost of the cube of their number.
+    fn limit_coupling(&self) -> Result<()> {
+        let Some(last) = self.model.constraints.last() else { return Ok(()) };
+        let mut trial = self.clone();
+        let masks = trial.masks();
+        if Factors::of_projection(trial.graph(), self.model.size(), &self.gradients, &masks).is_none() {
+            refuse!(
+                last.span,
+                "so many constraints share coordinates that solving them passes the limit of {} parts",
+                limits::NODES
+            );
+        }
+        Ok(())
     }
 
     pub fn graph(&mut self) -> &mut Graph {
@@ -69,6 +87,11 @@ impl Derived {
 
     pub fn multipliers(&mut self) -> Vec<Id> {
         (0..self.rates.len()).map(|i| self.graph().symbol(Symbol::Multiplier(i, 0))).collect()
+    }
+
+    /// For each constraint, the symbol that says whether it is active.
+    pub fn masks(&mut self) -> Vec<Id> {
+        (0..self.rates.len()).map(|row| self.graph().symbol(Symbol::Mask(row))).collect()
     }
 
     /// The rows of M, unless they would take more than this many further nodes.

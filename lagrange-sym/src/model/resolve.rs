@@ -182,6 +182,9 @@ impl Model {
             if self.constraints.len() >= limits::CONSTRAINTS {
                 refuse!(span, "the model passes the limit of {} constraints", limits::CONSTRAINTS);
             }
+            if one_sided && self.constraints.iter().filter(|row| row.one_sided).count() >= limits::ONE_SIDED {
+                refuse!(span, "the model passes the limit of {} one-sided constraints", limits::ONE_SIDED);
+            }
             let name = name.clone().unwrap_or_else(|| format!("constraint{}", self.constraints.len() + 1));
             self.constraints.push(Constraint { name, span, function, holonomic, one_sided, restitution: Id::ZERO });
         }
