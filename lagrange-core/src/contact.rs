@@ -134,7 +134,7 @@ impl Dynamics<'_> {
             [] => Vec::new(),
             _ => {
                 let saddle = Saddle::new(self);
-                self.complementary(&saddle, &saddle.right, candidates)?.1
+                self.complementary(&saddle, &saddle.right, candidates, &[])?.1
             }
         };
         self.hold(&held);
@@ -142,17 +142,21 @@ impl Dynamics<'_> {
     }
 
     /// Solves the system so that each candidate either pushes and meets its equation, or is left behind on its allowed
-    /// side, by Murty's least-index rule. Gives the solution and the candidates that meet their equations.
+    /// side, by Murty's least-index rule. Those that are `bound` meet theirs even by pulling. Gives the solution and the
+    /// candidates that meet their equations.
     fn complementary(
         &self,
         saddle: &Saddle,
         right: &DVector<f64>,
         candidates: &[usize],
+        bound: &[usize],
     ) -> Result<(DVector<f64>, Vec<usize>)> {
         let (n, gradients) = (saddle.n, saddle.gradients());
-        let two_sided: Vec<usize> =
-            (0..self.layout.rows).filter(|&row| !self.description().rows[row].one_sided).collect();
-        let mut pushing = candidates.to_vec();
+        let two_sided: Vec<usize> = (0..self.layout.rows)
+            .filter(|row| !self.description().rows[*row].one_sided || bound.contains(row))
+            .collect();
+        let candidates: Vec<usize> = candidates.iter().copied().filter(|row| !bound.contains(row)).collect();
+        let mut pushing = candidates.clone();
         for _ in 0..100 + 20 * candidates.len() {
             let groups: Vec<Vec<usize>> =
                 [two_sided.clone()].into_iter().chain(pushing.iter().map(|&row| vec![row])).collect();
@@ -179,6 +183,7 @@ impl Dynamics<'_> {
                         .iter()
                         .copied()
                         .filter(|row| pushing.contains(row) || leaving(*row).0 <= leaving(*row).1)
+                        .chain(bound.iter().copied())
                         .collect();
                     return Ok((solution, met));
                 }
@@ -187,8 +192,9 @@ impl Dynamics<'_> {
         Err(Error::failed("no forces of the one-sided constraints fit this state"))
     }
 
-    /// Resolves the impacts of these touching rows together, and settles which stay held. A bounce lower than `lowest`
-    /// is the last. Gives about how long the shortest flight lasts.
+    /// Resolves the impacts of these touching rows together, and settles which stay held. A flight lower than `lowest`
+    /// is left out, be it a bounce or the lift that one corner of a rocking body gets from the other. Gives about how long
+    /// the shortest flight lasts.
     pub fn impact(&mut self, touching: &[usize], lowest: f64) -> Result<f64> {
         let (n, gaps, mut restitution) = (self.layout.n, self.gaps(), self.get(Quantity::Restitution).to_vec());
         if let Some(&row) = touching.iter().find(|&&row| !(restitution[row] >= 0.0)) {
@@ -196,9 +202,10 @@ impl Dynamics<'_> {
             return Err(Error::input(format!("the restitution of `{}` must not be negative", row.name)).at(&row.place));
         }
         let (incoming, masks) = (self.frame[n..2 * n].to_vec(), self.masks().to_vec());
+        let mut bound = Vec::new();
         loop {
             let target = |row: usize| -gaps.rate(row) - restitution[row] * gaps.rate(row).min(0.0);
-            let met = self.jump(&incoming, touching, target)?;
+            let met = self.jump(&incoming, touching, &bound, target)?;
             let stays = |&row: &usize| restitution[row] * gaps.rate(row) >= -MET * gaps.size(1, row);
             self.settle_kinks();
             self.settle_contacts(&met.into_iter().filter(stays).collect::<Vec<_>>())?;
@@ -210,19 +217,27 @@ impl Dynamics<'_> {
                 .filter(|&row| self.masks()[row] == FREE && curving[row] < 0.0 && after.rate(row) > 0.0);
             let flights: Vec<(usize, f64)> = falling.map(|row| (row, -2.0 * after.rate(row) / curving[row])).collect();
             let slight = |&&(row, time): &&(usize, f64)| {
-                restitution[row] > 0.0 && time * after.rate(row) / 4.0 < lowest.max(1e-13 * (after.size(0, row) - 1.0))
+                !bound.contains(&row) && time * after.rate(row) / 4.0 < lowest.max(1e-13 * (after.size(0, row) - 1.0))
             };
             let Some(&(row, _)) = flights.iter().find(slight) else {
                 return Ok(flights.iter().map(|flight| flight.1).fold(f64::INFINITY, f64::min));
             };
-            restitution[row] = 0.0;
+            if std::mem::take(&mut restitution[row]) == 0.0 {
+                bound.push(row);
+            }
             self.frame[self.layout.masks()].copy_from_slice(&masks);
         }
     }
 
     /// Sets the velocities after an impulse that changes each row's rate by at least its target. Gives the rows where
     /// it does so exactly. Newton's method serves a momentum that is not linear in the velocities.
-    fn jump(&mut self, incoming: &[f64], touching: &[usize], target: impl Fn(usize) -> f64) -> Result<Vec<usize>> {
+    fn jump(
+        &mut self,
+        incoming: &[f64],
+        touching: &[usize],
+        bound: &[usize],
+        target: impl Fn(usize) -> f64,
+    ) -> Result<Vec<usize>> {
         let n = self.layout.n;
         self.frame[n..2 * n].copy_from_slice(incoming);
         let (before, start) =
@@ -233,7 +248,7 @@ impl Dynamics<'_> {
             let top = saddle.matrix.view((0, 0), (n, n)) * &change + &before
                 - DVector::from_column_slice(&self.get(Quantity::Momenta)[..n]);
             let right = DVector::from_fn(saddle.right.len(), |i, _| if i < n { top[i] } else { target(i - n) });
-            let (solution, met) = self.complementary(&saddle, &right, touching)?;
+            let (solution, met) = self.complementary(&saddle, &right, touching, bound)?;
             let settled = (solution.rows(0, n) - &change).amax() <= 1e-13 * (start.amax() + change.amax());
             change = solution.rows(0, n).into();
             self.frame[n..2 * n].copy_from_slice((&start + &change).as_slice());

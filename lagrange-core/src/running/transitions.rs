@@ -235,7 +235,9 @@ impl Run<'_> {
         self.length = self.length.min(2.0 * self.dynamics.impact(&touching, lowest)?).max(1e-12 * self.time.abs());
         self.keep_constraints()?;
         self.watch.bouncing.retain(|row| !touching.contains(row));
-        self.watch.bouncing.extend(struck.iter().filter(|&&row| self.dynamics.masks()[row] == FREE));
+        let after = self.dynamics.gaps();
+        let flies = |row: &&usize| struck.contains(row) || after.rate(**row) > MET * after.size(1, **row);
+        self.watch.bouncing.extend(touching.iter().filter(flies).filter(|&&row| self.dynamics.masks()[row] == FREE));
         for row in struck {
             self.record(self.dynamics.description().rows[row].name.clone(), EventKind::Impact);
         }

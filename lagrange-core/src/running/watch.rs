@@ -150,6 +150,10 @@ impl Watch {
             } else {
                 1e-14 * size
             };
+            // Rounding, or the projection onto other rows, can leave a gap below zero. It then closes where it began.
+            let is_free = matches!(watcher, Watcher::Contact(row) if dynamics.masks()[row] == FREE);
+            let floor = if is_free { values[0].min(0.0) } else { 0.0 };
+            let (values, slack) = (values.map(|value| value - floor), (slack + floor).max(1e-14 * size));
             let slack = if slack.is_finite() { slack } else { 0.0 };
             let mut search = Search {
                 watch: self,
@@ -158,6 +162,7 @@ impl Watch {
                 index,
                 side,
                 slack,
+                floor,
                 last: (0.0, values[0]),
                 rough: 0,
                 found: &mut found,
@@ -202,6 +207,8 @@ struct Search<'s, 'a> {
     /// Not a number once the search is over.
     side: f64,
     slack: f64,
+    /// The value that counts as zero.
+    floor: f64,
     /// The latest share at which the function was on its side, and its value there.
     last: (f64, f64),
     rough: usize,
@@ -214,7 +221,7 @@ impl Search<'_, '_> {
         self.segment.place(self.dynamics, share);
         self.values.clear();
         self.watch.measure(self.dynamics, &mut self.values);
-        self.values[self.index]
+        self.values[self.index] - self.floor
     }
 
     fn passes_bump(&mut self, values: [f64; DEGREE + 1]) -> bool {
