@@ -1,10 +1,10 @@
-//! Which constraints are held and which of those are active; projection onto them; impacts.
+//! Which constraints are held and which of those are active; projection onto them.
 
 use crate::dynamics::{ACTIVE, Dynamics, FREE, REDUNDANT, largest};
 use crate::saddle::{Saddle, independent};
 use crate::{Error, Result};
 use lagrange_tape::Quantity;
-use nalgebra::DVector;
+use nalgebra::{DMatrix, DVector};
 
 /// How far given values may break a constraint, relative to 1 + its largest term.
 pub const MET: f64 = 1e-12;
@@ -130,28 +130,36 @@ impl Dynamics<'_> {
 
     /// Holds those of these rows that press on their boundary, or at least do not leave it.
     pub fn settle_contacts(&mut self, candidates: &[usize]) -> Result<()> {
-        let held = match candidates {
-            [] => Vec::new(),
-            _ => {
-                let saddle = Saddle::new(self);
-                self.complementary(&saddle, &saddle.right, candidates, &[])?.1
-            }
-        };
+        if candidates.is_empty() {
+            self.hold(&[]);
+            return Ok(());
+        }
+        let (n, saddle) = (self.layout.n, Saddle::new(self));
+        let (solution, mut held) = self.complementary(&saddle, &saddle.right, candidates, &[], |_| 0.0)?;
         self.hold(&held);
+        // Where the least-norm forces of redundant contacts would pull, those that are not needed are let go.
+        let shared = self.shared_multipliers(DMatrix::from_column_slice(solution.len(), 1, solution.as_slice()));
+        let slack = MET * largest(&shared.as_slice()[n..]);
+        if self.masks().contains(&REDUNDANT) && held.iter().any(|row| shared[n + row] < -slack) {
+            held.retain(|row| solution[n + row] != 0.0);
+            self.hold(&held);
+        }
         Ok(())
     }
 
     /// Solves the system so that each candidate either pushes and meets its equation, or is left behind on its allowed
     /// side, by Murty's least-index rule. Those that are `bound` meet theirs even by pulling. Gives the solution and the
     /// candidates that meet their equations.
-    fn complementary(
+    pub fn complementary(
         &self,
         saddle: &Saddle,
         right: &DVector<f64>,
         candidates: &[usize],
         bound: &[usize],
+        rounding: impl Fn(usize) -> f64,
     ) -> Result<(DVector<f64>, Vec<usize>)> {
         let (n, gradients) = (saddle.n, saddle.gradients());
+        let heaviest = saddle.matrix.view((0, 0), (n, n)).amax();
         let two_sided: Vec<usize> = (0..self.layout.rows)
             .filter(|row| !self.description().rows[*row].one_sided || bound.contains(row))
             .collect();
@@ -162,22 +170,37 @@ impl Dynamics<'_> {
                 [two_sided.clone()].into_iter().chain(pushing.iter().map(|&row| vec![row])).collect();
             let chosen = independent(&gradients, &groups, usize::MAX);
             pushing.retain(|row| chosen.contains(row));
-            let solution = saddle.solver(&chosen, self.description())?.solve(right);
+            let solver = saddle.solver(&chosen, self.description())?;
+            let solution = solver.solve(right);
             let force = (0..gradients.nrows())
                 .map(|row| solution[n + row].abs() * gradients.row(row).norm())
                 .fold(right.rows(0, n).amax(), f64::max);
             let pulls = |row: usize| solution[n + row] * gradients.row(row).norm() < -MET * force;
+            // Forces that balance leave no motion, but they leave their rounding.
+            let balanced = if heaviest > 0.0 { 1e-3 * force / heaviest } else { 0.0 };
             // How fast the row is left, beside what rounding could make of that.
             let leaving = |row: usize| {
                 let (motion, target) = (gradients.row(row).tr_dot(&solution.rows(0, n)), right[n + row]);
-                (motion - target, 100.0 * MET * (gradients.row(row).norm() * solution.rows(0, n).norm() + target.abs()))
+                let size = gradients.row(row).norm() * (solution.rows(0, n).norm() + balanced) + target.abs();
+                (motion - target, 100.0 * MET * size + rounding(row))
             };
             match candidates
                 .iter()
                 .find(|&row| if pushing.contains(row) { pulls(*row) } else { leaving(*row).0 < -leaving(*row).1 })
             {
                 Some(row) if pushing.contains(row) => pushing.retain(|other| other != row),
-                Some(&row) => pushing.insert(0, row),
+                Some(&row) => {
+                    // A row that follows from the chosen ones replaces the first whose force it can take over.
+                    if independent(&gradients, &[chosen.clone(), vec![row]], usize::MAX).len() == chosen.len() {
+                        let push = gradients.row(row).transpose().resize_vertically(right.len(), 0.0);
+                        let shares = solver.solve(&push);
+                        let eased =
+                            |other: &&usize| shares[n + **other] * gradients.row(**other).norm() < -1e-7 * push.norm();
+                        let Some(&replaced) = pushing.iter().filter(eased).min() else { break };
+                        pushing.retain(|&other| other != replaced);
+                    }
+                    pushing.insert(0, row);
+                }
                 None => {
                     let met = candidates
                         .iter()
@@ -190,73 +213,5 @@ impl Dynamics<'_> {
             }
         }
         Err(Error::failed("no forces of the one-sided constraints fit this state"))
-    }
-
-    /// Resolves the impacts of these touching rows together, and settles which stay held. A flight lower than `lowest`
-    /// is left out, be it a bounce or the lift that one corner of a rocking body gets from the other. Gives about how long
-    /// the shortest flight lasts.
-    pub fn impact(&mut self, touching: &[usize], lowest: f64) -> Result<f64> {
-        let (n, gaps, mut restitution) = (self.layout.n, self.gaps(), self.get(Quantity::Restitution).to_vec());
-        if let Some(&row) = touching.iter().find(|&&row| !(restitution[row] >= 0.0)) {
-            let row = &self.description().rows[row];
-            return Err(Error::input(format!("the restitution of `{}` must not be negative", row.name)).at(&row.place));
-        }
-        let (incoming, masks) = (self.frame[n..2 * n].to_vec(), self.masks().to_vec());
-        let mut bound = Vec::new();
-        loop {
-            let target = |row: usize| -gaps.rate(row) - restitution[row] * gaps.rate(row).min(0.0);
-            let met = self.jump(&incoming, touching, &bound, target)?;
-            let stays = |&row: &usize| restitution[row] * gaps.rate(row) >= -MET * gaps.size(1, row);
-            self.settle_kinks();
-            self.settle_contacts(&met.into_iter().filter(stays).collect::<Vec<_>>())?;
-            self.accelerate_carefully()?;
-            let (after, curving) = (self.gaps(), self.get(Quantity::Residual)[n..].to_vec());
-            let falling = touching
-                .iter()
-                .copied()
-                .filter(|&row| self.masks()[row] == FREE && curving[row] < 0.0 && after.rate(row) > 0.0);
-            let flights: Vec<(usize, f64)> = falling.map(|row| (row, -2.0 * after.rate(row) / curving[row])).collect();
-            let slight = |&&(row, time): &&(usize, f64)| {
-                !bound.contains(&row) && time * after.rate(row) / 4.0 < lowest.max(1e-13 * (after.size(0, row) - 1.0))
-            };
-            let Some(&(row, _)) = flights.iter().find(slight) else {
-                return Ok(flights.iter().map(|flight| flight.1).fold(f64::INFINITY, f64::min));
-            };
-            if std::mem::take(&mut restitution[row]) == 0.0 {
-                bound.push(row);
-            }
-            self.frame[self.layout.masks()].copy_from_slice(&masks);
-        }
-    }
-
-    /// Sets the velocities after an impulse that changes each row's rate by at least its target. Gives the rows where
-    /// it does so exactly. Newton's method serves a momentum that is not linear in the velocities.
-    fn jump(
-        &mut self,
-        incoming: &[f64],
-        touching: &[usize],
-        bound: &[usize],
-        target: impl Fn(usize) -> f64,
-    ) -> Result<Vec<usize>> {
-        let n = self.layout.n;
-        self.frame[n..2 * n].copy_from_slice(incoming);
-        let (before, start) =
-            (DVector::from_column_slice(&self.get(Quantity::Momenta)[..n]), DVector::from_column_slice(incoming));
-        let mut change = DVector::zeros(n);
-        for _ in 0..50 {
-            let saddle = Saddle::new(self);
-            let top = saddle.matrix.view((0, 0), (n, n)) * &change + &before
-                - DVector::from_column_slice(&self.get(Quantity::Momenta)[..n]);
-            let right = DVector::from_fn(saddle.right.len(), |i, _| if i < n { top[i] } else { target(i - n) });
-            let (solution, met) = self.complementary(&saddle, &right, touching, bound)?;
-            let settled = (solution.rows(0, n) - &change).amax() <= 1e-13 * (start.amax() + change.amax());
-            change = solution.rows(0, n).into();
-            self.frame[n..2 * n].copy_from_slice((&start + &change).as_slice());
-            self.refresh_inputs();
-            if settled {
-                return Ok(met);
-            }
-        }
-        Err(Error::failed("no velocities fit this impact"))
     }
 }

@@ -12,6 +12,7 @@ mod contact;
 mod dynamics;
 mod error;
 mod evaluator;
+mod impact;
 #[cfg(all(feature = "jit", target_arch = "x86_64"))]
 mod jit;
 mod kernel;

@@ -152,7 +152,7 @@ impl Watch {
             };
             // Rounding, or the projection onto other rows, can leave a gap below zero. It then closes where it began.
             let is_free = matches!(watcher, Watcher::Contact(row) if dynamics.masks()[row] == FREE);
-            let floor = if is_free { values[0].min(0.0) } else { 0.0 };
+            let floor = if is_free { values[0].min(0.0).max(-100.0 * tolerance.max(MET) * (1.0 + size)) } else { 0.0 };
             let (values, slack) = (values.map(|value| value - floor), (slack + floor).max(1e-14 * size));
             let slack = if slack.is_finite() { slack } else { 0.0 };
             let mut search = Search {
