@@ -44,6 +44,10 @@ impl Run<'_> {
             cut = cut.or(Some(*crossing).filter(|_| !stops.is_empty() || !changes.is_empty()));
         }
         let share = cut.map_or(if inside { (end - start) / length } else { 1.0 }, |cut| cut.share);
+        // Steps that are all cut short must not grow without bound, or their rounding would hide what is near their start.
+        if cut.is_some() {
+            self.length = self.length.min(length * (10.0 * share).max(1.0));
+        }
         if self.ledger.as_ref().is_some_and(|ledger| ledger.is_driven()) {
             self.with_segment(|run, segment| {
                 run.ledger.iter_mut().for_each(|ledger| ledger.add_work(&mut run.dynamics, segment, share))

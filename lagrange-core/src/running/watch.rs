@@ -129,6 +129,37 @@ impl Watch {
         }
     }
 
+    /// `size` is the function's largest term over the step, and `extent` the size of the state, up to 1.
+    fn allowance(
+        &self,
+        dynamics: &Dynamics,
+        watcher: Watcher,
+        [first, first_size, size]: [f64; 3],
+        extent: f64,
+        tolerance: f64,
+    ) -> Allowance {
+        let rounding = if size.is_finite() { 1e-14 * size } else { 0.0 };
+        let strict = Allowance { zero: 0.0, slack: rounding, dip: 0.0 };
+        let bounces = match watcher {
+            Watcher::Event(_) | Watcher::Bump => return strict,
+            // A contact was kept if it pulled by no more than `MET`.
+            Watcher::Contact(row) if dynamics.masks()[row] != FREE => {
+                return Allowance { slack: rounding * MET / 1e-14, ..strict };
+            }
+            Watcher::Contact(row) => self.bouncing.contains(&row),
+            Watcher::Kink(_) => false,
+        };
+        // Rounding, or the projection onto other rows, can start a function beyond zero. It then crosses where it began.
+        let side = self.side(dynamics, watcher);
+        let depth = (-side * first).max(0.0).min(100.0 * tolerance.max(MET) * (1.0 + first_size));
+        // A kink or a gap that has just left zero may dip by the error of integration.
+        let first_dip = 0.1 * tolerance * first_size.max(extent);
+        if bounces || !(first.abs() <= 10.0 * (first_dip + rounding)) {
+            return Allowance { zero: -side * depth, ..strict };
+        }
+        Allowance { zero: -side * depth, slack: (first_dip - depth).max(10.0 * rounding), dip: 0.1 * tolerance }
+    }
+
     /// All crossings in the step, in order, but only the first of a kink or contact. `None` if the step is too long.
     pub fn scan(&self, dynamics: &mut Dynamics, segment: &Segment, tolerance: f64) -> Option<Vec<Crossing>> {
         let (count, mut table, mut found) =
@@ -137,32 +168,20 @@ impl Watch {
             segment.place(dynamics, point(k));
             self.measure(dynamics, &mut table);
         }
+        let extent = largest(dynamics.state()).min(1.0);
         for (index, &watcher) in self.watchers.iter().enumerate() {
             let column =
                 |offset: usize| -> [f64; DEGREE + 1] { std::array::from_fn(|k| table[2 * count * k + offset + index]) };
             let (values, size, side) = (column(0), largest(&column(count)), self.side(dynamics, watcher));
-            // A kink or a gap that has just left zero may dip by the error of integration, without having crossed.
-            let is_gap = !matches!(watcher, Watcher::Event(_))
-                && !matches!(watcher, Watcher::Contact(row) if dynamics.masks()[row] != FREE || self.bouncing.contains(&row));
-            let dip = 0.1 * tolerance * size.max(largest(dynamics.state()).min(1.0));
-            let slack = if is_gap && values[0].abs() <= 10.0 * dip + 1e-13 * size {
-                dip.max(1e-13 * size)
-            } else {
-                1e-14 * size
-            };
-            // Rounding, or the projection onto other rows, can leave a gap below zero. It then closes where it began.
-            let is_free = matches!(watcher, Watcher::Contact(row) if dynamics.masks()[row] == FREE);
-            let floor = if is_free { values[0].min(0.0).max(-100.0 * tolerance.max(MET) * (1.0 + size)) } else { 0.0 };
-            let (values, slack) = (values.map(|value| value - floor), (slack + floor).max(1e-14 * size));
-            let slack = if slack.is_finite() { slack } else { 0.0 };
+            let allowance = self.allowance(dynamics, watcher, [values[0], column(count)[0], size], extent, tolerance);
+            let values = values.map(|value| value - allowance.zero);
             let mut search = Search {
                 watch: self,
                 dynamics,
                 segment,
                 index,
                 side,
-                slack,
-                floor,
+                allowance,
                 last: (0.0, values[0]),
                 rough: 0,
                 found: &mut found,
@@ -198,6 +217,15 @@ impl Watch {
     }
 }
 
+/// How far a function may stray from its side within a step, without having crossed.
+struct Allowance {
+    /// The value that counts as zero.
+    zero: f64,
+    slack: f64,
+    /// A share of the function's largest term, at the point in question.
+    dip: f64,
+}
+
 /// The search for one watcher's crossings, from left to right.
 struct Search<'s, 'a> {
     watch: &'s Watch,
@@ -206,9 +234,7 @@ struct Search<'s, 'a> {
     index: usize,
     /// Not a number once the search is over.
     side: f64,
-    slack: f64,
-    /// The value that counts as zero.
-    floor: f64,
+    allowance: Allowance,
     /// The latest share at which the function was on its side, and its value there.
     last: (f64, f64),
     rough: usize,
@@ -221,7 +247,7 @@ impl Search<'_, '_> {
         self.segment.place(self.dynamics, share);
         self.values.clear();
         self.watch.measure(self.dynamics, &mut self.values);
-        self.values[self.index] - self.floor
+        self.values[self.index] - self.allowance.zero
     }
 
     fn passes_bump(&mut self, values: [f64; DEGREE + 1]) -> bool {
@@ -238,7 +264,7 @@ impl Search<'_, '_> {
         let (swing, tail) = (c[1..].iter().map(|c| c.abs()).sum::<f64>(), c[DEGREE].abs() + c[DEGREE - 1].abs());
         let clear = self.side * c[0] > swing + 8.0 * tail;
         // What is this small and fits nothing even in short pieces is rounding.
-        let fits = tail <= 1e-7 * swing + self.slack || depth >= 3 && swing < 1e-13;
+        let fits = tail <= 1e-7 * swing + self.allowance.slack || depth >= 3 && swing < 1e-13;
         if clear || fits {
             for share in if clear { Vec::new() } else { turning_points(&c) } {
                 let value = self.value(at(share));
@@ -262,7 +288,14 @@ impl Search<'_, '_> {
         if self.side * value > 0.0 {
             self.last = (share, value);
         }
-        if self.side.is_nan() || self.side * value > 0.0 || !(value.abs() > self.slack) {
+        if self.side.is_nan() || self.side * value > 0.0 || !(value.abs() > self.allowance.slack) {
+            return;
+        }
+        // The terms may be far larger at the end of a long step, so it is their size here that counts.
+        if self.allowance.dip > 0.0
+            && (self.value(share) + self.allowance.zero).abs()
+                <= self.allowance.dip * self.values[self.watch.watchers.len() + self.index]
+        {
             return;
         }
         let (found, there) = if self.side * at_before > 0.0 {
@@ -275,7 +308,7 @@ impl Search<'_, '_> {
         let passes_zero = there.abs()
             <= 1e-6 * at_before.abs().min(value.abs())
                 + 1e-9 * at_before.abs().max(value.abs()).min(1.0)
-                + 100.0 * self.slack;
+                + 100.0 * self.allowance.slack;
         self.found.push(Crossing {
             share: found,
             watcher,
