@@ -29,8 +29,11 @@ impl Dynamics<'_> {
                 .copied()
                 .filter(|&row| self.masks()[row] == FREE && curving[row] < 0.0 && after.rate(row) > 0.0);
             let flights: Vec<(usize, f64)> = falling.map(|row| (row, -2.0 * after.rate(row) / curving[row])).collect();
+            // A gap is known only to the rounding of its terms, and to that of the time where they move.
+            let blur =
+                |row| 1e-13 * (after.size(0, row) - 1.0) + 1e-14 * self.time().abs() * (after.size(1, row) - 1.0);
             let slight = |&&(row, time): &&(usize, f64)| {
-                !landed.contains(&row) && time * after.rate(row) / 4.0 < lowest.max(1e-13 * (after.size(0, row) - 1.0))
+                !landed.contains(&row) && time * after.rate(row) / 4.0 < lowest.max(blur(row))
             };
             let Some(&(row, _)) = flights.iter().find(slight) else {
                 return Ok(flights.iter().map(|flight| flight.1).fold(f64::INFINITY, f64::min));

@@ -24,8 +24,7 @@ impl Run<'_> {
     pub(super) fn conclude(&mut self, end: f64, inside: bool) -> Result<bool> {
         let mut crossings = Vec::new();
         if !self.watch.is_idle() {
-            let scanned =
-                self.with_segment(|run, segment| run.watch.scan(&mut run.dynamics, segment, run.tolerance.relative));
+            let scanned = self.with_segment(|run, segment| run.watch.scan(&mut run.dynamics, segment, &run.tolerance));
             let Some(found) = scanned else { return Ok(false) };
             crossings = found;
         }
@@ -235,7 +234,7 @@ impl Run<'_> {
             .filter(|&row| self.dynamics.masks()[row] == FREE && gaps.rate(row) < -MET * gaps.size(1, row))
             .collect();
         self.dynamics.stuck.clear();
-        let lowest = 1e-3 * self.tolerance.absolute.iter().copied().fold(1e-10, f64::min);
+        let lowest = 1e-3 * self.tolerance.tightest().min(1e-10);
         self.length = self.length.min(2.0 * self.dynamics.impact(&touching, lowest)?).max(1e-12 * self.time.abs());
         self.keep_constraints()?;
         self.watch.bouncing.retain(|row| !touching.contains(row));

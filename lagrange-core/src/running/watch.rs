@@ -8,6 +8,7 @@ use super::chebyshev::{DEGREE, fit, point, root, turning_points};
 use super::segment::Segment;
 use crate::contact::MET;
 use crate::dynamics::{Dynamics, FREE, largest};
+use crate::methods::Tolerance;
 use lagrange_tape::{Description, Quantity};
 
 const DEEPEST: u32 = 12;
@@ -129,51 +130,54 @@ impl Watch {
         }
     }
 
-    /// `size` is the function's largest term over the step, and `extent` the size of the state, up to 1.
+    /// From the function's value and largest term at the start of the step, and its largest term anywhere in it.
     fn allowance(
         &self,
         dynamics: &Dynamics,
         watcher: Watcher,
         [first, first_size, size]: [f64; 3],
-        extent: f64,
-        tolerance: f64,
+        tolerance: &Tolerance,
     ) -> Allowance {
-        let rounding = if size.is_finite() { 1e-14 * size } else { 0.0 };
+        let size = if size.is_finite() { size } else { 0.0 };
+        let rounding = 1e-14 * size;
         let strict = Allowance { zero: 0.0, slack: rounding, dip: 0.0 };
         let bounces = match watcher {
             Watcher::Event(_) | Watcher::Bump => return strict,
             // A contact was kept if it pulled by no more than `MET`.
             Watcher::Contact(row) if dynamics.masks()[row] != FREE => {
-                return Allowance { slack: rounding * MET / 1e-14, ..strict };
+                return Allowance { slack: MET * size, ..strict };
             }
             Watcher::Contact(row) => self.bouncing.contains(&row),
             Watcher::Kink(_) => false,
         };
         // Rounding, or the projection onto other rows, can start a function beyond zero. It then crosses where it began.
         let side = self.side(dynamics, watcher);
-        let depth = (-side * first).max(0.0).min(100.0 * tolerance.max(MET) * (1.0 + first_size));
+        let depth = (-side * first).max(0.0).min(100.0 * tolerance.relative.max(MET) * (1.0 + first_size));
         // A kink or a gap that has just left zero may dip by the error of integration.
-        let first_dip = 0.1 * tolerance * first_size.max(extent);
+        let first_dip = 0.1 * (tolerance.relative * first_size).max(tolerance.tightest());
         if bounces || !(first.abs() <= 10.0 * (first_dip + rounding)) {
             return Allowance { zero: -side * depth, ..strict };
         }
-        Allowance { zero: -side * depth, slack: (first_dip - depth).max(10.0 * rounding), dip: 0.1 * tolerance }
+        Allowance {
+            zero: -side * depth,
+            slack: (first_dip - depth).max(10.0 * rounding),
+            dip: 0.1 * tolerance.relative,
+        }
     }
 
     /// All crossings in the step, in order, but only the first of a kink or contact. `None` if the step is too long.
-    pub fn scan(&self, dynamics: &mut Dynamics, segment: &Segment, tolerance: f64) -> Option<Vec<Crossing>> {
+    pub fn scan(&self, dynamics: &mut Dynamics, segment: &Segment, tolerance: &Tolerance) -> Option<Vec<Crossing>> {
         let (count, mut table, mut found) =
             (self.watchers.len(), Vec::with_capacity(18 * self.watchers.len()), Vec::new());
         for k in 0..=DEGREE {
             segment.place(dynamics, point(k));
             self.measure(dynamics, &mut table);
         }
-        let extent = largest(dynamics.state()).min(1.0);
         for (index, &watcher) in self.watchers.iter().enumerate() {
             let column =
                 |offset: usize| -> [f64; DEGREE + 1] { std::array::from_fn(|k| table[2 * count * k + offset + index]) };
             let (values, size, side) = (column(0), largest(&column(count)), self.side(dynamics, watcher));
-            let allowance = self.allowance(dynamics, watcher, [values[0], column(count)[0], size], extent, tolerance);
+            let allowance = self.allowance(dynamics, watcher, [values[0], column(count)[0], size], tolerance);
             let values = values.map(|value| value - allowance.zero);
             let mut search = Search {
                 watch: self,
