@@ -1,14 +1,9 @@
 //! The methods, and runs whose answers are known in closed form.
 
+mod common;
+
+use common::{model, near};
 use lagrangian::{Error, Method, Model, Motion, System, Variation};
-
-fn model(text: &str) -> Model {
-    text.parse().unwrap()
-}
-
-fn near(got: f64, want: f64, tolerance: f64) {
-    assert!((got - want).abs() <= tolerance, "{got} is not within {tolerance} of {want}");
-}
 
 /// A free particle in polar coordinates moves on a straight line, and its mass matrix depends on its position.
 fn polar_error(method: Method, step: f64, tolerance: f64) -> f64 {

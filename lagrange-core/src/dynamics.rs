@@ -202,6 +202,8 @@ impl<'a> Dynamics<'a> {
             dynamics.solve();
             dynamics.rate(Quantity::Watched).select_rows(&stuck.iter().map(|k| first + k).collect::<Vec<_>>())
         };
+        // The signs that a rejected step left behind may be anything.
+        stuck.iter().for_each(|k| self.frame[signs + k] = 0.0);
         for _ in 0..8 {
             let now = drift(self);
             let mut response = DMatrix::zeros(stuck.len(), stuck.len());
