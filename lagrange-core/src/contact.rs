@@ -10,11 +10,17 @@ use nalgebra::{DMatrix, DVector};
 pub const MET: f64 = 1e-12;
 
 /// The constraints' values at a state.
-pub struct Gaps(Vec<f64>);
+pub struct Gaps {
+    /// The gaps, their largest terms, the rates, and their largest terms.
+    values: Vec<f64>,
+    /// In the same order, if any row is one-sided.
+    spreads: DVector<f64>,
+    unit: f64,
+}
 
 impl Gaps {
     fn part(&self, part: usize, row: usize) -> f64 {
-        self.0[part * self.0.len() / 4 + row]
+        self.values[part * self.values.len() / 4 + row]
     }
 
     pub fn gap(&self, row: usize) -> f64 {
@@ -25,9 +31,19 @@ impl Gaps {
         self.part(2, row)
     }
 
-    /// 1 + the largest term of the gap (level 0) or of the rate (level 1).
+    /// The largest term of the gap (level 0) or of the rate (level 1).
+    pub fn term(&self, level: usize, row: usize) -> f64 {
+        self.part(2 * level + 1, row)
+    }
+
+    /// 1 + the largest term. For a tiny system the 1 shrinks as an area does, since many constraints are squares.
     pub fn size(&self, level: usize, row: usize) -> f64 {
-        1.0 + self.part(2 * level + 1, row)
+        self.unit.powi(2) + self.term(level, row)
+    }
+
+    /// What a one-sided row's gap or rate is small beside, however the row is scaled.
+    pub fn scale(&self, level: usize, row: usize) -> f64 {
+        self.spreads[level * self.values.len() / 2 + row] + self.term(level, row)
     }
 
     pub fn at_level(&self, level: usize, row: usize) -> f64 {
@@ -44,7 +60,8 @@ pub struct Projected {
 
 impl Dynamics<'_> {
     pub fn gaps(&mut self) -> Gaps {
-        Gaps(self.get(Quantity::Constraints).into())
+        let spreads = if self.one_sided().is_empty() { DVector::zeros(0) } else { self.spread(Quantity::Constraints) };
+        Gaps { values: self.get(Quantity::Constraints).into(), spreads, unit: self.unit }
     }
 
     pub fn one_sided(&self) -> Vec<usize> {
@@ -114,7 +131,7 @@ impl Dynamics<'_> {
     pub fn touching(&mut self, within: f64) -> Vec<usize> {
         let gaps = self.gaps();
         let touches = |&row: &usize| {
-            self.masks()[row] != FREE || gaps.gap(row) <= MET * gaps.size(0, row) + within * (-gaps.rate(row)).max(0.0)
+            self.masks()[row] != FREE || gaps.gap(row) <= MET * gaps.scale(0, row) + within * (-gaps.rate(row)).max(0.0)
         };
         self.one_sided().into_iter().filter(touches).collect()
     }
@@ -124,7 +141,7 @@ impl Dynamics<'_> {
         let gaps = self.gaps();
         self.touching(0.0)
             .into_iter()
-            .filter(|&row| self.masks()[row] != FREE || gaps.rate(row) <= MET * gaps.size(1, row))
+            .filter(|&row| self.masks()[row] != FREE || gaps.rate(row) <= MET * gaps.scale(1, row))
             .collect()
     }
 

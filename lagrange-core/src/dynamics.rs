@@ -1,6 +1,7 @@
 //! A model at one state: the frame, and kernels to evaluate it with.
 
 use crate::kernel::Kernel;
+use crate::methods::SMALL;
 use crate::saddle::Saddle;
 use crate::{Error, Instance, Result, short};
 use lagrange_tape::{Description, Dual, Layout, Quantity, Real};
@@ -29,6 +30,8 @@ pub struct Dynamics<'a> {
     pub pivoting: bool,
     /// The kinks on which the motion sticks. Their signs lie between −1 and 1, as it takes to stay there.
     pub stuck: Vec<usize>,
+    /// What counts as 1 where values are compared with zero. It is less for a system that is tiny in its units.
+    pub unit: f64,
     kernels: Vec<(Quantity, Kernel<f64>)>,
     duals: Vec<(Quantity, Kernel<Dual>)>,
 }
@@ -78,6 +81,7 @@ impl<'a> Dynamics<'a> {
             control: None,
             pivoting: false,
             stuck: Vec::new(),
+            unit: 1.0,
             kernels: Vec::new(),
             duals: Vec::new(),
         }
@@ -150,6 +154,24 @@ impl<'a> Dynamics<'a> {
         rates.into_iter().for_each(|(entry, rate)| frame[entry].slope = rate);
         let out = cached(&mut self.duals, &self.instance, quantity).call(&frame);
         DVector::from_iterator(out.len(), out.iter().map(|dual| dual.slope))
+    }
+
+    /// The unit that suits the frame's positions. Those at the origin tell nothing.
+    pub fn fitting_unit(&self) -> f64 {
+        let extent = largest(&self.frame[..self.layout.n]);
+        if extent > 1e-14 { (extent / SMALL).min(1.0) } else { 1.0 }
+    }
+
+    /// How much each entry of a quantity can change when the state changes by its own size, or by the unit. This
+    /// carries a tolerance over from the state to a function of it, such as a squared distance.
+    pub fn spread(&mut self, quantity: Quantity) -> DVector<f64> {
+        let mut total = DVector::zeros(self.get(quantity).len());
+        for entry in 0..self.layout.time() {
+            let change = self.frame[entry].abs().max(self.unit);
+            total +=
+                self.slope(quantity, [(entry, change)]).map(|slope| if slope.is_finite() { slope.abs() } else { 0.0 });
+        }
+        total
     }
 
     /// A quantity's time derivative, with the frame's accelerations.

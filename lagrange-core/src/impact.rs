@@ -11,10 +11,10 @@ use nalgebra::DVector;
 const MOST_BOUNCES: usize = 1_000;
 
 impl Dynamics<'_> {
-    /// Resolves the impacts of these touching rows together, and settles which stay held. A flight lower than `lowest`
-    /// lands at once, be it a bounce or the lift that one corner of a rocking body gets from the other. Gives about how
-    /// long the shortest flight lasts.
-    pub fn impact(&mut self, touching: &[usize], lowest: f64) -> Result<f64> {
+    /// Resolves the impacts of these touching rows together, and settles which stay held. A flight too low to
+    /// resolve lands at once, be it a bounce or the lift that one corner of a rocking body gets from the other. Gives
+    /// about how long the shortest flight lasts.
+    pub fn impact(&mut self, touching: &[usize]) -> Result<f64> {
         self.bounce(touching)?;
         let (n, mut landed) = (self.layout.n, Vec::new());
         loop {
@@ -30,11 +30,9 @@ impl Dynamics<'_> {
                 .filter(|&row| self.masks()[row] == FREE && curving[row] < 0.0 && after.rate(row) > 0.0);
             let flights: Vec<(usize, f64)> = falling.map(|row| (row, -2.0 * after.rate(row) / curving[row])).collect();
             // A gap is known only to the rounding of its terms, and to that of the time where they move.
-            let blur =
-                |row| 1e-13 * (after.size(0, row) - 1.0) + 1e-14 * self.time().abs() * (after.size(1, row) - 1.0);
-            let slight = |&&(row, time): &&(usize, f64)| {
-                !landed.contains(&row) && time * after.rate(row) / 4.0 < lowest.max(blur(row))
-            };
+            let lowest = |row| 1e-13 * after.scale(0, row) + 1e-14 * self.time().abs() * after.term(1, row);
+            let slight =
+                |&&(row, time): &&(usize, f64)| !landed.contains(&row) && time * after.rate(row) / 4.0 < lowest(row);
             let Some(&(row, _)) = flights.iter().find(slight) else {
                 return Ok(flights.iter().map(|flight| flight.1).fold(f64::INFINITY, f64::min));
             };
@@ -54,13 +52,13 @@ impl Dynamics<'_> {
             let gaps = self.gaps();
             let rebound = |row: usize| -restitution[row] * gaps.rate(row).min(0.0);
             let bouncing: Vec<usize> =
-                touching.iter().copied().filter(|&row| rebound(row) > MET * gaps.size(1, row)).collect();
+                touching.iter().copied().filter(|&row| rebound(row) > MET * gaps.scale(1, row)).collect();
             if bouncing.is_empty() {
                 return Ok(());
             }
             elastic &= bouncing.iter().all(|&row| restitution[row] >= 1.0);
             let staying: Vec<usize> =
-                touching.iter().copied().filter(|&row| gaps.rate(row) <= MET * gaps.size(1, row)).collect();
+                touching.iter().copied().filter(|&row| gaps.rate(row) <= MET * gaps.scale(1, row)).collect();
             self.jump(&staying, &[], |row| rebound(row) - gaps.rate(row))?;
         }
         // A series that loses energy ends as an impact without restitution does.
@@ -84,7 +82,7 @@ impl Dynamics<'_> {
                 - DVector::from_column_slice(&self.get(Quantity::Momenta)[..n]);
             let right = DVector::from_fn(saddle.right.len(), |i, _| if i < n { top[i] } else { target(i - n) });
             let (solution, met) =
-                self.complementary(&saddle, &right, touching, bound, |row| 0.5 * MET * gaps.size(1, row))?;
+                self.complementary(&saddle, &right, touching, bound, |row| 0.5 * MET * gaps.scale(1, row))?;
             let settled = (solution.rows(0, n) - &change).amax() <= 1e-13 * (start.amax() + change.amax());
             change = solution.rows(0, n).into();
             self.frame[n..2 * n].copy_from_slice((&start + &change).as_slice());

@@ -63,6 +63,7 @@ impl Dynamics<'_> {
             )));
         }
         if self.layout.rows > 0 || equations.iter().any(|list| !list.is_empty()) {
+            self.unit = self.fitting_unit();
             self.complete(&roles, &equations)?;
         }
         self.settle().map_err(|error| {
@@ -76,6 +77,7 @@ impl Dynamics<'_> {
 
     /// Finds the mode that belongs to the frame's state, and the accelerations.
     pub fn settle(&mut self) -> Result<()> {
+        self.unit = self.fitting_unit();
         self.refresh_inputs();
         self.settle_kinks();
         if self.layout.rows > 0 {

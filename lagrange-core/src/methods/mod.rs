@@ -32,7 +32,7 @@ pub enum Method {
     Gauss,
 }
 
-const SMALL: f64 = 1e-3;
+pub const SMALL: f64 = 1e-3;
 
 #[derive(Clone)]
 pub struct Tolerance {
@@ -42,11 +42,6 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    /// The least of the absolute tolerances.
-    pub fn tightest(&self) -> f64 {
-        self.absolute.iter().copied().fold(f64::INFINITY, f64::min)
-    }
-
     /// The error allowed in an entry of this size.
     #[inline]
     pub fn of(&self, entry: usize, size: f64) -> f64 {

@@ -24,7 +24,8 @@ impl Run<'_> {
     pub(super) fn conclude(&mut self, end: f64, inside: bool) -> Result<bool> {
         let mut crossings = Vec::new();
         if !self.watch.is_idle() {
-            let scanned = self.with_segment(|run, segment| run.watch.scan(&mut run.dynamics, segment, &run.tolerance));
+            let scanned =
+                self.with_segment(|run, segment| run.watch.scan(&mut run.dynamics, segment, run.tolerance.relative));
             let Some(found) = scanned else { return Ok(false) };
             crossings = found;
         }
@@ -136,7 +137,7 @@ impl Run<'_> {
     pub(super) fn impact_at_start(&mut self) -> Result<()> {
         let contacts = self.dynamics.one_sided();
         let Some(gaps) = (!contacts.is_empty()).then(|| self.dynamics.gaps()) else { return Ok(()) };
-        if self.dynamics.touching(0.0).into_iter().any(|row| gaps.rate(row) < -MET * gaps.size(1, row)) {
+        if self.dynamics.touching(0.0).into_iter().any(|row| gaps.rate(row) < -MET * gaps.scale(1, row)) {
             self.collide()?;
             self.resume()?;
         }
@@ -145,6 +146,7 @@ impl Run<'_> {
 
     fn change_mode(&mut self, changes: &[Crossing]) -> Result<()> {
         let held = self.dynamics.rows(|mask| mask != FREE);
+        self.dynamics.unit = self.dynamics.unit.max(self.dynamics.fitting_unit());
         if self.watch.stalls > 20 + 4 * self.watch.watchers.len() {
             let description = self.dynamics.description();
             return Err(match changes[0].watcher {
@@ -224,23 +226,22 @@ impl Run<'_> {
         // The row that was found crossing may be off its boundary by the error of the interpolant.
         let nearest = self.dynamics.one_sided().into_iter().filter(|&row| {
             !touching.contains(&row)
-                && gaps.gap(row) < 10.0 * self.tolerance.relative * gaps.size(0, row)
+                && gaps.gap(row) < 10.0 * self.tolerance.relative * gaps.scale(0, row)
                 && gaps.rate(row) < 0.0
         });
         touching.extend(nearest.collect::<Vec<_>>());
         let struck: Vec<usize> = touching
             .iter()
             .copied()
-            .filter(|&row| self.dynamics.masks()[row] == FREE && gaps.rate(row) < -MET * gaps.size(1, row))
+            .filter(|&row| self.dynamics.masks()[row] == FREE && gaps.rate(row) < -MET * gaps.scale(1, row))
             .collect();
         self.dynamics.stuck.clear();
-        let lowest = 1e-3 * self.tolerance.tightest().min(1e-10);
-        self.length = self.length.min(2.0 * self.dynamics.impact(&touching, lowest)?).max(1e-12 * self.time.abs());
+        self.length = self.length.min(2.0 * self.dynamics.impact(&touching)?).max(1e-12 * self.time.abs());
         self.keep_constraints()?;
         self.watch.bouncing.retain(|row| !touching.contains(row));
         let after = self.dynamics.gaps();
-        let flies = |row: &&usize| struck.contains(row) || after.rate(**row) > MET * after.size(1, **row);
-        self.watch.bouncing.extend(touching.iter().filter(flies).filter(|&&row| self.dynamics.masks()[row] == FREE));
+        let flies = |&row: &usize| self.dynamics.masks()[row] == FREE && after.rate(row) > MET * after.scale(1, row);
+        self.watch.bouncing.extend(touching.into_iter().filter(flies));
         for row in struck {
             self.record(self.dynamics.description().rows[row].name.clone(), EventKind::Impact);
         }

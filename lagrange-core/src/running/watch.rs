@@ -8,7 +8,6 @@ use super::chebyshev::{DEGREE, fit, point, root, turning_points};
 use super::segment::Segment;
 use crate::contact::MET;
 use crate::dynamics::{Dynamics, FREE, largest};
-use crate::methods::Tolerance;
 use lagrange_tape::{Description, Quantity};
 
 const DEEPEST: u32 = 12;
@@ -44,6 +43,8 @@ pub struct Watch {
     pub watchers: Vec<Watcher>,
     /// Each event's sign, or 0 while it has not left zero.
     pub sides: Vec<f64>,
+    /// Each function's [`Dynamics::spread`] at the last transition, or 0 if there are only events.
+    spreads: Vec<f64>,
     /// How many transitions have followed each other without time passing.
     pub stalls: usize,
     /// The rows that have bounced off their boundary, and so may come back to it at any height.
@@ -71,6 +72,7 @@ impl Watch {
         let mut watch = Watch {
             watchers: watchers(description),
             sides: vec![0.0; description.events.len()],
+            spreads: vec![0.0; watchers(description).len()],
             stalls: 0,
             bouncing: Vec::new(),
             closing: false,
@@ -86,6 +88,9 @@ impl Watch {
 
     /// Takes the events' signs from the frame, as after a jump.
     pub fn restart(&mut self, dynamics: &mut Dynamics) {
+        if self.watchers.iter().any(|watcher| matches!(watcher, Watcher::Kink(_) | Watcher::Contact(_))) {
+            self.spreads.copy_from_slice(&dynamics.spread(Quantity::Watched).as_slice()[..self.watchers.len()]);
+        }
         if !self.sides.is_empty() {
             let mut values = Vec::new();
             self.measure(dynamics, &mut values);
@@ -130,13 +135,13 @@ impl Watch {
         }
     }
 
-    /// From the function's value and largest term at the start of the step, and its largest term anywhere in it.
+    /// From the function's value and scale at the start of the step, and its largest term anywhere in it.
     fn allowance(
         &self,
         dynamics: &Dynamics,
         watcher: Watcher,
-        [first, first_size, size]: [f64; 3],
-        tolerance: &Tolerance,
+        [first, first_scale, size]: [f64; 3],
+        tolerance: f64,
     ) -> Allowance {
         let size = if size.is_finite() { size } else { 0.0 };
         let rounding = 1e-14 * size;
@@ -152,21 +157,19 @@ impl Watch {
         };
         // Rounding, or the projection onto other rows, can start a function beyond zero. It then crosses where it began.
         let side = self.side(dynamics, watcher);
-        let depth = (-side * first).max(0.0).min(100.0 * tolerance.relative.max(MET) * (1.0 + first_size));
+        let depth = (-side * first).max(0.0).min(100.0 * tolerance.max(MET) * first_scale);
         // A kink or a gap that has just left zero may dip by the error of integration.
-        let first_dip = 0.1 * (tolerance.relative * first_size).max(tolerance.tightest());
-        if bounces || !(first.abs() <= 10.0 * (first_dip + rounding)) {
+        let first_dip = 0.1 * tolerance * first_scale;
+        if bounces {
+            return Allowance { zero: -side * depth, slack: rounding.max(1e-14 * first_scale), ..strict };
+        } else if !(first.abs() <= 10.0 * (first_dip + rounding)) {
             return Allowance { zero: -side * depth, ..strict };
         }
-        Allowance {
-            zero: -side * depth,
-            slack: (first_dip - depth).max(10.0 * rounding),
-            dip: 0.1 * tolerance.relative,
-        }
+        Allowance { zero: -side * depth, slack: (first_dip - depth).max(10.0 * rounding), dip: 0.1 * tolerance }
     }
 
     /// All crossings in the step, in order, but only the first of a kink or contact. `None` if the step is too long.
-    pub fn scan(&self, dynamics: &mut Dynamics, segment: &Segment, tolerance: &Tolerance) -> Option<Vec<Crossing>> {
+    pub fn scan(&self, dynamics: &mut Dynamics, segment: &Segment, tolerance: f64) -> Option<Vec<Crossing>> {
         let (count, mut table, mut found) =
             (self.watchers.len(), Vec::with_capacity(18 * self.watchers.len()), Vec::new());
         for k in 0..=DEGREE {
@@ -177,7 +180,8 @@ impl Watch {
             let column =
                 |offset: usize| -> [f64; DEGREE + 1] { std::array::from_fn(|k| table[2 * count * k + offset + index]) };
             let (values, size, side) = (column(0), largest(&column(count)), self.side(dynamics, watcher));
-            let allowance = self.allowance(dynamics, watcher, [values[0], column(count)[0], size], tolerance);
+            let spread = self.spreads[index];
+            let allowance = self.allowance(dynamics, watcher, [values[0], column(count)[0] + spread, size], tolerance);
             let values = values.map(|value| value - allowance.zero);
             let mut search = Search {
                 watch: self,
@@ -207,7 +211,7 @@ impl Watch {
                 return None;
             }
             // A run that starts from here would take this zero for its start, and record nothing.
-            let rounding = if matches!(watcher, Watcher::Contact(_)) { MET * (1.0 + size) } else { 1e-13 * size };
+            let rounding = if matches!(watcher, Watcher::Contact(_)) { MET * (spread + size) } else { 1e-13 * size };
             let arrives = self.closing
                 && search.side == side
                 && values[DEGREE].abs() <= rounding
