@@ -103,3 +103,38 @@ fn a_piston_with_dry_friction_leaves_its_end_stop() {
         near(piston.simulate().tolerance(tolerance).until(6.0).unwrap().last().v()[0], 2.0, 100.0 * tolerance);
     }
 }
+
+#[test]
+fn a_corner_that_lifts_off_for_a_moment_lands_again() {
+    let body = "T = (dot(y)^2 + 0.3241*dot(p)^2)/2, V = 9.81*y, initial { y = 2, p = 0.287, dot(p) = -0.76 }";
+    let gaps =
+        [("+", "+"), ("+", "-"), ("-", "+"), ("-", "-")].map(|(a, b)| format!("y {a} 0.477*cos(p) {b} 0.863*sin(p)"));
+    let motion = model(&with_contacts(body, &gaps, 0.0)).simulate().until(20.0).unwrap();
+    assert_rests(&motion, &[0.0, 0.0, 4.905, 4.905]);
+}
+
+#[test]
+fn a_bead_leaves_a_sphere_of_any_size_at_the_same_angle() {
+    // With v² = g r/4 at the top, it leaves where cos θ = 3/4.
+    for radius in [1e-9, 1e-6, 1.0, 1e6] {
+        let body = format!(
+            "{PLANE}, params {{ r = {radius} }}, V = r*y, initial {{ y = r, dot(x) = r/2 }}
+            constraint x^2 + y^2 >= r^2, constraint y >= -r/2"
+        );
+        let motion = model(&body).simulate().until(6.0).unwrap();
+        let [release, landing] = motion.events() else { panic!("{:?}", motion.events()) };
+        near(release.state().q()[1] / radius, 0.75, 1e-6);
+        near(landing.state().q()[1] / radius, -0.5, 1e-6);
+        // It keeps the horizontal speed that it left with.
+        near(motion.last().v()[0] / radius, 0.75_f64.powf(1.5), 1e-6);
+    }
+}
+
+#[test]
+fn the_start_of_a_tiny_system_is_solved_like_any_other() {
+    let start = |initial| {
+        model(&format!("{PLANE}, constraint x^2 + y^2 = 1e-12, initial {{ {initial} }}")).simulate().initial_state()
+    };
+    near(start("x = 6e-7, y ~= -1e-6").unwrap().q()[1], -8e-7, 1e-19);
+    assert!(start("x = 6e-7, y = 6e-7").unwrap_err().message().contains("breaks"));
+}

@@ -298,6 +298,7 @@ fn events_are_found_within_a_step_but_not_at_the_start() {
         &format!("{LINE}, initial {{ dot(x) = 1 }}"),
         &[
             ("event e: (x - 1.3)^2 = 1e-8", events(&[("e", 1.2999), ("e", 1.3001)])),
+            ("event e: (x - 1.3)*(x - 1.301)*(x - 1.302) = 0", events(&[("e", 1.3), ("e", 1.301), ("e", 1.302)])),
             ("event e: sin(50*x) = 0", events(&waves)),
             ("event e: exp(-((x - 1.3)/0.05)^2) = exp(-1)", events(&[("e", 1.25), ("e", 1.35)])),
             ("stop e: x = 0", events(&[])),

@@ -22,19 +22,32 @@ pub fn fit(values: &[f64; DEGREE + 1]) -> [f64; DEGREE + 1] {
     })
 }
 
-/// The shares at which the fit turns.
+/// The shares at which the fit turns, in order. Between two turns of its slope, the slope has at most one root.
 pub fn turning_points(c: &[f64; DEGREE + 1]) -> Vec<f64> {
-    if c[1].abs() > (2..=DEGREE).map(|k| (k * k) as f64 * c[k].abs()).sum() {
+    let slope = derivative(c);
+    if !(slope[0].abs() < slope[1..].iter().map(|c| c.abs()).sum()) {
         return Vec::new();
     }
-    // The derivative of T_k is k U_{k−1}.
-    let slope = |share: f64| {
-        (1..=DEGREE).rev().fold((0.0, 0.0), |(b, before), k| (k as f64 * c[k] + (2.0 - 4.0 * share) * b - before, b)).0
-    };
-    let grid = (0..48).map(|i| (f64::from(i) / 48.0, f64::from(i + 1) / 48.0));
-    grid.filter(|&(a, b)| (slope(a) > 0.0) != (slope(b) > 0.0))
-        .map(|(a, b)| root(a, b, slope(a), slope(b), slope).0)
-        .collect()
+    let at = |share: f64| value(&slope, share);
+    let ends = [&[0.0], &turning_points(&slope)[..], &[1.0]].concat();
+    let brackets = ends.windows(2).filter(|pair| (at(pair[0]) > 0.0) != (at(pair[1]) > 0.0));
+    brackets.map(|pair| root(pair[0], pair[1], at(pair[0]), at(pair[1]), at).0).collect()
+}
+
+fn derivative(c: &[f64; DEGREE + 1]) -> [f64; DEGREE + 1] {
+    let mut slope = [0.0; DEGREE + 1];
+    for k in (1..=DEGREE).rev() {
+        slope[k - 1] = slope.get(k + 1).unwrap_or(&0.0) + 2.0 * k as f64 * c[k];
+    }
+    slope[0] /= 2.0;
+    slope
+}
+
+/// By Clenshaw's recurrence.
+fn value(c: &[f64; DEGREE + 1], share: f64) -> f64 {
+    let x = 1.0 - 2.0 * share;
+    let (last, before) = c[1..].iter().rev().fold((0.0, 0.0), |(last, before), c| (c + 2.0 * x * last - before, last));
+    c[0] + x * last - before
 }
 
 /// The Illinois method, down to rounding. Gives a point on the side of `b`, and the value there.

@@ -1,18 +1,12 @@
-//! Finds where events, kinks and contacts change their sign within a step.
-//!
-//! Each function is fitted on the step's interpolant by a Chebyshev polynomial. Where that does not keep clear of zero,
-//! the step is halved until the fit is good, and the function itself is looked at wherever the fit turns: so two
-//! crossings in one step are both found.
+//! What is watched during a run: events, kinks and contacts, and the side that each should be on.
 
-use super::chebyshev::{DEGREE, fit, point, root, turning_points};
+use super::chebyshev::{DEGREE, point};
+use super::search::{Allowance, MOST_ROUGH, Search};
 use super::segment::Segment;
 use crate::contact::MET;
 use crate::dynamics::{Dynamics, FREE, largest};
 use lagrange_tape::{Description, Quantity};
 
-const DEEPEST: u32 = 12;
-/// With more pieces than this that no polynomial fits, the step is too long for the function.
-const MOST_ROUGH: usize = 64;
 /// Beyond this argument, `exp` and `tanh` are flat to the last digit or far from flat.
 pub const BUMP_REACH: f64 = 36.0;
 /// How far the argument may move within that reach in one step, so that the stages see the bump.
@@ -107,7 +101,7 @@ impl Watch {
     }
 
     /// Appends each watcher's value at the frame, then their sizes.
-    fn measure(&self, dynamics: &mut Dynamics, out: &mut Vec<f64>) {
+    pub fn measure(&self, dynamics: &mut Dynamics, out: &mut Vec<f64>) {
         if self.needs_forces(dynamics) {
             dynamics.accelerate_in_full();
         }
@@ -183,18 +177,7 @@ impl Watch {
             let spread = self.spreads[index];
             let allowance = self.allowance(dynamics, watcher, [values[0], column(count)[0] + spread, size], tolerance);
             let values = values.map(|value| value - allowance.zero);
-            let mut search = Search {
-                watch: self,
-                dynamics,
-                segment,
-                index,
-                side,
-                allowance,
-                last: (0.0, values[0]),
-                rough: 0,
-                found: &mut found,
-                values: Vec::new(),
-            };
+            let mut search = Search::new(self, dynamics, segment, index, allowance, values[0], &mut found);
             if watcher == Watcher::Bump {
                 // An argument that jumps would be too fast for any step.
                 let may_shorten = !self.fixed_step && segment.length > 1e-11 * (1.0 + segment.time.abs());
@@ -222,108 +205,5 @@ impl Watch {
         }
         found.sort_by(|a, b| a.share.total_cmp(&b.share));
         Some(found)
-    }
-}
-
-/// How far a function may stray from its side within a step, without having crossed.
-struct Allowance {
-    /// The value that counts as zero.
-    zero: f64,
-    slack: f64,
-    /// A share of the function's largest term, at the point in question.
-    dip: f64,
-}
-
-/// The search for one watcher's crossings, from left to right.
-struct Search<'s, 'a> {
-    watch: &'s Watch,
-    dynamics: &'s mut Dynamics<'a>,
-    segment: &'s Segment,
-    index: usize,
-    /// Not a number once the search is over.
-    side: f64,
-    allowance: Allowance,
-    /// The latest share at which the function was on its side, and its value there.
-    last: (f64, f64),
-    rough: usize,
-    found: &'s mut Vec<Crossing>,
-    values: Vec<f64>,
-}
-
-impl Search<'_, '_> {
-    fn value(&mut self, share: f64) -> f64 {
-        self.segment.place(self.dynamics, share);
-        self.values.clear();
-        self.watch.measure(self.dynamics, &mut self.values);
-        self.values[self.index] - self.allowance.zero
-    }
-
-    fn passes_bump(&mut self, values: [f64; DEGREE + 1]) -> bool {
-        let turns: Vec<f64> = turning_points(&fit(&values)).into_iter().map(|share| self.value(share)).collect();
-        let within = values.iter().chain(&turns).map(|value| value.clamp(-BUMP_REACH, BUMP_REACH));
-        within.clone().fold(-BUMP_REACH, f64::max) - within.fold(BUMP_REACH, f64::min) > BUMP_STRIDE
-    }
-
-    fn piece(&mut self, from: f64, to: f64, values: [f64; DEGREE + 1], depth: u32) {
-        if self.side.is_nan() || self.rough > MOST_ROUGH || values.iter().all(|value| value.is_nan()) {
-            return;
-        }
-        let (c, at) = (fit(&values), |share: f64| from + (to - from) * share);
-        let (swing, tail) = (c[1..].iter().map(|c| c.abs()).sum::<f64>(), c[DEGREE].abs() + c[DEGREE - 1].abs());
-        let clear = self.side * c[0] > swing + 8.0 * tail;
-        // What is this small and fits nothing even in short pieces is rounding.
-        let fits = tail <= 1e-7 * swing + self.allowance.slack || depth >= 3 && swing < 1e-13;
-        if clear || fits {
-            for share in if clear { Vec::new() } else { turning_points(&c) } {
-                let value = self.value(at(share));
-                self.visit(at(share), value);
-            }
-            self.visit(to, values[DEGREE]);
-        } else if depth == DEEPEST {
-            self.rough += 1;
-            (1..=DEGREE).for_each(|k| self.visit(at(point(k)), values[k]));
-        } else {
-            for (from, to) in [(from, at(0.5)), (at(0.5), to)] {
-                let values = std::array::from_fn(|k| self.value(from + (to - from) * point(k)));
-                self.piece(from, to, values, depth + 1);
-            }
-        }
-    }
-
-    /// Looks at the next point; between it and the one before, the function crosses at most once.
-    fn visit(&mut self, share: f64, value: f64) {
-        let (watcher, (before, at_before)) = (self.watch.watchers[self.index], self.last);
-        if self.side * value > 0.0 {
-            self.last = (share, value);
-        }
-        if self.side.is_nan() || self.side * value > 0.0 || !(value.abs() > self.allowance.slack) {
-            return;
-        }
-        // The terms may be far larger at the end of a long step, so it is their size here that counts.
-        if self.allowance.dip > 0.0
-            && (self.value(share) + self.allowance.zero).abs()
-                <= self.allowance.dip * self.values[self.watch.watchers.len() + self.index]
-        {
-            return;
-        }
-        let (found, there) = if self.side * at_before > 0.0 {
-            root(before, share, at_before, value, |share| self.value(share))
-        } else {
-            (before, 0.0)
-        };
-        // `sign` is zero at its jump, but not just after it.
-        let there = if there == 0.0 && found > before { self.value(found + 1e-10 * (share - before)) } else { there };
-        let passes_zero = there.abs()
-            <= 1e-6 * at_before.abs().min(value.abs())
-                + 1e-9 * at_before.abs().max(value.abs()).min(1.0)
-                + 100.0 * self.allowance.slack;
-        self.found.push(Crossing {
-            share: found,
-            watcher,
-            side: value.signum(),
-            genuine: self.side != 0.0 && passes_zero,
-        });
-        (self.side, self.last) =
-            (if matches!(watcher, Watcher::Event(_)) { value.signum() } else { f64::NAN }, (share, value));
     }
 }
