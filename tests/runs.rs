@@ -210,3 +210,15 @@ fn a_start_near_the_constraints_is_moved_onto_them() {
     let start = ring.start_near(&[3.0, 4.0], &[0.0; 2]).initial_state().unwrap();
     near(start.q()[0], 0.6, 1e-9);
 }
+
+#[test]
+fn no_turn_of_a_free_rotor_is_missed_however_long_the_steps_grow() {
+    let rotor = model("T = dot(x)^2/2, event high: sin(x) = 0.9");
+    let speeds: Vec<f64> = (1..=200).map(|k| 0.237 * f64::from(k)).collect();
+    let starts: Vec<Variation> = speeds.iter().map(|&speed| Variation::new().with("dot(x)", speed)).collect();
+    for (speed, motion) in speeds.iter().zip(rotor.simulate().ensemble(&starts, 30.0)) {
+        let passes = |angle: f64| ((30.0 * speed - angle) / std::f64::consts::TAU).floor() + 1.0;
+        let want = passes(0.9_f64.asin()) + passes(std::f64::consts::PI - 0.9_f64.asin());
+        assert_eq!(motion.unwrap().events().len() as f64, want, "at the speed {speed}");
+    }
+}

@@ -225,8 +225,9 @@ impl<'a> Crew<'a> {
             run.dynamics.place(run.time, &run.state);
             run.rank.strength = run.dynamics.strength();
         }
-        // A failure stays with the run, and ends it when it is loaded.
-        while run.step(queue.until).unwrap_or(false) && run.rank.strength < 2.0 * WEAK * run.rank.usual {}
+        // A failure stays with the run, and ends it when it is loaded. A lane's few samples could miss a fast function.
+        let needs_care = |run: &Run| run.watch.strained || run.rank.strength < 2.0 * WEAK * run.rank.usual;
+        while run.step(queue.until).unwrap_or(false) && needs_care(&run) {}
         self.load(lane, (index, run), queue);
         self.fill(lane, queue);
     }

@@ -34,6 +34,7 @@ pub struct Search<'s, 'a> {
     /// The latest share at which the function was on its side, and its value there.
     last: (f64, f64),
     pub rough: usize,
+    pub halvings: usize,
     found: &'s mut Vec<Crossing>,
     values: Vec<f64>,
 }
@@ -59,6 +60,7 @@ impl<'s, 'a> Search<'s, 'a> {
             allowance,
             last: (0.0, first),
             rough: 0,
+            halvings: 0,
             found,
             values: Vec::new(),
         }
@@ -83,7 +85,8 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         let (c, at) = (fit(&values), |share: f64| from + (to - from) * share);
         let (swing, tail) = (c[1..].iter().map(|c| c.abs()).sum::<f64>(), c[DEGREE].abs() + c[DEGREE - 1].abs());
-        let clear = self.side * c[0] > swing + 8.0 * tail;
+        // Samples of a fast oscillation can all miss its peaks, but hardly also give so small a tail.
+        let clear = self.side * c[0] > swing + 1e4 * tail;
         // What is this small and fits nothing even in short pieces is rounding.
         let fits = tail <= 1e-7 * swing + self.allowance.slack || depth >= 3 && swing < 1e-13;
         if clear || fits {
@@ -96,6 +99,7 @@ impl<'s, 'a> Search<'s, 'a> {
             self.rough += 1;
             (1..=DEGREE).for_each(|k| self.visit(at(point(k)), values[k]));
         } else {
+            self.halvings += 1;
             for (from, to) in [(from, at(0.5)), (at(0.5), to)] {
                 let values = std::array::from_fn(|k| self.value(from + (to - from) * point(k)));
                 self.piece(from, to, values, depth + 1);
@@ -121,7 +125,7 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         // A gap that began at zero may have opened too briefly for the fit to show.
         if matches!(watcher, Watcher::Contact(_)) && self.last.1 <= 0.0 && share > 0.0 {
-            let mut earlier = (1..30).map(|halvings| share / f64::from(1 << halvings)).map(|at| (at, self.value(at)));
+            let mut earlier = (1..30).map(|k| share / f64::from(1 << k)).map(|at| (at, self.value(at)));
             self.last = earlier.find(|point| point.1 > 0.0).unwrap_or(self.last);
         }
         let (before, at_before) = self.last;

@@ -45,6 +45,8 @@ pub struct Watch {
     pub bouncing: Vec<usize>,
     /// Whether the step ends where the run is to end, and may be taken up by another.
     pub closing: bool,
+    /// Whether some function changed far faster than the motion in the last step, as the sine of a free rotor's angle does.
+    pub strained: bool,
     /// Whether steps cannot be shortened.
     pub fixed_step: bool,
 }
@@ -70,6 +72,7 @@ impl Watch {
             stalls: 0,
             bouncing: Vec::new(),
             closing: false,
+            strained: false,
             fixed_step,
         };
         watch.restart(dynamics);
@@ -163,13 +166,14 @@ impl Watch {
     }
 
     /// All crossings in the step, in order, but only the first of a kink or contact. `None` if the step is too long.
-    pub fn scan(&self, dynamics: &mut Dynamics, segment: &Segment, tolerance: f64) -> Option<Vec<Crossing>> {
+    pub fn scan(&mut self, dynamics: &mut Dynamics, segment: &Segment, tolerance: f64) -> Option<Vec<Crossing>> {
         let (count, mut table, mut found) =
             (self.watchers.len(), Vec::with_capacity(18 * self.watchers.len()), Vec::new());
         for k in 0..=DEGREE {
             segment.place(dynamics, point(k));
             self.measure(dynamics, &mut table);
         }
+        let mut strained = false;
         for (index, &watcher) in self.watchers.iter().enumerate() {
             let column =
                 |offset: usize| -> [f64; DEGREE + 1] { std::array::from_fn(|k| table[2 * count * k + offset + index]) };
@@ -193,6 +197,7 @@ impl Watch {
             if search.rough > MOST_ROUGH {
                 return None;
             }
+            strained |= search.halvings > 1;
             // A run that starts from here would take this zero for its start, and record nothing.
             let rounding = if matches!(watcher, Watcher::Contact(_)) { MET * (spread + size) } else { 1e-13 * size };
             let arrives = self.closing
@@ -203,6 +208,7 @@ impl Watch {
                 found.push(Crossing { share: 1.0, watcher, side: -side, genuine: true });
             }
         }
+        self.strained = strained;
         found.sort_by(|a, b| a.share.total_cmp(&b.share));
         Some(found)
     }
