@@ -13,8 +13,6 @@ pub const MET: f64 = 1e-12;
 pub struct Gaps {
     /// The gaps, their largest terms, the rates, and their largest terms.
     values: Vec<f64>,
-    /// In the same order, if any row is one-sided.
-    spreads: DVector<f64>,
     unit: f64,
 }
 
@@ -41,13 +39,39 @@ impl Gaps {
         self.unit.powi(2) + self.term(level, row)
     }
 
-    /// What a one-sided row's gap or rate is small beside, however the row is scaled.
-    pub fn scale(&self, level: usize, row: usize) -> f64 {
-        self.spreads[level * self.values.len() / 2 + row] + self.term(level, row)
-    }
-
     pub fn at_level(&self, level: usize, row: usize) -> f64 {
         self.part(2 * level, row)
+    }
+}
+
+/// The gaps, with the scales that decisions about one-sided rows need. Those cost a derivative for each entry of the state.
+pub struct Contacts {
+    pub gaps: Gaps,
+    /// In the order of the gaps' values, if any row is one-sided.
+    spreads: DVector<f64>,
+}
+
+impl Contacts {
+    /// What a row's gap (level 0) or rate (level 1) is small beside, however the row is scaled.
+    pub fn scale(&self, level: usize, row: usize) -> f64 {
+        self.spreads[level * self.spreads.len() / 2 + row] + self.gaps.term(level, row)
+    }
+
+    /// The rate that counts as rest.
+    pub fn still(&self, row: usize) -> f64 {
+        MET * self.scale(1, row)
+    }
+
+    pub fn approaches(&self, row: usize) -> bool {
+        self.gaps.rate(row) < -self.still(row)
+    }
+
+    pub fn stays(&self, row: usize) -> bool {
+        self.gaps.rate(row) <= self.still(row)
+    }
+
+    pub fn leaves(&self, row: usize) -> bool {
+        self.gaps.rate(row) > self.still(row)
     }
 }
 
@@ -60,8 +84,12 @@ pub struct Projected {
 
 impl Dynamics<'_> {
     pub fn gaps(&mut self) -> Gaps {
+        Gaps { values: self.get(Quantity::Constraints).into(), unit: self.unit }
+    }
+
+    pub fn contacts(&mut self) -> Contacts {
         let spreads = if self.one_sided().is_empty() { DVector::zeros(0) } else { self.spread(Quantity::Constraints) };
-        Gaps { values: self.get(Quantity::Constraints).into(), spreads, unit: self.unit }
+        Contacts { gaps: self.gaps(), spreads }
     }
 
     pub fn one_sided(&self) -> Vec<usize> {
@@ -128,20 +156,21 @@ impl Dynamics<'_> {
     }
 
     /// The one-sided rows that are on their boundary, or will be within this time.
-    pub fn touching(&mut self, within: f64) -> Vec<usize> {
-        let gaps = self.gaps();
+    pub fn touching(&self, contacts: &Contacts, within: f64) -> Vec<usize> {
+        let gaps = &contacts.gaps;
         let touches = |&row: &usize| {
-            self.masks()[row] != FREE || gaps.gap(row) <= MET * gaps.scale(0, row) + within * (-gaps.rate(row)).max(0.0)
+            self.masks()[row] != FREE
+                || gaps.gap(row) <= MET * contacts.scale(0, row) + within * (-gaps.rate(row)).max(0.0)
         };
         self.one_sided().into_iter().filter(touches).collect()
     }
 
     /// The touching rows that do not move off their boundary.
     pub fn resting(&mut self) -> Vec<usize> {
-        let gaps = self.gaps();
-        self.touching(0.0)
+        let contacts = self.contacts();
+        self.touching(&contacts, 0.0)
             .into_iter()
-            .filter(|&row| self.masks()[row] != FREE || gaps.rate(row) <= MET * gaps.scale(1, row))
+            .filter(|&row| self.masks()[row] != FREE || contacts.stays(row))
             .collect()
     }
 

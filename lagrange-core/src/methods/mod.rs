@@ -32,6 +32,7 @@ pub enum Method {
     Gauss,
 }
 
+/// Below this size, a system counts as tiny in its units, and tolerances shrink with it.
 pub const SMALL: f64 = 1e-3;
 
 #[derive(Clone)]

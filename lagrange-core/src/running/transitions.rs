@@ -4,7 +4,6 @@ use super::rank::{LOST, Rank};
 use super::segment::Segment;
 use super::watch::{Crossing, Watcher};
 use super::{Event, EventKind, Run};
-use crate::contact::MET;
 use crate::dynamics::{Dynamics, FREE, REDUNDANT, largest};
 use crate::{Error, Method, Result};
 use lagrange_tape::Quantity;
@@ -135,9 +134,11 @@ impl Run<'_> {
 
     /// A start that moves into a boundary is an impact.
     pub(super) fn impact_at_start(&mut self) -> Result<()> {
-        let contacts = self.dynamics.one_sided();
-        let Some(gaps) = (!contacts.is_empty()).then(|| self.dynamics.gaps()) else { return Ok(()) };
-        if self.dynamics.touching(0.0).into_iter().any(|row| gaps.rate(row) < -MET * gaps.scale(1, row)) {
+        if self.dynamics.one_sided().is_empty() {
+            return Ok(());
+        }
+        let contacts = self.dynamics.contacts();
+        if self.dynamics.touching(&contacts, 0.0).into_iter().any(|row| contacts.approaches(row)) {
             self.collide()?;
             self.resume()?;
         }
@@ -221,26 +222,26 @@ impl Run<'_> {
     }
 
     fn collide(&mut self) -> Result<()> {
-        let (instant, gaps) = (self.instant(), self.dynamics.gaps());
-        let mut touching = self.dynamics.touching(instant);
+        let contacts = self.dynamics.contacts();
+        let (gaps, mut touching) = (&contacts.gaps, self.dynamics.touching(&contacts, self.instant()));
         // The row that was found crossing may be off its boundary by the error of the interpolant.
         let nearest = self.dynamics.one_sided().into_iter().filter(|&row| {
             !touching.contains(&row)
-                && gaps.gap(row) < 10.0 * self.tolerance.relative * gaps.scale(0, row)
+                && gaps.gap(row) < 10.0 * self.tolerance.relative * contacts.scale(0, row)
                 && gaps.rate(row) < 0.0
         });
         touching.extend(nearest.collect::<Vec<_>>());
         let struck: Vec<usize> = touching
             .iter()
             .copied()
-            .filter(|&row| self.dynamics.masks()[row] == FREE && gaps.rate(row) < -MET * gaps.scale(1, row))
+            .filter(|&row| self.dynamics.masks()[row] == FREE && contacts.approaches(row))
             .collect();
         self.dynamics.stuck.clear();
         self.length = self.length.min(2.0 * self.dynamics.impact(&touching)?).max(1e-12 * self.time.abs());
         self.keep_constraints()?;
         self.watch.bouncing.retain(|row| !touching.contains(row));
-        let after = self.dynamics.gaps();
-        let flies = |&row: &usize| self.dynamics.masks()[row] == FREE && after.rate(row) > MET * after.scale(1, row);
+        let after = self.dynamics.contacts();
+        let flies = |&row: &usize| self.dynamics.masks()[row] == FREE && after.leaves(row);
         self.watch.bouncing.extend(touching.into_iter().filter(flies));
         for row in struck {
             self.record(self.dynamics.description().rows[row].name.clone(), EventKind::Impact);

@@ -65,10 +65,11 @@ pub fn watchers(description: &Description) -> Vec<Watcher> {
 impl Watch {
     pub fn new(dynamics: &mut Dynamics, fixed_step: bool) -> Watch {
         let description = dynamics.description();
+        let watchers = watchers(description);
         let mut watch = Watch {
-            watchers: watchers(description),
             sides: vec![0.0; description.events.len()],
-            spreads: vec![0.0; watchers(description).len()],
+            spreads: vec![0.0; watchers.len()],
+            watchers,
             stalls: 0,
             bouncing: Vec::new(),
             closing: false,
