@@ -3,7 +3,6 @@
 use lagrange_core::{Error, Instance, Program, Sealed, System, check_motion_claims};
 use lagrange_sym::claims::{self, Report};
 use lagrange_sym::compiling::Shared;
-use lagrange_sym::model::resolve_with;
 use lagrange_sym::syntax::{self, Syntax};
 use lagrange_sym::{Derived, Diagnostic, Origin, Settings, Sources};
 use std::path::Path;
@@ -68,9 +67,7 @@ impl Model {
 
     fn build(syntax: Syntax, mut sources: Sources, settings: Settings, jit: bool) -> Result<Model, Error> {
         let files = sources.files.len();
-        let derived = resolve_with(syntax, &settings, &mut sources)
-            .and_then(Derived::new)
-            .map_err(|error| located(&error, &sources))?;
+        let derived = Derived::resolve(syntax, &settings, &mut sources).map_err(|error| located(&error, &sources))?;
         let compiler = Shared::new(derived, sources);
         Ok(Model { instance: instantiate(&compiler, jit), settings, files, compiler, jit })
     }

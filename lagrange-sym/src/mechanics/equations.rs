@@ -4,7 +4,8 @@ use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
 use crate::compiling::Factors;
 use crate::model::{Model, resolve_with};
 use crate::source::refuse;
-use crate::{Origin, Result, Settings, Sources, limits, syntax};
+use crate::syntax::{self, Syntax};
+use crate::{Origin, Result, Settings, Sources, limits};
 use rustc_hash::FxHashMap;
 
 /// A model with its equations M q̈ = f + Aᵀλ and A q̈ + bias = 0, where M = ∂momenta/∂q̇ and A = ∂rates/∂q̇.
@@ -28,7 +29,14 @@ fn velocity_column(symbol: Symbol) -> Option<usize> {
 impl Derived {
     /// Reads and derives a model. Its texts are added to `sources`, which an error's span points into.
     pub fn read(origin: &Origin, settings: &Settings, sources: &mut Sources) -> Result<Derived> {
-        Derived::new(resolve_with(syntax::read(origin, sources)?, settings, sources)?)
+        Derived::resolve(syntax::read(origin, sources)?, settings, sources)
+    }
+
+    /// Derives a model that has been read, with these settings.
+    pub fn resolve(syntax: Syntax, settings: &Settings, sources: &mut Sources) -> Result<Derived> {
+        let derived = Derived::new(resolve_with(syntax, settings, sources)?)?;
+        derived.limit_coupling()?;
+        Ok(derived)
     }
 
     pub fn new(mut model: Model) -> Result<Derived> {
@@ -56,9 +64,7 @@ impl Derived {
         else {
             refuse!(span, "the equations pass the limit of {} parts", limits::NODES)
         };
-        let derived = Derived { model, momenta, forcing, rates, gradients, biases };
-        derived.limit_coupling()?;
-        Ok(derived)
+        Ok(Derived { model, momenta, forcing, rates, gradients, biases })
     }
 
     /// Constraints that share coordinates are solved together, at a cost of the cube of their number.

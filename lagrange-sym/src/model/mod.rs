@@ -14,7 +14,8 @@ mod value;
 
 pub use context::{Context, Locals};
 pub use functions::{NAMED, parse_number};
-pub use settings::{Settings, resolve_with};
+pub use settings::Settings;
+pub(crate) use settings::resolve_with;
 
 use crate::algebra::{Graph, Id, Symbol, Values};
 use crate::syntax::Syntax;
