@@ -51,7 +51,7 @@ impl Dynamics<'_> {
                         (roles[entry], self.frame[entry]) = (Role::Guessed, value)
                     }
                     StartKind::Guess(_) => {}
-                    StartKind::Equation(moving) => equations[usize::from(moving)].push(Condition::Item(item)),
+                    StartKind::Equation(level) => equations[level as usize].push(Condition::Item(item)),
                 }
             }
         }

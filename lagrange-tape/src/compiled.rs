@@ -7,8 +7,10 @@ use std::sync::{Arc, OnceLock};
 /// What a tape computes. A *size* is the largest term of the value before it, and so the scale of its rounding.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Quantity {
-    /// The accelerations. With constraints also the multipliers, then the smallest pivot relative to its diagonal entry.
+    /// The frame's unknowns. With constraints, the smallest pivot relative to its diagonal entry follows.
     Accelerations,
+    /// The first-order states' rates, from the frame's accelerations and multipliers.
+    Rates,
     /// The smallest pivot of the mass matrix, relative to its diagonal entry.
     Pivot,
     /// Lagrange's equations, then each row's second derivative. Linear in the accelerations and multipliers.
@@ -36,14 +38,15 @@ pub enum Quantity {
     /// The points and lengths of the drawings.
     Scene,
     /// What the model assumes to be positive.
-    Domain,
+    Assumptions,
 }
 
 impl Quantity {
-    pub const ALL: [Quantity; 16] = {
+    pub const ALL: [Quantity; 17] = {
         use Quantity::*;
         [
             Accelerations,
+            Rates,
             Pivot,
             Residual,
             Constraints,
@@ -58,7 +61,7 @@ impl Quantity {
             Start,
             Claims,
             Scene,
-            Domain,
+            Assumptions,
         ]
     };
 }

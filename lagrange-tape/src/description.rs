@@ -1,8 +1,8 @@
 //! The names and tables of a compiled model. Each table is in the order of the outputs of its [`crate::Quantity`].
 
+use crate::{Entry, Layout, Level};
 use nanoserde::{DeBin, SerBin};
 use std::fmt;
-use std::ops::Range;
 
 /// A stretch of a source line, with what it takes to show it.
 #[derive(Clone, Debug, Default, PartialEq, SerBin, DeBin)]
@@ -39,10 +39,12 @@ pub struct Row {
     pub place: Place,
     pub holonomic: bool,
     pub one_sided: bool,
+    /// The coordinates in its gap and the velocities in its rate, as entries of the state.
+    pub tied: Vec<usize>,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
-pub struct Trigger {
+pub struct EventInfo {
     pub name: String,
     pub stops: bool,
     /// How many of the outputs of [`crate::Quantity::Conditions`] are this event's.
@@ -54,8 +56,8 @@ pub enum StartKind {
     /// The value of this entry of the state.
     Given(usize),
     Guess(usize),
-    /// An expression that must vanish; true where it involves a velocity.
-    Equation(bool),
+    /// An expression that must vanish.
+    Equation(Level),
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -98,6 +100,8 @@ pub struct Drawing {
 #[derive(Clone, Debug, Default, SerBin, DeBin)]
 pub struct Description {
     pub coordinates: Vec<String>,
+    /// The first-order states.
+    pub states: Vec<String>,
     pub parameters: Vec<String>,
     pub inputs: Vec<String>,
     pub input_defaults: Vec<f64>,
@@ -105,7 +109,7 @@ pub struct Description {
     /// Arbitrary functions. A model that has any cannot be run.
     pub functions: Vec<String>,
     pub rows: Vec<Row>,
-    pub events: Vec<Trigger>,
+    pub events: Vec<EventInfo>,
     /// The place of each `abs`, `sign`, `min` or `max` that the accelerations depend on.
     pub kinks: Vec<Place>,
     /// How many arguments of `exp`, `tanh` or `cosh` the motion and its events depend on.
@@ -120,69 +124,37 @@ pub struct Description {
 
 impl Description {
     pub fn layout(&self) -> Layout {
-        Layout { n: self.coordinates.len(), inputs: self.inputs.len(), rows: self.rows.len(), kinks: self.kinks.len() }
-    }
-
-    /// The entry of the state that `theta`, `theta_dot` or `dot(theta)` names.
-    pub fn state_entry(&self, name: &str) -> Option<usize> {
-        let position = |name: &str| self.coordinates.iter().position(|other| other == name);
-        let moving = name.strip_suffix("_dot").or_else(|| name.strip_prefix("dot(")?.strip_suffix(')'));
-        position(name).or_else(|| Some(self.coordinates.len() + position(moving?)?))
-    }
-
-    /// `theta` for an entry among the coordinates, `dot(theta)` among the velocities.
-    pub fn state_name(&self, entry: usize) -> String {
-        match entry.checked_sub(self.coordinates.len()) {
-            Some(i) => format!("dot({})", self.coordinates[i]),
-            None => self.coordinates[entry].clone(),
+        Layout {
+            n: self.coordinates.len(),
+            states: self.states.len(),
+            inputs: self.inputs.len(),
+            rows: self.rows.len(),
+            kinks: self.kinks.len(),
         }
     }
-}
 
-/// Where each value stands in a *frame*, the one array that every tape reads: coordinates, velocities, time, inputs,
-/// the mode (a 0/1 mask for each constraint row and a sign for each kink), accelerations and multipliers.
-#[derive(Clone, Copy, Debug)]
-pub struct Layout {
-    pub n: usize,
-    pub inputs: usize,
-    pub rows: usize,
-    pub kinks: usize,
-}
-
-impl Layout {
-    #[inline]
-    pub fn time(self) -> usize {
-        2 * self.n
+    /// The entry of the state that `theta`, `theta_dot`, `dot(theta)` or a first-order state's name stands for.
+    pub fn state_entry(&self, name: &str) -> Option<usize> {
+        let among = |names: &[String], name: &str| names.iter().position(|other| other == name);
+        let moving = name.strip_suffix("_dot").or_else(|| name.strip_prefix("dot(")?.strip_suffix(')'));
+        let layout = self.layout();
+        among(&self.coordinates, name)
+            .or_else(|| Some(layout.first_order().start + among(&self.states, name)?))
+            .or_else(|| Some(layout.velocities().start + among(&self.coordinates, moving?)?))
     }
 
-    #[inline]
-    pub fn inputs(self) -> Range<usize> {
-        self.time() + 1..self.time() + 1 + self.inputs
+    /// `theta` for an entry among the coordinates, `dot(theta)` among the velocities, and a first-order state's name.
+    pub fn state_name(&self, entry: usize) -> String {
+        match self.layout().entry(entry) {
+            Entry::Coordinate(i) => self.coordinates[i].clone(),
+            Entry::Velocity(i) => format!("dot({})", self.coordinates[i]),
+            Entry::FirstOrder(i) => self.states[i].clone(),
+        }
     }
 
-    #[inline]
-    pub fn masks(self) -> Range<usize> {
-        self.inputs().end..self.inputs().end + self.rows
-    }
-
-    #[inline]
-    pub fn signs(self) -> Range<usize> {
-        self.masks().end..self.masks().end + self.kinks
-    }
-
-    /// The accelerations, then the multipliers.
-    #[inline]
-    pub fn unknowns(self) -> Range<usize> {
-        self.signs().end..self.signs().end + self.n + self.rows
-    }
-
-    #[inline]
-    pub fn multipliers(self) -> Range<usize> {
-        self.unknowns().start + self.n..self.unknowns().end
-    }
-
-    #[inline]
-    pub fn size(self) -> usize {
-        self.unknowns().end
+    /// The state's columns in a table, with `theta_dot` for a velocity.
+    pub fn state_columns(&self) -> Vec<String> {
+        let velocities = self.coordinates.iter().map(|name| format!("{name}_dot"));
+        self.coordinates.iter().cloned().chain(velocities).chain(self.states.iter().cloned()).collect()
     }
 }

@@ -4,118 +4,131 @@ use crate::{Real, Unary};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Dual {
-    pub value: f64,
-    pub slope: f64,
+pub struct Dual<T = f64> {
+    pub value: T,
+    pub slope: T,
 }
 
-/// A product in which zero beats infinity: what does not vary contributes nothing, however steep the function of it.
-#[inline(always)]
-fn chain(a: f64, b: f64) -> f64 {
-    if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
-}
-
-impl Add for Dual {
-    type Output = Dual;
+impl<T: Real> Dual<T> {
     #[inline(always)]
-    fn add(self, b: Dual) -> Dual {
+    pub fn constant(value: T) -> Self {
+        Dual { value, slope: T::splat(0.0) }
+    }
+}
+
+impl<T: Real> Add for Dual<T> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, b: Self) -> Self {
         Dual { value: self.value + b.value, slope: self.slope + b.slope }
     }
 }
 
-impl Sub for Dual {
-    type Output = Dual;
+impl<T: Real> Sub for Dual<T> {
+    type Output = Self;
     #[inline(always)]
-    fn sub(self, b: Dual) -> Dual {
+    fn sub(self, b: Self) -> Self {
         Dual { value: self.value - b.value, slope: self.slope - b.slope }
     }
 }
 
-impl Mul for Dual {
-    type Output = Dual;
+impl<T: Real> Mul for Dual<T> {
+    type Output = Self;
     #[inline(always)]
-    fn mul(self, b: Dual) -> Dual {
-        Dual { value: self.value * b.value, slope: chain(self.slope, b.value) + chain(self.value, b.slope) }
+    fn mul(self, b: Self) -> Self {
+        Dual { value: self.value * b.value, slope: self.slope.chain(b.value) + self.value.chain(b.slope) }
     }
 }
 
-impl Div for Dual {
-    type Output = Dual;
+impl<T: Real> Div for Dual<T> {
+    type Output = Self;
     #[inline(always)]
-    fn div(self, b: Dual) -> Dual {
+    fn div(self, b: Self) -> Self {
         let value = self.value / b.value;
-        Dual { value, slope: chain(self.slope - chain(value, b.slope), b.value.recip()) }
+        Dual { value, slope: (self.slope - value.chain(b.slope)).chain(T::splat(1.0) / b.value) }
     }
 }
 
-impl Neg for Dual {
-    type Output = Dual;
+impl<T: Real> Neg for Dual<T> {
+    type Output = Self;
     #[inline(always)]
-    fn neg(self) -> Dual {
+    fn neg(self) -> Self {
         Dual { value: -self.value, slope: -self.slope }
     }
 }
 
-impl Real for Dual {
-    #[inline(always)]
-    fn splat(value: f64) -> Dual {
-        Dual { value, slope: 0.0 }
-    }
+impl<T: Real> Real for Dual<T> {
+    const IS_SET: bool = T::IS_SET;
 
     #[inline(always)]
-    fn fma(self, b: Dual, c: Dual) -> Dual {
-        Dual { value: self.value.mul_add(b.value, c.value), slope: (self * b).slope + c.slope }
-    }
-
-    fn pick(self, above: Dual, otherwise: Dual) -> Dual {
-        if self.value > 0.0 { above } else { otherwise }
-    }
-
-    fn lesser(self, other: Dual) -> Dual {
-        if self.value < other.value { self } else { other }
-    }
-
-    fn greater(self, other: Dual) -> Dual {
-        if self.value > other.value { self } else { other }
+    fn splat(value: f64) -> Self {
+        Dual::constant(T::splat(value))
     }
 
     #[inline(always)]
-    fn sin_cos(self) -> (Dual, Dual) {
-        let (sine, cosine) = Real::sin_cos(self.value);
+    fn fma(self, b: Self, c: Self) -> Self {
+        Dual { value: self.value.fma(b.value, c.value), slope: (self * b).slope + c.slope }
+    }
+
+    fn pick(self, above: Self, otherwise: Self) -> Self {
+        Dual {
+            value: self.value.pick(above.value, otherwise.value),
+            slope: self.value.pick(above.slope, otherwise.slope) + self.value.step_slope().chain(self.slope),
+        }
+    }
+
+    fn lesser(self, other: Self) -> Self {
+        Dual { value: self.value.lesser(other.value), slope: (other.value - self.value).pick(self.slope, other.slope) }
+    }
+
+    fn greater(self, other: Self) -> Self {
+        Dual { value: self.value.greater(other.value), slope: (self.value - other.value).pick(self.slope, other.slope) }
+    }
+
+    #[inline(always)]
+    fn sin_cos(self) -> (Self, Self) {
+        let (sine, cosine) = self.value.sin_cos();
         (Dual { value: sine, slope: cosine * self.slope }, Dual { value: cosine, slope: -sine * self.slope })
     }
 
     #[inline(always)]
-    fn unary(self, kind: Unary) -> Dual {
-        let (x, value) = (self.value, self.value.unary(kind));
+    fn unary(self, kind: Unary) -> Self {
+        let (x, value, one) = (self.value, self.value.unary(kind), T::splat(1.0));
         let derivative = match kind {
-            Unary::Neg => -1.0,
-            Unary::Abs => x.pick(1.0, (-x).pick(-1.0, 0.0)),
-            Unary::Sqrt => 0.5 / value,
+            Unary::Neg => -one,
+            Unary::Abs => x.pick(one, (-x).pick(-one, T::splat(0.0))),
+            Unary::Sqrt => T::splat(0.5) / value,
             Unary::Sin => x.unary(Unary::Cos),
             Unary::Cos => -x.unary(Unary::Sin),
-            Unary::Tan => 1.0 + value * value,
-            Unary::Asin => 1.0 / (1.0 - x * x).sqrt(),
-            Unary::Acos => -1.0 / (1.0 - x * x).sqrt(),
-            Unary::Atan => 1.0 / (1.0 + x * x),
-            Unary::Sinh => x.cosh(),
-            Unary::Cosh => x.sinh(),
-            Unary::Tanh => 1.0 - value * value,
+            Unary::Tan => one + value.square(),
+            Unary::Asin => one / (one - x.square()).unary(Unary::Sqrt),
+            Unary::Acos => -one / (one - x.square()).unary(Unary::Sqrt),
+            Unary::Atan => one / (one + x.square()),
+            Unary::Sinh => x.unary(Unary::Cosh),
+            Unary::Cosh => x.unary(Unary::Sinh),
+            Unary::Tanh => one - value.square(),
             Unary::Exp => value,
-            Unary::Ln => 1.0 / x,
+            Unary::Ln => one / x,
         };
-        Dual { value, slope: chain(derivative, self.slope) }
+        Dual { value, slope: derivative.chain(self.slope) }
     }
 
-    fn power(self, exponent: Dual) -> Dual {
-        let value = self.value.powf(exponent.value);
-        let by_base = chain(exponent.value, self.value.powf(exponent.value - 1.0));
-        Dual { value, slope: chain(by_base, self.slope) + chain(chain(value, self.value.ln()), exponent.slope) }
+    fn power(self, exponent: Self) -> Self {
+        let value = self.value.power(exponent.value);
+        let by_base = exponent.value.chain(self.value.power(exponent.value - T::splat(1.0)));
+        let by_exponent = value.chain(self.value.unary(Unary::Ln));
+        Dual { value, slope: by_base.chain(self.slope) + by_exponent.chain(exponent.slope) }
     }
 
-    fn angle(self, x: Dual) -> Dual {
-        let square = self.value * self.value + x.value * x.value;
+    fn angle(self, x: Self) -> Self {
         let turn = x.value * self.slope - self.value * x.slope;
-        Dual { value: self.value.atan2(x.value), slope: chain(turn, square.recip()) }
+        let wrap = (-x.value).pick(self.value.step_slope().chain(self.slope), T::splat(0.0));
+        let slope = turn.chain(T::splat(1.0) / (self.value.square() + x.value.square())) + wrap;
+        Dual { value: self.value.angle(x.value), slope }
+    }
+
+    #[inline(always)]
+    fn square(self) -> Self {
+        Dual { value: self.value.square(), slope: (self.value + self.value).chain(self.slope) }
     }
 }

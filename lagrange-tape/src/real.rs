@@ -3,10 +3,13 @@
 use crate::{Binary, Ternary, Unary, trig};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-/// `f64`, SIMD lanes of it, or a dual number.
+/// `f64`, SIMD lanes of it, or an interval or a dual number of another such type.
 pub trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
+    /// Whether a value stands for a set, so that its product with itself is narrower than one with an equal value.
+    const IS_SET: bool = false;
+
     fn splat(value: f64) -> Self;
     /// `self*b + c`, rounded once.
     fn fma(self, b: Self, c: Self) -> Self;
@@ -18,6 +21,23 @@ pub trait Real:
     fn unary(self, kind: Unary) -> Self;
     fn power(self, exponent: Self) -> Self;
     fn angle(self, x: Self) -> Self;
+
+    #[inline(always)]
+    fn square(self) -> Self {
+        self * self
+    }
+
+    /// A product in which zero beats infinity: what does not vary contributes nothing, however steep the function of it.
+    #[inline(always)]
+    fn chain(self, other: Self) -> Self {
+        self * other
+    }
+
+    /// The slope of a step at `self = 0`: nothing, except for a set that may lie on both sides.
+    #[inline(always)]
+    fn step_slope(self) -> Self {
+        Self::splat(0.0)
+    }
 
     #[inline(always)]
     fn binary(self, kind: Binary, b: Self) -> Self {
@@ -104,5 +124,10 @@ impl Real for f64 {
     #[inline(always)]
     fn angle(self, x: f64) -> f64 {
         self.atan2(x)
+    }
+
+    #[inline(always)]
+    fn chain(self, other: f64) -> f64 {
+        if self == 0.0 || other == 0.0 { 0.0 } else { self * other }
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::Real;
 use nanoserde::{DeBin, SerBin};
+use std::collections::BTreeSet;
 
 /// Stands in for a length of zero in a denominator, so that `v/norm(v)` is 0 at rest. Its cube's reciprocal overflows,
 /// which keeps the force of a point mass on itself from passing as finite.
@@ -116,14 +117,33 @@ impl Code {
     /// Interprets the code. `slots` has room for each step's value.
     #[inline(always)]
     pub fn run<T: Real>(&self, frame: &[T], fixed: &[T], slots: &mut [T], out: &mut [T]) {
+        self.run_refining(frame, fixed, slots, out, |_, value| value);
+    }
+
+    /// The same, but `refine` may replace each step's value before it is used.
+    #[inline(always)]
+    pub fn run_refining<T: Real>(
+        &self,
+        frame: &[T],
+        fixed: &[T],
+        slots: &mut [T],
+        out: &mut [T],
+        mut refine: impl FnMut(usize, T) -> T,
+    ) {
         for (i, op) in self.ops.iter().enumerate() {
-            slots[i] = match *op {
+            let value = match *op {
                 Op::Number(value) => T::splat(value),
                 Op::Input(k) => frame[k as usize],
                 Op::Fixed(k) => fixed[k as usize],
                 Op::Unary(kind, a) => slots[a as usize].unary(kind),
+                Op::Binary(Binary::Mul, a, b) if T::IS_SET && a == b => slots[a as usize].square(),
                 Op::Binary(kind, a, b) => slots[a as usize].binary(kind, slots[b as usize]),
-                Op::Ternary(kind, a, b, c) => slots[a as usize].ternary(kind, slots[b as usize], slots[c as usize]),
+                Op::Ternary(kind, a, b, c) => {
+                    let is_square = T::IS_SET && a == b && kind != Ternary::Pick;
+                    let (a, b) = (slots[a as usize], slots[b as usize]);
+                    let (a, b) = if is_square { (a.square(), T::splat(1.0)) } else { (a, b) };
+                    a.ternary(kind, b, slots[c as usize])
+                }
                 Op::SinCos(a) => {
                     let (sine, cosine) = slots[a as usize].sin_cos();
                     slots[i + 1] = cosine;
@@ -131,6 +151,7 @@ impl Code {
                 }
                 Op::Cosine => continue,
             };
+            slots[i] = refine(i, value);
         }
         for (target, &slot) in out.iter_mut().zip(&self.outputs) {
             *target = slots[slot as usize];
@@ -139,10 +160,15 @@ impl Code {
 
     /// The outputs, for code that is run once.
     #[inline(always)]
-    pub fn evaluate(&self, frame: &[f64], fixed: &[f64]) -> Vec<f64> {
-        let mut out = vec![0.0; self.outputs.len()];
-        self.run(frame, fixed, &mut vec![0.0; self.ops.len()], &mut out);
+    pub fn evaluate<T: Real>(&self, frame: &[T], fixed: &[T]) -> Vec<T> {
+        let mut out = vec![T::splat(0.0); self.outputs.len()];
+        self.run(frame, fixed, &mut vec![T::splat(0.0); self.ops.len()], &mut out);
         out
+    }
+
+    /// The entries of the frame that it reads.
+    pub fn inputs(&self) -> impl Iterator<Item = usize> {
+        self.ops.iter().filter_map(|op| if let Op::Input(entry) = op { Some(*entry as usize) } else { None })
     }
 
     /// Arithmetic and function calls; a fused multiply-add is two.
@@ -163,25 +189,46 @@ impl Code {
 
     /// The same code without the steps that no output needs.
     pub fn pruned(&self) -> Code {
-        let mut live = vec![false; self.ops.len() + 1];
+        let mut live = vec![false; self.ops.len()];
         self.outputs.iter().for_each(|&slot| live[slot as usize] = true);
-        for (i, op) in self.ops.iter().enumerate().rev() {
-            if live[i] || matches!(op, Op::SinCos(_)) && live[i + 1] {
-                op.operands().for_each(|a| live[a as usize] = true);
+        for i in (0..self.ops.len()).rev() {
+            if live[i] {
+                self.operands(i).for_each(|a| live[a as usize] = true);
             }
         }
-        let mut code = Code::default();
+        let steps: Vec<u32> = (0..self.ops.len() as u32).filter(|&i| live[i as usize]).collect();
         let mut moved = vec![0; self.ops.len()];
-        for (i, &op) in self.ops.iter().enumerate().filter(|&(i, _)| live[i]) {
-            let op = match (op, self.ops[i.saturating_sub(1)]) {
-                (Op::SinCos(a), _) if !live[i + 1] => Op::Unary(Unary::Sin, a),
-                (Op::Cosine, Op::SinCos(a)) if !live[i - 1] => Op::Unary(Unary::Cos, a),
-                _ => op,
-            };
-            moved[i] = code.push(op.map(|a| moved[a as usize]));
+        steps.iter().zip(0..).for_each(|(&old, new)| moved[old as usize] = new);
+        self.keeping(&steps, &self.outputs, |slot| moved[slot as usize])
+    }
+
+    /// The code for these steps' values alone. Its cost does not depend on the length of the rest.
+    pub fn slice(&self, outputs: &[u32]) -> Code {
+        let (mut live, mut waiting) = (BTreeSet::new(), outputs.to_vec());
+        while let Some(slot) = waiting.pop() {
+            if live.insert(slot) {
+                waiting.extend(self.operands(slot as usize));
+            }
         }
-        code.outputs = self.outputs.iter().map(|&slot| moved[slot as usize]).collect();
-        code
+        let steps: Vec<u32> = live.into_iter().collect();
+        self.keeping(&steps, outputs, |slot| steps.partition_point(|&step| step < slot) as u32)
+    }
+
+    /// The positions that a step reads, with the angle for a cosine.
+    pub fn operands(&self, step: usize) -> impl Iterator<Item = u32> + use<> {
+        self.ops[step - usize::from(self.ops[step] == Op::Cosine)].operands()
+    }
+
+    fn keeping(&self, steps: &[u32], outputs: &[u32], moved: impl Fn(u32) -> u32) -> Code {
+        let alone = |(k, &i): (usize, &u32)| match (self.ops[i as usize], self.ops[i.saturating_sub(1) as usize]) {
+            (Op::SinCos(a), _) if steps.get(k + 1) != Some(&(i + 1)) => Op::Unary(Unary::Sin, a),
+            (Op::Cosine, Op::SinCos(a)) if steps[k - 1] != i - 1 => Op::Unary(Unary::Cos, a),
+            (op, _) => op,
+        };
+        Code {
+            ops: steps.iter().enumerate().map(alone).map(|op| op.map(&moved)).collect(),
+            outputs: outputs.iter().map(|&slot| moved(slot)).collect(),
+        }
     }
 }
 

@@ -39,7 +39,7 @@ fn scattered(instance: &Instance, start: &[f64]) -> Vec<State> {
         // A mechanism near a singular place would magnify rounding into a disagreement.
         let placed = dynamics.layout.rows == 0 || dynamics.project().converged && dynamics.rank_health() > 1e-4;
         dynamics.settle_kinks();
-        let allowed = placed && dynamics.get(Quantity::Domain).iter().all(|&value| value > 0.0);
+        let allowed = placed && dynamics.get(Quantity::Assumptions).iter().all(|&value| value > 0.0);
         if allowed
             && dynamics.accelerate_carefully().is_ok()
             && (dynamics.pivoting || dynamics.get(Quantity::Pivot)[0] > 1e-5)

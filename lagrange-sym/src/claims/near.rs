@@ -6,7 +6,7 @@ use super::sampler::{Domain, Spread};
 use super::survey::{Finding, failure, precision};
 use crate::algebra::{Big, Number, Symbol, Values};
 use crate::model::{Link, StartItem};
-use lagrange_tape::{Random, StartKind};
+use lagrange_tape::{Level, Random, StartKind};
 
 impl Judge {
     /// The state of a `near` claim, completed as a start is.
@@ -23,7 +23,7 @@ impl Judge {
         values.set(self.graph(), stated);
         for (level, mut equations) in [gaps, self.derived.rates.clone()].into_iter().enumerate() {
             equations.extend(
-                items.iter().filter(|item| item.kind == StartKind::Equation(level == 1)).map(|item| item.value),
+                items.iter().filter(|item| item.kind == StartKind::Equation(Level::BOTH[level])).map(|item| item.value),
             );
             let open: Vec<Symbol> = (level * n..(level + 1) * n)
                 .filter(|&entry| !items.iter().any(|item| item.kind == StartKind::Given(entry)))

@@ -4,7 +4,7 @@ use super::Start;
 use super::functions::{Builder, nearest, too_large};
 use crate::algebra::{Id, Symbol, Uses};
 use crate::{Result, limits};
-use lagrange_tape::StartKind;
+use lagrange_tape::{Level, StartKind};
 
 impl Builder<'_> {
     /// The start's stated values, and for each level Newton's step towards its constraints and equations.
@@ -43,7 +43,7 @@ impl Builder<'_> {
         {
             let (tied, equations) = (
                 self.graph().symbols(&constraints),
-                items.iter().filter(|item| item.kind == StartKind::Equation(level == 1)),
+                items.iter().filter(|item| item.kind == StartKind::Equation(Level::BOTH[level])),
             );
             let conditions =
                 self.complete(&constraints.into_iter().chain(equations.map(|item| item.value)).collect::<Vec<_>>());

@@ -9,7 +9,7 @@ use crate::model::Scope;
 use crate::printing::Notation;
 use crate::{Derived, Sources};
 use lagrange_tape::{
-    Compiled, Description, Drawing, Layout, MotionClaim, Quantity, Row, Source, StartItem, Tape, Trigger,
+    Compiled, Description, Drawing, EventInfo, Layout, MotionClaim, Quantity, Row, Source, StartItem, Tape,
 };
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -102,7 +102,13 @@ impl Compiler {
 
     pub fn layout(&self) -> Layout {
         let model = &self.derived.model;
-        Layout { n: model.size(), inputs: model.feedback.len(), rows: model.constraints.len(), kinks: self.kinks.len() }
+        Layout {
+            n: model.size(),
+            states: 0,
+            inputs: model.feedback.len(),
+            rows: model.constraints.len(),
+            kinks: self.kinks.len(),
+        }
     }
 
     /// With `by_mode`, kinks take their side from the frame, so that the function is smooth within a step.
@@ -137,6 +143,7 @@ impl Compiler {
         let anywhere = model.lagrangian.map(|lagrangian| lagrangian.1).unwrap_or_default();
         Description {
             coordinates: context.coordinates.clone(),
+            states: Vec::new(),
             parameters: model.parameters().iter().map(|parameter| parameter.name.clone()).collect(),
             inputs: context.inputs.clone(),
             input_defaults: model.input_defaults.clone(),
@@ -145,7 +152,9 @@ impl Compiler {
             rows: model
                 .constraints
                 .iter()
-                .map(|row| Row {
+                .zip(&self.derived.gradients)
+                .map(|(row, gradient)| Row {
+                    tied: gradient.keys().flat_map(|&i| [i, self.layout().velocities().start + i]).collect(),
                     name: row.name.clone(),
                     place: place(row.span),
                     holonomic: row.holonomic,
@@ -155,7 +164,7 @@ impl Compiler {
             events: model
                 .events
                 .iter()
-                .map(|event| Trigger {
+                .map(|event| EventInfo {
                     name: event.name.clone(),
                     stops: event.stops,
                     conditions: event.conditions.len(),
@@ -220,6 +229,7 @@ impl Compiler {
         let model = &self.derived.model;
         match quantity {
             Quantity::Accelerations => self.solved().unknowns.clone(),
+            Quantity::Rates => Vec::new(),
             Quantity::Pivot => vec![self.health()],
             Quantity::Residual => self.derived.residuals(),
             Quantity::Constraints => {
@@ -230,7 +240,7 @@ impl Compiler {
             Quantity::Conditions => model.events.iter().flat_map(|event| event.conditions.clone()).collect(),
             Quantity::Restitution => model.constraints.iter().map(|row| row.restitution).collect(),
             Quantity::Outputs => model.outputs.iter().map(|output| output.1).collect(),
-            Quantity::Domain => model.assumptions.clone(),
+            Quantity::Assumptions => model.assumptions.clone(),
             Quantity::Energy => vec![self.derived.energy()],
             Quantity::Power => vec![self.derived.power()],
             Quantity::Momenta => {
@@ -269,7 +279,7 @@ impl Compiler {
         let roots = self.roots(quantity);
         match quantity {
             Quantity::Watched => lower(&self.derived.model.context.graph, &roots, self.layout(), &self.kinks),
-            Quantity::Start | Quantity::Domain => self.lowered(&roots, false),
+            Quantity::Start | Quantity::Assumptions => self.lowered(&roots, false),
             _ => self.lowered(&roots, true),
         }
     }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::algebra::{Id, Number, Symbol, Uses};
 use crate::source::refuse;
 use crate::syntax::ast::{Chain, Comparison, Expr, Kind};
-use lagrange_tape::StartKind;
+use lagrange_tape::{Level, StartKind};
 
 impl Context {
     fn sides(&mut self, chain: &Chain, link: usize, locals: &Locals) -> Result<Vec<(Id, Id)>> {
@@ -80,7 +80,8 @@ impl Context {
                 None if difference == Id::ZERO => continue,
                 None if guess => refuse!(span, "a guess gives one coordinate or velocity a value, as in `y ~= -1`"),
                 None if self.graph.uses(difference, Uses::STATE) => {
-                    (StartKind::Equation(self.graph.uses(difference, Uses::VELOCITY)), difference)
+                    let moves = self.graph.uses(difference, Uses::VELOCITY);
+                    (StartKind::Equation(if moves { Level::Velocity } else { Level::Position }), difference)
                 }
                 None => match chain.sides[0]
                     .as_name()

@@ -1,0 +1,133 @@
+//! Where each value stands in a *frame*, the one array that every tape reads.
+
+use nanoserde::{DeBin, SerBin};
+use std::ops::Range;
+
+/// The order is: the state (coordinates, velocities, first-order states), the time, the inputs, the mode (a mask for each
+/// constraint row and a sign for each kink), and the unknowns (accelerations, first-order rates, multipliers).
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// The number of coordinates.
+    pub n: usize,
+    /// The number of first-order states.
+    pub states: usize,
+    pub inputs: usize,
+    pub rows: usize,
+    pub kinks: usize,
+}
+
+/// What an entry of the state is, and its position among its kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Coordinate(usize),
+    Velocity(usize),
+    FirstOrder(usize),
+}
+
+/// A constraint holds at two levels: its gap vanishes, and so does its rate. First-order states go with the velocities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Level {
+    Position,
+    Velocity,
+}
+
+impl Level {
+    pub const BOTH: [Level; 2] = [Level::Position, Level::Velocity];
+}
+
+#[inline]
+fn after(before: Range<usize>, count: usize) -> Range<usize> {
+    before.end..before.end + count
+}
+
+impl Layout {
+    #[inline]
+    pub fn coordinates(self) -> Range<usize> {
+        0..self.n
+    }
+
+    #[inline]
+    pub fn velocities(self) -> Range<usize> {
+        after(self.coordinates(), self.n)
+    }
+
+    #[inline]
+    pub fn first_order(self) -> Range<usize> {
+        after(self.velocities(), self.states)
+    }
+
+    #[inline]
+    pub fn state(self) -> Range<usize> {
+        0..self.first_order().end
+    }
+
+    /// The coordinates, or the rest of the state.
+    #[inline]
+    pub fn level(self, level: Level) -> Range<usize> {
+        match level {
+            Level::Position => self.coordinates(),
+            Level::Velocity => self.n..self.state().end,
+        }
+    }
+
+    pub fn entry(self, entry: usize) -> Entry {
+        match entry {
+            _ if entry < self.n => Entry::Coordinate(entry),
+            _ if entry < self.velocities().end => Entry::Velocity(entry - self.n),
+            _ => Entry::FirstOrder(entry - self.velocities().end),
+        }
+    }
+
+    #[inline]
+    pub fn time(self) -> usize {
+        self.state().end
+    }
+
+    #[inline]
+    pub fn inputs(self) -> Range<usize> {
+        after(0..self.time() + 1, self.inputs)
+    }
+
+    #[inline]
+    pub fn masks(self) -> Range<usize> {
+        after(self.inputs(), self.rows)
+    }
+
+    #[inline]
+    pub fn signs(self) -> Range<usize> {
+        after(self.masks(), self.kinks)
+    }
+
+    #[inline]
+    pub fn accelerations(self) -> Range<usize> {
+        after(self.signs(), self.n)
+    }
+
+    /// Those of the first-order states.
+    #[inline]
+    pub fn rates(self) -> Range<usize> {
+        after(self.accelerations(), self.states)
+    }
+
+    #[inline]
+    pub fn multipliers(self) -> Range<usize> {
+        after(self.rates(), self.rows)
+    }
+
+    /// All that follows from the entries before it, in the order of [`crate::Quantity::Accelerations`].
+    #[inline]
+    pub fn unknowns(self) -> Range<usize> {
+        self.accelerations().start..self.multipliers().end
+    }
+
+    /// Where an entry of the state has its time derivative.
+    #[inline]
+    pub fn rate_of(self, entry: usize) -> usize {
+        if entry < self.n { self.n + entry } else { self.accelerations().start + entry - self.n }
+    }
+
+    #[inline]
+    pub fn size(self) -> usize {
+        self.unknowns().end
+    }
+}
