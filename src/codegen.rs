@@ -61,7 +61,7 @@ impl Codegen<'_> {
     pub fn generate(&self) -> Result<Generated, Error> {
         let layout = self.model.instance().description().layout();
         let start = self.model.simulate().initial_state().ok().map(|state| Start {
-            state: [state.q(), state.v()].concat(),
+            state: state.frame()[layout.state()].into(),
             masks: state.frame()[layout.masks()].into(),
             needs_pivoting: state.needs_pivoting(),
         });

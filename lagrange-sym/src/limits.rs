@@ -10,6 +10,7 @@ pub const WORD: usize = 200;
 /// Members of one family, and passes of one `for` or `sum`.
 pub const RANGE: usize = 10_000;
 pub const COORDINATES: usize = 2_000;
+pub const STATES: usize = 2_000;
 pub const CONSTRAINTS: usize = 2_000;
 /// Choosing the contacts that push can take one dense solution for each.
 pub const ONE_SIDED: usize = 200;

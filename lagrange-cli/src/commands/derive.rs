@@ -39,6 +39,7 @@ impl Derive {
         let value = |line: &Line| line.right.as_ref().map(|right| Notation::Plain.write(&right.1));
         let mut json = json!({
             "coordinates": description.coordinates,
+            "states": description.states,
             "parameters": description.parameters,
             "inputs": description.inputs,
             "definitions": lines(Part::Definitions),

@@ -100,6 +100,7 @@ impl Graph {
         match symbol {
             Symbol::Time => Id::ONE,
             Symbol::Coordinate(i, order) => self.symbol(Symbol::Coordinate(i, order.saturating_add(1))),
+            Symbol::FirstOrder(i, order) => self.symbol(Symbol::FirstOrder(i, order.saturating_add(1))),
             Symbol::Multiplier(i, order) => self.symbol(Symbol::Multiplier(i, order.saturating_add(1))),
             Symbol::Input(i, order) => self.symbol(Symbol::Input(i, order.saturating_add(1))),
             _ => Id::ZERO,
@@ -113,7 +114,7 @@ impl Graph {
         self.rates = rates;
         let (number, rest) = self.split(rate);
         if self.uses(id, Uses::POSITION)
-            && !self.uses(id, Uses::VELOCITY | Uses::FORCE | Uses::INPUT)
+            && !self.uses(id, Uses::VELOCITY | Uses::FORCE | Uses::INPUT | Uses::FIRST_ORDER)
             && rest != Id::ONE
         {
             let primitive = self.div(id, number);

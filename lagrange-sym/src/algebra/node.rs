@@ -1,5 +1,6 @@
 //! What the graph is made of.
 
+use lagrange_tape::{Entry, Layout};
 use std::ops::BitOr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,6 +26,7 @@ pub enum Symbol {
     Time,
     Input(usize, u8),
     Coordinate(usize, u8),
+    FirstOrder(usize, u8),
     Multiplier(usize, u8),
     /// Whether this constraint row is held.
     Mask(usize),
@@ -34,6 +36,37 @@ pub enum Symbol {
     Hole,
     /// One of the numbers that make an arbitrary function a definite one at a sample.
     Shape(usize, u8),
+}
+
+impl Symbol {
+    pub fn of_entry(layout: Layout, entry: usize) -> Symbol {
+        match layout.entry(entry) {
+            Entry::Coordinate(i) => Symbol::Coordinate(i, 0),
+            Entry::Velocity(i) => Symbol::Coordinate(i, 1),
+            Entry::FirstOrder(i) => Symbol::FirstOrder(i, 0),
+        }
+    }
+
+    /// Its entry of the state, if it is one.
+    pub fn entry(self, layout: Layout) -> Option<usize> {
+        self.slot(layout).filter(|slot| layout.state().contains(slot))
+    }
+
+    /// Where a frame has its value.
+    pub fn slot(self, layout: Layout) -> Option<usize> {
+        Some(match self {
+            Symbol::Coordinate(i, 0) => layout.coordinates().start + i,
+            Symbol::Coordinate(i, 1) => layout.velocities().start + i,
+            Symbol::Coordinate(i, 2) => layout.accelerations().start + i,
+            Symbol::FirstOrder(i, 0) => layout.first_order().start + i,
+            Symbol::FirstOrder(i, 1) => layout.rates().start + i,
+            Symbol::Multiplier(i, 0) => layout.multipliers().start + i,
+            Symbol::Time => layout.time(),
+            Symbol::Input(i, 0) => layout.inputs().start + i,
+            Symbol::Mask(i) => layout.masks().start + i,
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,7 +134,7 @@ pub struct Uses(pub(super) u16);
 impl Uses {
     pub const POSITION: Uses = Uses(1);
     pub const VELOCITY: Uses = Uses(2);
-    /// An acceleration or a multiplier, or a derivative of one.
+    /// An acceleration, a multiplier or a first-order rate, or a derivative of one.
     pub const FORCE: Uses = Uses(4);
     pub const TIME: Uses = Uses(8);
     pub const INPUT: Uses = Uses(16);
@@ -111,11 +144,14 @@ impl Uses {
     pub const HIGHER: Uses = Uses(128);
     pub const KINK: Uses = Uses(256);
     pub const ARBITRARY: Uses = Uses(512);
-    pub const STATE: Uses = Uses(1 | 2);
+    pub const FIRST_ORDER: Uses = Uses(1024);
+    /// A derivative of a first-order state.
+    pub const RATE: Uses = Uses(2048);
+    pub const STATE: Uses = Uses(1 | 2 | 1024);
     /// All that the equations of motion cannot be built from.
-    pub const UNSOLVED: Uses = Uses(4 | 128);
+    pub const UNSOLVED: Uses = Uses(4 | 128 | 2048);
     /// All that changes during a run.
-    pub const VARYING: Uses = Uses(1 | 2 | 4 | 8 | 16 | 64);
+    pub const VARYING: Uses = Uses(1 | 2 | 4 | 8 | 16 | 64 | 1024);
     pub const ANYTHING: Uses = Uses(u16::MAX);
 
     pub fn of(symbol: Symbol) -> Uses {
@@ -129,6 +165,9 @@ impl Uses {
             Symbol::Coordinate(_, 1) | Symbol::Momentum(_) => Uses::VELOCITY,
             Symbol::Coordinate(_, 2) | Symbol::Multiplier(_, 0) => Uses::FORCE,
             Symbol::Coordinate(..) | Symbol::Multiplier(..) => Uses::FORCE | Uses::HIGHER,
+            Symbol::FirstOrder(_, 0) => Uses::FIRST_ORDER,
+            Symbol::FirstOrder(_, 1) => Uses::FORCE | Uses::RATE,
+            Symbol::FirstOrder(..) => Uses::FORCE | Uses::RATE | Uses::HIGHER,
             Symbol::Mask(_) => Uses::MASK,
         }
     }

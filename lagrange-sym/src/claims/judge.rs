@@ -43,6 +43,7 @@ impl Judge {
             .flat_map(|&(left, right)| [left, right]);
         let beyond = |symbol| match symbol {
             Symbol::Coordinate(_, order) | Symbol::Input(_, order) => order.saturating_sub(2),
+            Symbol::FirstOrder(_, order) => order.saturating_sub(1),
             Symbol::Multiplier(_, order) => order,
             _ => 0,
         };

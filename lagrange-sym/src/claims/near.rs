@@ -11,11 +11,11 @@ use lagrange_tape::{Level, Random, StartKind};
 impl Judge {
     /// The state of a `near` claim, completed as a start is.
     fn centre(&mut self, items: &[StartItem], domain: &Domain, attempt: usize, bits: usize) -> Option<Values<Big>> {
-        let (n, model) = (self.derived.model.size(), &self.derived.model);
-        let symbol = |entry: usize| Symbol::Coordinate(entry % n, (entry / n) as u8);
+        let (layout, model) = (self.derived.model.layout(), &self.derived.model);
+        let symbol = |entry: usize| Symbol::of_entry(layout, entry);
         let gaps = model.constraints.iter().filter(|row| row.holonomic).map(|row| row.function).collect::<Vec<_>>();
         let mut values = domain.widened(self.graph(), &domain.draw(self.graph(), Spread::Moderate, attempt), bits);
-        values.set(self.graph(), (0..2 * n).map(|entry| (symbol(entry), Big::from_f64(0.0, bits))));
+        values.set(self.graph(), layout.state().map(|entry| (symbol(entry), Big::from_f64(0.0, bits))));
         let stated: Vec<(Symbol, Big)> = items
             .iter()
             .filter_map(|item| Some((symbol(item.entry()?), values.get(self.graph(), item.value))))
@@ -25,7 +25,8 @@ impl Judge {
             equations.extend(
                 items.iter().filter(|item| item.kind == StartKind::Equation(Level::BOTH[level])).map(|item| item.value),
             );
-            let open: Vec<Symbol> = (level * n..(level + 1) * n)
+            let open: Vec<Symbol> = layout
+                .level(Level::BOTH[level])
                 .filter(|&entry| !items.iter().any(|item| item.kind == StartKind::Given(entry)))
                 .map(symbol)
                 .collect();
@@ -52,7 +53,8 @@ impl Judge {
             let graph = self.graph();
             let at = |exponent: f64| {
                 let (mut values, mut random) = (centre.clone(), Random::new(attempt as u64));
-                let state = centre.symbols().iter().filter(|entry| matches!(entry.0, Symbol::Coordinate(_, 0..=1)));
+                let state =
+                    centre.symbols().iter().filter(|entry| entry.0.entry(self.derived.model.layout()).is_some());
                 values.set(
                     graph,
                     state.map(|(&symbol, value)| {

@@ -8,7 +8,7 @@ use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
 use crate::mechanics::{Simplifier, length};
 use crate::model::{Claim, Link, Scope};
 use crate::printing::{Notation, Trees};
-use lagrange_tape::Evidence;
+use lagrange_tape::{Evidence, Layout};
 
 impl Judge {
     pub fn refute(&mut self, claim: &Claim, position: usize, mut failure: Failure, sample: &mut Sample) -> Outcome {
@@ -85,25 +85,21 @@ impl Judge {
     /// The symbols' values in a run's frame, whose inputs leave out their feedback.
     fn values_of(&self, frame: &[f64]) -> Values<f64> {
         let model = &self.derived.model;
-        let (n, rows, inputs) = (model.size(), model.constraints.len(), model.feedback.len());
-        let unknowns = &frame[frame.len() - n - rows..];
+        let layout = Layout { kinks: frame.len() - model.layout().size(), ..model.layout() };
         let parameters = model
             .context
             .parameters
             .iter()
             .enumerate()
             .filter_map(|(i, parameter)| Some((Symbol::Parameter(i), model.value(parameter)?)));
-        let state = (0..n).flat_map(|i| {
-            [frame[i], frame[n + i], unknowns[i]]
-                .into_iter()
-                .zip(0..)
-                .map(move |(value, order)| (Symbol::Coordinate(i, order), value))
-        });
-        let multipliers = (0..rows).map(|i| (Symbol::Multiplier(i, 0), unknowns[n + i]));
-        let mut values =
-            Values::new(53, parameters.chain(state).chain(multipliers).chain([(Symbol::Time, frame[2 * n])]));
-        let fed: Vec<(Symbol, f64)> = (0..inputs)
-            .map(|i| (Symbol::Input(i, 0), frame[2 * n + 1 + i] + values.get(self.graph(), model.feedback[i])))
+        let coordinates = (0..layout.n).flat_map(|i| [0, 1, 2].map(|order| Symbol::Coordinate(i, order)));
+        let states = (0..layout.states).flat_map(|i| [0, 1].map(|order| Symbol::FirstOrder(i, order)));
+        let multipliers = (0..layout.rows).map(|i| Symbol::Multiplier(i, 0));
+        let symbols = coordinates.chain(states).chain(multipliers).chain([Symbol::Time]);
+        let read = symbols.filter_map(|symbol| Some((symbol, frame[symbol.slot(layout)?])));
+        let mut values = Values::new(53, parameters.chain(read));
+        let fed: Vec<(Symbol, f64)> = (frame[layout.inputs()].iter().zip(&model.feedback).enumerate())
+            .map(|(i, (input, &law))| (Symbol::Input(i, 0), input + values.get(self.graph(), law)))
             .collect();
         values.set(self.graph(), fed);
         values
@@ -134,15 +130,20 @@ impl Judge {
             _ => through_forces,
         };
         let mut shown: Vec<(Symbol, f64)> = symbols.into_iter().filter(|entry| matters(entry)).collect();
-        shown.sort_by_key(|entry| {
-            if let Symbol::Coordinate(i, order) = entry.0 {
-                (1, order, i)
-            } else {
-                (if entry.0 == Symbol::Time { 0 } else { 2 }, 0, 0)
-            }
+        shown.sort_by_key(|entry| match entry.0 {
+            Symbol::Time => (0, 0, 0),
+            Symbol::Coordinate(i, order) => (1, order, i),
+            Symbol::FirstOrder(i, order) => (2, order, i),
+            _ => (3, 0, 0),
         });
         // An arbitrary function is given by the values that the claim reads off it.
-        let equations = self.derived.forcing.iter().chain(&self.derived.biases).filter(|_| through_forces);
+        let equations = self
+            .derived
+            .forcing
+            .iter()
+            .chain(&self.derived.biases)
+            .chain(&model.state_rates)
+            .filter(|_| through_forces);
         let arbitrary = graph
             .reach(&equations.copied().chain([left, right]).collect::<Vec<_>>(), |id| graph.uses(id, Uses::ARBITRARY));
         let calls: Vec<(Id, f64)> = arbitrary

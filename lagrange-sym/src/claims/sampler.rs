@@ -48,12 +48,15 @@ impl Domain {
         let (n, rows, context) = (model.size(), model.constraints.len(), &model.context);
         let coordinates = |order: u8| (0..n).map(move |i| Symbol::Coordinate(i, order));
         let multipliers = |order: u8| (0..rows).map(move |i| Symbol::Multiplier(i, order));
+        let count = model.state_rates.len();
+        let states = |order: u8| (0..count).map(move |i| Symbol::FirstOrder(i, order));
         let varying = (0..=highest + 2).flat_map(|order| {
             coordinates(order).chain((0..context.inputs.len()).map(move |i| Symbol::Input(i, order)))
         });
         let shapes =
             (0..context.functions.len()).flat_map(|i| (0..Values::<f64>::SHAPES).map(move |k| Symbol::Shape(i, k)));
         let others = [Symbol::Time].into_iter().chain(varying).chain((0..=highest).flat_map(multipliers)).chain(shapes);
+        let others = others.chain((0..=highest + 1).flat_map(states));
         let parameters =
             context.parameters.iter().enumerate().map(|(i, parameter)| (Symbol::Parameter(i), model.value(parameter)));
         let symbols = parameters.chain(others.map(|symbol| (symbol, None))).collect();
@@ -71,17 +74,22 @@ impl Domain {
             let mut residuals = derived.residuals();
             residuals.rotate_left(n);
             residuals.truncate(if domain.solves_motion { n + rows } else { rows });
+            let mut laws = if domain.solves_motion { derived.state_residuals() } else { Vec::new() };
             domain.add(derived.model.graph(), gaps, coordinates(0).collect())?;
             domain.add(derived.model.graph(), derived.rates.clone(), coordinates(1).collect())?;
             for order in 0..=highest {
                 if order > 0 {
-                    residuals.iter_mut().for_each(|residual| *residual = derived.graph().rate(*residual));
+                    residuals
+                        .iter_mut()
+                        .chain(&mut laws)
+                        .for_each(|residual| *residual = derived.graph().rate(*residual));
                 }
                 domain.add(
                     derived.graph(),
                     residuals.clone(),
                     coordinates(order + 2).chain(multipliers(order)).collect(),
                 )?;
+                domain.add(derived.graph(), laws.clone(), states(order + 1).collect())?;
             }
         }
         Some(domain)

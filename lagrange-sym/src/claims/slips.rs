@@ -36,6 +36,7 @@ pub fn names(context: &Context, multipliers: usize) -> Vec<String> {
     let own = context
         .coordinates
         .iter()
+        .chain(context.states.iter().map(|state| &state.name))
         .chain(context.parameters.iter().map(|parameter| &parameter.name))
         .chain(&context.inputs);
     own.cloned().chain((1..=multipliers).map(|k| format!("lambda{k}"))).take(60).collect()

@@ -98,18 +98,12 @@ impl Lowering<'_> {
     }
 
     fn symbol(&mut self, symbol: Symbol) -> Value {
-        let layout = self.layout;
-        self.builder.input(match symbol {
-            Symbol::Pi => return self.builder.number(std::f64::consts::PI),
-            Symbol::Parameter(i) => return self.builder.parameter(i),
-            Symbol::Coordinate(i, order @ 0..=1) => i + usize::from(order) * layout.n,
-            Symbol::Coordinate(i, 2) => layout.unknowns().start + i,
-            Symbol::Multiplier(i, 0) => layout.multipliers().start + i,
-            Symbol::Time => layout.time(),
-            Symbol::Input(i, 0) => layout.inputs().start + i,
-            Symbol::Mask(i) => layout.masks().start + i,
-            _ => return self.builder.number(f64::NAN),
-        })
+        match (symbol, symbol.slot(self.layout)) {
+            (_, Some(slot)) => self.builder.input(slot),
+            (Symbol::Pi, _) => self.builder.number(std::f64::consts::PI),
+            (Symbol::Parameter(i), _) => self.builder.parameter(i),
+            _ => self.builder.number(f64::NAN),
+        }
     }
 
     /// The sign that the mode gives this condition.

@@ -34,8 +34,15 @@ impl Shared {
         let mut compiler = Compiler { derived, sources, kinks: Vec::new(), bumps: Vec::new(), solution: None };
         let derived = &compiler.derived;
         let roots = compiler.closed_loop(
-            &[&derived.momenta[..], &derived.forcing, &derived.rates, &derived.biases, &[derived.model.lagrangian()]]
-                .concat(),
+            &[
+                &derived.momenta[..],
+                &derived.forcing,
+                &derived.rates,
+                &derived.biases,
+                &[derived.model.lagrangian()],
+                &derived.model.state_rates,
+            ]
+            .concat(),
         );
         let events: Vec<Id> = compiler.derived.model.events.iter().map(|event| event.function).collect();
         let events = compiler.closed_loop(&events);
@@ -101,14 +108,7 @@ impl Compiler {
     }
 
     pub fn layout(&self) -> Layout {
-        let model = &self.derived.model;
-        Layout {
-            n: model.size(),
-            states: 0,
-            inputs: model.feedback.len(),
-            rows: model.constraints.len(),
-            kinks: self.kinks.len(),
-        }
+        Layout { kinks: self.kinks.len(), ..self.derived.model.layout() }
     }
 
     /// With `by_mode`, kinks take their side from the frame, so that the function is smooth within a step.
@@ -143,7 +143,7 @@ impl Compiler {
         let anywhere = model.lagrangian.map(|lagrangian| lagrangian.1).unwrap_or_default();
         Description {
             coordinates: context.coordinates.clone(),
-            states: Vec::new(),
+            states: context.states.iter().map(|state| state.name.clone()).collect(),
             parameters: model.parameters().iter().map(|parameter| parameter.name.clone()).collect(),
             inputs: context.inputs.clone(),
             input_defaults: model.input_defaults.clone(),
@@ -229,7 +229,7 @@ impl Compiler {
         let model = &self.derived.model;
         match quantity {
             Quantity::Accelerations => self.solved().unknowns.clone(),
-            Quantity::Rates => Vec::new(),
+            Quantity::Rates => model.state_rates.clone(),
             Quantity::Pivot => vec![self.health()],
             Quantity::Residual => self.derived.residuals(),
             Quantity::Constraints => {

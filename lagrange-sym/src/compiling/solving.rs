@@ -16,7 +16,7 @@ enum Pivots {
 }
 
 pub struct Solution {
-    /// The accelerations, then the multipliers.
+    /// The accelerations, the first-order rates, then the multipliers.
     pub unknowns: Vec<Id>,
     pub tape: Tape,
     pivots: Pivots,
@@ -90,7 +90,10 @@ impl Compiler {
         })
     }
 
-    fn solution(&mut self, unknowns: Vec<Id>, pivots: Pivots) -> Solution {
+    /// `solved` are the accelerations, then the multipliers.
+    fn solution(&mut self, solved: Vec<Id>, pivots: Pivots) -> Solution {
+        let (accelerations, multipliers) = solved.split_at(self.derived.model.size());
+        let unknowns = [accelerations, &self.derived.state_rates_at(&solved), multipliers].concat();
         let mut solution = Solution { unknowns, tape: Tape::default(), pivots };
         let health = (!self.derived.rates.is_empty()).then(|| solution.health(self.graph()));
         solution.tape = self.lowered(&solution.unknowns.iter().copied().chain(health).collect::<Vec<_>>(), true);

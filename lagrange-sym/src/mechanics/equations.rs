@@ -49,6 +49,12 @@ impl Derived {
                 "a momentum depends on an input here, so the input's rate would be needed; write a function of `t` instead"
             );
         }
+        if momenta.iter().any(|&momentum| graph.uses(momentum, Uses::FIRST_ORDER)) {
+            refuse!(
+                span,
+                "a momentum depends on a first-order state here, so the state's rate would act as a force; a state may stand only in terms without velocities"
+            );
+        }
         let mut seeds = inertial_forces(graph, lagrangian);
         seeds.extend(&model.forces);
         let forcing = generalized(graph, &seeds, &model.dissipation, n);
@@ -89,6 +95,21 @@ impl Derived {
     /// The coordinates, or their derivatives of this order.
     pub fn coordinates(&mut self, order: u8) -> Vec<Id> {
         (0..self.model.size()).map(|i| self.graph().symbol(Symbol::Coordinate(i, order))).collect()
+    }
+
+    /// The first-order states, or their derivatives of this order.
+    pub fn states(&mut self, order: u8) -> Vec<Id> {
+        (0..self.model.state_rates.len()).map(|i| self.graph().symbol(Symbol::FirstOrder(i, order))).collect()
+    }
+
+    /// The first-order states' rates where the accelerations, and then the multipliers, have these values.
+    pub fn state_rates_at(&mut self, solved: &[Id]) -> Vec<Id> {
+        if self.model.state_rates.is_empty() {
+            return Vec::new();
+        }
+        let unknowns = [self.coordinates(2), self.multipliers()].concat();
+        let values = unknowns.into_iter().zip(solved.iter().copied()).collect();
+        self.model.context.graph.substitute(&self.model.state_rates, Uses::FORCE, &values)
     }
 
     pub fn multipliers(&mut self) -> Vec<Id> {
@@ -149,6 +170,12 @@ impl Derived {
         residuals
     }
 
+    /// Each first-order state's derivative, less its rate.
+    pub fn state_residuals(&mut self) -> Vec<Id> {
+        let sides = self.states(1).into_iter().zip(&self.model.state_rates);
+        sides.map(|(derivative, &rate)| self.model.context.graph.sub(derivative, rate)).collect()
+    }
+
     /// Σ q̇ ∂L/∂q̇ − L
     pub fn energy(&mut self) -> Id {
         let (velocities, lagrangian, graph) =
@@ -170,6 +197,11 @@ impl Derived {
             let (slope, rate) = (graph.partial(lagrangian, Symbol::Input(i, 0)), graph.rate(feedback));
             lost = graph.add_product(lost, slope, rate);
         }
+        let slopes = graph.backward(&[(lagrangian, Id::ONE)], Uses::FIRST_ORDER, |_| false);
+        for (i, &rate) in self.model.state_rates.iter().enumerate() {
+            let slope = slopes.get(&graph.symbol(Symbol::FirstOrder(i, 0))).copied().unwrap_or(Id::ZERO);
+            lost = graph.add_product(lost, slope, rate);
+        }
         graph.sub(work, lost)
     }
 }
@@ -189,8 +221,11 @@ fn inertial_forces(graph: &mut Graph, lagrangian: Id) -> Vec<(Id, Id)> {
     let moving = graph.reach(&[lagrangian], |id| graph.uses(id, Uses::VELOCITY));
     let primitives: FxHashMap<Id, Option<Id>> = moving.into_iter().map(|id| (id, graph.primitive(id))).collect();
     let stops = |id: Id| primitives.get(&id).is_none_or(Option::is_some);
-    let mut ends: Vec<(Id, Id)> =
-        graph.backward(&[(lagrangian, Id::ONE)], Uses::STATE, stops).into_iter().filter(|end| stops(end.0)).collect();
+    let mut ends: Vec<(Id, Id)> = graph
+        .backward(&[(lagrangian, Id::ONE)], Uses::POSITION | Uses::VELOCITY, stops)
+        .into_iter()
+        .filter(|end| stops(end.0))
+        .collect();
     ends.sort_unstable();
     let (rates, mut forces): (Vec<_>, Vec<_>) = ends.into_iter().partition(|end| primitives.contains_key(&end.0));
     let changes = graph.drift(&rates.iter().map(|rate| rate.1).collect::<Vec<_>>());

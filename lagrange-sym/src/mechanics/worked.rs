@@ -106,6 +106,10 @@ impl Work<'_> {
             };
         }
         left.into_iter().zip(right).for_each(|(left, right)| self.line(Part::Equations, left, right));
+        for (left, rate) in self.derived.states(1).into_iter().zip(self.derived.model.state_rates.clone()) {
+            let rate = self.simple(rate);
+            self.line(Part::Equations, left, rate);
+        }
         for row in self.derived.model.constraints.clone() {
             let comparison = if row.one_sided { Comparison::AtLeast } else { Comparison::Equal };
             self.lines.push((Part::Constraints, row.function.into(), Some((comparison, Id::ZERO.into()))));
@@ -303,6 +307,11 @@ impl Work<'_> {
             if !known.contains_key(&velocities[i]) {
                 self.line(Part::FirstOrder, Side::RateOf(velocities[i]), solved[i]);
             }
+        }
+        let rates = if detail == Detail::Steps { self.derived.state_rates_at(&solved) } else { Vec::new() };
+        for (left, rate) in self.derived.states(1).into_iter().zip(rates) {
+            let rate = put_in(self, rate);
+            self.line(Part::FirstOrder, left, rate);
         }
         Some(())
     }

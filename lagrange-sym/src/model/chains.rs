@@ -4,7 +4,7 @@ use super::context::{Context, Locals, Meaning};
 use super::functions::parse_number;
 use super::{Link, StartItem};
 use crate::Result;
-use crate::algebra::{Id, Number, Symbol, Uses};
+use crate::algebra::{Id, Number, Uses};
 use crate::source::refuse;
 use crate::syntax::ast::{Chain, Comparison, Expr, Kind};
 use lagrange_tape::{Level, StartKind};
@@ -67,20 +67,19 @@ impl Context {
         };
         let mut items = Vec::new();
         for (left, right) in self.sides(chain, 0, locals)? {
+            let (left, right) = (self.with_rates(left)?, self.with_rates(right)?);
             let difference = self.graph.sub(left, right);
-            self.forbid(difference, Uses::FORCE | Uses::HIGHER, "a start", span)?;
-            let entry = |symbol: Id, value: Id| match self.graph.as_symbol(symbol) {
-                Some(Symbol::Coordinate(i, order)) if !self.graph.uses(value, Uses::STATE) => {
-                    Some((i + usize::from(order) * self.coordinates.len(), value))
-                }
-                _ => None,
+            self.forbid(difference, Uses::UNSOLVED, "a start", span)?;
+            let entry = |symbol: Id, value: Id| {
+                let entry = self.graph.as_symbol(symbol)?.entry(self.layout())?;
+                (!self.graph.uses(value, Uses::STATE)).then_some((entry, value))
             };
             let (kind, value) = match entry(left, right).or(entry(right, left)) {
                 Some((entry, value)) => (if guess { StartKind::Guess(entry) } else { StartKind::Given(entry) }, value),
                 None if difference == Id::ZERO => continue,
                 None if guess => refuse!(span, "a guess gives one coordinate or velocity a value, as in `y ~= -1`"),
                 None if self.graph.uses(difference, Uses::STATE) => {
-                    let moves = self.graph.uses(difference, Uses::VELOCITY);
+                    let moves = self.graph.uses(difference, Uses::VELOCITY | Uses::FIRST_ORDER);
                     (StartKind::Equation(if moves { Level::Velocity } else { Level::Position }), difference)
                 }
                 None => match chain.sides[0]

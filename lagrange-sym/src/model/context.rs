@@ -2,6 +2,7 @@
 
 use super::Parameter;
 use super::functions::parse_number;
+use super::states::FirstOrder;
 use super::value::Value;
 use crate::algebra::{Fun, Graph, Id, Symbol, Uses};
 use crate::source::{refuse, suggestion};
@@ -9,6 +10,7 @@ use crate::syntax::ast::{Expr, Kind, Range};
 use crate::syntax::names::{EULER, SCRIPT_L, is_energy};
 use crate::{Diagnostic, Result, Span, limits};
 use dashu_base::Abs;
+use lagrange_tape::Layout;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
@@ -52,6 +54,9 @@ pub type Attempt<T> = std::result::Result<T, Break>;
 pub struct Context {
     pub graph: Graph,
     pub coordinates: Vec<String>,
+    pub states: Vec<FirstOrder>,
+    /// What the rates make of those derivatives of states that were needed so far.
+    pub(super) derivatives: FxHashMap<Id, Id>,
     pub parameters: Vec<Parameter>,
     pub inputs: Vec<String>,
     pub functions: Vec<String>,
@@ -76,6 +81,11 @@ pub struct Context {
 const SHALLOW: usize = 24;
 
 impl Context {
+    /// That of a frame without constraints or kinks.
+    pub(super) fn layout(&self) -> Layout {
+        Layout { n: self.coordinates.len(), states: self.states.len(), inputs: self.inputs.len(), rows: 0, kinks: 0 }
+    }
+
     pub fn evaluate(&mut self, expr: &Expr, locals: &Locals) -> Result<Value> {
         let (mut first, mut queued): (Vec<(String, Span)>, FxHashSet<String>) = Default::default();
         loop {

@@ -44,6 +44,12 @@ impl Context {
         for (statement, locals) in &instances {
             self.declare_one(statement, locals)?;
         }
+        for (statement, locals) in &instances {
+            if let Item::Rate(label, rate) = &statement.item {
+                self.add_rate(label, rate, locals)?;
+            }
+        }
+        (0..self.states.len()).try_for_each(|state| self.written_rate(state).map(drop))?;
         Ok(instances)
     }
 
@@ -121,6 +127,7 @@ impl Context {
                 return self.introduce(energy_key(&label.name), label.span, waiting(value, locals));
             }
             Item::Coordinate(label)
+            | Item::State(label)
             | Item::Parameter(label, _)
             | Item::Input(label, _)
             | Item::Function(label)
@@ -140,6 +147,7 @@ impl Context {
                     self.functions.push(name.clone());
                     Meaning::Arbitrary(self.functions.len() as u32 - 1)
                 }
+                Item::State(_) => self.add_state(&name, label.span)?,
                 Item::Input(..) => {
                     self.inputs.push(name.clone());
                     Meaning::Known(Value::Scalar(self.graph.symbol(Symbol::Input(self.inputs.len() - 1, 0))))

@@ -235,7 +235,7 @@ impl Context {
             let graph = &mut self.graph;
             named &= symbol == Symbol::Time;
             let coordinate = named
-                && matches!(value, Value::Scalar(id) if matches!(graph.as_symbol(id), Some(Symbol::Coordinate(..))));
+                && matches!(value, Value::Scalar(id) if matches!(graph.as_symbol(id), Some(Symbol::Coordinate(..) | Symbol::FirstOrder(..))));
             let moves = value.components().iter().any(|&part| graph.uses(part, Uses::STATE | Uses::FORCE));
             if symbol == Symbol::Time && moves && !coordinate && !self.in_claim {
                 refuse!(

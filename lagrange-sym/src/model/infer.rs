@@ -162,11 +162,13 @@ impl Context {
     /// Refuses an expression that depends on what `what` may not.
     pub fn forbid(&self, id: crate::algebra::Id, forbidden: Uses, what: &str, span: Span) -> Result<()> {
         let kinds = [
+            (Uses::RATE, "the rate of a first-order state"),
             (Uses::FORCE, "an acceleration or a multiplier"),
             (Uses::HIGHER, "the rate of an input, an acceleration or a multiplier"),
             (Uses::INPUT, "an input, whose rate would be needed"),
             (Uses::VELOCITY, "a velocity"),
             (Uses::POSITION, "a coordinate"),
+            (Uses::FIRST_ORDER, "a first-order state"),
             (Uses::TIME, "the time"),
         ];
         match kinds.iter().find(|(kind, _)| (*kind | forbidden) == forbidden && self.graph.uses(id, *kind)) {

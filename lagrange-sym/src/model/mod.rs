@@ -1,7 +1,8 @@
 //! From the syntax tree to a model whose names are resolved into expressions.
 //!
 //! `declare` writes out loops and introduces the names, `context` gives each expression its `value` (with the help of
-//! `functions`), `resolve` goes through the statements and their `chains`, and `settings` applies `--set` and `--at`.
+//! `functions`), `resolve` goes through the statements and their `chains`, `states` works out the rates of
+//! first-order states, and `settings` applies `--set` and `--at`.
 
 mod chains;
 mod context;
@@ -10,6 +11,7 @@ mod functions;
 mod infer;
 mod resolve;
 mod settings;
+mod states;
 mod value;
 
 pub use context::{Context, Locals};
@@ -21,7 +23,7 @@ use crate::algebra::{Graph, Id, Symbol, Values};
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Expr};
 use crate::{Diagnostic, Result, Sources, Span};
-use lagrange_tape::{Shape, StartKind};
+use lagrange_tape::{Layout, Shape, StartKind};
 
 #[derive(Clone)]
 pub struct Parameter {
@@ -117,6 +119,8 @@ pub struct Model {
     pub forces: Vec<(Id, Id)>,
     pub dissipation: Vec<Id>,
     pub constraints: Vec<Constraint>,
+    /// The rate of each first-order state. It may use accelerations and multipliers.
+    pub state_rates: Vec<Id>,
     pub input_defaults: Vec<f64>,
     /// What each input is set to, beside what a run gives it.
     pub feedback: Vec<Id>,
@@ -146,6 +150,11 @@ impl Model {
 
     pub fn size(&self) -> usize {
         self.context.coordinates.len()
+    }
+
+    /// That of a frame without kinks.
+    pub fn layout(&self) -> Layout {
+        Layout { rows: self.constraints.len(), ..self.context.layout() }
     }
 
     pub fn lagrangian(&self) -> Id {

@@ -9,7 +9,8 @@ use crate::source::{refuse, suggestion};
 use crate::syntax::Syntax;
 use crate::syntax::ast::{self, Chain, Comparison, Expr, Item, Label};
 use crate::{Diagnostic, Result, Span, limits};
-use lagrange_tape::Shape;
+use lagrange_tape::{Entry, Shape};
+use rustc_hash::FxHashMap;
 
 /// Each shape, with how many points and how many lengths it takes.
 #[rustfmt::skip]
@@ -36,6 +37,7 @@ impl Model {
         instances.iter().try_for_each(|(statement, locals)| model.dynamics(&statement.item, locals))?;
         model.finish_lagrangian(&instances)?;
         model.context.multipliers = Some(model.constraints.len());
+        model.state_rates = model.context.state_rates()?;
         instances.iter().try_for_each(|(statement, locals)| model.observation(&statement.item, locals))?;
         let in_model = model.context.parameters.len();
         model.run_parameters = in_model;
@@ -125,6 +127,14 @@ impl Model {
         Ok(value)
     }
 
+    /// As [`Model::parts`], for a value in which `dot(i)` stands for the rate of the state `i`.
+    fn parts_with_rates(&mut self, expr: &Expr, locals: &Locals, what: &str, forbidden: Uses) -> Result<Value> {
+        let value = self.context.evaluate(expr, locals)?;
+        let allowed = |part: Id| Ok((part, self.context.allowed(part, forbidden, what, expr.span)?));
+        let parts = value.components().into_iter().map(allowed).collect::<Result<FxHashMap<Id, Id>>>()?;
+        Ok(value.map(|part| parts[&part]))
+    }
+
     fn dynamics(&mut self, item: &Item, locals: &Locals) -> Result<()> {
         match item {
             Item::Energy(label, expr) => {
@@ -146,7 +156,7 @@ impl Model {
                 if !point.components().iter().any(|&part| graph.uses(part, Uses::POSITION)) {
                     refuse!(target.span, "this point depends on no coordinate, so a force there would do nothing");
                 }
-                let value = self.parts(force, locals, "a force", Uses::UNSOLVED)?;
+                let value = self.parts_with_rates(force, locals, "a force", Uses::UNSOLVED)?;
                 self.forces.extend(point.paired(&value, target.span.to(force.span))?);
             }
             Item::Constraint(label, chain) => self.constraint(label.as_ref(), chain, locals)?,
@@ -169,6 +179,9 @@ impl Model {
         }
         for function in functions {
             self.context.forbid(function, Uses::UNSOLVED | Uses::INPUT, "a constraint", span)?;
+            if self.context.graph.uses(function, Uses::FIRST_ORDER) {
+                refuse!(span, "a constraint cannot depend on a first-order state, which no constraint force can move");
+            }
             let graph = self.graph();
             let holonomic = !graph.uses(function, Uses::VELOCITY);
             if !holonomic && one_sided {
@@ -216,8 +229,12 @@ impl Model {
             }
             Item::Output(label, expr) => {
                 for name in self.context.labelled(label, locals)? {
-                    let value =
-                        self.parts(&Expr::name(&name).at(expr.span), &Locals::new(), "an output", Uses::HIGHER)?;
+                    let value = self.parts_with_rates(
+                        &Expr::name(&name).at(expr.span),
+                        &Locals::new(),
+                        "an output",
+                        Uses::HIGHER,
+                    )?;
                     self.outputs.push((name, value.scalar(expr.span)?));
                 }
             }
@@ -226,7 +243,10 @@ impl Model {
                     if let Some(entry) =
                         item.entry().filter(|&entry| self.start.iter().any(|other| other.entry() == Some(entry)))
                     {
-                        let name = &self.context.coordinates[entry % self.size()];
+                        let name = match self.layout().entry(entry) {
+                            Entry::Coordinate(i) | Entry::Velocity(i) => &self.context.coordinates[i],
+                            Entry::FirstOrder(i) => &self.context.states[i].name,
+                        };
                         refuse!(chain.span, "this start value of `{name}` is already given");
                     }
                     self.start.push(item);
@@ -244,10 +264,9 @@ impl Model {
                     .map(|chain| self.context.positives(chain, locals))
                     .collect::<Result<Vec<_>>>()?
                     .concat();
-                conditions
-                    .iter()
-                    .chain([&function])
-                    .try_for_each(|&id| self.context.forbid(id, Uses::HIGHER, "an event", crossing.span))?;
+                let mut allowed = |id: Id| self.context.allowed(id, Uses::HIGHER, "an event", crossing.span);
+                let conditions = conditions.into_iter().map(&mut allowed).collect::<Result<_>>()?;
+                let function = allowed(function)?;
                 self.events.push(Event { name, stops: *stops, function, conditions });
             }
             Item::Draw(label, arguments) => self.drawing(label, arguments, locals)?,
@@ -266,7 +285,7 @@ impl Model {
         }
         let mut drawing = Drawing { shape, values: Vec::new(), spatial: false };
         for (position, argument) in arguments.iter().enumerate() {
-            match self.parts(argument, locals, "a drawing", Uses::HIGHER)? {
+            match self.parts_with_rates(argument, locals, "a drawing", Uses::HIGHER)? {
                 value if position >= points => drawing.values.push(value.scalar(argument.span)?),
                 Value::Vector(parts) if parts.len() <= 3 => {
                     drawing.spatial |= parts.len() == 3;

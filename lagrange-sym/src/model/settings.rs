@@ -1,7 +1,7 @@
 //! Changes to a model from outside its text.
 
 use super::{Locals, Model};
-use crate::algebra::{Id, Uses};
+use crate::algebra::{Id, Symbol, Uses};
 use crate::source::{refuse, suggestion};
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Comparison, Expr, Item, Kind};
@@ -40,14 +40,13 @@ pub fn resolve_with(syntax: Syntax, settings: &Settings, sources: &mut Sources) 
     let mut model = Model::resolve(&syntax, &constants)?;
     set.iter().filter(|chain| constant(chain).is_none()).try_for_each(|chain| model.set(chain))?;
     at.iter().try_for_each(|chain| model.start_at(chain))?;
-    let given = model.start.iter().filter(|item| matches!(item.kind, StartKind::Given(_))).count();
-    if !at.is_empty() && given == 2 * model.size() {
-        model.start.retain(|item| item.entry().is_some());
+    if !at.is_empty() {
+        model.drop_overruled_equations();
     }
     for text in &settings.observe {
         let expr = syntax.expression("the expression", text, sources)?;
         let value = model.context.scalar(&expr, &Locals::new())?;
-        model.context.forbid(value, Uses::HIGHER, "an output", expr.span)?;
+        let value = model.context.allowed(value, Uses::HIGHER, "an output", expr.span)?;
         model.outputs.push((text.clone(), value));
     }
     model.syntax = syntax;
@@ -72,8 +71,9 @@ impl Model {
         if let Some(i) = context.parameters.iter().position(|parameter| parameter.name == name) {
             context.parameters[i].default = Some(context.constant(value, &locals)?.0);
         } else if let Some(i) = context.inputs.iter().position(|input| *input == name) {
-            (self.feedback[i], self.input_defaults[i]) = (context.scalar(value, &locals)?, 0.0);
-            context.forbid(self.feedback[i], Uses::UNSOLVED, "an input", value.span)?;
+            let law = context.scalar(value, &locals)?;
+            self.feedback[i] = context.allowed(law, Uses::UNSOLVED, "an input", value.span)?;
+            self.input_defaults[i] = 0.0;
             if context.graph.uses(self.feedback[i], Uses::INPUT) {
                 refuse!(value.span, "an input cannot depend on an input");
             }
@@ -83,12 +83,29 @@ impl Model {
             }
         } else if context.coordinates.contains(&name) {
             refuse!(target.span, "`{name}` is a coordinate; its start is changed with `--at`");
+        } else if context.states.iter().any(|state| state.name == name) {
+            refuse!(target.span, "`{name}` is a state; its start is changed with `--at`");
         } else {
             let close =
                 suggestion(&name, context.parameters.iter().map(|parameter| &parameter.name).chain(&context.inputs));
             refuse!(target.span, "the model has no parameter, constant or input `{name}`{close}");
         }
         Ok(())
+    }
+
+    /// Once every coordinate and velocity is given, an equation stays only for a first-order state that is not.
+    fn drop_overruled_equations(&mut self) {
+        let (layout, graph) = (self.layout(), &self.context.graph);
+        let mut open = vec![true; layout.state().len()];
+        for item in &self.start {
+            if let StartKind::Given(entry) = item.kind {
+                open[entry] = false;
+            }
+        }
+        if !layout.coordinates().chain(layout.velocities()).any(|entry| open[entry]) {
+            let is_open = |symbol: &Symbol| symbol.entry(layout).is_some_and(|entry| open[entry]);
+            self.start.retain(|item| item.entry().is_some() || graph.symbols(&[item.value]).iter().any(is_open));
+        }
     }
 
     fn start_at(&mut self, chain: &Chain) -> Result<()> {

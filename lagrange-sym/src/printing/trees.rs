@@ -213,7 +213,7 @@ impl<'a> Trees<'a> {
                     4
                 }
             }
-            (Node::Symbol(Symbol::Coordinate(_, 2..)), _) => 10,
+            (Node::Symbol(Symbol::Coordinate(_, 2..) | Symbol::FirstOrder(_, 1..)), _) => 10,
             (Node::Symbol(Symbol::Coordinate(_, 1) | Symbol::Momentum(_)), _) => 7,
             (Node::Symbol(_), _) => 5,
             (Node::Apply(Fun::Sin, _), _) => 8,
@@ -295,6 +295,7 @@ impl<'a> Trees<'a> {
             (Symbol::Input(i, order), _) => Expr::name(&context.inputs[i]).dotted(order),
             (Symbol::Coordinate(i, 1), Some(letter)) => Expr::name(&format!("{letter}_{}", context.coordinates[i])),
             (Symbol::Coordinate(i, order), _) => Expr::name(&context.coordinates[i]).dotted(order),
+            (Symbol::FirstOrder(i, order), _) => Expr::name(&context.states[i].name).dotted(order),
             (Symbol::Multiplier(i, order), _) => Expr::name(&format!("lambda{}", i + 1)).dotted(order),
             (Symbol::Momentum(i), _) => Expr::name(&format!("p_{}", context.coordinates[i])),
             (Symbol::Mask(_) | Symbol::Hole | Symbol::Shape(..), _) => Expr::name(HOLE),
@@ -307,7 +308,7 @@ pub const HOLE: &str = "?";
 
 fn term_rank(symbol: Symbol) -> u8 {
     match symbol {
-        Symbol::Coordinate(_, 2..) => 0,
+        Symbol::Coordinate(_, 2..) | Symbol::FirstOrder(_, 1..) => 0,
         Symbol::Coordinate(_, 1) | Symbol::Momentum(_) => 1,
         Symbol::Coordinate(..) => 2,
         Symbol::Parameter(_) => 4,

@@ -192,6 +192,8 @@ pub enum Item {
     /// Marks that a `coords` or `params` block exists, even an empty one.
     Block(&'static str),
     Coordinate(Label),
+    State(Label),
+    Rate(Label, Expr),
     Parameter(Label, Option<Expr>),
     Input(Label, Option<Expr>),
     Function(Label),

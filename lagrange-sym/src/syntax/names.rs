@@ -35,6 +35,7 @@ pub fn is_function(name: &str) -> bool {
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     pub declared: FxHashSet<String>,
+    /// With the first-order states.
     pub coordinates: FxHashSet<String>,
     pub families: FxHashSet<String>,
     /// The model's own, with or without a definition.
@@ -52,6 +53,7 @@ impl Names {
             match &statement.item {
                 Item::Function(label) | Item::Let(label, Some(_), _) => drop(self.functions.insert(label.name.clone())),
                 Item::Coordinate(label)
+                | Item::State(label)
                 | Item::Parameter(label, _)
                 | Item::Input(label, _)
                 | Item::Const(label, _)
@@ -59,7 +61,7 @@ impl Names {
                 | Item::Output(label, _) => {
                     let set = if label.index.is_some() { &mut self.families } else { &mut self.declared };
                     set.insert(label.name.clone());
-                    if matches!(statement.item, Item::Coordinate(_)) && label.index.is_none() {
+                    if matches!(statement.item, Item::Coordinate(_) | Item::State(_)) && label.index.is_none() {
                         self.coordinates.insert(label.name.clone());
                     }
                 }

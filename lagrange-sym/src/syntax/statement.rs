@@ -13,11 +13,15 @@ pub const KEYWORDS: &[&str] = &[
     "dissipation", "assume", "event", "stop", "output", "expect", "draw", "include", "for",
 ];
 
+/// These begin statements too, but elsewhere they are names like any other.
+const SOFT_KEYWORDS: &[&str] = &["states", "rate"];
+
 /// What a list of statements is the body of.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Body {
     Model,
     Coords,
+    States,
     Params,
     Inputs,
     Functions,
@@ -97,6 +101,13 @@ impl Parser<'_> {
         } else {
             match body {
                 Body::Coords => Item::Coordinate(self.label()?),
+                Body::States => {
+                    let label = self.label()?;
+                    if self.at(Tok::Compare(Comparison::Equal)) {
+                        refuse!(self.peek().span, "a state takes its start in `initial`, and its rate in `rate`");
+                    }
+                    Item::State(label)
+                }
                 Body::Functions => Item::Function(self.label()?),
                 Body::Initial => Item::Initial(self.chain()?),
                 Body::Params | Body::Inputs => {
@@ -106,6 +117,10 @@ impl Parser<'_> {
                     }
                     let default = self.eat(Tok::Compare(Comparison::Equal)).then(|| self.expression()).transpose()?;
                     if body == Body::Params { Item::Parameter(label, default) } else { Item::Input(label, default) }
+                }
+                Body::Model if self.ahead(1).tok == Tok::Open(Bracket::Curly) && self.eat_word("states") => {
+                    out.extend(self.block(Body::States)?);
+                    Item::Block("states")
                 }
                 Body::Model => {
                     let blocks = [
@@ -148,11 +163,14 @@ impl Parser<'_> {
             return Ok(Item::Energy(label, value));
         }
         let start = self.take().span;
+        let defines = self.at(Tok::Compare(Comparison::Equal));
         Ok(match word.as_str() {
             "let" => self.definition()?,
             "const" => Item::Const(self.label()?, self.value()?),
             "output" => Item::Output(self.label()?, self.value()?),
             "restitution" => Item::Restitution(self.label()?, self.value()?),
+            "rate" if !defines => Item::Rate(self.label()?, self.value()?),
+            "states" if !defines => return self.expected("`{`"),
             "dissipation" => Item::Dissipation(self.value()?),
             "assume" => Item::Assume(self.chain()?),
             "constraint" => {
@@ -181,8 +199,7 @@ impl Parser<'_> {
                 _ => return self.expected("a file name in quotation marks"),
             },
             _ => {
-                let defines = self.at(Tok::Compare(Comparison::Equal));
-                let close = suggestion(&word, KEYWORDS);
+                let close = suggestion(&word, KEYWORDS.iter().chain(SOFT_KEYWORDS.iter().filter(|_| !defines)));
                 let advice = if defines && matches!(word.as_str(), "D" | "R" | "F") {
                     format!("; write `dissipation = …` for Rayleigh's function, or `let {word} = …` to name a value")
                 } else if defines && close.is_empty() {
