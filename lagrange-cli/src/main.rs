@@ -5,6 +5,7 @@ mod answer;
 mod commands;
 mod files;
 mod grid;
+mod interruption;
 mod options;
 mod page;
 mod pictures;
@@ -16,6 +17,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use lagrangian::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// From kinetic and potential energy to equations of motion: derived, checked, integrated and drawn.
 #[derive(Parser)]
@@ -83,10 +85,14 @@ fn run(command: Command, json: bool) -> Result<Answer, Error> {
 }
 
 fn writes_to_standard_output(matches: &ArgMatches) -> bool {
-    let is_dash = |options: &ArgMatches, name| {
-        options.try_get_one::<PathBuf>(name).is_ok_and(|path| path.is_some_and(|path| path.as_os_str() == "-"))
+    let leads_there = |options: &ArgMatches, name| {
+        options.try_get_one::<PathBuf>(name).is_ok_and(|path| path.is_some_and(|path| files::is_standard_output(path)))
     };
-    matches.subcommand().is_some_and(|(_, options)| is_dash(options, "out") || is_dash(options, "events"))
+    matches.subcommand().is_some_and(|(_, options)| leads_there(options, "out") || leads_there(options, "events"))
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn main() -> ExitCode {
@@ -96,7 +102,7 @@ fn main() -> ExitCode {
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, writes_to_standard_output(&matches))));
     let (command, form) = match parsed {
         Ok((Cli { json: true, .. }, true)) => {
-            return refuse("--json needs standard output for itself; name a file for `-`");
+            return refuse("--json needs standard output for itself; name another file for the output");
         }
         Ok((Cli { command, json: true }, false)) => (command, Form::Json),
         Ok((Cli { command, .. }, streams)) => (command, if streams { Form::Nothing } else { Form::Text }),
@@ -105,5 +111,10 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    run(command, form == Form::Json).unwrap_or_else(Answer::refused).deliver(form)
+    interruption::watch(form);
+    let mut answer = run(command, form == Form::Json).unwrap_or_else(Answer::refused);
+    answer.error.take_if(|error| progress::is_quiet_stop(error));
+    interruption::claim_the_answer();
+    // Not even the error may be printed into the model.
+    answer.deliver(if files::check_standard_output().is_ok() { form } else { Form::Nothing })
 }

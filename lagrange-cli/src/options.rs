@@ -1,6 +1,7 @@
 //! Options that several commands share.
 
 use crate::answer::warn;
+use crate::files;
 use clap::{Args, ValueEnum};
 use lagrange_sym::{Settings, suggestion, syntax};
 use lagrangian::__private::EXAMPLES;
@@ -37,17 +38,22 @@ impl Changes {
         let model = match path {
             None => Model::from_text("-e", self.text.clone().unwrap_or_default(), here, settings),
             Some(path) if path == Path::new("-") => {
+                files::protect(path, "the model")?;
                 let text = syntax::read_limited(std::io::stdin())
                     .map_err(|cause| Error::input(format!("cannot read standard input: {cause}")))?;
                 Model::from_text("stdin", text, here, settings)
             }
             Some(path) if path.extension().is_some() || path.components().count() > 1 || path.is_file() => {
+                files::protect(path, "the model")?;
                 Model::from_file_with(path, settings)
             }
             Some(name) => {
                 Model::from_text(&name.to_string_lossy(), example(&name.to_string_lossy())?.into(), here, settings)
             }
         }?;
+        for included in model.compiler().lock().sources.files.iter().filter_map(|file| file.path.as_ref()) {
+            files::protect(included, "the included file")?;
+        }
         model.warnings().iter().for_each(warn);
         Ok(model)
     }

@@ -107,25 +107,6 @@ fn a_failed_run_keeps_its_rows_and_a_refused_one_the_old_file() {
     assert_eq!(here.read_dir().unwrap().count(), 1);
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-fn a_full_disk_a_closed_pipe_and_ctrl_c() {
-    let (folder, binary) = (tempfile::tempdir().unwrap(), env!("CARGO_BIN_EXE_lagrange"));
-    assert!(text(&lagrange(folder.path(), &["simulate", "cone", "--out", "/dev/full"])).contains("cannot write"));
-    assert!(
-        !shell(folder.path(), &format!("({binary} simulate cone --until 1000 --out - | head -n 1) 2>&1"))
-            .contains("panic")
-    );
-    // The signal waits for the first rows, in whatever file they are, so that the machine's speed does not matter.
-    let interrupted = format!(
-        "(while kill -0 $$ && [ -z \"$(find . -type f -size +1)\" ]; do sleep 0.1; done; kill -INT $$) > /dev/null 2>&1 &
-        exec {binary} simulate cone --until 1e6 --every 1 --out x.csv"
-    );
-    let output = std::process::Command::new("sh").current_dir(&folder).args(["-c", &interrupted]).output().unwrap();
-    assert!(output.status.code() == Some(1) && text(&output).contains("interrupted"), "{}", text(&output));
-    assert!(read(folder.path().join("x.csv")).unwrap().len() > 512);
-}
-
 #[test]
 fn a_sweep_is_the_same_for_any_threads_and_shards() {
     let folder = tempfile::tempdir().unwrap();

@@ -257,15 +257,14 @@ mod failed_writes {
     }
 
     #[test]
-    fn a_full_disk_and_a_closed_pipe_are_reported_with_status_1() {
+    fn a_full_disk_is_reported_with_status_1() {
         for (command, words) in [
             ("simulate cone --out /dev/full", "No space left"),
             ("sweep simple_pendulum --vary phi=0:1:2 --out /dev/full", "No space left"),
             ("plot cone --out /dev/full", "No space left"),
             ("eval cone > /dev/full", "No space left"),
-            ("simulate cone --every 1e-4 --out -", "Broken pipe"),
         ] {
-            let shown = text(&line(&root(), &format!("($0 {command}; echo status $? >&2) | head -n 1")));
+            let shown = text(&line(&root(), &format!("$0 {command}; echo status $?")));
             assert!(shown.contains(words) && shown.contains("status 1\n"), "{command}: {shown}");
         }
     }

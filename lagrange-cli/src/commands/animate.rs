@@ -32,6 +32,7 @@ impl Animate {
             return Err(Error::input(format!("--seconds must lie between 0.1 and the limit of {LONGEST}")));
         }
         let (model, until) = (self.source.load()?, self.integration.until);
+        files::check_outputs([&self.out])?;
         let (instance, simulation) = (model.instance(), self.integration.simulation(&model));
         let outcome = simulation.clone().end_only().until(until);
         let end = outcome.as_ref().or_else(|error| error.motion().ok_or_else(|| error.clone()))?.last().time();

@@ -56,6 +56,7 @@ impl Plot {
             self.y.push("t".into());
         }
         let model = self.source.load_observing(&[std::slice::from_ref(&self.x), &self.y].concat())?;
+        files::check_outputs([&self.out])?;
         let (svg, failure) = match (&self.section, self.vary.is_empty()) {
             (Some(event), _) => self.poincare(&model, event)?,
             (None, true) => self.curves(&model)?,

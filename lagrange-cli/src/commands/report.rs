@@ -20,7 +20,9 @@ pub struct Report {
 impl Report {
     pub fn run(self) -> Result<Answer, Error> {
         files::ending(&self.out, &["html", "htm"])?;
-        let (html, failure) = page::write(&self.source.load()?, &self.source.name(), &self.integration)?;
+        let model = self.source.load()?;
+        files::check_outputs([&self.out])?;
+        let (html, failure) = page::write(&model, &self.source.name(), &self.integration)?;
         files::write(&[(&self.out, html.as_bytes())])?;
         Ok(Answer::written(&[&self.out]).with_error(failure))
     }

@@ -1,8 +1,9 @@
 use crate::answer::{
     Answer, aligned, by_name, multiplier_names, number, state_json, state_names, state_text, warn, warn_of_redundancy,
 };
+use crate::files;
 use crate::options::{Integration, Source, constant, method_name};
-use crate::progress::Progress;
+use crate::progress::{Progress, is_interrupted};
 use crate::table::{Cell, Table};
 use lagrange_tape::{Description, short};
 use lagrangian::{Error, Event, EventKind, Method, Motion, Run, State, System};
@@ -123,7 +124,8 @@ impl Recorder {
             Some(interval) => loop {
                 // Rounding must not put a row a hair before the last one, nor 0.30000000000000004 in place of 0.3.
                 let time = self.start + self.written.0 as f64 / interval.recip();
-                if time > run.time() + 1e-9 * interval {
+                let is_wanted = !is_interrupted() && self.rows.as_ref().is_some_and(Table::is_open);
+                if time > run.time() + 1e-9 * interval || !is_wanted {
                     break;
                 }
                 self.row(&run.sample(time.min(run.time()))?)?;
@@ -201,10 +203,7 @@ impl Simulate {
                 "--every must be positive, and stay under the limit of {MOST_ROWS:e} rows"
             )));
         }
-        let place = |path: &Option<PathBuf>| path.as_ref().and_then(|path| std::path::absolute(path).ok());
-        if self.out.is_some() && place(&self.out) == place(&self.events) {
-            return Err(Error::input("--out and --events need a file each"));
-        }
+        files::check_outputs(self.out.iter().chain(&self.events))?;
         if self.every.is_some() && self.out.is_none() {
             warn("--every does nothing without --out");
         }

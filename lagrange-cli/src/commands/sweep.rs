@@ -1,4 +1,5 @@
 use crate::answer::{Answer, state_names};
+use crate::files;
 use crate::grid::Grid;
 use crate::options::{Integration, Source};
 use crate::table::{Cell, Table};
@@ -41,6 +42,7 @@ fn shard(text: &str) -> Result<(u64, u64), &'static str> {
 impl Sweep {
     pub fn run(self) -> Result<Answer, Error> {
         let model = self.source.load()?;
+        files::check_outputs([&self.out])?;
         let (instance, grid) = (model.instance(), Grid::parse(&self.vary, &model)?);
         let description = instance.description();
         let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).min(grid.runs) as usize);

@@ -1,7 +1,7 @@
-//! Streams rows into a CSV, NumPy or JSON file.
+//! Encodes rows as CSV, NumPy or JSON.
 
 use crate::answer::warn;
-use crate::files::{Output, cannot_write, ending};
+use crate::files::{Output, cannot_write, ending, is_stream, refusal};
 use lagrangian::Error;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ enum Format {
     Json(BufWriter<Output>),
 }
 
-pub struct Table {
+pub struct Encoder {
     path: PathBuf,
     format: Format,
     columns: usize,
@@ -34,14 +34,17 @@ fn npy_header(rows: u64, columns: usize) -> Vec<u8> {
     [b"\x93NUMPY\x01\x00\x76\x00", format!("{description:<117}\n").as_bytes()].concat()
 }
 
-impl Table {
-    /// Without `header`, a CSV file has only its rows.
-    pub fn create(path: &Path, columns: &[String], header: bool) -> Result<Table, Error> {
+impl Encoder {
+    pub fn create(path: &Path, columns: &[String], header: bool) -> Result<Encoder, Error> {
         let mut seen = std::collections::HashSet::new();
         if let Some(twice) = columns.iter().find(|&name| !seen.insert(name)) {
             warn(format_args!("two columns are named `{twice}`; to tell them apart, rename the model's"));
         }
-        let (ending, output) = (ending(path, &["csv", "npy", "json"])?, Output::create(path)?);
+        let ending = ending(path, &["csv", "npy", "json"])?;
+        if ending == "npy" && is_stream(path) {
+            return Err(refusal(path, "this format needs an ordinary file"));
+        }
+        let output = Output::create(path)?;
         let mut format = match ending {
             "npy" => Format::Npy(BufWriter::new(output)),
             "json" => Format::Json(BufWriter::new(output)),
@@ -54,7 +57,14 @@ impl Table {
             Format::Json(writer) => write!(writer, "{{\"columns\":{},\"rows\":[", serde_json::json!(columns)),
         }
         .map_err(|cause| cannot_write(path, cause))?;
-        Ok(Table { path: path.into(), format, columns: columns.len(), rows: 0, digits: Vec::new() })
+        Ok(Encoder { path: path.into(), format, columns: columns.len(), rows: 0, digits: Vec::new() })
+    }
+
+    pub fn output(&self) -> &Output {
+        match &self.format {
+            Format::Csv(writer) => writer.get_ref(),
+            Format::Npy(writer) | Format::Json(writer) => writer.get_ref(),
+        }
     }
 
     pub fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<(), Error> {
@@ -89,10 +99,13 @@ impl Table {
                 }
             }
         }
+        // The output gets text in whole rows, so that it never cuts one in two.
         match &mut self.format {
-            Format::Csv(writer) => Ok(writer.write_record(None::<&[u8]>)?),
+            Format::Csv(writer) => {
+                writer.write_record(None::<&[u8]>).map_err(io::Error::from).and_then(|()| writer.flush())
+            }
             Format::Npy(_) => Ok(()),
-            Format::Json(writer) => writer.write_all(b"]"),
+            Format::Json(writer) => writer.write_all(b"]").and_then(|()| writer.flush()),
         }
     }
 
