@@ -1,42 +1,49 @@
 //! The numerics: everything that is done with a model once it is tapes. Nothing here is symbolic.
 //!
-//! A `program` holds the tapes, and a `kernel` runs one: as the macro's Rust, as machine code from the `jit`, or in the
-//! interpreter. `dynamics` evaluates a model at a state, with the help of `saddle` and `contact` for the rare, dense
-//! work, and `start` finds the first state. `methods` take steps, `running` makes motions of them, and `analysis`
-//! linearizes and verifies.
+//! A module imports only from those above it in the list below, and a test holds that order.
 //!
 //! This crate is internal and changes without notice. The stable entrance is the crate `lagrangian`.
 
-mod analysis;
-mod contact;
+/// Why something could not be done.
+mod fault;
+
+/// Sizes, and every threshold with its reason.
+mod scale;
+
+/// Dense linear algebra, and the nearest root.
+mod linear;
+
+/// Runs tapes: as the macro's Rust, as machine code, or interpreted on any number type.
+mod backend;
+
+/// A model at one state and in one mode.
 mod dynamics;
-mod error;
-mod evaluator;
-mod impact;
-#[cfg(all(feature = "jit", target_arch = "x86_64"))]
-mod jit;
-mod kernel;
-mod matrix;
-mod methods;
-mod program;
-mod roots;
-mod running;
-mod saddle;
-mod simd;
+
+/// Which one-sided constraints are held, and impacts.
+mod contact;
+
+/// The first state.
 mod start;
-mod state;
-mod system;
+
+/// Single steps.
+mod methods;
+
+/// What may lie within a step: crossings and sharp features.
+mod guards;
+
+/// From steps to motions.
+mod running;
+
+/// Equilibria, modes, and checks of a motion.
+mod analysis;
+
+/// The public types that name each other.
+mod api;
 
 pub use analysis::{Linearization, Modes, Verification, check_motion_claims, scene};
-pub use error::{Error, Location};
-pub use evaluator::Evaluator;
-use lagrange_tape::short;
-pub use matrix::Matrix;
+pub use api::{Error, Evaluator, Location, Motion, Run, Sealed, Simulation, System, Variation};
+pub use backend::{Instance, Lanes, Native, NativeFn, Packed, Program};
+pub use dynamics::State;
+pub use linear::Matrix;
 pub use methods::Method;
-pub use program::{Instance, Native, NativeFn, Program};
-pub use running::{Event, EventKind, Motion, Run, Simulation, Variation};
-pub use simd::{Lanes, Packed};
-pub use state::State;
-pub use system::{Sealed, System};
-
-type Result<T> = std::result::Result<T, Error>;
+pub use running::{Event, EventKind, Lyapunov};

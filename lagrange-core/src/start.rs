@@ -1,296 +1,255 @@
-//! Completes a start from given values, guesses, equations and the constraints.
+//! Carries out a [`StartPlan`], and says why it fails.
 
-use crate::contact::MET;
-use crate::dynamics::{Dynamics, REDUNDANT};
-use crate::roots::{Local, Nearest, nearest};
-use crate::{Error, Result, short};
-use lagrange_tape::{Quantity, Random, StartKind};
+use crate::contact;
+use crate::dynamics::{Digits, Dynamics, Gaps, RowMode};
+use crate::fault::{Fault, FaultKind, Result};
+use crate::linear::{Linearized, Nearest, nearest};
+use crate::scale::{DEPENDENT, MET, NEGLIGIBLE, Scale, largest};
+use lagrange_tape::{Condition, Level, Quantity, Role, StartKind, StartPlan, StartStage, short};
 use nalgebra::{DMatrix, DVector};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    LeftOut,
-    Guessed,
-    Given,
-}
-
-/// An equation that the start must meet.
-#[derive(Clone, Copy)]
-enum Condition {
-    /// A row's gap (level 0) or rate (level 1).
-    Row(usize, usize),
-    Item(usize),
-}
 
 /// What replaces the model's own start.
 #[derive(Clone, Default)]
 pub struct Start {
-    /// The whole state, or nothing.
-    pub whole: Vec<f64>,
+    /// The state from its first entry on: nothing, the coordinates and velocities, or all of it.
+    pub leading: Vec<f64>,
     /// Whether that may be moved onto the constraints.
     pub is_guess: bool,
     /// Entries of the state, which go before all else.
     pub entries: Vec<(usize, f64)>,
 }
 
-impl Dynamics<'_> {
-    /// Puts the start into the frame, and finds its mode.
-    pub fn start(&mut self, Start { whole, is_guess, entries: given }: &Start) -> Result<()> {
-        self.instance.check()?;
-        let (n, items) = (self.layout.n, self.description().start.len());
-        let (mut roles, mut equations) = (vec![Role::LeftOut; 2 * n], [Vec::new(), Vec::new()]);
-        roles[..whole.len()].fill(if *is_guess { Role::Guessed } else { Role::Given });
-        self.frame[..whole.len()].copy_from_slice(whole);
-        given.iter().for_each(|&(entry, _)| roles[entry] = Role::Given);
-        if items > 0 && roles.contains(&Role::LeftOut) {
-            let values = self.get(Quantity::Start).to_vec();
-            for (item, &value) in values[..items].iter().enumerate() {
-                match self.description().start[item].kind {
-                    StartKind::Given(entry) => (roles[entry], self.frame[entry]) = (Role::Given, value),
-                    StartKind::Guess(entry) if roles[entry] != Role::Given => {
-                        (roles[entry], self.frame[entry]) = (Role::Guessed, value)
-                    }
-                    StartKind::Guess(_) => {}
-                    StartKind::Equation(level) => equations[level as usize].push(Condition::Item(item)),
+/// Puts the start into the frame, and finds its mode. `scale` is that of a run that is to go on from it.
+pub fn start(dynamics: &mut Dynamics, start: &Start, scale: Option<&Scale>) -> Result<()> {
+    dynamics.instance().check()?;
+    let (roles, equations) = state_values(dynamics, start)?;
+    if dynamics.layout().rows > 0 || !equations.is_empty() {
+        dynamics.set_digits(Digits::WhereUndefined);
+        complete(dynamics, &roles, &equations)?;
+    }
+    settle(dynamics, scale).map_err(|fault| match fault.kind() {
+        FaultKind::BadInput => fault,
+        _ => fault.during(&format!("at the start, where {}", dynamics.describe())),
+    })
+}
+
+/// Finds the mode that belongs to the frame's state, and the accelerations.
+pub fn settle(dynamics: &mut Dynamics, scale: Option<&Scale>) -> Result<()> {
+    let is_sharp = !dynamics.instance().program().sharp().is_empty();
+    dynamics.set_digits(if is_sharp { Digits::Checked } else { Digits::Plain });
+    dynamics.refresh_inputs();
+    dynamics.settle_kinks();
+    if dynamics.layout().rows > 0 {
+        dynamics.choose_units();
+        contact::settle(dynamics, scale.unwrap_or(&Scale::of(dynamics.frame().state())))?;
+        check_gradients(dynamics)?;
+    }
+    dynamics.accelerate_carefully()?;
+    // Terms that cancel in part show as noise in a run. Those that cancel in full would not.
+    if is_sharp || dynamics.frame().accelerations().contains(&0.0) {
+        dynamics.review_digits();
+    }
+    Ok(())
+}
+
+/// A row without a gradient would pass as redundant and be dropped.
+fn check_gradients(dynamics: &mut Dynamics) -> Result<()> {
+    if !dynamics.mode().has_redundant_rows() {
+        return Ok(());
+    }
+    let (here, usual) = (dynamics.gradients_in_units(), dynamics.usual_gradients());
+    let is_flat = |&row: &usize| here.row(row).norm() < DEPENDENT * usual[row] && usual[row] > MET * here.amax();
+    dynamics.mode().rows_that_are(RowMode::Redundant).into_iter().find(is_flat).map_or(Ok(()), |row| {
+        let message = "this constraint has no gradient at the start, so no force can keep it; write it so that it changes sign, as `x = y` for `(x - y)^2 = 0`";
+        Err(Fault::input(message).at(&dynamics.description().rows[row].place))
+    })
+}
+
+type Equations = Vec<(usize, Level)>;
+
+/// Writes what is given or guessed. Gives each entry's role, and the items that are equations.
+fn state_values(dynamics: &mut Dynamics, Start { leading, is_guess, entries }: &Start) -> Result<(Vec<Role>, Equations)> {
+    let (layout, mut equations) = (dynamics.layout(), Vec::new());
+    let mut roles = vec![Role::LeftOut; layout.state().len()];
+    roles[..leading.len()].fill(if *is_guess { Role::Guessed } else { Role::Given });
+    dynamics.frame_mut()[..leading.len()].copy_from_slice(leading);
+    entries.iter().for_each(|&(entry, _)| roles[entry] = Role::Given);
+    if !dynamics.description().start.is_empty() && roles.contains(&Role::LeftOut) {
+        // In full precision, `sin(pi)` is 0 and no size of its own.
+        let values = dynamics.get_checked(Quantity::Start).to_vec();
+        let kinds: Vec<StartKind> = dynamics.description().start.iter().map(|item| item.kind).collect();
+        for (item, kind) in kinds.into_iter().enumerate() {
+            let (entry, role) = match kind {
+                StartKind::Given(entry) => (entry, Role::Given),
+                StartKind::Guess(entry) => (entry, Role::Guessed),
+                StartKind::Equation(level) => {
+                    equations.extend(leading.is_empty().then_some((item, level)));
+                    continue;
                 }
+            };
+            if roles[entry] == Role::LeftOut {
+                (roles[entry], dynamics.frame_mut()[entry]) = (role, values[item]);
             }
         }
-        given.iter().for_each(|&(entry, value)| self.frame[entry] = value);
-        if let Some(entry) = (0..2 * n).find(|&entry| !self.frame[entry].is_finite()) {
-            return Err(Error::input(format!(
-                "the start of `{}` is not a finite number",
-                self.description().state_name(entry)
-            )));
-        }
-        if self.layout.rows > 0 || equations.iter().any(|list| !list.is_empty()) {
-            self.unit = self.fitting_unit();
-            self.complete(&roles, &equations)?;
-        }
-        self.settle().map_err(|error| {
-            if error.is_bad_input() {
-                error
-            } else {
-                error.during(&format!("at the start, where {}", self.describe(6)))
+    }
+    entries.iter().for_each(|&(entry, value)| dynamics.frame_mut()[entry] = value);
+    if let Some(entry) = layout.state().find(|&entry| !dynamics.frame()[entry].is_finite()) {
+        let name = dynamics.description().state_name(entry);
+        return Err(Fault::input(format!("the start of `{name}` is not a finite number")));
+    }
+    Ok((roles, equations))
+}
+
+/// A one-sided row that a stage would break joins the plan, and that stage begins again.
+fn complete(dynamics: &mut Dynamics, roles: &[Role], equations: &Equations) -> Result<()> {
+    let (mut touching, mut next) = (Vec::new(), 0);
+    loop {
+        let plan = StartPlan::new(dynamics.layout(), &dynamics.description().rows, roles, &touching, equations);
+        let (Some(stage), before) = (plan.stages.get(next), dynamics.snapshot()) else { return Ok(()) };
+        meet(dynamics, stage)?;
+        let is_for_rows = !stage.conditions.iter().any(|condition| matches!(condition, Condition::Item(_)));
+        match is_for_rows.then(|| broken_contact(dynamics, stage)).flatten() {
+            Some(condition) => {
+                touching.push(condition);
+                dynamics.restore(&before);
             }
-        })
-    }
-
-    /// Finds the mode that belongs to the frame's state, and the accelerations.
-    pub fn settle(&mut self) -> Result<()> {
-        self.unit = self.fitting_unit();
-        self.refresh_inputs();
-        self.settle_kinks();
-        if self.layout.rows > 0 {
-            self.hold(&[]);
-            let resting = self.resting();
-            self.settle_contacts(&resting)?;
-            self.check_gradients()?;
+            None => next += 1,
         }
-        self.accelerate_carefully()
     }
+}
 
-    /// A row without a gradient would pass as redundant and be dropped.
-    fn check_gradients(&mut self) -> Result<()> {
-        let redundant = self.rows(|mask| mask == REDUNDANT);
-        if redundant.is_empty() {
+fn broken_contact(dynamics: &mut Dynamics, stage: &StartStage) -> Option<Condition> {
+    let contacts = Some(dynamics.one_sided()).filter(|contacts| !contacts.is_empty())?;
+    dynamics.settle_kinks();
+    let (gaps, sizes) = (dynamics.gaps(), dynamics.gap_sizes(&Scale::of(dynamics.frame().state())));
+    let (slack, gradients) = (|level, row| MET * sizes.at(level, row), dynamics.gradients());
+    let open = &stage.choices[0];
+    let can_move = |row: usize| dynamics.layout().velocities().zip(&gradients.row(row)).any(|(entry, &slope)| slope != 0.0 && open.contains(&entry));
+    let breaks = |&row: &usize| match stage.level {
+        Level::Position => gaps.gap(row) < -slack(Level::Position, row),
+        // A given velocity may run into a boundary: that is an impact at the start.
+        Level::Velocity => {
+            gaps.gap(row) <= slack(Level::Position, row) && gaps.rate(row) < -slack(Level::Velocity, row) && can_move(row)
+        }
+    };
+    contacts.into_iter().filter(breaks).map(|row| Condition::Row(stage.level, row)).find(|row| !stage.conditions.contains(row))
+}
+
+fn meet(dynamics: &mut Dynamics, stage: &StartStage) -> Result<()> {
+    let StartStage { level, conditions, choices } = stage;
+    for unknowns in choices {
+        if move_onto(dynamics, conditions, unknowns)? {
             return Ok(());
         }
-        let (here, frame, mut random) = (self.gradients(), self.frame.clone(), Random::new(3));
-        self.frame[..self.layout.n]
-            .iter_mut()
-            .for_each(|value| *value += random.between(0.01, 0.02) * (1.0 + value.abs()));
-        let nearby = self.gradients();
-        self.frame = frame;
-        let flat = |&row: &usize| {
-            here.row(row).norm() < 1e-7 * nearby.row(row).norm() && nearby.row(row).norm() > 1e-12 * here.amax()
-        };
-        redundant.into_iter().find(flat).map_or(Ok(()), |row| {
-            let message = "this constraint has no gradient at the start, so no force can keep it; write it so that it changes sign, as `x = y` for `(x - y)^2 = 0`";
-            Err(Error::input(message).at(&self.description().rows[row].place))
-        })
     }
-
-    fn complete(&mut self, roles: &[Role], equations: &[Vec<Condition>; 2]) -> Result<()> {
-        let n = self.layout.n;
-        let mut earlier = Vec::new();
-        for level in 0..2 {
-            let entries = level * n..(level + 1) * n;
-            let with = |wanted: &dyn Fn(Role) -> bool| {
-                entries.clone().filter(|&entry| wanted(roles[entry])).collect::<Vec<usize>>()
-            };
-            let (mut guessed, mut open) = (with(&|role| role == Role::Guessed), with(&|role| role != Role::Given));
-            let mut conditions = self.meet_constraints(level, &open)?;
-            conditions.extend(&equations[level]);
-            if !equations[level].is_empty() {
-                // An equation in the velocities may also be meant to fix a guessed position.
-                if guessed.is_empty() && roles[..level * n].contains(&Role::Guessed) {
-                    guessed = (0..n).filter(|&entry| roles[entry] == Role::Guessed).collect();
-                    open = (0..n).filter(|&entry| roles[entry] != Role::Given).chain(open).collect();
-                    conditions.extend(&earlier);
-                }
-                self.meet_equations(&conditions, &guessed, &open)?;
-            }
-            earlier = conditions;
+    let now = linearized(dynamics, conditions, &[]);
+    let is_broken = |k: &usize| !(now.values[*k].abs() <= now.tolerances[*k]);
+    let Some(last) = (0..conditions.len()).rfind(is_broken) else { return Ok(()) };
+    if let Some(Condition::Item(_)) = conditions.last() {
+        if !matches!(conditions[last], Condition::Item(_)) {
+            return Err(Fault::input("the equations of the start have no solution"));
         }
-        Ok(())
+        let (miss, advice) = (short(now.values[last].abs(), 4), nearest_values(dynamics, conditions, dynamics.layout().state()));
+        let message = format!("this equation of the start has no solution with the given values; at the guesses it is off by {miss}{advice}");
+        return Err(located(dynamics, message, conditions[last]));
     }
+    if is_rounding_of_the_others(dynamics, conditions, *level) {
+        return Ok(());
+    }
+    let (worst, advice) = (now.values.component_div(&now.tolerances).iamax(), nearest_values(dynamics, conditions, dynamics.layout().level(*level)));
+    let what = if *level == Level::Position { "start breaks" } else { "start's velocities break" };
+    Err(located(dynamics, format!("the {what} this constraint{advice}"), conditions[worst]))
+}
 
-    /// Moves the open entries as little as it takes to meet the constraints at one level. Gives those that bind.
-    fn meet_constraints(&mut self, level: usize, open: &[usize]) -> Result<Vec<Condition>> {
-        let rows = &self.description().rows;
-        let mut binding: Vec<usize> =
-            (0..rows.len()).filter(|&row| !rows[row].one_sided && (level == 1 || rows[row].holonomic)).collect();
-        let origin = self.frame.clone();
-        loop {
-            let conditions: Vec<Condition> = binding.iter().map(|&row| Condition::Row(level, row)).collect();
-            self.frame.copy_from_slice(&origin);
-            if !self.move_onto(&conditions, open)? {
-                return Err(self.unmet(&conditions, level));
-            }
-            self.settle_kinks();
-            let (gaps, gradients) =
-                (self.gaps(), (level == 1 && !self.one_sided().is_empty()).then(|| self.gradients()));
-            // A given velocity may run into a boundary: that is an impact at the start.
-            let breaks = |&row: &usize| match &gradients {
-                None => gaps.gap(row) < -MET * gaps.size(0, row),
-                Some(gradients) => {
-                    let given = |i: usize| !open.contains(&(self.layout.n + i)) && gradients[(row, i)] != 0.0;
-                    let tied = |i: usize| !given(i) && gradients[(row, i)] != 0.0;
-                    gaps.gap(row) <= MET * gaps.size(0, row)
-                        && gaps.rate(row) < -MET * gaps.size(1, row)
-                        && (0..self.layout.n).any(tied)
-                }
-            };
-            match self.one_sided().into_iter().filter(|row| !binding.contains(row)).find(breaks) {
-                Some(row) => binding.push(row),
-                None => return Ok(conditions),
-            }
+/// A value that should be 0 has no size to be small beside, but the others have. Inertia converts between their units.
+/// If the conditions are broken by no more than that, they are met.
+fn is_rounding_of_the_others(dynamics: &mut Dynamics, conditions: &[Condition], level: Level) -> bool {
+    let entries: Vec<usize> = dynamics.layout().level(level).take(dynamics.layout().n).collect();
+    let (units, given) = (dynamics.saddle().units(), DVector::from_iterator(entries.len(), entries.iter().map(|&entry| dynamics.frame()[entry])));
+    let Nearest::One(root) = search(dynamics, conditions, &entries) else { return false };
+    let is_rounding = (&root - &given).component_div(&units).amax() <= NEGLIGIBLE * given.component_div(&units).amax();
+    entries.iter().zip(&root).filter(|_| is_rounding).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value);
+    is_rounding
+}
+
+/// Whether the conditions can be met by moving these entries. If so, they are moved.
+fn move_onto(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usize]) -> Result<bool> {
+    // Where nothing is left to correct, no derivative is needed.
+    let now = linearized(dynamics, conditions, &[]);
+    if unknowns.is_empty() || now.values.iter().all(|&value| value == 0.0) {
+        return Ok(now.is_met());
+    }
+    match search(dynamics, conditions, unknowns) {
+        Nearest::One(root) => unknowns.iter().zip(&root).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value),
+        Nearest::None => return Ok(false),
+        Nearest::Ambiguous(one, other) => {
+            let k = (&one - &other).iamax();
+            let name = dynamics.description().state_name(unknowns[k]);
+            let [high, low] = [one[k].max(other[k]), one[k].min(other[k])].map(|value| short(value, 4));
+            let message = format!(
+                "the start is ambiguous: {name} = {high} fits as well as {name} = {low}; choose with a guess, such as `{name} ~= {low}`"
+            );
+            return Err(located(dynamics, message, conditions[conditions.len() - 1]));
         }
     }
+    Ok(true)
+}
 
-    /// Frees the guessed entries first, then also those that follow from constraints, then all that are open.
-    fn meet_equations(&mut self, conditions: &[Condition], guessed: &[usize], open: &[usize]) -> Result<()> {
-        let rows: Vec<Condition> =
-            conditions.iter().copied().filter(|condition| matches!(condition, Condition::Row(..))).collect();
-        let slopes = self.local(&rows, open).jacobian;
-        let tied = |(j, entry): &(usize, usize)| {
-            guessed.contains(entry) || slopes.column(*j).iter().any(|&slope| slope != 0.0)
+/// Leaves the frame as it was.
+fn search(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usize]) -> Nearest {
+    let saved = dynamics.snapshot();
+    let target = DVector::from_iterator(unknowns.len(), unknowns.iter().map(|&entry| dynamics.frame()[entry]));
+    let mut equations = |point: &DVector<f64>| {
+        unknowns.iter().zip(point).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value);
+        linearized(dynamics, conditions, unknowns)
+    };
+    let found = nearest(&mut equations, &target);
+    dynamics.restore(&saved);
+    found
+}
+
+fn linearized(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usize]) -> Linearized {
+    dynamics.settle_kinks();
+    let (count, scale) = (conditions.len(), Scale::of(dynamics.frame().state()));
+    let mut all = Linearized { values: DVector::zeros(count), jacobian: DMatrix::zeros(count, unknowns.len()), tolerances: DVector::zeros(count) };
+    let (rows, items) = (dynamics.layout().rows, dynamics.description().start.len());
+    for quantity in [Quantity::Constraints, Quantity::Start] {
+        // A value's position among the outputs, and that of its largest term.
+        let position = |(k, condition): (usize, &Condition)| match (*condition, quantity) {
+            (Condition::Row(level, row), Quantity::Constraints) => Some((k, Gaps::position(rows, level, row), rows)),
+            (Condition::Item(item), Quantity::Start) => Some((k, item, items)),
+            _ => None,
         };
-        let following: Vec<usize> = open.iter().copied().enumerate().filter(tied).map(|entry| entry.1).collect();
-        for unknowns in [guessed, &following, open] {
-            if (!guessed.is_empty() || unknowns.len() == open.len()) && self.move_onto(conditions, unknowns)? {
-                return Ok(());
-            }
+        let wanted: Vec<(usize, usize, usize)> = conditions.iter().enumerate().filter_map(position).collect();
+        if wanted.is_empty() {
+            continue;
         }
-        let local = self.local(conditions, &[]);
-        let broken = conditions.iter().enumerate().rfind(|(k, _)| !(local.values[*k].abs() <= local.tolerances[*k]));
-        let Some((k, &Condition::Item(item))) = broken else {
-            return Err(Error::input("the equations of the start have no solution"));
-        };
-        let (place, miss) = (self.description().start[item].place.clone(), short(local.values[k].abs(), 4));
-        let advice = self.nearest_values(conditions, (0..2 * self.layout.n).collect());
-        Err(Error::input(format!(
-            "this equation of the start has no solution with the given values; at the guesses it is off by {miss}{advice}"
-        ))
-        .at(&place))
-    }
-
-    /// Whether the conditions can be met by moving these entries. If so, they are moved.
-    fn move_onto(&mut self, conditions: &[Condition], unknowns: &[usize]) -> Result<bool> {
-        // Where nothing is left to correct, no derivative is needed.
-        let now = self.local(conditions, &[]);
-        if unknowns.is_empty() || now.values.iter().all(|&value| value == 0.0) {
-            return Ok(now.is_met());
+        let (values, sizes) = (dynamics.get(quantity).to_vec(), dynamics.sizes(quantity, &scale));
+        let slopes = dynamics.jacobian(quantity, unknowns.iter().copied());
+        for (k, output, to_term) in wanted {
+            (all.values[k], all.tolerances[k]) = (values[output], MET * (sizes[output] + values[output + to_term]));
+            all.jacobian.set_row(k, &slopes.row(output));
         }
-        match self.search(conditions, unknowns) {
-            Nearest::One(root) => unknowns.iter().zip(&root).for_each(|(&entry, &value)| self.frame[entry] = value),
-            Nearest::None => return Ok(false),
-            Nearest::Ambiguous(one, other) => {
-                let k = (&one - &other).iamax();
-                let (name, [high, low]) = (
-                    self.description().state_name(unknowns[k]),
-                    [one[k].max(other[k]), one[k].min(other[k])].map(|x| short(x, 4)),
-                );
-                let message = format!(
-                    "the start is ambiguous: {name} = {high} fits as well as {name} = {low}; choose with a guess, such as `{name} ~= {low}`"
-                );
-                return Err(self.located(Error::input(message), conditions[conditions.len() - 1]));
-            }
-        }
-        Ok(true)
     }
+    all
+}
 
-    /// Leaves the frame as it was.
-    fn search(&mut self, conditions: &[Condition], unknowns: &[usize]) -> Nearest {
-        let frame = self.frame.clone();
-        let target = DVector::from_iterator(unknowns.len(), unknowns.iter().map(|&entry| frame[entry]));
-        let mut equations = |point: &DVector<f64>| {
-            unknowns.iter().zip(point).for_each(|(&entry, &value)| self.frame[entry] = value);
-            self.local(conditions, unknowns)
-        };
-        let found = nearest(&mut equations, &target);
-        self.frame = frame;
-        found
-    }
+fn located(dynamics: &Dynamics, message: String, condition: Condition) -> Fault {
+    Fault::input(message).at(match condition {
+        Condition::Row(_, row) => &dynamics.description().rows[row].place,
+        Condition::Item(item) => &dynamics.description().start[item].place,
+    })
+}
 
-    fn local(&mut self, conditions: &[Condition], unknowns: &[usize]) -> Local {
-        self.settle_kinks();
-        let (rows, items) = (self.layout.rows, self.description().start.len());
-        let (gaps, of_rows) = (self.gaps(), self.jacobian(Quantity::Constraints, unknowns.iter().copied()));
-        let has_items = conditions.iter().any(|condition| matches!(condition, Condition::Item(_)));
-        let of_items = has_items
-            .then(|| (self.get(Quantity::Start).to_vec(), self.jacobian(Quantity::Start, unknowns.iter().copied())));
-        let count = conditions.len();
-        let mut local = Local {
-            values: DVector::zeros(count),
-            jacobian: DMatrix::zeros(count, unknowns.len()),
-            tolerances: DVector::zeros(count),
-        };
-        for (k, &condition) in conditions.iter().enumerate() {
-            let (value, slopes, tolerance) = match (condition, &of_items) {
-                (Condition::Row(level, row), _) => {
-                    (gaps.at_level(level, row), of_rows.row(2 * level * rows + row), MET * gaps.size(level, row))
-                }
-                (Condition::Item(item), Some((values, slopes))) => {
-                    // Relative, since an energy may be tiny in the model's units.
-                    let rounding = slopes.row(item).norm() * crate::dynamics::largest(self.state()) * 1e-2;
-                    (values[item], slopes.row(item), (MET * (values[items + item] + rounding)).max(1e-100))
-                }
-                (Condition::Item(_), None) => continue,
-            };
-            (local.values[k], local.tolerances[k]) = (value, tolerance);
-            local.jacobian.set_row(k, &slopes);
-        }
-        local
-    }
-
-    fn located(&self, error: Error, condition: Condition) -> Error {
-        error.at(match condition {
-            Condition::Row(_, row) => &self.description().rows[row].place,
-            Condition::Item(item) => &self.description().start[item].place,
-        })
-    }
-
-    /// "; the nearest values that would do are …", if there are any.
-    fn nearest_values(&mut self, conditions: &[Condition], entries: Vec<usize>) -> String {
-        let (Nearest::One(root) | Nearest::Ambiguous(root, _)) = self.search(conditions, &entries) else {
-            return String::new();
-        };
-        let moved = entries
-            .iter()
-            .zip(&root)
-            .filter(|&(&entry, &value)| (value - self.frame[entry]).abs() > 1e-14 * root.amax());
-        let values: Vec<String> = moved
-            .map(|(&entry, &value)| format!("{} = {}", self.description().state_name(entry), short(value, 14)))
-            .collect();
-        format!("; the nearest values that would do are {}", values.join(", "))
-    }
-
-    fn unmet(&mut self, conditions: &[Condition], level: usize) -> Error {
-        let (n, local) = (self.layout.n, self.local(conditions, &[]));
-        let worst = local.values.component_div(&local.tolerances).iamax();
-        let advice = self.nearest_values(conditions, (level * n..(level + 1) * n).collect());
-        let what = ["start breaks", "start's velocities break"][level];
-        self.located(Error::input(format!("the {what} this constraint{advice}")), conditions[worst])
-    }
+/// "; the nearest values that would do are …", if there are any.
+fn nearest_values(dynamics: &mut Dynamics, conditions: &[Condition], entries: std::ops::Range<usize>) -> String {
+    let entries: Vec<usize> = entries.collect();
+    let (Nearest::One(root) | Nearest::Ambiguous(root, _)) = search(dynamics, conditions, &entries) else {
+        return String::new();
+    };
+    let changes: Vec<f64> = entries.iter().zip(&root).map(|(&entry, value)| value - dynamics.frame()[entry]).collect();
+    let has_moved = |k: &usize| changes[*k].abs() > 0.1 * NEGLIGIBLE * root[*k].abs().max(largest(&changes));
+    let stated = |k: usize| format!("{} = {}", dynamics.description().state_name(entries[k]), short(root[k], 14));
+    let values: Vec<String> = (0..entries.len()).filter(has_moved).map(stated).collect();
+    format!("; the nearest values that would do are {}", values.join(", "))
 }

@@ -17,17 +17,19 @@ pub enum Quantity {
     Residual,
     /// Each row's gap, then their sizes, their rates, and the rates' sizes. A nonholonomic row's gap is 0.
     Constraints,
-    /// Newton's step of the state onto the held rows, the smallest relative pivot, the largest held gap, and the smallest pivot.
+    /// Newton's step of the coordinates and velocities onto the held rows, the smallest relative pivot, the largest held gap, and the smallest pivot.
     Projection,
-    /// The function of each event, kink, one-sided row and bump, then their sizes.
-    Watched,
+    /// The function of each event, kink and one-sided row.
+    Guards,
     /// The events' conditions, positive where they are met.
     Conditions,
     /// Each row's coefficient of restitution.
     Restitution,
     Outputs,
     Energy,
-    /// The rate at which work is done on the system.
+    /// The energy without its terms that do not depend on the state, then the part of it that is due to the velocities.
+    Balance,
+    /// The rate at which the first of those changes by work.
     Power,
     /// The momenta, then their rates without the constraints' forces.
     Momenta,
@@ -42,7 +44,7 @@ pub enum Quantity {
 }
 
 impl Quantity {
-    pub const ALL: [Quantity; 17] = {
+    pub const ALL: [Quantity; 18] = {
         use Quantity::*;
         [
             Accelerations,
@@ -51,11 +53,12 @@ impl Quantity {
             Residual,
             Constraints,
             Projection,
-            Watched,
+            Guards,
             Conditions,
             Restitution,
             Outputs,
             Energy,
+            Balance,
             Power,
             Momenta,
             Start,

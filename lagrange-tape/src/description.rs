@@ -47,7 +47,8 @@ pub struct Row {
 pub struct EventInfo {
     pub name: String,
     pub stops: bool,
-    /// How many of the outputs of [`crate::Quantity::Conditions`] are this event's.
+    /// Where this event's outputs of [`crate::Quantity::Conditions`] begin, and how many they are.
+    pub first_condition: usize,
     pub conditions: usize,
 }
 
@@ -112,14 +113,10 @@ pub struct Description {
     pub events: Vec<EventInfo>,
     /// The place of each `abs`, `sign`, `min` or `max` that the accelerations depend on.
     pub kinks: Vec<Place>,
-    /// How many arguments of `exp`, `tanh` or `cosh` the motion and its events depend on.
-    pub bumps: usize,
     pub start: Vec<StartItem>,
     pub start_time: f64,
     pub claims: Vec<MotionClaim>,
     pub drawings: Vec<Drawing>,
-    /// Whether an event depends on an acceleration or a multiplier.
-    pub events_need_forces: bool,
 }
 
 impl Description {

@@ -4,7 +4,8 @@ use nanoserde::{DeBin, SerBin};
 use std::ops::Range;
 
 /// The order is: the state (coordinates, velocities, first-order states), the time, the inputs, the mode (a mask for each
-/// constraint row and a sign for each kink), and the unknowns (accelerations, first-order rates, multipliers).
+/// constraint row, a sign for each kink, and with constraints a unit for each coordinate), and the unknowns
+/// (accelerations, first-order rates, multipliers).
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     /// The number of coordinates.
@@ -98,9 +99,15 @@ impl Layout {
         after(self.masks(), self.kinks)
     }
 
+    /// The units in which a projection onto the constraints is the shortest step.
+    #[inline]
+    pub fn units(self) -> Range<usize> {
+        after(self.signs(), if self.rows > 0 { self.n } else { 0 })
+    }
+
     #[inline]
     pub fn accelerations(self) -> Range<usize> {
-        after(self.signs(), self.n)
+        after(self.units(), self.n)
     }
 
     /// Those of the first-order states.

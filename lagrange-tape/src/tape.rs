@@ -171,6 +171,11 @@ impl Code {
         self.ops.iter().filter_map(|op| if let Op::Input(entry) = op { Some(*entry as usize) } else { None })
     }
 
+    /// The parameters, or the outputs of the setup, that it reads.
+    pub fn fixed(&self) -> impl Iterator<Item = usize> {
+        self.ops.iter().filter_map(|op| if let Op::Fixed(k) = op { Some(*k as usize) } else { None })
+    }
+
     /// Arithmetic and function calls; a fused multiply-add is two.
     pub fn operations(&self) -> usize {
         let cost = |op: &Op| match op {

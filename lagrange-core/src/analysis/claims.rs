@@ -1,6 +1,9 @@
 //! Checks the claims that are about one motion: `along motion`, and `at` an event.
 
-use crate::{EventKind, Instance, Result, Simulation, State};
+use crate::backend::Instance;
+use crate::dynamics::State;
+use crate::fault::{Fault, Result};
+use crate::running::{EventKind, Integrator, Settings};
 use lagrange_tape::{Evidence, MotionClaim, Quantity};
 
 const HORIZON: f64 = 10.0;
@@ -19,20 +22,20 @@ struct Record {
 }
 
 fn follow(instance: &Instance, record: &mut Record) -> Result<()> {
-    let mut run = Simulation::new(instance.clone()).tolerance(1e-13).end_only().run()?;
+    let mut run = Integrator::new(&Settings { tolerance: 1e-13, balances_energy: false, ..Settings::new(instance.clone()) })?;
     let (end, claims) = (run.time() + HORIZON, &instance.description().claims);
     let (mut stride, mut reached) = (1, run.time());
     record.along.push(run.state());
     for count in 0..MOST_STEPS {
         let stepped = run.step(end)?;
-        let events = run.take_events();
+        let events = run.events().take();
         let breaks = events.iter().any(|event| matches!(event.kind(), EventKind::Release | EventKind::Impact));
         if stepped && !record.along_is_whole && (count % stride == 0 || breaks) {
             // Steps suit the motion, not the claim, so a long one gets more samples.
             let pieces = (3.0 + (run.time() - reached) / HORIZON * FEWEST_SAMPLES).floor();
-            let shares = (1..pieces as u32).map(|piece| (f64::from(piece) - 0.07) / pieces);
-            for share in shares.chain([if breaks { 0.999_999 } else { 1.0 }]) {
-                record.along.extend(run.sample((reached + share * (run.time() - reached)).min(run.time())));
+            let fractions = (1..pieces as u32).map(|piece| (f64::from(piece) - 0.07) / pieces);
+            for fraction in fractions.chain([if breaks { 0.999_999 } else { 1.0 }]) {
+                record.along.extend(run.sample((reached + fraction * (run.time() - reached)).min(run.time())));
             }
         }
         if record.along.len() > MOST_SAMPLES {
@@ -54,7 +57,7 @@ fn follow(instance: &Instance, record: &mut Record) -> Result<()> {
             return Ok(());
         }
     }
-    Err(crate::Error::failed(format!("the motion takes more than {MOST_STEPS} steps")))
+    Err(Fault::failed(format!("the motion takes more than {MOST_STEPS} steps")))
 }
 
 pub fn check_motion_claims(instance: &Instance) -> Vec<Evidence> {
@@ -63,8 +66,8 @@ pub fn check_motion_claims(instance: &Instance) -> Vec<Evidence> {
         return Vec::new();
     }
     let failure = follow(instance, &mut record).err().map(|error| error.message().to_owned());
-    let tape = instance.program.compiled.tape(Quantity::Claims);
-    let fixed = tape.prepare(&instance.parameters);
+    let tape = instance.program().tape(Quantity::Claims);
+    let fixed = tape.prepare(instance.values());
     let sides = |state: &State| (state.clone(), tape.body.evaluate(state.frame(), &fixed));
     let along: Vec<(State, Vec<f64>)> = record.along.iter().map(sides).collect();
     let mut first = 0;

@@ -1,17 +1,16 @@
-//! Questions about a system: its `linear`ization, `equilibrium` and `modes`, whether it matches a derivation by hand (`verify`),
-//! whether the `claims` about its motion hold, and what its `scene` shows.
+//! Questions about a system: its `equilibrium`, its `stability` and `modes`, how to `linearize` it, whether it matches a
+//! derivation by hand (`verify`), whether the `claims` about its motion hold, and what its `scene` shows.
 
 mod claims;
 mod equilibrium;
-mod linear;
+mod linearize;
 mod modes;
 mod scene;
-mod spectrum;
+mod stability;
 mod verify;
 
 pub use claims::check_motion_claims;
-pub use linear::{Linearization, linearize};
+pub use linearize::{Linearization, linearize};
 pub use modes::{Modes, modes};
 pub use scene::scene;
-pub use spectrum::null_space;
 pub use verify::{Verification, verify};

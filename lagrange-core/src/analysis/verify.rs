@@ -1,8 +1,11 @@
 //! Holds a system against accelerations that were written by hand.
 
-use crate::dynamics::{Dynamics, largest};
-use crate::{Error, EventKind, Instance, Result, Simulation, State, short};
-use lagrange_tape::{Quantity, Random};
+use crate::backend::Instance;
+use crate::dynamics::{Dynamics, RowMode, State};
+use crate::fault::{Fault, Result};
+use crate::running::{EventKind, Integrator, Settings};
+use crate::scale::largest;
+use lagrange_tape::{Level, Quantity, Random, short};
 
 const SCATTERED: usize = 200;
 const ALLOWED: f64 = 1e-8;
@@ -34,17 +37,17 @@ fn scattered(instance: &Instance, start: &[f64]) -> Vec<State> {
         let state: Vec<f64> = start.iter().map(|value| value + reach * random.between(-1.0, 1.0)).collect();
         dynamics.place(random.between(0.0, 10.0), start);
         dynamics.hold(&contacts);
-        dynamics.place(dynamics.time(), &state);
+        dynamics.place(dynamics.frame().time(), &state);
         dynamics.settle_kinks();
         // A mechanism near a singular place would magnify rounding into a disagreement.
-        let placed = dynamics.layout.rows == 0 || dynamics.project().converged && dynamics.rank_health() > 1e-4;
+        let placed = dynamics.layout().rows == 0 || dynamics.project(start).is_some() && dynamics.projection().smallest_relative_pivot() > 1e-4;
         dynamics.settle_kinks();
         let allowed = placed && dynamics.get(Quantity::Assumptions).iter().all(|&value| value > 0.0);
         if allowed
             && dynamics.accelerate_carefully().is_ok()
-            && (dynamics.pivoting || dynamics.get(Quantity::Pivot)[0] > 1e-5)
+            && (dynamics.mode().pivots() || dynamics.get(Quantity::Pivot)[0] > 1e-5)
         {
-            states.push(dynamics.detailed_snapshot());
+            states.push(dynamics.detailed_state());
         }
         if states.len() == SCATTERED {
             break;
@@ -54,35 +57,37 @@ fn scattered(instance: &Instance, start: &[f64]) -> Vec<State> {
 }
 
 /// The states of the motion while all its one-sided rows are held, for up to ten seconds or a thousand steps.
-fn along_motion(simulation: &Simulation) -> Vec<State> {
-    let (Ok(mut run), mut states) = (simulation.run(), Vec::new()) else { return Vec::new() };
+fn along_motion(instance: &Instance) -> Vec<State> {
+    let (Ok(mut run), mut states) = (Integrator::new(&Settings::new(instance.clone())), Vec::new()) else { return Vec::new() };
     let end = run.time() + 10.0;
     loop {
         let state = run.state();
-        if state.frame[state.instance.program.layout.masks()].contains(&crate::dynamics::FREE) {
+        if !state.mode().rows_that_are(RowMode::Free).is_empty() {
             return states;
         }
         states.push(state);
         if states.len() > 1000
             || !run.step(end).unwrap_or(false)
-            || run.take_events().iter().any(|event| event.kind() != EventKind::Crossing)
+            || run.events().take().iter().any(|event| event.kind() != EventKind::Crossing)
         {
             return states;
         }
     }
 }
 
-pub fn verify(instance: Instance, by_hand: ByHand) -> Result<Verification> {
+/// Gives the worst disagreement, and why that fails if it does.
+pub fn verify(instance: Instance, by_hand: ByHand) -> Result<(Verification, Option<Fault>)> {
     instance.check()?;
-    let (n, rows) = (instance.program.layout.n, instance.program.layout.rows);
-    let mut states = along_motion(&Simulation::new(instance.clone()));
-    let start = states.first().map_or(vec![0.5; 2 * n], |state| [state.q(), state.v()].concat());
+    let layout = instance.layout();
+    let (n, rows) = (layout.n, layout.rows);
+    let mut states = along_motion(&instance);
+    let start = states.first().map_or(vec![0.5; layout.state().len()], |state| state.values().into());
     states.extend(scattered(&instance, &start));
     let mut worst: Option<(f64, Verification)> = None;
     for state in &states {
-        let given = by_hand(state.time(), state.q(), state.v());
+        let given = by_hand(state.time(), state.q(), &state.values()[layout.level(Level::Velocity)]);
         if given.len() != n && given.len() != n + rows {
-            return Err(Error::input(format!(
+            return Err(Fault::input(format!(
                 "the closure gives {} values, but the system has {n} accelerations and {rows} multipliers",
                 given.len()
             )));
@@ -90,7 +95,7 @@ pub fn verify(instance: Instance, by_hand: ByHand) -> Result<Verification> {
         for (k, &value) in given.iter().enumerate() {
             let (group, i) = if k < n { (state.accelerations(), k) } else { (state.multipliers(), k - n) };
             // Relative, so that the units do not matter; the rest allows for terms that cancel.
-            let scale = group[i].abs() + 1e-3 * largest(group) + 1e-5 * largest(&state.frame[..2 * n]);
+            let scale = group[i].abs() + 1e-3 * largest(group) + 1e-5 * largest(state.values());
             let gap = if value == group[i] {
                 0.0
             } else {
@@ -120,15 +125,15 @@ pub fn verify(instance: Instance, by_hand: ByHand) -> Result<Verification> {
             } else {
                 "the multiplier"
             };
-            let (time, place) = (short(worst.time(), 6), worst.dynamics().describe(6));
+            let (time, place) = (short(worst.time(), 6), worst.dynamics().describe());
             let message = format!(
                 "{what} `{coordinate}` differs: it is {}, but {} by hand, at t = {time}, {place}",
                 short(*derived, 10),
                 short(*by_hand, 10)
             );
-            Err(Error::failed(message).with_verification(verification))
+            Ok((verification, Some(Fault::failed(message))))
         }
-        Some((_, verification)) if states.len() >= 20 => Ok(verification),
-        _ => Err(Error::failed("too few states were found that meet the constraints and the assumptions")),
+        Some((_, verification)) if states.len() >= 20 => Ok((verification, None)),
+        _ => Err(Fault::failed("too few states were found that meet the constraints and the assumptions")),
     }
 }

@@ -1,38 +1,43 @@
 //! Dormand and Prince's method of order 8, written once for single numbers, lanes and dual numbers.
 
 use super::tableau::{A, C, D, E};
-use super::{Step, Stepper, Tolerance};
+use super::{Attempt, Step};
+use crate::backend::{Kernel, Number, accelerated};
 use crate::dynamics::Dynamics;
-use crate::kernel::{Kernel, Number};
-use crate::simd::accelerated;
-use lagrange_tape::{Real, Unary};
+use crate::scale::Scale;
+use lagrange_tape::{Interval, Layout, Real, Unary};
+
+/// The stages that the step's end is made of. The others are of low order.
+const WEIGHTED: [usize; 8] = [0, 5, 6, 7, 8, 9, 10, 11];
 
 /// The right-hand side.
 pub trait Field<T> {
-    /// The start of the frame, to write a state and a time into, and the accelerations that were computed last.
+    /// The start of the frame, to write a state and a time into, and the unknowns that were computed last.
     fn parts(&mut self) -> (&mut [T], &[T]);
-    fn evaluate(&mut self);
+    /// `weight` is this stage's share in an integral over the step.
+    fn evaluate(&mut self, weight: f64);
 }
 
 impl<T: Number> Field<T> for (&mut Kernel<T>, &mut [T]) {
     #[inline(always)]
     fn parts(&mut self) -> (&mut [T], &[T]) {
-        (self.1, &self.0.out)
+        (self.1, self.0.out())
     }
 
     #[inline(always)]
-    fn evaluate(&mut self) {
+    fn evaluate(&mut self, _: f64) {
         self.0.call(self.1);
     }
 }
 
 impl Field<f64> for Dynamics<'_> {
     fn parts(&mut self) -> (&mut [f64], &[f64]) {
-        let (frame, unknowns) = self.frame.split_at_mut(self.layout.unknowns().start);
+        let first = self.layout().unknowns().start;
+        let (frame, unknowns) = self.frame_mut().split_at_mut(first);
         (frame, unknowns)
     }
 
-    fn evaluate(&mut self) {
+    fn evaluate(&mut self, _: f64) {
         self.refresh_inputs();
         self.accelerate();
     }
@@ -40,12 +45,18 @@ impl Field<f64> for Dynamics<'_> {
 
 /// One coordinate's velocity and acceleration at each stage.
 #[derive(Clone)]
-pub struct Slopes<T> {
-    pub velocity: [T; 16],
-    pub acceleration: [T; 16],
+struct Slopes<T> {
+    velocity: [T; 16],
+    acceleration: [T; 16],
 }
 
-pub struct Stages<T>(pub Vec<Slopes<T>>);
+#[derive(Clone)]
+pub struct Stages<T> {
+    layout: Layout,
+    coordinates: Vec<Slopes<T>>,
+    /// Each first-order state's rate at each stage.
+    rates: Vec<[T; 16]>,
+}
 
 /// The latest stage comes last, as it is the one that is waited for.
 #[inline(always)]
@@ -59,43 +70,88 @@ fn combine<T: Real, const COUNT: usize>(weights: &[f64; 16], slopes: &[T; 16]) -
 }
 
 impl<T: Real> Stages<T> {
-    pub fn new(n: usize) -> Self {
-        Stages(vec![Slopes { velocity: [T::splat(0.0); 16], acceleration: [T::splat(0.0); 16] }; n])
+    pub fn new(layout: Layout) -> Self {
+        let zeros = [T::splat(0.0); 16];
+        let coordinates = vec![Slopes { velocity: zeros, acceleration: zeros }; layout.n];
+        Stages { layout, coordinates, rates: vec![zeros; layout.states] }
+    }
+
+    pub fn map<U>(&self, convert: impl Fn(T) -> U + Copy) -> Stages<U> {
+        let both = |own: &Slopes<T>| Slopes { velocity: own.velocity.map(convert), acceleration: own.acceleration.map(convert) };
+        let rates = self.rates.iter().map(|rates| rates.map(convert)).collect();
+        Stages { layout: self.layout, coordinates: self.coordinates.iter().map(both).collect(), rates }
+    }
+
+    /// Visits each entry of the state with its rate at each stage.
+    #[inline(always)]
+    fn each(&self, mut visit: impl FnMut(usize, &[T; 16])) {
+        for (i, slopes) in self.coordinates.iter().enumerate() {
+            visit(i, &slopes.velocity);
+            visit(self.layout.velocities().start + i, &slopes.acceleration);
+        }
+        for (entry, rates) in self.layout.first_order().zip(&self.rates) {
+            visit(entry, rates);
+        }
+    }
+
+    /// Changes each entry's rate at stage 0, given the entry and its rate at the end of the last step.
+    #[inline(always)]
+    pub fn restart(&mut self, mut change: impl FnMut(usize, &mut T, T)) {
+        for (i, Slopes { velocity, acceleration }) in self.coordinates.iter_mut().enumerate() {
+            let ends = (velocity[12], acceleration[12]);
+            change(i, &mut velocity[0], ends.0);
+            change(self.layout.velocities().start + i, &mut acceleration[0], ends.1);
+        }
+        for (entry, rates) in self.layout.first_order().zip(&mut self.rates) {
+            let end = rates[12];
+            change(entry, &mut rates[0], end);
+        }
     }
 
     /// Evaluates stage 0.
     #[inline(always)]
     pub fn begin(&mut self, field: &mut impl Field<T>, time: T, state: &[T]) {
-        let (frame, n) = (field.parts().0, self.0.len());
-        frame[..2 * n].copy_from_slice(state);
-        frame[2 * n] = time;
-        field.evaluate();
-        self.0.iter_mut().zip(&state[n..]).for_each(|(slopes, &velocity)| slopes.velocity[0] = velocity);
+        let (frame, layout) = (field.parts().0, self.layout);
+        frame[layout.state()].copy_from_slice(state);
+        frame[layout.time()] = time;
+        field.evaluate(A[12][0]);
+        self.coordinates.iter_mut().zip(&state[layout.velocities()]).for_each(|(slopes, &value)| slopes.velocity[0] = value);
         self.collect(field, 0);
     }
 
     #[inline(always)]
     fn collect(&mut self, field: &mut impl Field<T>, stage: usize) {
-        for (slopes, &acceleration) in self.0.iter_mut().zip(field.parts().1) {
+        let (accelerations, rates) = field.parts().1.split_at(self.coordinates.len());
+        for (slopes, &acceleration) in self.coordinates.iter_mut().zip(accelerations) {
             slopes.acceleration[stage] = acceleration;
+        }
+        for (slopes, &rate) in self.rates.iter_mut().zip(rates) {
+            slopes[stage] = rate;
         }
     }
 
-    /// Evaluates stage `S`, and on the way collects the accelerations of the stage before.
+    /// Evaluates stage `S`, and on the way collects the unknowns of the stage before.
     #[inline(always)]
     fn stage<const S: usize>(&mut self, field: &mut impl Field<T>, time: T, length: T, state: &[T]) {
-        let (n, (frame, latest)) = (self.0.len(), field.parts());
-        let (frame, state, latest) = (&mut frame[..=2 * n], &state[..2 * n], &latest[..n]);
-        for (i, slopes) in self.0.iter_mut().enumerate() {
-            if S != 1 && S != 13 {
-                slopes.acceleration[S - 1] = latest[i];
+        let (n, (frame, latest), collects) = (self.coordinates.len(), field.parts(), S != 1 && S != 13);
+        let ((positions, rest), (from_positions, from_rest)) = (frame.split_at_mut(n), state.split_at(n));
+        let (velocities, from_velocities, accelerations) = (&mut rest[..n], &from_rest[..n], &latest[..n]);
+        for (i, slopes) in self.coordinates.iter_mut().enumerate() {
+            if collects {
+                slopes.acceleration[S - 1] = accelerations[i];
             }
-            frame[i] = combine::<T, S>(&A[S], &slopes.velocity).fma(length, state[i]);
-            slopes.velocity[S] = combine::<T, S>(&A[S], &slopes.acceleration).fma(length, state[n + i]);
-            frame[n + i] = slopes.velocity[S];
+            positions[i] = combine::<T, S>(&A[S], &slopes.velocity).fma(length, from_positions[i]);
+            slopes.velocity[S] = combine::<T, S>(&A[S], &slopes.acceleration).fma(length, from_velocities[i]);
+            velocities[i] = slopes.velocity[S];
         }
-        frame[2 * n] = length.fma(T::splat(C[S]), time);
-        field.evaluate();
+        for (i, slopes) in self.rates.iter_mut().enumerate() {
+            if collects {
+                slopes[S - 1] = latest[n + i];
+            }
+            rest[n + i] = combine::<T, S>(&A[S], slopes).fma(length, from_rest[n + i]);
+        }
+        frame[state.len()] = length.fma(T::splat(C[S]), time);
+        field.evaluate(A[12][S]);
     }
 
     /// From stage 0 to the end of the step, which is left in the frame.
@@ -110,68 +166,86 @@ impl<T: Real> Stages<T> {
 
     /// The step's error over what is allowed, and the factor for the next length. Neither is ever NaN.
     #[inline(always)]
-    pub fn judge(&self, length: T, from: &[T], to: &[T], tolerance: &Tolerance) -> (T, T) {
-        let (n, mut fifth, mut third) = (self.0.len(), T::splat(0.0), T::splat(0.0));
-        for (i, slopes) in self.0.iter().enumerate() {
-            for (entry, slopes) in [(i, &slopes.velocity), (n + i, &slopes.acceleration)] {
-                let size = from[entry].unary(Unary::Abs).greater(to[entry].unary(Unary::Abs));
-                let weight =
-                    T::splat(1.0) / size.fma(T::splat(tolerance.relative), T::splat(tolerance.absolute[entry]));
+    pub fn judge(&self, length: T, from: &[T], to: &[T], scale: &Scale<T>) -> (T, T) {
+        let (mut fifth, mut third) = (T::splat(0.0), T::splat(0.0));
+        self.each(
+            #[inline(always)]
+            |entry, slopes| {
+                let weight = length / scale.allowed(entry, from[entry].unary(Unary::Abs).greater(to[entry].unary(Unary::Abs)));
                 let (high, low) = (weight * combine::<T, 12>(&E[0], slopes), weight * combine::<T, 12>(&E[1], slopes));
                 (fifth, third) = (high.fma(high, fifth), low.fma(low, third));
-            }
-        }
-        let spread = third.fma(T::splat(0.01), fifth).fma(T::splat(2.0 * n as f64), T::splat(1e-300));
-        let error = (length * fifth / spread.unary(Unary::Sqrt)).lesser(T::splat(1e300));
+            },
+        );
+        let both = third.fma(T::splat(0.01), fifth).fma(T::splat(from.len() as f64), T::splat(1e-300));
+        let error = (fifth / both.unary(Unary::Sqrt)).lesser(T::splat(1e300));
         let factor = T::splat(0.9) / error.unary(Unary::Sqrt).unary(Unary::Sqrt).unary(Unary::Sqrt);
         (error, factor.greater(T::splat(0.2)).lesser(T::splat(10.0)))
     }
+
+    /// Bounds the state over an accepted step. An entry whose rate stays within a range strays from its chord by at most
+    /// a quarter of that range times the length. Twice that allows for rates between the stages.
+    #[inline(always)]
+    pub fn enclose(&self, length: T, from: &[T], to: &[T], bounds: &mut [Interval<T>]) {
+        self.each(
+            #[inline(always)]
+            |entry, slopes| {
+                let mut rates = Interval::point(slopes[0]);
+                for stage in WEIGHTED {
+                    rates = rates.including(slopes[stage]);
+                }
+                let (ends, margin) = (Interval::between(from[entry], to[entry]), T::splat(0.5) * length * rates.width());
+                bounds[entry] = Interval { low: ends.low - margin, high: ends.high + margin };
+            },
+        );
+    }
 }
 
+#[derive(Clone)]
 pub struct Dop853 {
     stages: Stages<f64>,
-    rejected: bool,
+    was_rejected: bool,
 }
 
 impl Dop853 {
-    pub fn new(n: usize) -> Dop853 {
-        Dop853 { stages: Stages::new(n), rejected: false }
+    pub fn new(layout: Layout) -> Dop853 {
+        Dop853 { stages: Stages::new(layout), was_rejected: false }
     }
 
     #[inline(always)]
-    fn attempt_in(&mut self, field: &mut impl Field<f64>, step: &mut Step, tolerance: &Tolerance) -> (bool, f64) {
+    fn attempt_in(&mut self, field: &mut impl Field<f64>, step: &mut Step, scale: &Scale) -> Attempt {
         if step.continues {
-            self.stages.0.iter_mut().for_each(|slopes| {
-                (slopes.velocity[0], slopes.acceleration[0]) = (slopes.velocity[12], slopes.acceleration[12])
-            });
+            self.stages.restart(|_, first, last| *first = last);
         } else {
             self.stages.begin(field, step.time, &step.from);
         }
         self.stages.advance(field, step.time, step.length, &step.from);
         step.to.copy_from_slice(&field.parts().0[..step.from.len()]);
-        let (error, factor) = self.stages.judge(step.length, &step.from, &step.to, tolerance);
-        let cautious = std::mem::replace(&mut self.rejected, error >= 1.0);
-        (error < 1.0, step.length * if cautious { factor.min(1.0) } else { factor })
+        let (error, factor) = self.stages.judge(step.length, &step.from, &step.to, scale);
+        let is_cautious = std::mem::replace(&mut self.was_rejected, error >= 1.0);
+        let next_length = step.length * if is_cautious { factor.min(1.0) } else { factor };
+        Attempt { is_accepted: error < 1.0, next_length, evaluations: 13 - u64::from(step.continues) }
     }
-}
 
-impl Stepper for Dop853 {
-    fn attempt(&mut self, dynamics: &mut Dynamics, step: &mut Step, tolerance: &Tolerance) -> (bool, f64) {
+    pub fn attempt(&mut self, dynamics: &mut Dynamics, step: &mut Step, scale: &Scale) -> Attempt {
         match dynamics.direct() {
             Some(mut field) => accelerated(
                 #[inline(always)]
-                || self.attempt_in(&mut field, step, tolerance),
+                || self.attempt_in(&mut field, step, scale),
             ),
             None => accelerated(
                 #[inline(always)]
-                || self.attempt_in(dynamics, step, tolerance),
+                || self.attempt_in(dynamics, step, scale),
             ),
         }
     }
 
-    fn polynomial(&mut self, dynamics: &mut Dynamics, step: &Step) -> Vec<f64> {
-        let (n, Step { time, length, from, to, .. }) = (self.stages.0.len(), step);
-        let mut out = vec![0.0; 16 * n];
+    pub fn enclose(&self, step: &Step, bounds: &mut [Interval]) {
+        self.stages.enclose(step.length, &step.from, &step.to, bounds);
+    }
+
+    pub fn polynomial(&mut self, dynamics: &mut Dynamics, step: &Step) -> Vec<f64> {
+        let Step { time, length, from, to, .. } = step;
+        let mut out = vec![0.0; 8 * from.len()];
         accelerated(
             #[inline(always)]
             || {
@@ -179,9 +253,7 @@ impl Stepper for Dop853 {
                 self.stages.stage::<14>(dynamics, *time, *length, from);
                 self.stages.stage::<15>(dynamics, *time, *length, from);
                 self.stages.collect(dynamics, 15);
-                for entry in 0..2 * n {
-                    let slopes =
-                        if entry < n { &self.stages.0[entry].velocity } else { &self.stages.0[entry - n].acceleration };
+                self.stages.each(#[inline(always)] |entry, slopes| {
                     let change = to[entry] - from[entry];
                     let mut nested = [
                         from[entry],
@@ -204,8 +276,8 @@ impl Stepper for Dop853 {
                         }
                         c[0] = if k % 2 == 0 { term } else { c[0] + term };
                     }
-                    (0..8).for_each(|power| out[2 * n * power + entry] = c[power]);
-                }
+                    (0..8).for_each(|power| out[from.len() * power + entry] = c[power]);
+                });
             },
         );
         out

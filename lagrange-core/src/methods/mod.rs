@@ -1,19 +1,22 @@
-//! Integration methods behind one interface: try a step, and give the polynomial of the step just taken.
+//! Each method tries a step, and gives the polynomial of the step just taken, which makes its `segment`.
 
 pub mod dop853;
 mod gauss;
 mod radau;
-mod series;
+mod segment;
 mod tableau;
 mod taylor;
 
-pub use series::series;
+pub use segment::Segment;
 pub use taylor::Taylor;
 
-use crate::dynamics::{Dynamics, largest};
-use crate::{Error, Result};
+use crate::dynamics::{Dynamics, Frame, StateVector};
+use crate::fault::{Fault, Result};
+use crate::scale::{MET, Scale};
+use lagrange_tape::{Interval, Layout};
 
-/// How a motion is integrated. From the moment that dry friction sticks, a run goes on with [`Dop853`](Method::Dop853).
+/// How a motion is integrated. While dry friction sticks, a run takes [`Dop853`](Method::Dop853), and its
+/// [warnings](crate::Motion::warnings) say so if another method was named.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
@@ -28,45 +31,8 @@ pub enum Method {
     /// The implicit Radau IIA method of order 5, for stiff systems.
     Radau,
     /// The symplectic Gauss–Legendre method of order 6, whose energy error stays bounded in long runs. Its fixed step is
-    /// the largest step, which must be given. It takes no constraints.
+    /// the largest step, which must be given. It takes no constraints and no first-order states.
     Gauss,
-}
-
-/// Below this size, a system counts as tiny in its units, and tolerances shrink with it.
-pub const SMALL: f64 = 1e-3;
-
-#[derive(Clone)]
-pub struct Tolerance {
-    pub relative: f64,
-    /// For each entry of the state.
-    pub absolute: Vec<f64>,
-}
-
-impl Tolerance {
-    /// The error allowed in an entry of this size.
-    #[inline]
-    pub fn of(&self, entry: usize, size: f64) -> f64 {
-        self.absolute[entry] + self.relative * size.abs()
-    }
-
-    /// Lets the absolute tolerance shrink with a motion that is far below 1 in its units, as it would else be lost.
-    /// `smallness` is the largest entry of the state so far, and becomes `None` once that is no longer small.
-    #[inline]
-    pub fn follow(&mut self, smallness: &mut Option<f64>, state: &[f64]) {
-        if let Some(before) = *smallness {
-            let size = largest(state).max(before);
-            // The floor keeps the rounding of forces that cancel from stopping a run.
-            self.absolute.fill((self.relative * (size / SMALL).min(1.0)).max(1e-19));
-            *smallness = Some(size).filter(|&size| size < SMALL);
-        }
-    }
-
-    /// The root mean square of errors over what is allowed.
-    pub fn norm(&self, errors: impl IntoIterator<Item = f64>, state: &[f64]) -> f64 {
-        let squares =
-            errors.into_iter().zip(state).enumerate().map(|(i, (error, &size))| (error / self.of(i, size)).powi(2));
-        (squares.sum::<f64>() / state.len() as f64).sqrt()
-    }
 }
 
 /// A step to be tried, or the one that was just taken.
@@ -74,63 +40,137 @@ impl Tolerance {
 pub struct Step {
     pub time: f64,
     pub length: f64,
-    pub from: Vec<f64>,
-    pub to: Vec<f64>,
+    pub from: StateVector,
+    pub to: StateVector,
     /// Whether it starts just where the last accepted one ended, in the same mode.
     pub continues: bool,
+    /// Whether a method of fixed steps must estimate its error, as the others do.
+    pub is_controlled: bool,
 }
 
-pub trait Stepper: Send + Sync {
-    /// Writes the step's end, perhaps after shortening it. Gives whether it is accepted, and the length to try next.
-    fn attempt(&mut self, dynamics: &mut Dynamics, step: &mut Step, tolerance: &Tolerance) -> (bool, f64);
-
-    /// The accepted step's state as a polynomial in the share of the step: all entries' constant terms, then all linear
-    /// ones, and so on.
-    fn polynomial(&mut self, dynamics: &mut Dynamics, step: &Step) -> Vec<f64>;
+pub struct Attempt {
+    pub is_accepted: bool,
+    pub next_length: f64,
+    /// Of the right-hand side, or of its series.
+    pub evaluations: u64,
 }
 
-impl Method {
-    /// The method that a run starts with.
-    pub(crate) fn first(self, dynamics: &mut Dynamics, tolerance: f64) -> Method {
+impl Attempt {
+    fn rejected(next_length: f64, evaluations: u64) -> Attempt {
+        Attempt { is_accepted: false, next_length, evaluations }
+    }
+}
+
+#[derive(Clone)]
+pub enum Stepper {
+    Dop853(dop853::Dop853),
+    Taylor(Taylor),
+    Radau(Box<radau::Radau>),
+    Gauss(gauss::Gauss),
+}
+
+impl Stepper {
+    /// `Auto` gives the faster of the explicit methods.
+    pub fn new(method: Method, dynamics: &mut Dynamics, tolerance: f64) -> Result<Stepper> {
+        let description = dynamics.description();
+        Ok(match method {
+            Method::Gauss if !description.rows.is_empty() => {
+                let message = "the symplectic method takes no constraints, as projecting onto them would spoil it";
+                return Err(Fault::input(message).at(&description.rows[0].place));
+            }
+            Method::Gauss if !description.states.is_empty() => {
+                return Err(Fault::input(format!(
+                    "the symplectic method gauss takes no first-order state such as `{}`, as that has no momentum; choose another method",
+                    description.states[0]
+                )));
+            }
+            Method::Gauss => Stepper::Gauss(gauss::Gauss::new()),
+            Method::Radau => Stepper::Radau(Box::new(radau::Radau::new())),
+            Method::Taylor => Stepper::Taylor(Taylor::new(dynamics, tolerance)?),
+            Method::Auto if taylor::is_faster(dynamics, tolerance) => Stepper::Taylor(Taylor::new(dynamics, tolerance)?),
+            Method::Auto | Method::Dop853 => Stepper::Dop853(dop853::Dop853::new(dynamics.layout())),
+        })
+    }
+
+    #[inline]
+    pub fn method(&self) -> Method {
         match self {
-            Method::Auto if taylor::is_faster(dynamics, tolerance) => Method::Taylor,
-            Method::Auto => Method::Dop853,
-            chosen => chosen,
+            Stepper::Dop853(_) => Method::Dop853,
+            Stepper::Taylor(_) => Method::Taylor,
+            Stepper::Radau(_) => Method::Radau,
+            Stepper::Gauss(_) => Method::Gauss,
         }
     }
 
-    pub(crate) fn stepper(self, dynamics: &mut Dynamics, tolerance: f64) -> Result<Box<dyn Stepper>> {
-        Ok(match self {
-            Method::Auto | Method::Dop853 => Box::new(dop853::Dop853::new(dynamics.layout.n)),
-            Method::Radau => Box::new(radau::Radau::new()),
-            Method::Taylor => Box::new(taylor::Taylor::new(dynamics, tolerance)?),
-            Method::Gauss if dynamics.layout.rows > 0 => {
-                let error =
-                    Error::input("the symplectic method takes no constraints, as projecting onto them would spoil it");
-                return Err(error.at(&dynamics.description().rows[0].place));
-            }
-            Method::Gauss => Box::new(gauss::Gauss::new()),
-        })
+    /// Writes the step's end, perhaps after shortening it.
+    #[inline]
+    pub fn attempt(&mut self, dynamics: &mut Dynamics, step: &mut Step, scale: &Scale) -> Attempt {
+        match self {
+            Stepper::Dop853(method) => method.attempt(dynamics, step, scale),
+            Stepper::Taylor(method) => method.attempt(dynamics, step, scale),
+            Stepper::Radau(method) => method.attempt(dynamics, step, scale),
+            Stepper::Gauss(method) => method.attempt(dynamics, step, scale),
+        }
+    }
+
+    /// The accepted step's state as a polynomial in the fraction of the step: all entries' constant terms, then all
+    /// linear ones, and so on.
+    pub fn polynomial(&mut self, dynamics: &mut Dynamics, step: &Step) -> Vec<f64> {
+        match self {
+            Stepper::Dop853(method) => method.polynomial(dynamics, step),
+            Stepper::Taylor(method) => method.polynomial(dynamics.layout(), step),
+            Stepper::Radau(method) => method.polynomial(step),
+            Stepper::Gauss(_) => gauss::polynomial(dynamics, step),
+        }
+    }
+
+    /// Writes bounds of the state and the time over an accepted step. DOP853 has them without its polynomial, and the
+    /// others have none.
+    pub fn enclose(&self, layout: Layout, step: &Step, bounds: &mut [Interval]) {
+        match self {
+            Stepper::Dop853(method) => method.enclose(step, bounds),
+            _ => bounds[layout.state()].fill(Interval::unbounded()),
+        }
+        bounds[layout.time()] = Interval { low: step.time, high: step.time + step.length };
+    }
+
+    /// What an error in the accelerations and first-order rates does to the state within a step of this length.
+    pub fn response(&self, n: usize, errors: Vec<f64>, length: f64) -> Vec<f64> {
+        let felt = if let Stepper::Radau(method) = self { method.damped(errors) } else { errors };
+        felt[..n].iter().map(|error| error * length * length).chain(felt.iter().map(|error| error * length)).collect()
     }
 }
 
-/// A first step after Hairer, Nørsett and Wanner, section II.4. The frame holds the state and its accelerations.
-pub fn first_length(dynamics: &mut Dynamics, state: &[f64], tolerance: &Tolerance) -> f64 {
-    let (n, time) = (dynamics.layout.n, dynamics.time());
-    let slope: Vec<f64> = state[n..].iter().chain(&dynamics.frame[dynamics.layout.unknowns()][..n]).copied().collect();
-    let (size, speed) = (tolerance.norm(state.iter().copied(), state), tolerance.norm(slope.iter().copied(), state));
-    let floor = 1e-12 * time.abs();
-    let probe = (if size < 1e-5 || speed < 1e-5 { 1e-6 } else { 0.01 * size / speed }).max(floor);
-    let ahead: Vec<f64> = state.iter().zip(&slope).map(|(value, slope)| value + probe * slope).collect();
-    dynamics.place(time + probe, &ahead);
-    let changes = ahead[n..].iter().chain(dynamics.accelerate()).zip(&slope).map(|(later, now)| later - now);
-    let bend = tolerance.norm(changes, state) / probe;
-    dynamics.place(time, state);
-    (0.01 / speed.max(bend)).sqrt().sqrt().sqrt().min(100.0 * probe).max(floor).max(1e-100)
+impl Method {
+    /// A length for the first step. The frame holds the state and its rates, and `span` is how long the run may last.
+    pub(crate) fn first_length(self, frame: &Frame, scale: &Scale, span: f64) -> f64 {
+        let layout = frame.layout();
+        let changing = scale.sizes().iter().zip(frame.state_rates()).map(|(size, rate)| size / rate.abs());
+        let falling = layout.coordinates().map(|i| (scale.size(i) / frame.accelerations()[i].abs()).sqrt());
+        let mut times: Vec<f64> = changing.chain(falling).filter(|time| time.is_normal()).collect();
+        let share = if self == Method::Taylor { 0.25 } else { 2.0 * scale.tolerance().sqrt().sqrt().sqrt() };
+        let own = match times.len() {
+            // Nothing tells a time yet, and steps grow quickly.
+            0 => Some(1e-6 * span).filter(|length| length.is_finite()).unwrap_or(1e-100),
+            count => share * *times.select_nth_unstable_by(count / 2, f64::total_cmp).1,
+        };
+        // An odd share of the span, so that the step does not end on a round time, where a periodic force may vanish.
+        own.min(span / 7.3).max(MET * frame.time().abs())
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Method::Auto => "auto",
+            Method::Dop853 => "dop853",
+            Method::Taylor => "taylor",
+            Method::Radau => "radau",
+            Method::Gauss => "gauss",
+        }
+    }
 }
 
 /// The coefficients of the polynomial that has these values at these points, lowest first.
-pub fn interpolate(points: &[f64], values: &[f64]) -> Vec<f64> {
+fn interpolate(points: &[f64], values: &[f64]) -> Vec<f64> {
     let mut c = values.to_vec();
     for k in 1..c.len() {
         (k..c.len()).rev().for_each(|i| c[i] = (c[i] - c[i - 1]) / (points[i] - points[i - k]));

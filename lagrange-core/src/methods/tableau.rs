@@ -3,7 +3,7 @@
 //!
 //! Stage 12 is the end of the step, so its row holds the weights. Stages 13 to 15 serve only the dense output.
 
-/// Each stage's time, as a share of the step.
+/// Each stage's time, as a fraction of the step.
 #[rustfmt::skip]
 pub const C: [f64; 16] = [
     0.0, 0.05260015195876773, 0.0789002279381516, 0.1183503419072274, 0.2816496580927726, 0.3333333333333333,

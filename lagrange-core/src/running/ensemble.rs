@@ -1,101 +1,70 @@
-//! Many runs at once: each thread takes them from one queue, for its `crew` of SIMD lanes or to run them itself.
+//! Many runs at once: each thread takes them from one queue, for its batch of SIMD lanes or to run them itself.
 
-use super::crew::Crew;
-use super::{Motion, Run, Simulation};
-use crate::simd;
-use crate::{Method, Result};
+use super::lanes::LaneBatch;
+use super::{Integrator, Settings};
+use crate::backend::{Instance, has_lanes};
+use crate::fault::{Fault, Result};
+use crate::methods::Method;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// How one run of an [ensemble](Simulation::ensemble) differs from its simulation.
-///
-/// ```
-/// use lagrangian::{System, Variation, lagrangian};
-///
-/// let spring = lagrangian! { params { k = 1 }, T = dot(x)^2/2, V = k/2*x^2, initial { x = 1 } };
-/// let stiffer = [1.0, 4.0, 9.0].map(|k| Variation::new().with("k", k));
-/// let ends = spring.simulate().ensemble(&stiffer, 1.0).into_iter().collect::<Result<Vec<_>, _>>()?;
-/// assert!((ends[2].last().q()[0] - 3f64.cos()).abs() < 1e-8);
-/// # Ok::<(), lagrangian::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct Variation {
-    start: Option<(Vec<f64>, Vec<f64>)>,
-    values: Vec<(String, f64)>,
-}
+/// A run that could be begun, and why it ended early if it did.
+pub type Outcome<'a> = Result<(Integrator<'a>, Result<()>)>;
 
-impl Variation {
-    /// No difference yet.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Starts from these coordinates and velocities.
-    #[must_use]
-    pub fn start(mut self, q: &[f64], v: &[f64]) -> Self {
-        self.start = Some((q.into(), v.into()));
-        self
-    }
-
-    /// Changes a parameter, an input or one entry of the start, as [`Simulation::with`] does.
-    #[must_use]
-    pub fn with(mut self, name: &str, value: f64) -> Self {
-        self.values.push((name.into(), value));
-        self
-    }
-
-    pub(super) fn apply<'a>(&self, mut simulation: Simulation<'a>) -> Simulation<'a> {
-        if let Some((q, v)) = &self.start {
-            simulation = simulation.start(q, v);
-        }
-        self.values.iter().fold(simulation, |simulation, (name, value)| simulation.with(name, *value))
-    }
-}
-
-pub fn run(simulation: &Simulation, variations: &[Variation], until: f64) -> Vec<Result<Motion>> {
-    let on_lanes =
-        simd::available() && matches!(simulation.method, Method::Auto | Method::Dop853) && !simulation.lyapunov;
-    let runnable = simulation.instance.description().functions.is_empty();
-    let next = AtomicUsize::new(0);
+/// Runs `count` variations of the settings, and gives what `keep` makes of each, in order.
+pub fn ensemble<'a, R: Send>(
+    settings: &Settings<'a>,
+    count: usize,
+    vary: impl Fn(usize, &mut Settings<'a>) -> Result<()> + Sync,
+    until: f64,
+    keep: impl Fn(Outcome<'a>) -> R + Sync,
+) -> Vec<R> {
+    let on_lanes = has_lanes() && matches!(settings.method, Method::Auto | Method::Dop853) && !settings.lyapunov;
+    let (first, next) = (if on_lanes { Method::Dop853 } else { settings.method }, AtomicUsize::new(0));
     let work = |_| {
         // Threads that shared the parameters' reference count would contend for it.
-        let mut own = simulation.clone();
-        own.instance.parameters = own.instance.parameters[..].into();
-        let mut queue = Queue { simulation: &own, variations, until, on_lanes, next: &next, done: Vec::new() };
-        if on_lanes && runnable {
-            Crew::new(&own, until).work(&mut queue);
+        let own = Settings { instance: Instance::new(settings.instance.program(), settings.instance.values()), ..settings.clone() };
+        let mut begin = || {
+            let (index, mut varied) = (Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count)?, own.clone());
+            let goes_on = if own.cancel.as_ref().is_some_and(|cancel| cancel()) { Err(Fault::cancelled()) } else { Ok(()) };
+            let run = goes_on.and_then(|()| vary(index, &mut varied)).and_then(|()| Integrator::beginning_with(&varied, first));
+            Some((index, run.and_then(|run| run.check_end(until).map(|()| run))))
+        };
+        let mut done = Vec::new();
+        let mut queue = Queue { until, begin: &mut begin, end: &mut |index, outcome| done.push((index, keep(outcome))) };
+        if on_lanes && own.instance.description().functions.is_empty() {
+            LaneBatch::new(&own).work(&mut queue);
         }
-        while let Some((index, mut run)) = queue.begin() {
-            queue.done.push((index, run.until(until)));
+        while let Some((index, run)) = queue.next_run() {
+            queue.finish(index, run);
         }
-        queue.done
+        done
     };
-    let mut done: Vec<(usize, Result<Motion>)> =
-        (0..rayon::current_num_threads().min(variations.len())).into_par_iter().flat_map_iter(work).collect();
+    let mut done: Vec<(usize, R)> = (0..rayon::current_num_threads().min(count)).into_par_iter().flat_map_iter(work).collect();
     done.sort_by_key(|entry| entry.0);
     done.into_iter().map(|entry| entry.1).collect()
 }
 
 pub struct Queue<'q, 'a> {
-    simulation: &'q Simulation<'a>,
-    variations: &'q [Variation],
     pub until: f64,
-    on_lanes: bool,
-    next: &'q AtomicUsize,
-    pub done: Vec<(usize, Result<Motion>)>,
+    begin: &'q mut dyn FnMut() -> Option<(usize, Result<Integrator<'a>>)>,
+    end: &'q mut dyn FnMut(usize, Outcome<'a>),
 }
 
 impl<'a> Queue<'_, 'a> {
-    /// The next run that can be started.
-    pub fn begin(&mut self) -> Option<(usize, Run<'a>)> {
+    /// The next run that can be begun.
+    pub fn next_run(&mut self) -> Option<(usize, Integrator<'a>)> {
         loop {
-            let index = self.next.fetch_add(1, Ordering::Relaxed);
-            let mut simulation = self.variations.get(index)?.apply(self.simulation.clone());
-            simulation.explicit_first = self.on_lanes;
-            match simulation.run().and_then(|run| run.check_end(self.until).map(|()| run)) {
-                Ok(run) => return Some((index, run)),
-                Err(error) => self.done.push((index, Err(error))),
+            match (self.begin)()? {
+                (index, Ok(run)) => return Some((index, run)),
+                (index, Err(fault)) => (self.end)(index, Err(fault)),
             }
         }
+    }
+
+    /// Takes a run to its end without lanes.
+    pub fn finish(&mut self, index: usize, mut run: Integrator<'a>) {
+        let ended = run.finish(self.until);
+        (self.end)(index, Ok((run, ended)));
     }
 }

@@ -1,27 +1,25 @@
-//! From steps to motions.
-//!
-//! A `simulation` sets up a `run`, which takes one step at a time. `watch` follows the model's events, kinks and contacts,
-//! `search` finds their crossings on the step's `segment` by `chebyshev` fits, and `transitions` acts on them. A `motion`
-//! keeps the segments, `ledger` accounts for the energy, and `lyapunov` follows a tangent. `pace`, `stiffness` and `rank`
-//! adapt the steps. An `ensemble` shares out many runs, and a `crew` of SIMD lanes takes their uneventful steps.
+//! `settings` make an `integrator`, which takes one step at a time. `control` chooses the steps, within a `budget`, and
+//! adapts them to `stiffness`, to `rounding` and to a loss of `rank`. `transitions` and `kinks` act on what the guards find.
+//! `events`, the energy's `balance` and the `lyapunov` tangent observe. An `ensemble` shares out many runs, and `lanes`
+//! takes their uneventful steps.
 
-mod chebyshev;
-mod crew;
+mod balance;
+mod budget;
+mod control;
 mod ensemble;
-mod ledger;
+mod events;
+mod integrator;
+mod kinks;
+mod lanes;
 mod lyapunov;
-mod motion;
-mod pace;
 mod rank;
-mod run;
-mod search;
-mod segment;
-mod simulation;
+mod rounding;
+mod settings;
 mod stiffness;
 mod transitions;
-mod watch;
 
-pub use ensemble::Variation;
-pub use motion::{Event, EventKind, Motion};
-pub use run::Run;
-pub use simulation::Simulation;
+pub use ensemble::ensemble;
+pub use events::{Event, EventKind};
+pub use integrator::{Figures, Integrator};
+pub use lyapunov::Lyapunov;
+pub use settings::Settings;

@@ -4,99 +4,110 @@
 //! So steps close in by halves, and then one Taylor series, which has no stages, leaps as far beyond the place as it
 //! starts before it. Where the place is only nearly singular the series does not converge, and the steps go on.
 
-use super::Run;
-use super::segment::Segment;
-use crate::dynamics::{ACTIVE, Dynamics, REDUNDANT};
-use crate::methods::{Stepper, Taylor};
-use crate::{Error, Result};
+use super::Integrator;
+use crate::dynamics::{Dynamics, RowMode};
+use crate::fault::{Fault, Result};
+use crate::methods::{Segment, Taylor};
+use crate::scale::{LOST_RANK, WEAK_RANK};
 
-/// Below this share of their usual strength, the active rows may be about to lose their rank.
-pub const WEAK: f64 = 0.1;
-/// Below this share, they have.
-pub const LOST: f64 = 1e-7;
-
-/// The strength of the active rows, which falls with the square of the distance from such a place.
-pub struct Rank {
-    pub usual: f64,
-    pub strength: f64,
+/// Follows the smallest pivot of the active rows, which falls with the square of the distance from such a place.
+#[derive(Clone, Copy)]
+pub struct RankMonitor {
+    usual: f64,
+    latest: f64,
     /// The time until it vanishes, if it goes on falling as it does.
     time_left: f64,
 }
 
-impl Rank {
-    pub fn new(dynamics: &mut Dynamics) -> Rank {
-        let strength = if dynamics.layout.rows > 0 { dynamics.strength() } else { 1.0 };
-        Rank { usual: strength, strength, time_left: f64::INFINITY }
+impl RankMonitor {
+    pub fn new(dynamics: &mut Dynamics) -> RankMonitor {
+        let pivot = if dynamics.layout().rows > 0 { dynamics.projection().smallest_pivot() } else { 1.0 };
+        RankMonitor { usual: pivot, latest: pivot, time_left: f64::INFINITY }
     }
 
-    fn note(&mut self, strength: f64, elapsed: f64) {
-        let fall = self.strength.sqrt() - strength.sqrt();
-        self.time_left = if fall > 0.0 { elapsed * strength.sqrt() / fall } else { f64::INFINITY };
+    pub fn usual(&self) -> f64 {
+        self.usual
+    }
+
+    /// Below this pivot, steps are left to the run itself, and not to lanes.
+    pub fn careful_below(&self) -> f64 {
+        2.0 * WEAK_RANK * self.usual
+    }
+
+    pub fn needs_care(&self) -> bool {
+        self.latest < self.careful_below()
+    }
+
+    /// After steps that it has not seen.
+    pub fn catch_up(&mut self, dynamics: &mut Dynamics) {
+        self.latest = RankMonitor::new(dynamics).latest;
+    }
+
+    fn note(&mut self, pivot: f64, elapsed: f64) {
+        let fall = self.latest.sqrt() - pivot.sqrt();
+        self.time_left = if fall > 0.0 { elapsed * pivot.sqrt() / fall } else { f64::INFINITY };
         // What is usual follows a mechanism that settles in a poorly conditioned place, but only slowly.
-        (self.strength, self.usual) = (strength, strength.max(0.998 * self.usual));
+        (self.latest, self.usual) = (pivot, pivot.max(0.998 * self.usual));
     }
 }
 
-impl Run<'_> {
+impl Integrator<'_> {
     /// Looks at the step's end, and chooses other active rows where that helps.
     pub(super) fn rushes_into_lost_rank(&mut self) -> bool {
-        let dynamics = &mut self.dynamics;
-        dynamics.place(self.time + self.step.length, &self.step.to);
-        let (mut strength, masks) = (dynamics.strength(), dynamics.masks().to_vec());
-        let is_weak = |strength: f64| !(strength > WEAK * self.rank.usual);
-        if is_weak(strength) && masks.contains(&REDUNDANT) {
-            let count = dynamics.rows(|mask| mask == ACTIVE).len();
-            dynamics.choose_active(count);
-            let (other, layout) = (dynamics.strength(), dynamics.layout);
-            if other > 2.0 * strength && dynamics.rows(|mask| mask == ACTIVE).len() == count {
-                strength = other;
+        let (dynamics, step, rank) = (&mut self.at.dynamics, &self.control.step, &mut self.control.rank);
+        dynamics.place(step.time + step.length, &step.to);
+        let mut pivot = dynamics.projection().smallest_pivot();
+        let is_weak = |pivot: f64| !(pivot > WEAK_RANK * rank.usual);
+        if is_weak(pivot) && dynamics.mode().has_redundant_rows() {
+            let (mode, count) = (dynamics.mode().clone(), |dynamics: &Dynamics| dynamics.mode().rows_that_are(RowMode::Active).len());
+            let active = count(dynamics);
+            dynamics.choose_active(active);
+            let other = dynamics.projection().smallest_pivot();
+            if other > 2.0 * pivot && count(dynamics) == active {
+                pivot = other;
             } else {
-                dynamics.frame[layout.masks()].copy_from_slice(&masks);
+                dynamics.set_mode(&mode);
             }
         }
         // Inputs from a closure allow no series, so an ordinary step must cross.
-        let allowed = if dynamics.control.is_some() { 1e-4 } else { 0.25 };
-        let rushes = is_weak(strength)
-            && !(strength > allowed * self.rank.strength)
-            && self.rank.strength > LOST * self.rank.usual;
+        let allowed = if dynamics.has_control() { 1e-4 } else { 0.25 };
+        let rushes = is_weak(pivot) && !(pivot > allowed * rank.latest) && rank.latest > LOST_RANK * rank.usual;
         if !rushes {
-            self.rank.note(strength, self.step.length);
+            rank.note(pivot, step.length);
         }
         rushes
     }
 
     /// Whether the next step was taken as a leap.
-    pub(super) fn leap(&mut self, until: f64) -> Result<bool> {
-        let Rank { usual, strength, time_left } = self.rank;
-        if strength >= WEAK * usual || !(time_left < 2.0 * (until - self.time)) {
+    pub(super) fn cross_singularity(&mut self, until: f64) -> Result<bool> {
+        let (RankMonitor { usual, latest, time_left }, at, step) = (self.control.rank, &mut self.at, &mut self.control.step);
+        if latest >= WEAK_RANK * usual || !(time_left < 2.0 * (until - at.time)) {
             return Ok(false);
         }
-        (self.step.length, self.step.continues) = ((self.time + 2.0 * time_left) - self.time, false);
+        (step.length, step.continues) = ((at.time + 2.0 * time_left) - at.time, false);
         // Each term doubles the rounding in the one before, so the closer the place, the shorter the series must be.
         let converging = [1e-8, 1e-6, 1e-4].into_iter().find_map(|coarseness| {
-            let mut series = Taylor::for_leaps(&self.dynamics, coarseness).ok()?;
-            series.attempt(&mut self.dynamics, &mut self.step, &self.tolerance).0.then_some(series)
+            let mut series = Taylor::for_leaps(&at.dynamics, coarseness).ok()?;
+            series.attempt(&mut at.dynamics, step, &at.scale).is_accepted.then_some(series)
         });
-        let Some(mut series) = converging else {
-            let cause =
-                "the constraints all but lose their rank here, and it is unclear on which branch the motion goes on";
-            return if strength < 10.0 * LOST * usual && self.dynamics.control.is_none() {
-                Err(Error::failed(cause))
-            } else {
-                Ok(false)
-            };
+        let Some(series) = converging else {
+            let cause = "the constraints all but lose their rank here, and it is unclear on which branch the motion goes on";
+            let is_lost = latest < 10.0 * LOST_RANK * usual && !at.dynamics.has_control();
+            return if is_lost { Err(Fault::failed(cause)) } else { Ok(false) };
         };
-        let (end, length) = (self.time + self.step.length, self.step.length);
-        self.dynamics.place(end, &self.step.to);
-        let beyond = self.dynamics.strength();
-        if !(beyond > 0.1 * strength) {
+        let (end, length) = (at.time + step.length, step.length);
+        at.dynamics.place(end, &step.to);
+        let beyond = at.dynamics.projection().smallest_pivot();
+        if !(beyond > 0.1 * latest) {
             return Ok(false);
         }
-        let polynomial = series.polynomial(&mut self.dynamics, &self.step);
-        self.segment = Some(Segment::new(&mut self.dynamics, &self.step, polynomial, usual));
-        self.rank.note(beyond, f64::INFINITY);
-        let concluded = self.conclude(end.min(until), end > until)?;
-        (self.segment, self.length) = (self.segment.take().filter(|_| concluded), length / 8.0);
-        Ok(concluded)
+        let polynomial = series.polynomial(at.dynamics.layout(), step);
+        self.control.segment = Some(Segment::new(&mut at.dynamics, step, polynomial, usual));
+        let stands = self.strain() <= 1.0 && {
+            self.control.rank.note(beyond, f64::INFINITY);
+            self.accept(end.min(until), end == until, end > until)?.is_ok()
+        };
+        (self.control.segment, self.control.length) = (self.control.segment.take().filter(|_| stands), length / 8.0);
+        Ok(stands)
     }
 }

@@ -1,43 +1,69 @@
-//! Lets the automatic method change between explicit and implicit steps.
+//! Now and then a run looks at how its steps have gone. The automatic method then changes between explicit and implicit
+//! ones.
 
-use super::Run;
-use crate::dynamics::largest;
-use crate::{Method, Result};
+use super::Integrator;
+use super::integrator::Position;
+use crate::fault::Result;
+use crate::methods::Method;
+use crate::scale::{HALF_DIGITS, largest};
 use lagrange_tape::Random;
 
-/// How often the automatic method looks for stiffness, in steps.
-pub const STIFFNESS_INTERVAL: u64 = 128;
+/// In steps.
+pub const LOOK_INTERVAL: u64 = 128;
+/// With more coordinates, dense implicit steps cost more than they save.
+const MOST_IMPLICIT: usize = 300;
 
-impl Run<'_> {
-    /// Stiffness shows as steps that are as long as the fastest rate of the linearized motion lets an explicit method take.
-    pub(super) fn look_for_stiffness(&mut self) -> Result<()> {
-        let (then, steps_then) = std::mem::replace(&mut self.looked_at, (self.time, self.steps));
-        let mean_step = (self.time - then) / (self.steps - steps_then) as f64;
-        let n = self.dynamics.layout.n;
-        if !self.automatic || n > 300 || !self.dynamics.stuck.is_empty() {
+#[derive(Clone, Copy, Default)]
+pub struct Look {
+    pub time: f64,
+    pub steps: u64,
+    pub rejected: u64,
+}
+
+/// The fastest rate of the linearized motion, by power iteration with the Jacobian by differences. Each entry is taken over
+/// its size.
+fn fastest_rate(at: &mut Position) -> f64 {
+    let mut random = Random::new(5);
+    let sizes: Vec<f64> = at.dynamics.layout().state().map(|entry| at.scale.allowed(entry, at.state[entry].abs()) / at.scale.tolerance()).collect();
+    let mut direction: Vec<f64> = sizes.iter().map(|_| random.between(-1.0, 1.0)).collect();
+    at.return_to();
+    at.dynamics.accelerate();
+    let (here, mut growth): (Vec<f64>, f64) = (at.dynamics.frame().state_rates().collect(), 1.0);
+    // An even count evens out positions and velocities.
+    for round in 0..8 {
+        let nudge = HALF_DIGITS / largest(&direction);
+        for (entry, value) in at.dynamics.frame_mut().state_mut().iter_mut().enumerate() {
+            *value = at.state[entry] + nudge * direction[entry] * sizes[entry];
+        }
+        at.dynamics.refresh_inputs();
+        at.dynamics.accelerate();
+        for (entry, there) in at.dynamics.frame().state_rates().enumerate() {
+            direction[entry] = if at.scale.size(entry) > 0.0 { (there - here[entry]) / (HALF_DIGITS * sizes[entry]) } else { 0.0 };
+        }
+        growth *= if round < 4 { 1.0 } else { largest(&direction).sqrt().sqrt() };
+    }
+    growth
+}
+
+impl Integrator<'_> {
+    #[cold]
+    pub(super) fn look_around(&mut self) -> Result<()> {
+        let now = Look { time: self.at.time, steps: self.counts.steps, rejected: self.counts.rejected };
+        let then = std::mem::replace(&mut self.control.last_look, now);
+        let mean_step = (now.time - then.time) / (now.steps - then.steps) as f64;
+        if 3 * (now.rejected - then.rejected) > now.steps - then.steps {
+            self.look_into_trouble(mean_step);
+        } else if self.guards.as_ref().is_some_and(|guards| guards.has_sharp_terms()) {
+            self.review_digits();
+        }
+        let (control, at) = (&mut self.control, &mut self.at);
+        if control.named != Method::Auto || at.dynamics.layout().n > MOST_IMPLICIT || !at.dynamics.mode().stuck().is_empty() {
             return Ok(());
         }
-        let mut random = Random::new(5);
-        let mut direction: Vec<f64> = self.state.iter().map(|_| random.between(-1.0, 1.0)).collect();
-        self.dynamics.place(self.time, &self.state);
-        let (here, reach) =
-            (self.dynamics.accelerate()[..n].to_vec(), 1e-8 * largest(&self.state).max(self.tolerance.absolute[0]));
-        // Power iteration, with the Jacobian by differences. An even count evens out positions and velocities.
-        let mut growth = 1.0;
-        for round in 0..8 {
-            let size = largest(&direction);
-            self.dynamics.place(self.time, &self.state);
-            self.dynamics.frame.iter_mut().zip(&direction).for_each(|(value, change)| *value += reach * change / size);
-            self.dynamics.refresh_inputs();
-            let there = self.dynamics.accelerate();
-            (0..n).for_each(|i| {
-                (direction[i], direction[n + i]) = (direction[n + i] / size, (there[i] - here[i]) / reach)
-            });
-            growth *= if round < 4 { 1.0 } else { largest(&direction) };
-        }
-        match (self.method, mean_step * growth.sqrt().sqrt()) {
-            (Method::Radau, ..1.0) => self.switch_to(Method::Dop853),
-            (Method::Dop853 | Method::Taylor, 4.5..) => self.switch_to(Method::Radau),
+        // Stiffness shows as steps that are as long as the fastest rate lets an explicit method take.
+        match (control.stepper.method(), mean_step * fastest_rate(at)) {
+            (Method::Radau, ..1.0) => control.switch_to(Method::Dop853, at),
+            (Method::Dop853 | Method::Taylor, 4.5..) => control.switch_to(Method::Radau, at),
             _ => Ok(()),
         }
     }

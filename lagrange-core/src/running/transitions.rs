@@ -1,132 +1,139 @@
 //! What follows an accepted step: events are recorded, the state is projected, and the mode changes.
 
-use super::rank::{LOST, Rank};
-use super::segment::Segment;
-use super::watch::{Crossing, Watcher};
-use super::{Event, EventKind, Run};
-use crate::dynamics::{Dynamics, FREE, REDUNDANT, largest};
-use crate::{Error, Method, Result};
-use lagrange_tape::Quantity;
+use super::balance::EnergyBalance;
+use super::rank::RankMonitor;
+use super::{EventKind, Integrator};
+use crate::contact::{Contacts, hold_pressing, impact};
+use crate::dynamics::{Dynamics, KinkMode, RowMode};
+use crate::fault::{Fault, Result};
+use crate::guards::{Crossing, Guard};
+use crate::methods::Method;
+use crate::scale::{HALF_DIGITS, LOST_RANK, MET, NEGLIGIBLE, instant};
+use lagrange_tape::{Level, Quantity};
 
-/// Events that have not been taken from a run.
-pub const MOST_EVENTS: usize = 2_000_000;
+pub const GAP_JUMPS: &str = "the gap of this constraint jumps here, so the motion would have to leap; give a step a slope, or its face a constraint of its own";
 
-impl Run<'_> {
-    /// Times closer than this are one instant.
-    fn instant(&self) -> f64 {
-        (10.0 * self.tolerance.relative).clamp(1e-13, 1e-9) * self.step.length.min(1.0)
-            + 4.0 * f64::EPSILON * self.time.abs()
+/// Whether an event's conditions hold at the frame.
+fn conditions_hold(dynamics: &mut Dynamics, event: usize) -> bool {
+    let (info, program) = (&dynamics.description().events[event], dynamics.instance().program().clone());
+    if info.conditions == 0 {
+        return true;
     }
+    let all = &program.tape(Quantity::Conditions).body;
+    let own = all.slice(&all.outputs[info.first_condition..][..info.conditions]);
+    dynamics.accelerate_in_full();
+    let fixed = dynamics.fixed(Quantity::Conditions).to_vec();
+    own.evaluate(dynamics.frame(), &fixed).iter().all(|&value| value > 0.0)
+}
 
-    /// Ends the step at `end`, or at the first crossing that changes the mode. `inside` says that the step went past
-    /// `end`. False if the step was too long to watch.
-    pub(super) fn conclude(&mut self, end: f64, inside: bool) -> Result<bool> {
+impl Integrator<'_> {
+    /// Ends the step at `end`, or at the first crossing that changes the mode. `is_inside` says that the step went past
+    /// `end`. If it was too long to search, gives the fraction that is not.
+    pub(super) fn accept(&mut self, end: f64, is_last: bool, is_inside: bool) -> Result<std::result::Result<(), f64>> {
         let mut crossings = Vec::new();
-        if !self.watch.is_idle() {
-            let scanned =
-                self.with_segment(|run, segment| run.watch.scan(&mut run.dynamics, segment, run.tolerance.relative));
-            let Some(found) = scanned else { return Ok(false) };
-            crossings = found;
+        if let Some(guards) = self.guards.as_mut().filter(|guards| guards.has_suspects()) {
+            let segment = self.control.segment(&mut self.at.dynamics);
+            match guards.scan(&mut self.at.dynamics, segment, &self.at.scale, is_last) {
+                Ok(found) => crossings = found,
+                Err(fraction) => return Ok(Err(fraction)),
+            }
         }
-        let (start, length) = (self.time, self.step.length);
-        let time_of = |crossing: &Crossing| start + crossing.share * length;
-        crossings.retain(|crossing| !inside || time_of(crossing) <= end);
-        let (mut cut, mut stops, mut changes) = (None, Vec::new(), Vec::new());
+        let (start, length, tolerance) = (self.at.time, self.control.step.length, self.at.scale.tolerance());
+        let time_of = |crossing: &Crossing| start + crossing.fraction * length;
+        let instant_of = |crossing: &Crossing| instant(tolerance, crossing.fraction * length, time_of(crossing));
+        let (mut cut, mut stops, mut changes) = (None::<Crossing>, Vec::new(), Vec::new());
+        crossings.retain(|crossing| !is_inside || time_of(crossing) <= end);
         for crossing in &crossings {
-            if cut.is_some_and(|cut| time_of(crossing) > time_of(&cut) + self.instant()) {
+            if cut.is_some_and(|cut| time_of(crossing) > time_of(&cut) + instant_of(&cut)) {
                 break;
             }
-            match crossing.watcher {
-                Watcher::Event(i) => stops.extend(self.cross(i, crossing, time_of(&cut.unwrap_or(*crossing)).min(end))),
+            match crossing.guard {
+                Guard::Event(event) => stops.extend(self.cross(event, crossing, time_of(&cut.unwrap_or(*crossing)).min(end))),
                 _ => changes.push(*crossing),
             }
             cut = cut.or(Some(*crossing).filter(|_| !stops.is_empty() || !changes.is_empty()));
         }
-        let share = cut.map_or(if inside { (end - start) / length } else { 1.0 }, |cut| cut.share);
-        // Steps that are all cut short must not grow without bound, or their rounding would hide what is near their start.
-        if cut.is_some() {
-            self.length = self.length.min(length * (10.0 * share).max(1.0));
-        }
-        if self.ledger.as_ref().is_some_and(|ledger| ledger.is_driven()) {
-            self.with_segment(|run, segment| {
-                run.ledger.iter_mut().for_each(|ledger| ledger.add_work(&mut run.dynamics, segment, share))
-            });
-        }
-        if let Some(tangent) = &mut self.tangent {
-            self.length = self.length.min(tangent.advance(&mut self.dynamics, &self.step, share));
-        }
-        if share < 1.0 {
-            self.with_segment(|run, segment: &Segment| segment.place(&mut run.dynamics, share));
-        } else {
-            self.dynamics.place(end, &self.step.to);
-        }
+        let fraction = cut.map_or(if is_inside { (end - start) / length } else { 1.0 }, |cut| cut.fraction);
         let time = cut.map_or(end, |cut| time_of(&cut).min(end));
-        self.dynamics.frame[self.dynamics.layout.time()] = time;
-        self.keep_constraints()?;
-        self.ledger.iter_mut().for_each(|ledger| ledger.balance(&mut self.dynamics));
-        self.step.continues = cut.is_none() && !inside && self.dynamics.layout.rows == 0;
-        self.watch.stalls =
-            if cut.is_some() && time - start <= 1e-13 * (length + time.abs()) { self.watch.stalls + 1 } else { 0 };
-        self.commit();
+        self.move_to(fraction, time)?;
+        self.control.step.continues = cut.is_none() && !is_inside && self.at.dynamics.layout().rows == 0;
+        let has_stalled = cut.is_some() && time - start <= NEGLIGIBLE * (length + time.abs());
+        self.counts.stalls = if has_stalled { self.counts.stalls + 1 } else { 0 };
+        let Some(cut) = cut else { return Ok(Ok(())) };
+        // Steps that are all cut short must not grow without bound, or their rounding would hide what is near their start.
+        if self.control.stepper.method() != Method::Gauss {
+            self.control.length = self.control.length.min(length * (10.0 * fraction).max(1.0));
+        }
         if !changes.is_empty() {
-            self.change_mode(&changes)?;
+            let is_now = |crossing: &&Crossing| (time_of(crossing) - time).abs() <= instant_of(&cut);
+            let event = |crossing: &Crossing| if let Guard::Event(event) = crossing.guard { Some(event) } else { None };
+            self.change_mode(&changes, instant_of(&cut))?;
+            self.resume(&crossings.iter().filter(is_now).filter_map(event).collect::<Vec<_>>())?;
         }
-        for i in stops {
-            self.record(self.dynamics.description().events[i].name.clone(), EventKind::Stop);
-            self.stopped = true;
+        for event in stops {
+            let dynamics = &self.at.dynamics;
+            self.observers.events.record(&dynamics.description().events[event].name, EventKind::Stop, || dynamics.state());
+            self.at.is_stopped = true;
         }
-        Ok(true)
+        Ok(Ok(()))
     }
 
-    /// Takes the frame's time and state as the run's.
-    fn commit(&mut self) {
-        self.time = self.dynamics.time();
-        self.state.copy_from_slice(self.dynamics.state());
+    /// Takes the run and its observers to this fraction of the step.
+    fn move_to(&mut self, fraction: f64, time: f64) -> Result<()> {
+        let (control, dynamics, mut work) = (&mut self.control, &mut self.at.dynamics, 0.0);
+        if self.observers.balance.as_ref().is_some_and(EnergyBalance::is_driven) {
+            let segment = control.segment(dynamics);
+            work = EnergyBalance::work(dynamics, segment, fraction);
+        }
+        if let Some(tangent) = &mut self.observers.tangent {
+            control.length = control.length.min(tangent.advance(dynamics, &control.step, fraction, &self.at.scale));
+        }
+        if fraction < 1.0 {
+            control.segment(dynamics).place(dynamics, fraction);
+            dynamics.frame_mut().set_time(time);
+        } else {
+            dynamics.place(time, &control.step.to);
+        }
+        self.keep_constraints()?;
+        self.observers.balance.iter_mut().for_each(|balance| balance.settle(&mut self.at.dynamics, work));
+        self.at.commit();
+        Ok(())
     }
 
-    fn record(&mut self, name: String, kind: EventKind) {
-        self.events.push(Event { name, kind, state: self.dynamics.snapshot() });
+    fn record_row(&mut self, row: usize, kind: EventKind) {
+        let dynamics = &self.at.dynamics;
+        self.observers.events.record(&dynamics.description().rows[row].name, kind, || dynamics.state());
     }
 
     /// Records an event's crossing if its conditions are met. Gives the event instead if it is a stop.
-    fn cross(&mut self, i: usize, crossing: &Crossing, time: f64) -> Option<usize> {
-        self.watch.sides[i] = crossing.side;
-        let events = &self.dynamics.description().events;
-        let (first, trigger) = (events[..i].iter().map(|event| event.conditions).sum::<usize>(), events[i].clone());
-        let met = |dynamics: &mut Dynamics| {
-            let holds = trigger.conditions == 0
-                || dynamics.observe(Quantity::Conditions)[first..][..trigger.conditions]
-                    .iter()
-                    .all(|&value| value > 0.0);
-            holds.then(|| dynamics.snapshot())
-        };
-        let state = crossing.genuine.then(|| self.look_back(time, met))??;
-        if !trigger.stops {
-            self.events.push(Event { name: trigger.name, kind: EventKind::Crossing, state });
+    fn cross(&mut self, event: usize, crossing: &Crossing, time: f64) -> Option<usize> {
+        self.guards.iter_mut().for_each(|guards| guards.set_side(event, crossing.side));
+        let stops = self.at.dynamics.description().events[event].stops;
+        (crossing.is_genuine && (stops || self.observers.events.wants(EventKind::Crossing))).then_some(())?;
+        let state = self.look_back(time, |dynamics| conditions_hold(dynamics, event).then(|| dynamics.state()))?;
+        if !stops {
+            self.observers.events.record(&self.at.dynamics.description().events[event].name, EventKind::Crossing, || state);
         }
-        trigger.stops.then_some(i)
+        stops.then_some(event)
     }
 
     fn keep_constraints(&mut self) -> Result<()> {
-        let dynamics = &mut self.dynamics;
-        if dynamics.layout.rows == 0 || !(dynamics.strength() > LOST * self.rank.usual) {
+        let (dynamics, scale) = (&mut self.at.dynamics, &self.at.scale);
+        if dynamics.layout().rows == 0 || !(dynamics.projection().smallest_pivot() > LOST_RANK * self.control.rank.usual()) {
             return Ok(());
         }
-        let projected = dynamics.project();
-        if !projected.converged {
-            return Err(Error::failed(
-                "the state cannot be brought back onto the constraints, which are singular or cannot be met here",
-            ));
-        }
-        self.residual = self.residual.max(projected.residual);
-        if dynamics.masks().contains(&REDUNDANT) {
-            let gaps = dynamics.gaps();
-            for row in dynamics.rows(|mask| mask == REDUNDANT) {
-                if (0..2).any(|level| gaps.at_level(level, row).abs() > 1e-8 * gaps.size(level, row)) {
+        let failure = "the state cannot be brought back onto the constraints, which are singular or cannot be met here";
+        let residual = dynamics.project(scale.sizes()).ok_or_else(|| Fault::failed(failure))?;
+        self.observers.residual = self.observers.residual.max(residual);
+        if dynamics.mode().has_redundant_rows() {
+            let (gaps, sizes) = (dynamics.gaps(), dynamics.gap_sizes(scale));
+            for row in dynamics.mode().rows_that_are(RowMode::Redundant) {
+                let is_left = |level| gaps.at(level, row).abs() > HALF_DIGITS * sizes.at(level, row);
+                if Level::BOTH.into_iter().any(is_left) && dynamics.usual_gradients()[row] > MET * dynamics.gradients_in_units().amax() {
                     let message = "this constraint seemed to follow from the others, but the motion has left it; start away from where the constraints lose rank";
-                    return Err(Error::failed(message).at(&dynamics.description().rows[row].place));
+                    return Err(Fault::failed(message).at(&dynamics.description().rows[row].place));
                 }
-                self.residual = self.residual.max(gaps.gap(row).abs());
+                self.observers.residual = self.observers.residual.max(gaps.gap(row).abs());
             }
         }
         Ok(())
@@ -134,166 +141,99 @@ impl Run<'_> {
 
     /// A start that moves into a boundary is an impact.
     pub(super) fn impact_at_start(&mut self) -> Result<()> {
-        if self.dynamics.one_sided().is_empty() {
+        let dynamics = &mut self.at.dynamics;
+        if dynamics.layout().rows == 0 || dynamics.one_sided().is_empty() {
             return Ok(());
         }
-        let contacts = self.dynamics.contacts();
-        if self.dynamics.touching(&contacts, 0.0).into_iter().any(|row| contacts.approaches(row)) {
-            self.collide()?;
-            self.resume()?;
+        let contacts = Contacts::new(dynamics, &self.at.scale);
+        if contacts.touching(dynamics, 0.0).into_iter().any(|row| contacts.approaches(row)) {
+            self.collide(0.0)?;
+            self.resume(&[])?;
         }
         Ok(())
     }
 
-    fn change_mode(&mut self, changes: &[Crossing]) -> Result<()> {
-        let held = self.dynamics.rows(|mask| mask != FREE);
-        self.dynamics.unit = self.dynamics.unit.max(self.dynamics.fitting_unit());
-        if self.watch.stalls > 20 + 4 * self.watch.watchers.len() {
-            let description = self.dynamics.description();
-            return Err(match changes[0].watcher {
-                Watcher::Kink(k) => {
-                    Error::failed("the motion sticks on this kink, and no force between its two sides keeps it there")
-                        .at(&description.kinks[k])
-                }
-                Watcher::Contact(row) => {
-                    Error::failed("this constraint is hit and left without end").at(&description.rows[row].place)
-                }
-                _ => Error::failed("events follow each other without end"),
+    fn change_mode(&mut self, changes: &[Crossing], instant: f64) -> Result<()> {
+        let (held, description) = (self.at.dynamics.mode().held(), self.at.dynamics.description());
+        if self.counts.stalls > 20 + 4 * self.guards.as_ref().map_or(0, |guards| guards.count()) {
+            return Err(match changes[0].guard {
+                Guard::Kink(kink) => Fault::failed("the motion sticks on this kink, and no force between its two sides keeps it there")
+                    .at(&description.kinks[kink]),
+                Guard::Contact(row) => Fault::failed("this constraint is hit and left without end").at(&description.rows[row].place),
+                Guard::Event(_) => Fault::failed("events follow each other without end"),
             });
         }
-        let (mut released, mut hit) = (Vec::new(), false);
+        let (mut released, mut is_hit) = (Vec::new(), false);
         for change in changes {
-            match change.watcher {
-                Watcher::Kink(k) => self.pass_kink(k, change.side)?,
-                Watcher::Contact(row) if held.contains(&row) => released.push(row),
-                _ => hit = true,
+            match change.guard {
+                Guard::Kink(kink) => self.pass_kink(kink, change.side)?,
+                Guard::Contact(row) if held.contains(&row) => released.push(row),
+                Guard::Contact(row) if !change.is_genuine => return Err(Fault::failed(GAP_JUMPS).at(&self.at.dynamics.description().rows[row].place)),
+                _ => is_hit = true,
             }
         }
-        if hit {
-            self.collide()?;
+        if is_hit {
+            self.collide(instant)?;
         } else if !released.is_empty() {
-            let others: Vec<usize> = self
-                .dynamics
-                .one_sided()
-                .into_iter()
-                .filter(|row| held.contains(row) && !released.contains(row))
-                .collect();
-            self.dynamics.settle_contacts(&others)?;
+            let stays = |row: &usize| held.contains(row) && !released.contains(row);
+            let others: Vec<usize> = self.at.dynamics.one_sided().into_iter().filter(stays).collect();
+            hold_pressing(&mut self.at.dynamics, &others)?;
         }
         // What lets go at the very start was never held.
-        let begun = self.steps > 0 || self.watch.stalls == 0;
-        for row in held.into_iter().filter(|_| begun) {
-            if self.dynamics.masks()[row] == FREE {
-                self.record(self.dynamics.description().rows[row].name.clone(), EventKind::Release);
+        let has_begun = self.counts.steps > 0 || self.counts.stalls == 0;
+        for row in held {
+            if has_begun && !self.at.dynamics.mode().is_held(row) {
+                self.record_row(row, EventKind::Release);
             }
         }
-        self.resume()
+        Ok(())
     }
 
-    /// Makes ready for steps in the new mode.
-    fn resume(&mut self) -> Result<()> {
-        if self.dynamics.layout.rows > 0 {
-            self.rank = Rank::new(&mut self.dynamics);
+    /// Makes ready for steps in the frame's mode.
+    pub(super) fn resume(&mut self, just_crossed: &[usize]) -> Result<()> {
+        if self.at.dynamics.layout().rows > 0 {
+            self.control.rank = RankMonitor::new(&mut self.at.dynamics);
             self.keep_constraints()?;
         }
-        self.commit();
-        self.dynamics.accelerate_carefully()?;
-        self.ledger.iter_mut().for_each(|ledger| ledger.jump(&mut self.dynamics));
-        let sides = self.watch.sides.clone();
-        self.watch.restart(&mut self.dynamics);
-        // An event that has just been recorded sits at zero, where rounding must not make it cross again.
-        for event in self
-            .events
-            .iter()
-            .rev()
-            .take_while(|event| event.time() >= self.time - 1e-9)
-            .filter(|event| event.kind == EventKind::Crossing)
-        {
-            let position = self.dynamics.description().events.iter().position(|trigger| trigger.name == event.name);
-            position
-                .into_iter()
-                .for_each(|i| self.watch.sides[i] = if self.watch.sides[i] == sides[i] { sides[i] } else { 0.0 });
-        }
-        if !self.dynamics.stuck.is_empty() && self.method != Method::Dop853 {
-            self.switch_to(Method::Dop853)?;
-            self.length = self.length.min(self.step.length);
+        let (control, at) = (&mut self.control, &mut self.at);
+        at.commit();
+        at.dynamics.accelerate_carefully()?;
+        self.observers.balance.iter_mut().for_each(|balance| balance.jump(&mut at.dynamics));
+        self.guards.iter_mut().for_each(|guards| guards.restart(&mut at.dynamics, just_crossed));
+        let (method, is_stuck) = (control.stepper.method(), !at.dynamics.mode().stuck().is_empty());
+        if is_stuck && method != Method::Dop853 {
+            control.swapped_at = control.swapped_at.or((control.named != Method::Auto).then_some(at.time));
+            control.length = control.length.min(control.step.length);
+            control.switch_to(Method::Dop853, at)?;
+        } else if !is_stuck && method != control.named && control.named != Method::Auto {
+            control.length = if control.named == Method::Gauss { f64::INFINITY } else { control.length };
+            control.switch_to(control.named, at)?;
         }
         Ok(())
     }
 
-    fn collide(&mut self) -> Result<()> {
-        let contacts = self.dynamics.contacts();
-        let (gaps, mut touching) = (&contacts.gaps, self.dynamics.touching(&contacts, self.instant()));
+    /// Rows that will touch within this `instant` take part.
+    fn collide(&mut self, instant: f64) -> Result<()> {
+        let (dynamics, scale) = (&mut self.at.dynamics, &self.at.scale);
+        let contacts = Contacts::new(dynamics, scale);
+        let (gaps, mut touching) = (contacts.gaps(), contacts.touching(dynamics, instant));
         // The row that was found crossing may be off its boundary by the error of the interpolant.
-        let nearest = self.dynamics.one_sided().into_iter().filter(|&row| {
-            !touching.contains(&row)
-                && gaps.gap(row) < 10.0 * self.tolerance.relative * contacts.scale(0, row)
-                && gaps.rate(row) < 0.0
-        });
-        touching.extend(nearest.collect::<Vec<_>>());
-        let struck: Vec<usize> = touching
-            .iter()
-            .copied()
-            .filter(|&row| self.dynamics.masks()[row] == FREE && contacts.approaches(row))
-            .collect();
-        self.dynamics.stuck.clear();
-        self.length = self.length.min(2.0 * self.dynamics.impact(&touching)?).max(1e-12 * self.time.abs());
+        let is_near = |&row: &usize| gaps.gap(row) < 10.0 * scale.tolerance() * contacts.size(Level::Position, row) && gaps.rate(row) < 0.0;
+        let near: Vec<usize> = dynamics.one_sided().into_iter().filter(|row| !touching.contains(row)).filter(is_near).collect();
+        touching.extend(near);
+        let struck: Vec<usize> = touching.iter().copied().filter(|&row| !dynamics.mode().is_held(row) && contacts.approaches(row)).collect();
+        for kink in dynamics.mode().stuck().to_vec() {
+            dynamics.set_kink(kink, KinkMode::Side(0.0));
+        }
+        let flight = impact(dynamics, scale, &touching)?;
+        if !self.control.length.is_nan() {
+            self.control.length = self.control.length.min(2.0 * flight).max(MET * self.at.time.abs());
+        }
         self.keep_constraints()?;
-        self.watch.bouncing.retain(|row| !touching.contains(row));
-        let after = self.dynamics.contacts();
-        let flies = |&row: &usize| self.dynamics.masks()[row] == FREE && after.leaves(row);
-        self.watch.bouncing.extend(touching.into_iter().filter(flies));
-        for row in struck {
-            self.record(self.dynamics.description().rows[row].name.clone(), EventKind::Impact);
-        }
-        Ok(())
-    }
-
-    /// Changes a kink's sign, or sticks on it where the motion would at once be driven back.
-    fn pass_kink(&mut self, k: usize, side: f64) -> Result<()> {
-        let (dynamics, n) = (&mut self.dynamics, self.state.len() / 2);
-        let (entry, watched) = (dynamics.layout.signs().start + k, dynamics.description().events.len() + k);
-        if dynamics.stuck.contains(&k) {
-            dynamics.accelerate();
-            dynamics.stuck.retain(|&other| other != k);
-            dynamics.frame[entry] = dynamics.frame[entry].signum();
-            return Ok(());
-        }
-        let survey = |dynamics: &mut Dynamics| {
-            let gaps = dynamics.gaps();
-            let held: Vec<f64> = dynamics.rows(|mask| mask != FREE).into_iter().map(|row| gaps.rate(row)).collect();
-            (
-                [&dynamics.get(Quantity::Momenta)[..n], &held].concat(),
-                dynamics.get(Quantity::Energy).to_vec(),
-                dynamics.accelerate().to_vec(),
-            )
-        };
-        let (before, was_zero) = (survey(dynamics), dynamics.frame[entry] == 0.0);
-        dynamics.frame[entry] = side;
-        let after = survey(dynamics);
-        let jumps = |a: &[f64], b: &[f64]| {
-            a.iter().zip(b).any(|(x, y)| (x - y).abs() > (1e-8 + 100.0 * self.tolerance.relative) * (1.0 + largest(a)))
-        };
-        let in_space = dynamics.jacobian(Quantity::Watched, 0..2 * n).row(watched).amax() > 0.0;
-        let place = dynamics.description().kinks[k].clone();
-        if !was_zero && (jumps(&before.0, &after.0) || in_space && jumps(&before.1, &after.1)) {
-            return Err(Error::failed(
-                "the energy, a momentum or a constraint's direction jumps at this kink, which would take an impulse",
-            )
-            .at(&place));
-        }
-        if self.tangent.is_some() && in_space && jumps(&before.2, &after.2) {
-            return Err(Error::failed("the tangent equations do not hold across this jump in the forces").at(&place));
-        }
-        if side * dynamics.rate(Quantity::Watched)[watched] < 0.0 {
-            dynamics.stuck.push(k);
-            dynamics.frame[entry] = 0.0;
-            if !(largest(dynamics.accelerate()).is_finite() && dynamics.frame[entry].abs() <= 1.0) {
-                dynamics.stuck.pop();
-                dynamics.frame[entry] =
-                    if dynamics.frame[entry].abs() > 1.0 { dynamics.frame[entry].signum() } else { side };
-            }
-        }
+        let (after, mode) = (Contacts::new(&mut self.at.dynamics, &self.at.scale), self.at.dynamics.mode());
+        let flying = || touching.iter().copied().filter(|&row| !mode.is_held(row) && after.leaves(row));
+        self.guards.iter_mut().for_each(|guards| guards.note_bounces(&touching, flying()));
+        struck.into_iter().for_each(|row| self.record_row(row, EventKind::Impact));
         Ok(())
     }
 }

@@ -30,6 +30,8 @@ pub enum Symbol {
     Multiplier(usize, u8),
     /// Whether this constraint row is held.
     Mask(usize),
+    /// The unit in which a projection measures this coordinate.
+    Unit(usize),
     /// The momentum of this coordinate, in a Hamiltonian.
     Momentum(usize),
     /// A constant that is being solved for.
@@ -64,6 +66,7 @@ impl Symbol {
             Symbol::Time => layout.time(),
             Symbol::Input(i, 0) => layout.inputs().start + i,
             Symbol::Mask(i) => layout.masks().start + i,
+            Symbol::Unit(i) => layout.units().start + i,
             _ => return None,
         })
     }
@@ -168,7 +171,7 @@ impl Uses {
             Symbol::FirstOrder(_, 0) => Uses::FIRST_ORDER,
             Symbol::FirstOrder(_, 1) => Uses::FORCE | Uses::RATE,
             Symbol::FirstOrder(..) => Uses::FORCE | Uses::RATE | Uses::HIGHER,
-            Symbol::Mask(_) => Uses::MASK,
+            Symbol::Mask(_) | Symbol::Unit(_) => Uses::MASK,
         }
     }
 }

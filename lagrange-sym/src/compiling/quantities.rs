@@ -3,7 +3,7 @@
 use super::factor::Factors;
 use super::lower::lower;
 use super::solving::Solution;
-use crate::algebra::{Fun, Graph, Id, Node, Symbol, Uses};
+use crate::algebra::{Graph, Id, Node, Sparse, Symbol, Uses};
 use crate::mechanics::Detail;
 use crate::model::Scope;
 use crate::printing::Notation;
@@ -12,7 +12,6 @@ use lagrange_tape::{
     Compiled, Description, Drawing, EventInfo, Layout, MotionClaim, Quantity, Row, Source, StartItem, Tape,
 };
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub struct Compiler {
@@ -20,8 +19,6 @@ pub struct Compiler {
     pub sources: Sources,
     /// The conditions of the kinks in the equations, inner ones first.
     kinks: Vec<Id>,
-    /// The arguments of functions that can be flat to the last digit and then rise.
-    bumps: Vec<Id>,
     solution: Option<Solution>,
 }
 
@@ -31,7 +28,7 @@ pub struct Shared(Arc<Mutex<Compiler>>);
 
 impl Shared {
     pub fn new(derived: Derived, sources: Sources) -> Shared {
-        let mut compiler = Compiler { derived, sources, kinks: Vec::new(), bumps: Vec::new(), solution: None };
+        let mut compiler = Compiler { derived, sources, kinks: Vec::new(), solution: None };
         let derived = &compiler.derived;
         let roots = compiler.closed_loop(
             &[
@@ -41,30 +38,17 @@ impl Shared {
                 &derived.biases,
                 &[derived.model.lagrangian()],
                 &derived.model.state_rates,
+                &compiler.gaps(),
             ]
             .concat(),
         );
-        let events: Vec<Id> = compiler.derived.model.events.iter().map(|event| event.function).collect();
-        let events = compiler.closed_loop(&events);
         let graph = &*compiler.derived.graph();
-        let kinked =
-            |roots: &[Id]| graph.reach(roots, |id| graph.uses(id, Uses::KINK)).into_iter().map(|id| graph.node(id));
-        // Where an event's function is flat, nothing else tells that it is about to move.
-        let flat = |node: &Node| match *node {
-            Node::Pick(_, a, b) => !graph.uses(a, Uses::VARYING) || !graph.uses(b, Uses::VARYING),
-            _ => false,
-        };
-        let conditions = kinked(&roots).chain(kinked(&events).filter(flat)).filter_map(Node::kink);
-        let arguments = graph
-            .reach(&[&roots[..], &events].concat(), |id| graph.uses(id, Uses::VARYING))
-            .into_iter()
-            .filter_map(|id| {
-                if let Node::Apply(Fun::Exp | Fun::Tanh | Fun::Cosh, a) = graph.node(id) { Some(a) } else { None }
-            });
-        let watched = |ids: BTreeSet<Id>| {
-            ids.into_iter().filter(|&id| graph.uses(id, Uses::VARYING) && !graph.uses(id, Uses::FORCE)).collect()
-        };
-        (compiler.kinks, compiler.bumps) = (watched(conditions.collect()), watched(arguments.collect()));
+        let kinked = graph.reach(&roots, |id| graph.uses(id, Uses::KINK)).into_iter().map(|id| graph.node(id));
+        let moves = |&id: &Id| graph.uses(id, Uses::VARYING) && !graph.uses(id, Uses::FORCE);
+        let mut kinks: Vec<Id> = kinked.filter_map(Node::kink).filter(moves).collect();
+        kinks.sort_unstable();
+        kinks.dedup();
+        compiler.kinks = kinks;
         Shared(Arc::new(Mutex::new(compiler)))
     }
 
@@ -164,10 +148,10 @@ impl Compiler {
             events: model
                 .events
                 .iter()
-                .map(|event| EventInfo {
-                    name: event.name.clone(),
-                    stops: event.stops,
-                    conditions: event.conditions.len(),
+                .scan(0, |count, event| {
+                    let (name, conditions) = (event.name.clone(), event.conditions.len());
+                    *count += conditions;
+                    Some(EventInfo { name, stops: event.stops, first_condition: *count - conditions, conditions })
                 })
                 .collect(),
             kinks: self
@@ -175,7 +159,6 @@ impl Compiler {
                 .iter()
                 .map(|condition| place(*context.kinks.get(condition).unwrap_or(&anywhere)))
                 .collect(),
-            bumps: self.bumps.len(),
             start: model.start.iter().map(|item| StartItem { kind: item.kind, place: place(item.span) }).collect(),
             start_time: model.start_time,
             claims: model.claims.iter().filter_map(claim).collect(),
@@ -184,7 +167,6 @@ impl Compiler {
                 .iter()
                 .map(|drawing| Drawing { shape: drawing.shape, values: drawing.values.len(), spatial: drawing.spatial })
                 .collect(),
-            events_need_forces: model.events.iter().any(|event| context.graph.uses(event.function, Uses::FORCE)),
         }
     }
 
@@ -205,17 +187,24 @@ impl Compiler {
 
     /// The shortest steps of the positions and of the velocities that meet the held rows to first order.
     pub fn projection(&mut self) -> Vec<Id> {
+        self.projection_in(&vec![Id::ONE; self.derived.model.size()])
+    }
+
+    /// The same, with each coordinate measured in its unit.
+    fn projection_in(&mut self, units: &[Id]) -> Vec<Id> {
         let (n, masks, gaps) = (self.derived.model.size(), self.derived.masks(), self.gaps());
         let holonomic = self.derived.model.constraints.iter().map(|row| row.holonomic);
         let on_positions: Vec<Id> =
             masks.iter().zip(holonomic).map(|(&mask, holonomic)| if holonomic { mask } else { Id::ZERO }).collect();
         let graph = self.derived.model.graph();
+        let in_units = |row: &Sparse| row.iter().map(|(&j, &entry)| (j, graph.mul(entry, units[j]))).collect();
+        let gradients: Vec<Sparse> = self.derived.gradients.iter().map(in_units).collect();
         let (mut roots, mut healths) = (Vec::new(), Vec::new());
         for (masks, errors) in [(&on_positions, &gaps), (&masks, &self.derived.rates)] {
-            let factors = Factors::of_projection(graph, n, &self.derived.gradients, masks);
+            let factors = Factors::of_projection(graph, n, &gradients, masks);
             let right = vec![Id::ZERO; n].into_iter().chain(errors.iter().map(|&error| graph.neg(error))).collect();
             let step = factors.as_ref().map_or(vec![graph.recip(Id::ZERO); n], |factors| factors.solve(graph, right));
-            roots.extend(&step[..n]);
+            roots.extend(step.iter().zip(units).map(|(&part, &unit)| graph.mul(part, unit)));
             healths
                 .push(factors.map_or((Id::ZERO, Id::ZERO), |factors| (factors.health(graph), factors.strength(graph))));
         }
@@ -236,12 +225,16 @@ impl Compiler {
                 [self.with_sizes(self.gaps()), self.with_sizes(self.derived.rates.clone())].concat()
             }
             Quantity::Projection if model.constraints.is_empty() => Vec::new(),
-            Quantity::Projection => self.projection(),
+            Quantity::Projection => {
+                let units: Vec<Id> = (0..model.size()).map(|i| self.graph().symbol(Symbol::Unit(i))).collect();
+                self.projection_in(&units)
+            }
             Quantity::Conditions => model.events.iter().flat_map(|event| event.conditions.clone()).collect(),
             Quantity::Restitution => model.constraints.iter().map(|row| row.restitution).collect(),
             Quantity::Outputs => model.outputs.iter().map(|output| output.1).collect(),
             Quantity::Assumptions => model.assumptions.clone(),
             Quantity::Energy => vec![self.derived.energy()],
+            Quantity::Balance => self.derived.balance().into(),
             Quantity::Power => vec![self.derived.power()],
             Quantity::Momenta => {
                 let (slopes, applied) = (self.derived.slopes(), self.derived.applied());
@@ -258,13 +251,12 @@ impl Compiler {
                     .collect()
             }
             Quantity::Scene => model.drawings.iter().flat_map(|drawing| drawing.values.clone()).collect(),
-            Quantity::Watched => {
+            Quantity::Guards => {
                 let events: Vec<Id> = model.events.iter().map(|event| event.function).collect();
                 let gaps: Vec<Id> =
                     model.constraints.iter().filter(|row| row.one_sided).map(|row| row.function).collect();
-                // The kinks and bumps have their feedback already.
-                let functions = [self.closed_loop(&events), self.kinks.clone(), gaps, self.bumps.clone()].concat();
-                self.with_sizes(functions)
+                // The kinks have their feedback already.
+                [self.closed_loop(&events), self.kinks.clone(), gaps].concat()
             }
         }
     }
@@ -278,7 +270,7 @@ impl Compiler {
         }
         let roots = self.roots(quantity);
         match quantity {
-            Quantity::Watched => lower(&self.derived.model.context.graph, &roots, self.layout(), &self.kinks),
+            Quantity::Guards => lower(&self.derived.model.context.graph, &roots, self.layout(), &self.kinks),
             Quantity::Start | Quantity::Assumptions => self.lowered(&roots, false),
             _ => self.lowered(&roots, true),
         }

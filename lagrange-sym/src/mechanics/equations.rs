@@ -1,6 +1,6 @@
 //! The equations of motion, on the graph.
 
-use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
+use crate::algebra::{Graph, Id, Node, Sparse, Symbol, Uses};
 use crate::compiling::Factors;
 use crate::model::{Model, resolve_with};
 use crate::source::refuse;
@@ -184,10 +184,39 @@ impl Derived {
         graph.sub(action, lagrangian)
     }
 
-    /// The energy's rate of change: the work of the forces, of moving constraints and of what changes `L` in time.
+    /// L without the terms that depend on no entry of the state, which have no part in the motion.
+    fn moving_lagrangian(&mut self) -> Id {
+        let (lagrangian, graph) = (self.model.lagrangian(), self.graph());
+        let moves = |graph: &Graph, id: Id| graph.uses(id, Uses::STATE);
+        let is_linear = |id: Id| match graph.node(id) {
+            Node::Mul(a, b) => moves(graph, a) != moves(graph, b),
+            node => matches!(node, Node::Add(..)) && moves(graph, id),
+        };
+        let mut kept = FxHashMap::default();
+        let part = |graph: &Graph, kept: &FxHashMap<Id, Id>, id: Id| if moves(graph, id) { *kept.get(&id).unwrap_or(&id) } else { Id::ZERO };
+        for id in graph.reach(&[lagrangian], is_linear) {
+            let rest = match graph.node(id) {
+                Node::Add(a, b) => graph.add(part(graph, &kept, a), part(graph, &kept, b)),
+                Node::Mul(a, b) if moves(graph, a) => graph.mul(part(graph, &kept, a), b),
+                Node::Mul(a, b) => graph.mul(a, part(graph, &kept, b)),
+                _ => id,
+            };
+            kept.insert(id, rest);
+        }
+        part(graph, &kept, lagrangian)
+    }
+
+    /// The energy that takes part in the motion, and Σ q̇ ∂L/∂q̇ / 2, which is T for most systems.
+    pub fn balance(&mut self) -> [Id; 2] {
+        let (velocities, lagrangian, graph) = (self.coordinates(1), self.moving_lagrangian(), &mut self.model.context.graph);
+        let action = graph.dot(&velocities, &self.momenta);
+        [graph.sub(action, lagrangian), graph.mul(Id::HALF, action)]
+    }
+
+    /// That energy's rate of change: the work of the forces, of moving constraints and of what changes `L` in time.
     pub fn power(&mut self) -> Id {
         let (velocities, multipliers, applied) = (self.coordinates(1), self.multipliers(), self.applied());
-        let (lagrangian, graph) = (self.model.lagrangian(), &mut self.model.context.graph);
+        let (lagrangian, graph) = (self.moving_lagrangian(), &mut self.model.context.graph);
         let at_rest = velocities.iter().map(|&velocity| (velocity, Id::ZERO)).collect();
         let carried = graph.substitute(&self.rates, Uses::VELOCITY, &at_rest);
         let (work, by_constraints) = (graph.dot(&applied, &velocities), graph.dot(&multipliers, &carried));

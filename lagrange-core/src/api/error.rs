@@ -1,0 +1,113 @@
+//! The one error type.
+
+use super::Motion;
+use crate::analysis::Verification;
+use crate::fault::{Fault, FaultKind};
+use lagrange_tape::Place;
+use std::fmt;
+
+/// Why a model could not be read, evaluated or run. Its message says the cause and, where it has one, shows the place.
+#[derive(Clone)]
+pub struct Error(Box<Inner>);
+
+#[derive(Clone)]
+struct Inner {
+    fault: Fault,
+    motion: Option<Motion>,
+    verification: Option<Verification>,
+}
+
+/// A place in a model's text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file, or a word for where else the text came from.
+    pub file: String,
+    /// Counts from 1.
+    pub line: usize,
+    /// Counts characters from 1.
+    pub column: usize,
+}
+
+#[doc(hidden)]
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Error {
+        Error(Box::new(Inner { fault, motion: None, verification: None }))
+    }
+}
+
+impl Error {
+    /// The model, a value or an option is at fault.
+    #[doc(hidden)]
+    pub fn input(message: impl Into<String>) -> Error {
+        Fault::input(message).into()
+    }
+
+    /// The input was in order, but the work could not be done.
+    #[doc(hidden)]
+    pub fn failed(message: impl Into<String>) -> Error {
+        Fault::failed(message).into()
+    }
+
+    #[doc(hidden)]
+    pub fn at(mut self, place: &Place) -> Error {
+        self.0.fault = self.0.fault.at(place);
+        self
+    }
+
+    pub(crate) fn with_motion(mut self, motion: Motion) -> Error {
+        self.0.motion = Some(motion);
+        self
+    }
+
+    pub(crate) fn with_verification(mut self, verification: Verification) -> Error {
+        self.0.verification = Some(verification);
+        self
+    }
+
+    /// The cause, without the lines that show the place.
+    pub fn message(&self) -> &str {
+        self.0.fault.message()
+    }
+
+    /// Where in the model's text the cause lies, if it lies there.
+    pub fn location(&self) -> Option<Location> {
+        self.0.fault.place().map(|place| Location { file: place.file.clone(), line: place.line, column: place.column })
+    }
+
+    /// Whether the model, a value or an option is at fault, rather than a run or a check having failed.
+    pub fn is_bad_input(&self) -> bool {
+        self.0.fault.kind() == FaultKind::BadInput
+    }
+
+    /// Whether the run was [cancelled](crate::Simulation::cancel_when).
+    pub fn is_cancelled(&self) -> bool {
+        self.0.fault.kind() == FaultKind::Cancelled
+    }
+
+    /// For a run that could not go on, the motion so far.
+    pub fn motion(&self) -> Option<&Motion> {
+        self.0.motion.as_ref()
+    }
+
+    /// For a failed [`verify`](crate::System::verify), the worst disagreement.
+    pub fn verification(&self) -> Option<&Verification> {
+        self.0.verification.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.message())?;
+        self.0.fault.place().iter().try_for_each(|place| write!(f, "\n{place}"))
+    }
+}
+
+/// The same as `Display`, so that an error returned from `main` is readable.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

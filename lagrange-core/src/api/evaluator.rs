@@ -1,0 +1,112 @@
+//! Accelerations for inner loops.
+
+use super::Result;
+use crate::backend::{Instance, Kernel};
+use crate::dynamics::{Dynamics, RowMode, check_lengths};
+use crate::fault;
+use crate::scale::{WEAK_PIVOT, largest};
+use crate::start::settle;
+use lagrange_tape::{Layout, Quantity};
+
+/// Computes a system's accelerations quickly, and as a rule without allocating. See [`System::evaluator`](crate::System::evaluator).
+///
+/// ```
+/// use lagrangian::{System, lagrangian};
+///
+/// let mut evaluator = lagrangian! { T = dot(x)^2/2, V = x^4/4 }.evaluator()?;
+/// let mut out = [0.0];
+/// evaluator.accelerations(0.0, &[2.0], &[0.0], &mut out)?;
+/// assert_eq!(out, [-8.0]);
+/// # Ok::<(), lagrangian::Error>(())
+/// ```
+pub struct Evaluator {
+    dynamics: Dynamics<'static>,
+    kernel: Kernel<f64>,
+    /// Whether the mode is the same at every state.
+    is_smooth: bool,
+}
+
+#[cold]
+fn check_state(layout: Layout, q: &[f64], v: &[f64]) -> fault::Result<()> {
+    let rest = if layout.states > 0 { "velocities and first-order states" } else { "coordinates" };
+    check_lengths(layout.n, "coordinates", [q.len()]).and(check_lengths(layout.n + layout.states, rest, [v.len()]))
+}
+
+impl Evaluator {
+    pub(super) fn new(instance: Instance) -> Result<Evaluator> {
+        instance.check()?;
+        let (kernel, dynamics) = (instance.kernel(Quantity::Accelerations), Dynamics::new(instance));
+        let is_smooth = dynamics.layout().kinks == 0 && dynamics.one_sided().is_empty();
+        let mut evaluator = Evaluator { dynamics, kernel, is_smooth };
+        evaluator.hold_all();
+        Ok(evaluator)
+    }
+
+    fn hold_all(&mut self) {
+        (0..self.dynamics.layout().rows).for_each(|row| self.dynamics.set_row(row, RowMode::Active));
+    }
+
+    /// A frame at any state, on the constraints or not.
+    pub(super) fn at(instance: Instance, t: f64, q: &[f64], v: &[f64]) -> Result<Dynamics<'static>> {
+        instance.check()?;
+        check_state(instance.layout(), q, v)?;
+        let mut dynamics = Dynamics::new(instance);
+        dynamics.place(t, &[q, v].concat());
+        dynamics.settle_kinks();
+        Ok(dynamics)
+    }
+
+    /// Sets the inputs from now on, as [`Run::set_inputs`](crate::Run::set_inputs) does.
+    pub fn set_inputs(&mut self, inputs: &[f64]) -> Result<()> {
+        Ok(self.dynamics.set_inputs(inputs)?)
+    }
+
+    /// Writes the accelerations at a state into `out`. First-order states follow the velocities in `v`, and their rates
+    /// follow the accelerations in `out`.
+    ///
+    /// For speed, this trusts the state to meet the constraints, and notices a singular mass matrix or a weak formula only
+    /// by a result that is not finite. [`System::accelerations`](crate::System::accelerations) checks all three.
+    #[inline]
+    pub fn accelerations(&mut self, t: f64, q: &[f64], v: &[f64], out: &mut [f64]) -> Result<()> {
+        let (layout, frame) = (self.dynamics.layout(), &mut self.dynamics.frame_mut()[..]);
+        if q.len() != layout.n || v.len() != layout.n + layout.states || out.len() != v.len() {
+            return Ok(check_state(layout, q, v).and(check_state(layout, q, out))?);
+        }
+        let (positions, rest) = frame[..=layout.time()].split_at_mut(layout.n);
+        // `black_box` keeps these short loops from becoming calls of `memcpy`, whose wide stores stall the kernel's loads.
+        for ((position, velocity), (&q, &v)) in positions.iter_mut().zip(&mut *rest).zip(q.iter().zip(v)) {
+            (*position, *velocity) = (q, v);
+            std::hint::black_box(());
+        }
+        if layout.states > 0 {
+            rest[layout.n..v.len()].copy_from_slice(&v[layout.n..]);
+        }
+        rest[v.len()] = t;
+        let results = self.kernel.call(frame);
+        let mut nan_unless_finite = 0.0;
+        for (target, &result) in out.iter_mut().zip(results) {
+            *target = result;
+            nan_unless_finite += result * 0.0;
+            std::hint::black_box(());
+        }
+        let is_regular = layout.rows == 0 || results[results.len() - 1] > WEAK_PIVOT;
+        if nan_unless_finite == 0.0 && is_regular && self.is_smooth { Ok(()) } else { self.with_mode(out) }
+    }
+
+    #[cold]
+    fn with_mode(&mut self, out: &mut [f64]) -> Result<()> {
+        let dynamics = &mut self.dynamics;
+        dynamics.settle_kinks();
+        let is_plain = dynamics.layout().rows == 0 && largest(dynamics.accelerate()).is_finite();
+        let settled = if is_plain { Ok(()) } else { settle(dynamics, None) };
+        out.copy_from_slice(&dynamics.frame().unknowns()[..out.len()]);
+        self.hold_all();
+        Ok(settled?)
+    }
+}
+
+impl std::fmt::Debug for Evaluator {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Evaluator").field(self.dynamics.instance()).finish()
+    }
+}

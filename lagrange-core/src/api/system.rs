@@ -1,0 +1,178 @@
+//! What every system can do, whether it comes from the macro or from a file.
+
+use super::{Error, Evaluator, Result, Simulation};
+use crate::analysis::{Verification, check_motion_claims, verify};
+use crate::backend::Instance;
+use crate::dynamics::{Digits, State};
+use crate::linear::Matrix;
+use crate::scale::largest;
+use lagrange_tape::{Evidence, Quantity, short};
+
+#[doc(hidden)]
+pub trait Sealed {}
+
+/// A mechanical system with values for its parameters: what `lagrangian!` makes, and a `Model`.
+///
+/// Only those implement it. Slices of coordinates `q` and velocities `v` are in the order of
+/// [`coordinates`](System::coordinates), and first-order [`states`](System::states) follow the velocities in `v`.
+/// Inputs have their defaults unless a method says otherwise.
+///
+/// ```
+/// use lagrangian::{System, lagrangian};
+///
+/// let (m, k) = (2.0, 8.0);
+/// let spring = lagrangian! { T = m/2*dot(x)^2, V = k/2*x^2 };
+/// assert_eq!(spring.equations(), "ddot(x) = -k*x/m");
+/// assert_eq!(spring.energy(0.0, &[1.0], &[1.0])?, 5.0);
+/// spring.verify(|_t, q, _v| [-k / m * q[0]])?;
+/// # Ok::<(), lagrangian::Error>(())
+/// ```
+pub trait System: Sealed {
+    #[doc(hidden)]
+    fn instance(&self) -> Instance;
+
+    /// The ASCII names of the coordinates, in order.
+    fn coordinates(&self) -> Vec<String> {
+        self.instance().description().coordinates.clone()
+    }
+
+    /// The ASCII names of the first-order states, in order.
+    fn states(&self) -> Vec<String> {
+        self.instance().description().states.clone()
+    }
+
+    /// The ASCII names and the values of the parameters, in order. One without a value is not a number.
+    fn parameters(&self) -> Vec<(String, f64)> {
+        let instance = self.instance();
+        instance.description().parameters.iter().cloned().zip(instance.values().iter().copied()).collect()
+    }
+
+    /// The ASCII names of the inputs, in order.
+    fn inputs(&self) -> Vec<String> {
+        self.instance().description().inputs.clone()
+    }
+
+    /// The ASCII names of the outputs, in order.
+    fn outputs(&self) -> Vec<String> {
+        self.instance().description().outputs.clone()
+    }
+
+    /// The equations of motion and the constraints, one to a line, in the model language.
+    ///
+    /// They are simplified for parameters with the signs of their defaults, and positive ones where there is none.
+    fn equations(&self) -> String {
+        let [text, _] = self.instance().program().equations();
+        text
+    }
+
+    /// The same as [`equations`](System::equations), in LaTeX.
+    fn equations_latex(&self) -> String {
+        let [_, latex] = self.instance().program().equations();
+        latex
+    }
+
+    /// Begins to set up a run, from the model's `initial`.
+    fn simulate<'a>(&self) -> Simulation<'a> {
+        Simulation::new(self.instance())
+    }
+
+    /// The system at this time and state, which must meet the constraints.
+    fn state(&self, t: f64, q: &[f64], v: &[f64]) -> Result<State> {
+        self.simulate().start_time(t).start(q, v).initial_state()
+    }
+
+    /// The accelerations at a state. For many states, an [`evaluator`](System::evaluator) is far quicker.
+    fn accelerations(&self, t: f64, q: &[f64], v: &[f64]) -> Result<Vec<f64>> {
+        Ok(self.state(t, q, v)?.accelerations().into())
+    }
+
+    /// The multipliers of the constraints at a state.
+    fn multipliers(&self, t: f64, q: &[f64], v: &[f64]) -> Result<Vec<f64>> {
+        Ok(self.state(t, q, v)?.multipliers().into())
+    }
+
+    /// Σ q̇ ∂L/∂q̇ − L at a state.
+    fn energy(&self, t: f64, q: &[f64], v: &[f64]) -> Result<f64> {
+        let energy = Evaluator::at(self.instance(), t, q, v)?.get_checked(Quantity::Energy)[0];
+        if energy.is_finite() { Ok(energy) } else { Err(Error::failed("the energy is not finite at this state")) }
+    }
+
+    /// ∂²L/∂q̇² at a state.
+    fn mass_matrix(&self, t: f64, q: &[f64], v: &[f64]) -> Result<Matrix> {
+        let mut dynamics = Evaluator::at(self.instance(), t, q, v)?;
+        dynamics.set_digits(Digits::Checked);
+        let mass = Matrix::new(&dynamics.mass_matrix());
+        if largest(mass.as_slice()).is_finite() {
+            Ok(mass)
+        } else {
+            Err(Error::failed("the mass matrix is not finite at this state"))
+        }
+    }
+
+    /// Computes accelerations in an inner loop: it has done the work on the parameters once.
+    fn evaluator(&self) -> Result<Evaluator> {
+        Evaluator::new(self.instance())
+    }
+
+    /// Holds the system against a derivation by hand, at scattered states and along the motion from `initial`.
+    ///
+    /// `by_hand` takes `t`, `q` and `v`, and gives the accelerations, perhaps followed by the multipliers. One-sided
+    /// constraints count as held. A disagreement is an error that names the coordinate and the worst state.
+    fn verify<A: AsRef<[f64]>>(&self, by_hand: impl Fn(f64, &[f64], &[f64]) -> A) -> Result<Verification>
+    where
+        Self: Sized,
+    {
+        match verify(self.instance(), &|t, q, v| by_hand(t, q, v).as_ref().into())? {
+            (verification, None) => Ok(verification),
+            (verification, Some(fault)) => Err(Error::from(fault).with_verification(verification)),
+        }
+    }
+
+    /// Integrates to check the claims `along motion` and `at` an event, which the compiler cannot. The first that is
+    /// not confirmed is the error.
+    fn check_motion_claims(&self) -> Result<()> {
+        let instance = self.instance();
+        let verdicts = check_motion_claims(&instance);
+        verdicts.iter().zip(&instance.description().claims).try_for_each(|(verdict, claim)| match verdict {
+            Evidence::Agrees { .. } => Ok(()),
+            Evidence::Undecided(reason) => {
+                Err(Error::failed(format!("this claim is undecided: {reason}")).at(&claim.place))
+            }
+            Evidence::Wrong { frame, sides: [left, right], .. } => {
+                let (time, left, right) = (
+                    short(frame[instance.layout().time()], 6),
+                    short(*left, 9),
+                    short(*right, 9),
+                );
+                Err(Error::failed(format!(
+                    "this claim is wrong: at t = {time} the left side is {left} and the right side {right}"
+                ))
+                .at(&claim.place))
+            }
+        })
+    }
+}
+
+impl Sealed for Instance {}
+
+impl System for Instance {
+    fn instance(&self) -> Instance {
+        self.clone()
+    }
+}
+
+impl<S: System + ?Sized> Sealed for &S {}
+
+impl<S: System + ?Sized> System for &S {
+    fn instance(&self) -> Instance {
+        S::instance(self)
+    }
+}
+
+impl<S: System + ?Sized> Sealed for Box<S> {}
+
+impl<S: System + ?Sized> System for Box<S> {
+    fn instance(&self) -> Instance {
+        S::instance(self)
+    }
+}

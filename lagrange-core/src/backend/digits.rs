@@ -1,0 +1,163 @@
+//! A formula's weakness is not the model's: where a value exists, it is found.
+//!
+//! Interval arithmetic tells whether a result may have lost its digits or overflowed. If so, the tape is run again in
+//! ever more digits until the error bound is small. Where it is undefined, its limit is looked for.
+
+use super::precise::Precise;
+use super::{Kernel, Routine};
+use crate::scale::{ASIDE, HALF_DIGITS, LOST_DIGITS, largest};
+use dashu_int::Word;
+use lagrange_tape::{Code, Dual, Interval, Random, Real, Tape};
+use std::sync::Arc;
+
+/// How far from a singular point its limit is looked for, as powers of 2 of each value's size.
+const OFFSETS: [i32; 2] = [-80, -100];
+
+/// What is to be evaluated.
+struct Request<'a> {
+    setup: &'a Code,
+    body: &'a Code,
+    parameters: &'a [f64],
+    frame: &'a [f64],
+    /// The frame's entries below this vary continuously.
+    moving: usize,
+    /// For slopes in place of values, each entry's rate.
+    rates: Option<&'a [f64]>,
+}
+
+impl Request<'_> {
+    /// The outputs, and whether more digits would not change them.
+    fn with_words<const WORDS: usize>(&self, offset: f64) -> (Vec<f64>, bool) {
+        let mut random = Random::new(3);
+        let mut aside = |value: f64, moves: bool| {
+            let size = if value == 0.0 { 1.0 } else { value.abs() };
+            Precise::<WORDS>::exactly(if moves { offset * size * random.between(0.5, 1.5) } else { 0.0 })
+        };
+        let parameters: Vec<_> = self.parameters.iter().map(|&value| Precise::splat(value) + aside(value, true)).collect();
+        let frame = self.frame.iter().enumerate().map(|(i, &value)| Precise::exactly(value) + aside(value, i < self.moving));
+        let fixed = self.setup.evaluate(&[], &parameters);
+        let outputs = match self.rates {
+            None => self.body.evaluate(&frame.collect::<Vec<_>>(), &fixed),
+            Some(rates) => {
+                let frame: Vec<_> = frame.zip(rates).map(|(value, &rate)| Dual { value, slope: Precise::exactly(rate) }).collect();
+                let fixed: Vec<_> = fixed.into_iter().map(Dual::constant).collect();
+                // A slope beside a value that is undefined means nothing.
+                let slope = |out: Dual<Precise<WORDS>>| if out.value.magnitude().is_nan() { out.value } else { out.slope };
+                self.body.evaluate(&frame, &fixed).into_iter().map(slope).collect()
+            }
+        };
+        // Terms that cancel exactly never get digits of their own. They are done once they are far below all else.
+        let has_digits = |out: &Precise<WORDS>| out.error() <= out.magnitude() - 60.0 || out.error() == f64::NEG_INFINITY;
+        let floor = outputs.iter().filter(|out| has_digits(out)).map(|out| out.magnitude() - 220.0).fold(-1100.0, f64::max);
+        let settled = outputs.iter().all(|out| has_digits(out) || out.error() < floor && !out.magnitude().is_nan());
+        (outputs.into_iter().map(Precise::to_f64).collect(), settled)
+    }
+
+    fn at(&self, offset: f64) -> Vec<f64> {
+        const WORD: usize = Word::BITS as usize;
+        let mut found = self.with_words::<{ 320 / WORD }>(offset);
+        if !found.1 {
+            found = self.with_words::<{ 1280 / WORD }>(offset);
+        }
+        // A divisor that is zero in so many digits is zero.
+        if !found.1 && (offset != 0.0 || !largest(&found.0).is_nan()) {
+            found = self.with_words::<{ 3840 / WORD }>(offset);
+        }
+        found.0
+    }
+
+    fn outputs(&self) -> Vec<f64> {
+        let mut outputs = self.at(0.0);
+        if largest(&outputs).is_nan() {
+            let around = OFFSETS.map(|power| [1.0, -1.0].map(|side| self.at(side * 2f64.powi(power))));
+            for (k, output) in outputs.iter_mut().enumerate().filter(|output| output.1.is_nan()) {
+                let [outer, inner] = around.each_ref().map(|sides| sides.each_ref().map(|side| side[k]));
+                *output = limit(outer, inner);
+            }
+        }
+        outputs
+    }
+}
+
+/// From the values on both sides at two distances. A side where the function is undefined does not count.
+fn limit(outer: [f64; 2], inner: [f64; 2]) -> f64 {
+    let value = inner[0].max(inner[1]);
+    let size = |sides: [f64; 2]| sides[0].abs().max(sides[1].abs());
+    if !outer.iter().chain(&inner).any(|other| (other - value).abs() > HALF_DIGITS * value.abs()) {
+        value
+    } else if size(inner) < size(outer) / 256.0 {
+        0.0
+    } else {
+        f64::NAN
+    }
+}
+
+/// The outputs in full precision. They are not numbers where they have neither a value nor a limit.
+pub fn precisely(setup: &Code, body: &Code, parameters: &[f64], frame: &[f64], moving: usize) -> Vec<f64> {
+    Request { setup, body, parameters, frame, moving, rates: None }.outputs()
+}
+
+/// Mends what a tape has given in `f64`.
+#[derive(Clone)]
+pub struct Checker {
+    tape: Arc<Tape>,
+    parameters: Arc<[f64]>,
+    moving: usize,
+    bounds: Kernel<Dual<Interval>>,
+}
+
+impl Checker {
+    /// The frame's entries below `moving` vary continuously.
+    pub fn new(routine: &Routine, parameters: &Arc<[f64]>, moving: usize) -> Checker {
+        let bounds = Kernel::new(routine, parameters);
+        Checker { tape: routine.tape().clone(), parameters: parameters.clone(), moving, bounds }
+    }
+
+    fn enclose(&mut self, frame: &[f64], mut rate: impl FnMut(usize, f64) -> f64) -> Vec<Dual<Interval>> {
+        let entry = |(i, &value): (usize, &f64)| Dual {
+            // A length of exactly 0 takes a stand-in, which would go unnoticed.
+            value: Interval::around(value, if value == 0.0 && i < self.moving { ASIDE * ASIDE } else { 0.0 }),
+            slope: Interval::point(rate(i, value)),
+        };
+        let frame: Vec<_> = frame.iter().enumerate().map(entry).collect();
+        self.bounds.call(&frame).to_vec()
+    }
+
+    /// Replaces the doubtful outputs. Gives whether any changed by more than its `harmless` error.
+    fn replace(&self, frame: &[f64], rates: Option<&[f64]>, out: &mut [f64], doubtful: &[bool], harmless: &[f64]) -> bool {
+        if !doubtful.contains(&true) {
+            return false;
+        }
+        let Checker { tape, parameters, moving, .. } = self;
+        let found = Request { setup: &tape.setup, body: &tape.body, parameters, frame, moving: *moving, rates }.outputs();
+        let mut changed = false;
+        for (k, (plain, precise)) in out.iter_mut().zip(found).enumerate().filter(|entry| entry.1.1.is_finite()) {
+            changed |= !((*plain - precise).abs() <= LOST_DIGITS * precise.abs() + harmless.get(k).unwrap_or(&0.0));
+            *plain = precise;
+        }
+        changed
+    }
+
+    /// Terms that cancel are no weakness if rounding the state would change the result as much. Neither is an error below
+    /// an output's `harmless` one, if it has that. Gives whether a weakness was found.
+    pub fn mend_values(&mut self, frame: &[f64], out: &mut [f64], harmless: &[f64]) -> bool {
+        let (moving, mut random) = (self.moving, Random::new(1));
+        let bounds = self.enclose(frame, |i, value| if i < moving { value * random.between(-1.0, 1.0) } else { 0.0 });
+        let is_doubtful = |(k, (plain, bounds)): (usize, (&f64, &Dual<Interval>))| {
+            let allowed = LOST_DIGITS * (bounds.value.size().low + bounds.slope.size().low) + harmless.get(k).unwrap_or(&0.0);
+            !bounds.value.is_undefined() && !(bounds.value.width() <= allowed + 1e20 * ASIDE * ASIDE && plain.is_finite())
+        };
+        let doubtful: Vec<bool> = out.iter().zip(&bounds).enumerate().map(is_doubtful).collect();
+        self.replace(frame, None, out, &doubtful, harmless)
+    }
+
+    pub fn mend_slopes(&mut self, frame: &[f64], rates: &[f64], out: &mut [f64]) {
+        let bounds = self.enclose(frame, |i, _| rates[i]);
+        let sure = bounds.iter().map(|bounds| bounds.slope.size().low).fold(0.0, f64::max);
+        let is_doubtful = |(plain, bounds): (&f64, &Dual<Interval>)| {
+            !bounds.value.is_undefined() && !(bounds.slope.width() <= LOST_DIGITS * sure + 1e20 * ASIDE * ASIDE && plain.is_finite())
+        };
+        let doubtful: Vec<bool> = out.iter().zip(&bounds).map(is_doubtful).collect();
+        self.replace(frame, Some(rates), out, &doubtful, &[]);
+    }
+}

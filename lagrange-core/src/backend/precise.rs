@@ -1,0 +1,291 @@
+//! Numbers with many digits and a wide range, each with a bound on its error. The arithmetic is dashu's.
+
+use dashu_float::{FBig, round::mode::HalfEven};
+use dashu_int::ops::BitTest;
+use dashu_int::{IBig, Sign, UBig, Word};
+use dashu_ratio::RBig;
+use lagrange_tape::{Real, TINY, Unary};
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+type Float = FBig<HalfEven>;
+
+/// Beyond 2 to this power a value counts as undefined, so that no exponent overflows.
+const WIDEST: f64 = (isize::MAX >> 8) as f64;
+/// An angle beyond 2 to this power would take long to reduce, and means nothing.
+const WIDEST_ANGLE: f64 = 1024.0;
+const EXACT: f64 = f64::NEG_INFINITY;
+
+/// A number in an array, as a tape's values are copied.
+#[derive(Clone, Copy)]
+pub struct Precise<const WORDS: usize> {
+    words: [Word; WORDS],
+    exponent: isize,
+    /// `None` where it is undefined.
+    sign: Option<Sign>,
+    /// The logarithm to base 2 of the bound on its error. One that is undefined might be defined with more digits,
+    /// unless this says that it is exact.
+    error: f64,
+}
+
+/// About the logarithm to base 2 of the absolute value.
+fn magnitude(value: &Float) -> f64 {
+    let repr = value.repr();
+    if repr.significand().is_zero() { EXACT } else { repr.significand().bit_len() as f64 + repr.exponent() as f64 }
+}
+
+impl<const WORDS: usize> Precise<WORDS> {
+    /// A result may have a few bits more than was asked for.
+    const BITS: usize = WORDS * Word::BITS as usize - 8;
+
+    fn undefined(error: f64) -> Self {
+        Precise { words: [0; WORDS], exponent: 0, sign: None, error }
+    }
+
+    fn new(value: Float, error: f64) -> Self {
+        let size = magnitude(&value);
+        let (significand, exponent) = value.with_precision(Self::BITS).value().into_repr().into_parts();
+        let (sign, used) = significand.as_sign_words();
+        if size.is_finite() && size.abs() > WIDEST {
+            return Self::undefined(EXACT);
+        }
+        let mut words = [0; WORDS];
+        words[..used.len()].copy_from_slice(used);
+        Precise { words, exponent: if used.is_empty() { 0 } else { exponent }, sign: Some(sign), error }
+    }
+
+    fn rounded(value: Float, inherited: f64) -> Self {
+        let own = magnitude(&value) - Self::BITS as f64;
+        Self::new(value, own.max(inherited) + 1.0)
+    }
+
+    fn float(self) -> Option<Float> {
+        let significand = IBig::from_parts(self.sign?, UBig::from_words(&self.words));
+        Some(Float::from_parts(significand, self.exponent).with_precision(Self::BITS).value())
+    }
+
+    pub fn exactly(value: f64) -> Self {
+        let float = Some(value).filter(|value| value.is_finite()).and_then(|value| Float::try_from(value + 0.0).ok());
+        float.map_or(Self::undefined(EXACT), |float| Self::new(float, EXACT))
+    }
+
+    pub fn magnitude(self) -> f64 {
+        self.float().map_or(f64::NAN, |value| magnitude(&value))
+    }
+
+    pub fn error(self) -> f64 {
+        self.error
+    }
+
+    /// One that is within its error of zero is 0. One that is only too small for `f64` is not.
+    pub fn to_f64(self) -> f64 {
+        match (self.float(), self.magnitude()) {
+            (None, _) => f64::NAN,
+            (_, size) if size <= self.error => 0.0,
+            (Some(value), ..-1000.0) => value.sign() * f64::MIN_POSITIVE,
+            (Some(value), 1025.0..) => value.sign() * f64::INFINITY,
+            (Some(value), _) => value.to_f64().value(),
+        }
+    }
+
+    fn is_positive(self) -> bool {
+        self.sign == Some(Sign::Positive) && self.words != [0; WORDS]
+    }
+
+    /// For a value outside a function's domain, whose border is at zero.
+    fn outside(self) -> Self {
+        Self::undefined(if self.error >= self.magnitude() - 2.0 { self.error } else { EXACT })
+    }
+
+    fn with(self, other: Self, operation: impl FnOnce(Float, Float) -> Self) -> Self {
+        match (self.float(), other.float()) {
+            (Some(a), Some(b)) => operation(a, b),
+            (None, _) => self,
+            _ => other,
+        }
+    }
+
+    /// Beyond the range, its value is as good as 0 or has no use.
+    fn exp(self, x: Float) -> Self {
+        if magnitude(&x) > WIDEST.log2() - 2.0 {
+            return if self.is_positive() { Self::undefined(EXACT) } else { Self::exactly(0.0) };
+        }
+        let value = x.exp();
+        let size = magnitude(&value);
+        Self::rounded(value, self.error + size)
+    }
+}
+
+impl<const WORDS: usize> Add for Precise<WORDS> {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        self.with(other, |a, b| {
+            let (gap, lost) = (magnitude(&a) - magnitude(&b), magnitude(&a).min(magnitude(&b)));
+            let inherited = self.error.max(other.error);
+            match gap.abs() > 2.0 * Self::BITS as f64 {
+                true => Self::new(if gap > 0.0 { a } else { b }, inherited.max(lost) + 1.0),
+                false => Self::rounded(a + b, inherited),
+            }
+        })
+    }
+}
+
+impl<const WORDS: usize> Sub for Precise<WORDS> {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        self + -other
+    }
+}
+
+impl<const WORDS: usize> Mul for Precise<WORDS> {
+    type Output = Self;
+    fn mul(self, other: Self) -> Self {
+        self.with(other, |a, b| {
+            let inherited = (self.error + magnitude(&b).max(other.error)).max(other.error + magnitude(&a));
+            Self::rounded(a * b, inherited)
+        })
+    }
+}
+
+impl<const WORDS: usize> Div for Precise<WORDS> {
+    type Output = Self;
+    fn div(self, other: Self) -> Self {
+        self.with(other, |a, b| {
+            let (top, bottom) = (magnitude(&a), magnitude(&b));
+            if other.error >= bottom - 2.0 {
+                return other.outside();
+            }
+            Self::rounded(a / b, self.error.max(other.error + top - bottom) - bottom + 2.0)
+        })
+    }
+}
+
+impl<const WORDS: usize> Neg for Precise<WORDS> {
+    type Output = Self;
+    fn neg(self) -> Self {
+        Precise { sign: self.sign.map(|sign| -sign), ..self }
+    }
+}
+
+impl<const WORDS: usize> Real for Precise<WORDS> {
+    /// The number that a tape's constant or a parameter stands for: π, or the simplest fraction that rounds to it.
+    fn splat(value: f64) -> Self {
+        match value.abs() {
+            std::f64::consts::PI => Self::rounded(Float::pi(Self::BITS), EXACT) * Self::exactly(value.signum()),
+            // A length of 0 is then singular, and its limit is looked for.
+            TINY => Self::exactly(0.0),
+            size if !size.is_finite() || (size * 1024.0).fract() == 0.0 => Self::exactly(value),
+            _ => {
+                let (top, bottom) = RBig::simplest_from_f64(value).unwrap_or_default().into_parts();
+                Self::new(Float::from(top), EXACT) / Self::new(Float::from(bottom), EXACT)
+            }
+        }
+    }
+
+    fn fma(self, b: Self, c: Self) -> Self {
+        self * b + c
+    }
+
+    fn pick(self, above: Self, otherwise: Self) -> Self {
+        if self.is_positive() { above } else { otherwise }
+    }
+
+    fn lesser(self, other: Self) -> Self {
+        (other - self).pick(self, other)
+    }
+
+    fn greater(self, other: Self) -> Self {
+        (self - other).pick(self, other)
+    }
+
+    fn sin_cos(self) -> (Self, Self) {
+        match self.float().map(|x| (magnitude(&x), x)) {
+            None => (self, self),
+            Some((EXACT, _)) => (self, Precise { error: self.error, ..Self::exactly(1.0) }),
+            Some((WIDEST_ANGLE.., _)) => (Self::undefined(EXACT), Self::undefined(EXACT)),
+            Some((_, x)) => {
+                let (sine, cosine) = x.sin_cos();
+                (Self::rounded(sine, self.error), Self::rounded(cosine, self.error))
+            }
+        }
+    }
+
+    fn unary(self, kind: Unary) -> Self {
+        let Some(x) = self.float() else { return self };
+        let (size, one, half) = (magnitude(&x), Self::exactly(1.0), Self::exactly(0.5));
+        match kind {
+            Unary::Neg => -self,
+            Unary::Abs => self.pick(self, -self),
+            Unary::Sqrt if size == EXACT => Precise { error: self.error / 2.0, ..self },
+            Unary::Sqrt | Unary::Ln if !self.is_positive() => self.outside(),
+            Unary::Sqrt => Self::rounded(x.sqrt(), self.error - size / 2.0),
+            Unary::Ln => Self::rounded(x.ln(), self.error - size + 1.0),
+            Unary::Sin => self.sin_cos().0,
+            Unary::Cos => self.sin_cos().1,
+            Unary::Tan => self.sin_cos().0 / self.sin_cos().1,
+            Unary::Asin => self.angle((one - self * self).unary(Unary::Sqrt)),
+            Unary::Acos => (one - self * self).unary(Unary::Sqrt).angle(self),
+            Unary::Atan => self.angle(one),
+            Unary::Exp => self.exp(x),
+            Unary::Sinh | Unary::Tanh if size == EXACT => self,
+            Unary::Sinh => half * (self.unary(Unary::Exp) - (-self).unary(Unary::Exp)),
+            Unary::Cosh => half * (self.unary(Unary::Exp) + (-self).unary(Unary::Exp)),
+            Unary::Tanh => {
+                let fading = (-(self + self).unary(Unary::Abs)).unary(Unary::Exp);
+                self.pick(one - fading, fading - one) / (one + fading)
+            }
+        }
+    }
+
+    fn power(self, exponent: Self) -> Self {
+        let plain = exponent.to_f64();
+        match self.magnitude() {
+            _ if plain == 0.0 => Self::exactly(1.0),
+            EXACT if plain > 0.0 => Precise { error: self.error * plain, ..self },
+            _ if self.is_positive() || plain.fract() != 0.0 => (exponent * self.unary(Unary::Ln)).unary(Unary::Exp),
+            _ => Self::exactly((-1f64).powf(plain)) * (exponent * (-self).unary(Unary::Ln)).unary(Unary::Exp),
+        }
+    }
+
+    fn angle(self, x: Self) -> Self {
+        self.with(x, |height, width| {
+            let (error, radius) = (self.error.max(x.error), magnitude(&height).max(magnitude(&width)));
+            let steepness = magnitude(&height) - magnitude(&width);
+            let half_turn = || Self::splat(std::f64::consts::PI) * Self::exactly(if (-self).is_positive() { -1.0 } else { 1.0 });
+            match steepness / Self::BITS as f64 {
+                _ if error >= radius - 2.0 => Self::undefined(error),
+                ..-1.0 if x.is_positive() => self / x,
+                ..-1.0 => half_turn() + self / x,
+                1.0.. => half_turn() * Self::exactly(0.5) - x / self,
+                _ => Self::rounded(height.atan2(&width), error - radius + 1.0),
+            }
+        })
+    }
+
+    fn chain(self, other: Self) -> Self {
+        let is_nothing = |factor: Self| factor.magnitude() == EXACT && factor.error == EXACT;
+        if is_nothing(self) || is_nothing(other) { Self::exactly(0.0) } else { self * other }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use lagrange_tape::{Binary, Random};
+
+    #[test]
+    fn every_operation_agrees_with_f64_where_that_is_sound() {
+        use {Binary::*, Unary::*};
+        let mut random = Random::new(1);
+        for _ in 0..300 {
+            let [a, b] = [0; 2].map(|_| random.between(-3.0, 3.0)).map(|x| if x.abs() > 2.0 { (x - 2.0).trunc() } else { x });
+            let [x, y] = [a, b].map(|value| Precise::<4>::exactly(value));
+            let unary = [Neg, Abs, Sqrt, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Exp, Ln];
+            let unary = unary.map(|kind| (a.unary(kind), x.unary(kind)));
+            let binary = [Add, Sub, Mul, Div, Min, Max, Pow, Atan2].map(|kind| ((a + 0.0).binary(kind, b), x.binary(kind, y)));
+            for (k, (want, got)) in unary.into_iter().chain(binary).enumerate().filter(|_| a != 0.0 || b != 0.0) {
+                let fits = if want.is_finite() { (got.to_f64() - want).abs() <= 1e-14 * want.abs() } else { got.to_f64().is_nan() };
+                assert!(fits, "operation {k} of {a}, {b}: {} for {want}", got.to_f64());
+            }
+        }
+    }
+}

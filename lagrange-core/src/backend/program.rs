@@ -1,0 +1,186 @@
+//! A compiled model with the fastest code that there is for each of its tapes.
+
+use super::{Kernel, Native, Number, Routine};
+use crate::fault::{Fault, Result};
+use lagrange_tape::{Code, Compiled, Description, Layout, Op, Quantity, Scrutiny, SharpTerms, Sharpness, Tape};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// The code for one guard alone, so that finding its crossing costs nothing for the others.
+pub struct Slice {
+    /// It reads the outputs of the whole tape's setup.
+    pub code: Code,
+    pub sharp: SharpTerms,
+    pub inputs: Vec<usize>,
+}
+
+pub struct Program {
+    compiled: Compiled,
+    layout: Layout,
+    /// For the accelerations and the projection.
+    natives: [Native; 2],
+    jit: bool,
+    routines: [OnceLock<Routine>; Quantity::ALL.len()],
+    /// Taylor coefficients, by order.
+    series: Mutex<BTreeMap<usize, Option<Arc<Routine>>>>,
+    slices: OnceLock<Vec<OnceLock<Slice>>>,
+    sampled: OnceLock<Vec<usize>>,
+    sharp: OnceLock<Vec<(Routine, Vec<Sharpness>)>>,
+}
+
+impl Program {
+    /// `jit` allows machine code, where the build and the machine allow it too.
+    pub fn new(compiled: Compiled, natives: [Native; 2], jit: bool) -> Arc<Program> {
+        let (layout, (routines, series, slices, sampled, sharp)) = (compiled.description.layout(), Default::default());
+        Arc::new(Program { compiled, layout, natives, jit, routines, series, slices, sampled, sharp })
+    }
+
+    pub(crate) fn tape(&self, quantity: Quantity) -> &Tape {
+        self.compiled.tape(quantity)
+    }
+
+    pub(crate) fn equations(&self) -> [String; 2] {
+        self.compiled.equations()
+    }
+
+    pub(crate) fn allows_jit(&self) -> bool {
+        self.jit
+    }
+
+    /// Whether a quantity is zero whatever the state.
+    pub(crate) fn vanishes(&self, quantity: Quantity) -> bool {
+        self.tape(quantity).body.ops == [Op::Number(0.0)]
+    }
+
+    pub(crate) fn routine(&self, quantity: Quantity) -> &Routine {
+        use Quantity::*;
+        self.routines[quantity as usize].get_or_init(|| {
+            let native = [Accelerations, Projection].iter().position(|&hot| hot == quantity).map(|k| self.natives[k]);
+            let each_step = matches!(quantity, Accelerations | Projection | Momenta | Energy | Balance | Power);
+            Routine::new(self.compiled.tape(quantity).clone(), native.unwrap_or_default(), self.jit && each_step)
+        })
+    }
+
+    /// `None` where the series would be too long.
+    pub(crate) fn series(&self, order: usize) -> Option<Arc<Routine>> {
+        let build = || {
+            let tape = super::series::series(self.tape(Quantity::Accelerations), self.layout, order)?;
+            Some(Arc::new(Routine::new(Arc::new(tape), Native::default(), self.jit)))
+        };
+        self.series.lock().unwrap_or_else(PoisonError::into_inner).entry(order).or_insert_with(build).clone()
+    }
+
+    fn sharp_terms(&self, code: &Code, scrutiny: Scrutiny) -> SharpTerms {
+        SharpTerms::of(code, self.layout.inputs().end, self.layout.unknowns().start, scrutiny)
+    }
+
+    /// For an output of [`Quantity::Guards`].
+    pub(crate) fn slice(&self, guard: usize) -> &Slice {
+        let whole = &self.tape(Quantity::Guards).body;
+        self.slices.get_or_init(|| whole.outputs.iter().map(|_| OnceLock::new()).collect())[guard].get_or_init(|| {
+            let code = whole.slice(&[whole.outputs[guard]]);
+            Slice { sharp: self.sharp_terms(&code, Scrutiny::Fit), inputs: code.inputs().collect(), code }
+        })
+    }
+
+    /// The guards that depend on accelerations or multipliers, whose bounds would be useless.
+    pub(crate) fn guards_on_forces(&self) -> &[usize] {
+        self.sampled.get_or_init(|| {
+            let (code, mut depends) = (&self.tape(Quantity::Guards).body, Vec::new());
+            for (i, op) in code.ops.iter().enumerate() {
+                let reads = matches!(*op, Op::Input(entry) if self.layout.unknowns().contains(&(entry as usize)));
+                depends.push(reads || code.operands(i).any(|a| depends[a as usize]));
+            }
+            (0..code.outputs.len()).filter(|&guard| depends[code.outputs[guard] as usize]).collect()
+        })
+    }
+
+    /// The sharp terms of all that is only sampled within a step. They are taken before the accelerations are solved for.
+    pub(crate) fn sharp(&self) -> &[(Routine, Vec<Sharpness>)] {
+        self.sharp.get_or_init(|| {
+            let guards = self.tape(Quantity::Guards);
+            let on_forces: Vec<u32> = self.guards_on_forces().iter().map(|&guard| guards.body.outputs[guard]).collect();
+            let guards = Tape { setup: guards.setup.clone(), body: guards.body.slice(&on_forces) };
+            let routine = |tape: &Tape| {
+                let SharpTerms { code, kinds } = self.sharp_terms(&tape.body, Scrutiny::Forces);
+                let tape = Tape { setup: tape.setup.clone(), body: code };
+                (!kinds.is_empty()).then(|| (Routine::new(Arc::new(tape), Native::default(), false), kinds))
+            };
+            [self.tape(Quantity::Residual), self.tape(Quantity::Rates), &guards].into_iter().filter_map(routine).collect()
+        })
+    }
+}
+
+/// What `lagrangian!` gives as an expression: a [`System`](crate::System) with the values that it captured.
+#[derive(Clone)]
+pub struct Instance {
+    program: Arc<Program>,
+    /// One without a value is not a number.
+    parameters: Arc<[f64]>,
+}
+
+impl Instance {
+    #[doc(hidden)]
+    pub fn new(program: &Arc<Program>, parameters: &[f64]) -> Instance {
+        Instance { program: program.clone(), parameters: parameters.into() }
+    }
+
+    #[doc(hidden)]
+    pub fn description(&self) -> &Description {
+        &self.program.compiled.description
+    }
+
+    #[inline]
+    pub(crate) fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> Layout {
+        self.program.layout
+    }
+
+    pub(crate) fn values(&self) -> &Arc<[f64]> {
+        &self.parameters
+    }
+
+    pub(crate) fn set_value(&mut self, parameter: usize, value: f64) {
+        Arc::make_mut(&mut self.parameters)[parameter] = value;
+    }
+
+    pub(crate) fn kernel<T: Number>(&self, quantity: Quantity) -> Kernel<T> {
+        Kernel::new(self.program.routine(quantity), &self.parameters)
+    }
+
+    /// Refuses what cannot be evaluated.
+    pub(crate) fn check(&self) -> Result<()> {
+        let description = self.description();
+        if let Some(function) = description.functions.first() {
+            return Err(Fault::input(format!(
+                "`{function}` is an arbitrary function, so this model can be derived and checked, but not run"
+            )));
+        }
+        let lacking = description.parameters.iter().zip(&*self.parameters).filter(|entry| !entry.1.is_finite());
+        match &lacking.map(|entry| entry.0.as_str()).collect::<Vec<_>>()[..] {
+            [] => Ok(()),
+            [name] => Err(Fault::input(format!("the parameter `{name}` needs a finite value, such as `{name} = 1`"))),
+            names => Err(Fault::input(format!(
+                "the parameters `{}` need finite values, as in `params {{ {} = 1, … }}`",
+                names.join("`, `"),
+                names[0]
+            ))),
+        }
+    }
+}
+
+impl std::fmt::Debug for Instance {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut system = f.debug_struct("System");
+        self.description()
+            .parameters
+            .iter()
+            .zip(&*self.parameters)
+            .fold(&mut system, |system, (name, value)| system.field(name, value))
+            .finish()
+    }
+}

@@ -1,0 +1,172 @@
+//! Solves for the frame's unknowns: by the kernel as a rule, with pivoting where that fails, and in more digits where a
+//! formula is weak.
+
+use super::{Digits, Dynamics, RowMode};
+use crate::fault::{Fault, Result};
+use crate::linear::{Factored, Saddle, Solver, Unsolvable, range};
+use crate::scale::{NEGLIGIBLE, WEAK_PIVOT, largest};
+use lagrange_tape::Quantity;
+use nalgebra::{DMatrix, DVector};
+
+impl Dynamics<'_> {
+    /// Puts the unknowns into the frame. They are not numbers where there are none.
+    pub fn accelerate(&mut self) -> &[f64] {
+        self.solve();
+        if !self.mode.stuck.is_empty() {
+            self.slide();
+        }
+        self.frame.unknowns()
+    }
+
+    fn solve(&mut self) {
+        if !self.mode.pivots {
+            let out = self.kernels.values(Quantity::Accelerations, &self.frame, self.mode.digits);
+            let unknowns = self.frame.unknowns_mut();
+            unknowns.copy_from_slice(&out[..unknowns.len()]);
+        } else if self.solve_densely().is_err() {
+            self.frame.unknowns_mut().fill(f64::NAN);
+        }
+    }
+
+    /// The frame's entries that a saddle's columns stand for.
+    pub(super) fn saddle_entries(&self) -> Vec<usize> {
+        self.layout().accelerations().chain(self.layout().multipliers()).collect()
+    }
+
+    pub fn saddle(&mut self) -> Saddle {
+        self.frame.unknowns_mut().fill(0.0);
+        let right = -DVector::from_column_slice(self.get(Quantity::Residual));
+        Saddle::new(self.layout().n, self.jacobian(Quantity::Residual, self.saddle_entries()), right)
+    }
+
+    pub fn factor(&self, saddle: &Saddle, rows: &[usize]) -> Result<Solver> {
+        saddle.solver(rows).map_err(|cause| {
+            let Unsolvable::Singular(loose) = cause else { return Fault::failed("the accelerations are not finite") };
+            let names: Vec<&str> = loose.into_iter().map(|i| self.description().coordinates[i].as_str()).collect();
+            Fault::failed(match &names[..] {
+                [] => "the constraints are singular: they have lost their rank".into(),
+                [name] => format!("the mass matrix is singular: neither inertia nor a constraint determines `{name}`"),
+                _ => format!(
+                    "the mass matrix is singular: neither inertia nor a constraint determines `{}` one by one",
+                    names.join("`, `")
+                ),
+            })
+        })
+    }
+
+    pub(super) fn solve_densely(&mut self) -> Result<Solver> {
+        let saddle = self.saddle();
+        let solver = self.factor(&saddle, &self.mode.rows_that_are(RowMode::Active))?;
+        let solution = solver.solve(saddle.right());
+        self.saddle_entries().into_iter().zip(&solution).for_each(|(entry, &value)| self.frame[entry] = value);
+        self.refresh_rates();
+        Ok(solver)
+    }
+
+    fn refresh_rates(&mut self) {
+        let rates = self.layout().rates();
+        if !rates.is_empty() {
+            let found = self.kernels.values(Quantity::Rates, &self.frame, self.mode.digits);
+            self.frame[rates].copy_from_slice(found);
+        }
+    }
+
+    /// The sign that a stuck kink took when the accelerations were last solved for.
+    pub fn holding_sign(&self, kink: usize) -> f64 {
+        self.frame[self.layout().signs().start + kink]
+    }
+
+    /// Finds the signs that keep the motion on its stuck kinks (Filippov's rule), by Newton's method.
+    fn slide(&mut self) {
+        let (signs, first) = (self.layout().signs().start, self.description().events.len());
+        let (entries, guards): (Vec<usize>, Vec<usize>) = self.mode.stuck.iter().map(|k| (signs + k, first + k)).unzip();
+        let drift = |dynamics: &mut Self| {
+            dynamics.solve();
+            dynamics.rate(Quantity::Guards).select_rows(&guards)
+        };
+        // The signs that a rejected step left behind may be anything.
+        entries.iter().for_each(|&entry| self.frame[entry] = 0.0);
+        for _ in 0..8 {
+            let now = drift(self);
+            let mut response = DMatrix::zeros(entries.len(), entries.len());
+            for (j, &entry) in entries.iter().enumerate() {
+                self.frame[entry] += 0.25;
+                response.set_column(j, &(4.0 * (drift(self) - &now)));
+                self.frame[entry] -= 0.25;
+            }
+            let Some(change) = Factored::new(response).solve(&now) else { break };
+            entries.iter().zip(&change).for_each(|(&entry, change)| self.frame[entry] -= change);
+            if change.amax() < NEGLIGIBLE {
+                return self.solve();
+            }
+        }
+        self.frame.unknowns_mut().fill(f64::NAN);
+    }
+
+    /// Like [`Dynamics::accelerate`], but turns to more digits or to pivoting where that is needed, and says why there is
+    /// no answer.
+    pub fn accelerate_carefully(&mut self) -> Result<()> {
+        self.mode.pivots = false;
+        let is_finite = |dynamics: &mut Self| largest(dynamics.accelerate()).is_finite();
+        let finite = is_finite(self) || self.mode.digits == Digits::Plain && self.review_digits() && is_finite(self);
+        if !finite || !(self.get(Quantity::Pivot)[0] > WEAK_PIVOT) {
+            self.mode.pivots = true;
+            self.solve_densely()?;
+            if !is_finite(self) {
+                let rates = self.frame[self.layout().rates()].iter();
+                let state = self.description().states.iter().zip(rates).find(|state| !state.1.is_finite());
+                let state = state.filter(|_| largest(self.frame.accelerations()).is_finite());
+                let what = state.map_or("the accelerations are".into(), |state| format!("the rate of `{}` is", state.0));
+                return Err(Fault::failed(format!("{what} not finite")));
+            }
+        }
+        Ok(())
+    }
+
+    /// The unknowns, with the least-norm multipliers where the held rows are redundant.
+    pub fn accelerate_in_full(&mut self) {
+        self.accelerate();
+        if self.mode.has_redundant_rows() {
+            let multipliers = self.layout().multipliers();
+            let shared = self.shared_multipliers(DMatrix::from_column_slice(multipliers.len(), 1, self.frame.multipliers()));
+            self.frame[multipliers].copy_from_slice(shared.as_slice());
+            self.refresh_rates();
+        }
+    }
+
+    /// For each column of multipliers, the least ones of all held rows that exert the same force.
+    pub fn shared_multipliers(&mut self, multipliers: DMatrix<f64>) -> DMatrix<f64> {
+        let rank = self.mode.rows_that_are(RowMode::Active).len();
+        if !self.mode.has_redundant_rows() || rank == 0 {
+            return multipliers;
+        }
+        let mut held = self.gradients_in_units();
+        self.mode.rows_that_are(RowMode::Free).into_iter().for_each(|row| held.row_mut(row).fill(0.0));
+        let basis = range(&held, rank);
+        let mut shared = &basis * basis.tr_mul(&multipliers);
+        self.mode.rows_that_are(RowMode::Free).into_iter().for_each(|row| shared.row_mut(row).fill(0.0));
+        shared
+    }
+
+    pub fn set_digits(&mut self, digits: Digits) {
+        (self.mode.digits, self.kernels.was_weak) = (digits, false);
+    }
+
+    /// Errors of the accelerations and first-order rates below these will not count as a formula's weakness.
+    pub fn tolerate(&mut self, errors: Vec<f64>) {
+        self.kernels.harmless = errors;
+    }
+
+    /// Goes on checking digits only if the accelerations have needed more since the last call.
+    pub fn relax_digits(&mut self) {
+        self.set_digits(if self.kernels.was_weak { Digits::Checked } else { Digits::Plain });
+    }
+
+    /// Checks the digits from now on just if the accelerations need that here, and says whether they do.
+    pub fn review_digits(&mut self) -> bool {
+        self.set_digits(Digits::Checked);
+        self.accelerate();
+        self.relax_digits();
+        self.mode.digits == Digits::Checked
+    }
+}

@@ -1,0 +1,172 @@
+//! The constraints at a state: their gaps, which of the held ones are active, and projection onto those.
+
+use super::{Dynamics, RowMode};
+use crate::linear::independent;
+use crate::scale::{HALF_DIGITS, ROUNDING, SOUND_PIVOT, Scale, largest};
+use lagrange_tape::{Level, Quantity, Random, Real};
+use nalgebra::DMatrix;
+
+/// The outputs of [`Quantity::Constraints`], or something else for each of them.
+pub struct Gaps(Vec<f64>);
+
+impl Gaps {
+    pub fn new(values: Vec<f64>) -> Gaps {
+        Gaps(values)
+    }
+
+    /// Where a row's gap or rate stands among the outputs.
+    pub fn position(rows: usize, level: Level, row: usize) -> usize {
+        2 * level as usize * rows + row
+    }
+
+    pub fn at(&self, level: Level, row: usize) -> f64 {
+        self.0[Gaps::position(self.0.len() / 4, level, row)]
+    }
+
+    pub fn gap(&self, row: usize) -> f64 {
+        self.at(Level::Position, row)
+    }
+
+    pub fn rate(&self, row: usize) -> f64 {
+        self.at(Level::Velocity, row)
+    }
+
+    pub fn largest_term(&self, level: Level, row: usize) -> f64 {
+        self.at(level, self.0.len() / 4 + row)
+    }
+}
+
+/// The outputs of [`Quantity::Projection`].
+pub struct Projection<'o, T = f64>(pub &'o [T]);
+
+impl<'o, T: Real> Projection<'o, T> {
+    /// Newton's step of the coordinates and velocities.
+    #[inline(always)]
+    pub fn step(&self) -> &'o [T] {
+        &self.0[..self.0.len() - 3]
+    }
+
+    /// Among the active rows: near 0 where they lose rank.
+    pub fn smallest_relative_pivot(&self) -> T {
+        self.0[self.0.len() - 3]
+    }
+
+    #[inline(always)]
+    pub fn largest_gap(&self) -> T {
+        self.0[self.0.len() - 2]
+    }
+
+    /// This also falls where a single row loses its gradient. It has no scale of its own.
+    #[inline(always)]
+    pub fn smallest_pivot(&self) -> T {
+        self.0[self.0.len() - 1]
+    }
+}
+
+impl Dynamics<'_> {
+    pub fn gaps(&mut self) -> Gaps {
+        Gaps(self.get(Quantity::Constraints).into())
+    }
+
+    /// What each gap and rate is small beside, however its row is scaled.
+    pub fn gap_sizes(&mut self, scale: &Scale) -> Gaps {
+        let (gaps, mut sizes, rows) = (self.gaps(), self.sizes(Quantity::Constraints, scale), self.layout().rows);
+        for (level, row) in Level::BOTH.into_iter().flat_map(|level| (0..rows).map(move |row| (level, row))) {
+            sizes[Gaps::position(rows, level, row)] += gaps.largest_term(level, row);
+        }
+        Gaps(sizes)
+    }
+
+    pub fn projection(&mut self) -> Projection<'_> {
+        Projection(self.get(Quantity::Projection))
+    }
+
+    pub fn one_sided(&self) -> Vec<usize> {
+        (0..self.layout().rows).filter(|&row| self.description().rows[row].one_sided).collect()
+    }
+
+    /// The matrix A.
+    pub fn gradients(&mut self) -> DMatrix<f64> {
+        let layout = self.layout();
+        let first = Gaps::position(layout.rows, Level::Velocity, 0);
+        self.jacobian(Quantity::Constraints, layout.velocities()).rows(first, layout.rows).into()
+    }
+
+    pub fn gradients_in_units(&mut self) -> DMatrix<f64> {
+        self.gradients().map_with_location(|_, j, entry| entry * self.mode.units[j])
+    }
+
+    /// The lengths of the gradients a little way off, which tell a row that has lost its gradient from one that is small.
+    pub fn usual_gradients(&mut self) -> Vec<f64> {
+        let (saved, units, mut random) = (self.snapshot(), self.mode.units.clone(), Random::new(3));
+        let extent = self.frame.coordinates().iter().zip(&units).map(|(value, unit)| value.abs() / unit).fold(0.0, f64::max);
+        for (value, unit) in self.frame.iter_mut().zip(units) {
+            *value += random.between(0.01, 0.02) * unit * if extent > 0.0 { extent } else { 1.0 };
+        }
+        let nearby = self.gradients_in_units();
+        self.restore(&saved);
+        nearby.row_iter().map(|row| if row.norm().is_finite() { row.norm() } else { 0.0 }).collect()
+    }
+
+    /// Rows that mix coordinates of very different units would look dependent. Units of equal inertia mend that, unless
+    /// it is the masses that differ.
+    pub fn choose_units(&mut self) {
+        let (plain, by_inertia) = (vec![1.0; self.layout().n], self.saddle().units());
+        let set = |dynamics: &mut Self, units: Vec<f64>| {
+            dynamics.mode.units = units;
+            dynamics.mode.write(&mut dynamics.frame);
+            let (gradients, all) = (dynamics.gradients_in_units(), (0..dynamics.layout().rows).collect::<Vec<_>>());
+            independent(&gradients, &vec![0.0; all.len()], &[all], usize::MAX).len()
+        };
+        let plain_rank = set(self, plain.clone());
+        // Within this ratio, either choice keeps half the digits.
+        let differ = by_inertia.max() > 1e2 * by_inertia.min();
+        if differ && set(self, (&by_inertia / by_inertia.max()).data.into()) < plain_rank {
+            set(self, plain);
+        }
+    }
+
+    /// Holds the two-sided rows and these one-sided ones.
+    pub fn hold(&mut self, contacts: &[usize]) {
+        for row in 0..self.layout().rows {
+            let held = !self.description().rows[row].one_sided || contacts.contains(&row);
+            self.set_row(row, if held { RowMode::Active } else { RowMode::Free });
+        }
+        if self.layout().rows > 0 && !(self.projection().smallest_relative_pivot() > SOUND_PIVOT) {
+            self.choose_active(usize::MAX);
+        }
+    }
+
+    /// Makes up to `most` independent ones of the held rows active, those on positions first.
+    pub fn choose_active(&mut self, most: usize) {
+        let (gradients, usual, held) = (self.gradients_in_units(), self.usual_gradients(), self.mode.held());
+        let rows = &self.description().rows;
+        let groups = [(true, false), (true, true), (false, false)].map(|kind| {
+            held.iter().copied().filter(|&row| (rows[row].holonomic, rows[row].one_sided) == kind).collect()
+        });
+        held.iter().for_each(|&row| self.set_row(row, RowMode::Redundant));
+        independent(&gradients, &usual, &groups, most).into_iter().for_each(|row| self.set_row(row, RowMode::Active));
+    }
+
+    /// Moves the state onto the active rows by Newton's method. Gives the largest gap that is left, unless it fails.
+    pub fn project(&mut self, sizes: &[f64]) -> Option<f64> {
+        let (layout, mut before) = (self.layout(), f64::INFINITY);
+        for _ in 0..12 {
+            let found = Projection(self.kernels.values(Quantity::Projection, &self.frame, self.mode.digits));
+            let in_units = |values: &[f64]| values.iter().zip(&self.mode.units).fold(0.0, |most, (x, unit)| (x / unit).abs().max(most));
+            let (distance, extent) = (in_units(found.step()), in_units(&self.frame).max(in_units(sizes)));
+            largest(found.step()).is_finite().then_some(())?;
+            // Once the steps no longer shrink, they are rounding. The velocities' step is exact where the positions stay.
+            let is_done = distance <= 0.5 * ROUNDING * extent || distance > 0.5 * before && distance < HALF_DIGITS * extent;
+            let moved = if is_done { layout.velocities() } else { 0..layout.velocities().end };
+            let gap = found.largest_gap();
+            moved.for_each(|entry| self.frame[entry] += found.step()[entry]);
+            if is_done {
+                self.refresh_inputs();
+                return Some(gap);
+            }
+            before = distance;
+        }
+        None
+    }
+}

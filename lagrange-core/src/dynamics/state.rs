@@ -1,0 +1,170 @@
+//! A system at one instant.
+
+use super::{Digits, Dynamics, Frame, Mode, Snapshot, steer};
+use crate::backend::Instance;
+use lagrange_tape::Quantity;
+use std::fmt;
+use std::sync::OnceLock;
+
+/// A system at one instant. Accelerations, multipliers, outputs and the energy are computed when first asked for.
+#[derive(Clone)]
+pub struct State {
+    instance: Instance,
+    snapshot: Snapshot,
+    details: OnceLock<Box<Details>>,
+}
+
+#[derive(Clone)]
+struct Details {
+    frame: Frame,
+    outputs: Vec<f64>,
+    energy: f64,
+}
+
+impl Dynamics<'_> {
+    pub fn state(&self) -> State {
+        State { instance: self.instance().clone(), snapshot: self.snapshot(), details: OnceLock::new() }
+    }
+
+    /// The system in this mode, at another time and state.
+    pub fn state_at(&self, time: f64, values: &[f64]) -> State {
+        let mut state = self.state();
+        let frame = &mut state.snapshot.frame;
+        frame.state_mut().copy_from_slice(values);
+        frame.set_time(time);
+        self.control.iter().for_each(|control| steer(control, self.description(), frame));
+        state
+    }
+
+    /// A state whose details come from these kernels, which is quicker than making new ones.
+    pub fn detailed_state(&mut self) -> State {
+        let state = self.state();
+        state.details.get_or_init(|| self.details());
+        state
+    }
+
+    fn details(&mut self) -> Box<Details> {
+        self.accelerate_in_full();
+        let outputs = if self.description().outputs.is_empty() { Vec::new() } else { self.get_checked(Quantity::Outputs).into() };
+        let energy = self.get_checked(Quantity::Energy)[0];
+        // Adding zero turns -0 into 0.
+        Box::new(Details { frame: self.frame.map(|value| value + 0.0), outputs, energy })
+    }
+
+    /// A quantity that may depend on the unknowns.
+    pub fn observe(&mut self, quantity: Quantity) -> &[f64] {
+        self.accelerate_in_full();
+        self.get(quantity)
+    }
+}
+
+impl State {
+    pub(crate) fn dynamics(&self) -> Dynamics<'static> {
+        let mut dynamics = Dynamics::new(self.instance.clone());
+        dynamics.restore(&self.snapshot);
+        if !self.instance.program().sharp().is_empty() {
+            dynamics.set_digits(Digits::Checked);
+        }
+        // Where this fails, what is computed from it is not a number.
+        dynamics.accelerate_carefully().ok();
+        dynamics
+    }
+
+    pub(crate) fn instance(&self) -> &Instance {
+        &self.instance
+    }
+
+    pub(crate) fn mode(&self) -> &Mode {
+        &self.snapshot.mode
+    }
+
+    fn details(&self) -> &Details {
+        self.details.get_or_init(|| self.dynamics().details())
+    }
+
+    /// The time.
+    pub fn time(&self) -> f64 {
+        self.snapshot.frame.time()
+    }
+
+    /// The coordinates, in the model's order.
+    pub fn q(&self) -> &[f64] {
+        self.snapshot.frame.coordinates()
+    }
+
+    /// The velocities, in the model's order.
+    pub fn v(&self) -> &[f64] {
+        self.snapshot.frame.velocities()
+    }
+
+    /// The first-order states, in the model's order.
+    pub fn z(&self) -> &[f64] {
+        self.snapshot.frame.first_order()
+    }
+
+    /// The coordinates, the velocities and the first-order states.
+    pub fn values(&self) -> &[f64] {
+        self.snapshot.frame.state()
+    }
+
+    /// The accelerations, in the model's order.
+    pub fn accelerations(&self) -> &[f64] {
+        self.details().frame.accelerations()
+    }
+
+    /// The rates of the first-order states, in the model's order.
+    pub fn rates(&self) -> &[f64] {
+        &self.details().frame[self.instance.layout().rates()]
+    }
+
+    /// One multiplier for each scalar constraint: 0 for one that is not held, and the least ones where they are not unique.
+    pub fn multipliers(&self) -> &[f64] {
+        self.details().frame.multipliers()
+    }
+
+    /// The model's outputs, in their order.
+    pub fn outputs(&self) -> &[f64] {
+        &self.details().outputs
+    }
+
+    /// Σ q̇ ∂L/∂q̇ − L, which is T + V for most systems.
+    pub fn energy(&self) -> f64 {
+        self.details().energy
+    }
+
+    /// A coordinate (`"theta"`), a velocity (`"theta_dot"` or `"dot(theta)"`), a first-order state or an output, by its
+    /// ASCII name.
+    pub fn get(&self, name: &str) -> Option<f64> {
+        let description = self.instance.description();
+        let output = || description.outputs.iter().position(|other| other == name).map(|k| self.outputs()[k]);
+        description.state_entry(name).map(|entry| self.values()[entry]).or_else(output)
+    }
+
+    /// Whether some held constraints are implied by others here, so that their multipliers are not unique.
+    pub fn has_redundant_constraints(&self) -> bool {
+        self.mode().has_redundant_rows()
+    }
+
+    /// Whether the accelerations here take a solution with pivoting.
+    #[doc(hidden)]
+    pub fn needs_pivoting(&self) -> bool {
+        self.dynamics().mode.pivots
+    }
+
+    /// The frame with its accelerations and multipliers.
+    #[doc(hidden)]
+    pub fn frame(&self) -> &[f64] {
+        &self.details().frame
+    }
+}
+
+impl fmt::Debug for State {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut state = f.debug_struct("State");
+        state.field("time", &self.time()).field("q", &self.q()).field("v", &self.v());
+        if !self.z().is_empty() {
+            state.field("z", &self.z());
+        }
+        state.finish()
+    }
+}

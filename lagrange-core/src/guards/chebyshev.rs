@@ -1,0 +1,70 @@
+//! A function on a step, as a Chebyshev polynomial, and its roots.
+
+use std::sync::LazyLock;
+
+pub const DEGREE: usize = 8;
+
+/// cos(jkπ/8), whose row 1 has the points from 1 down to −1.
+static COSINES: LazyLock<[[f64; DEGREE + 1]; DEGREE + 1]> = LazyLock::new(|| {
+    std::array::from_fn(|j| std::array::from_fn(|k| ((j * k) as f64 * std::f64::consts::PI / DEGREE as f64).cos()))
+});
+
+/// The k-th point from 0 to 1.
+pub fn point(k: usize) -> f64 {
+    (1.0 - COSINES[1][k]) / 2.0
+}
+
+/// The coefficients in x = 1 − 2 fraction.
+pub fn fit(values: &[f64; DEGREE + 1]) -> [f64; DEGREE + 1] {
+    let (cosines, halved) = (&*COSINES, |k: usize| if k.is_multiple_of(DEGREE) { 0.5 } else { 1.0 });
+    std::array::from_fn(|j| {
+        halved(j) * (0..=DEGREE).map(|k| halved(k) * values[k] * cosines[j][k]).sum::<f64>() * 2.0 / DEGREE as f64
+    })
+}
+
+/// The fractions at which the fit turns, in order. Between two turns of its slope, the slope has at most one root.
+pub fn turning_points(c: &[f64; DEGREE + 1]) -> Vec<f64> {
+    let slope = derivative(c);
+    if !(slope[0].abs() < slope[1..].iter().map(|c| c.abs()).sum()) {
+        return Vec::new();
+    }
+    let at = |fraction: f64| value(&slope, fraction);
+    let ends = [&[0.0], &turning_points(&slope)[..], &[1.0]].concat();
+    let brackets = ends.windows(2).filter(|pair| (at(pair[0]) > 0.0) != (at(pair[1]) > 0.0));
+    brackets.map(|pair| root(pair[0], pair[1], at(pair[0]), at(pair[1]), at).0).collect()
+}
+
+fn derivative(c: &[f64; DEGREE + 1]) -> [f64; DEGREE + 1] {
+    let mut slope = [0.0; DEGREE + 1];
+    for k in (1..=DEGREE).rev() {
+        slope[k - 1] = slope.get(k + 1).unwrap_or(&0.0) + 2.0 * k as f64 * c[k];
+    }
+    slope[0] /= 2.0;
+    slope
+}
+
+/// By Clenshaw's recurrence.
+fn value(c: &[f64; DEGREE + 1], fraction: f64) -> f64 {
+    let x = 1.0 - 2.0 * fraction;
+    let (last, before) = c[1..].iter().rev().fold((0.0, 0.0), |(last, before), c| (c + 2.0 * x * last - before, last));
+    c[0] + x * last - before
+}
+
+/// The Illinois method, down to rounding. Gives a point on the side of `b`, and the value there.
+pub fn root(mut a: f64, mut b: f64, mut at_a: f64, mut at_b: f64, mut function: impl FnMut(f64) -> f64) -> (f64, f64) {
+    let (mut kept, mut last) = (0, at_b);
+    for round in 0..200 {
+        let secant = a + (b - a) * at_a / (at_a - at_b);
+        let middle = if secant > a && secant < b && round % 4 != 3 { secant } else { a + (b - a) / 2.0 };
+        if middle <= a || middle >= b || b - a < 1e-18 || last == 0.0 {
+            break;
+        }
+        let value = function(middle);
+        if value == 0.0 || (value > 0.0) == (last > 0.0) {
+            (b, at_b, last, at_a, kept) = (middle, value, value, if kept == 1 { at_a / 2.0 } else { at_a }, 1);
+        } else {
+            (a, at_a, at_b, kept) = (middle, value, if kept == -1 { at_b / 2.0 } else { at_b }, -1);
+        }
+    }
+    (b, last)
+}

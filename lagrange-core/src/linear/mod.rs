@@ -1,0 +1,46 @@
+//! `saddle` solves for accelerations and multipliers with pivoting, `spaces` finds independent rows, null spaces and
+//! shortest solutions, `spectrum` eigenvalues, and `roots` the nearest solution of nonlinear equations. No
+//! decomposition is called outside this folder.
+
+mod matrix;
+mod roots;
+mod saddle;
+mod spaces;
+mod spectrum;
+
+pub use matrix::Matrix;
+pub use roots::{Linearized, Nearest, nearest, polish};
+pub use saddle::{Saddle, Solver, Unsolvable};
+pub use spaces::{graded_null_space, grades, independent, null_space, range, shortest_solution, tangent_space, weakest_direction};
+pub use spectrum::{eigenvalues, symmetric_pencil};
+
+use nalgebra::{DMatrix, DVector, Dyn, LU};
+
+/// A square matrix, ready to be solved with.
+#[derive(Clone)]
+pub struct Factored {
+    factors: LU<f64, Dyn, Dyn>,
+}
+
+impl Factored {
+    pub fn new(matrix: DMatrix<f64>) -> Factored {
+        Factored { factors: matrix.lu() }
+    }
+
+    /// `None` where the matrix is singular.
+    pub fn solve(&self, right: &DVector<f64>) -> Option<DVector<f64>> {
+        self.factors.solve(right)
+    }
+
+    pub fn inverse(&self) -> Option<DMatrix<f64>> {
+        self.factors.try_inverse()
+    }
+}
+
+fn to_faer(matrix: &DMatrix<f64>) -> faer::MatRef<'_, f64> {
+    faer::MatRef::from_column_major_slice(matrix.as_slice(), matrix.nrows(), matrix.ncols())
+}
+
+fn from_faer(matrix: faer::MatRef<f64>) -> DMatrix<f64> {
+    DMatrix::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)])
+}

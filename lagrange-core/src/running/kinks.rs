@@ -1,0 +1,66 @@
+//! What happens where the motion reaches a kink: it passes, or sticks as under dry friction.
+
+use super::Integrator;
+use super::transitions::GAP_JUMPS;
+use crate::dynamics::{Dynamics, Gaps, KinkMode};
+use crate::fault::{Fault, Result};
+use crate::scale::{HALF_DIGITS, largest};
+use lagrange_tape::Quantity;
+
+impl Integrator<'_> {
+    /// Changes a kink's sign, or sticks on it where the motion would at once be driven back.
+    pub(super) fn pass_kink(&mut self, kink: usize, side: f64) -> Result<()> {
+        let dynamics = &mut self.at.dynamics;
+        let KinkMode::Side(before) = dynamics.mode().kink(kink) else {
+            dynamics.accelerate();
+            dynamics.set_kink(kink, KinkMode::Side(dynamics.holding_sign(kink).signum()));
+            return Ok(());
+        };
+        if before != 0.0 {
+            self.refuse_jumps(kink, side)?;
+        }
+        let (guard, dynamics) = (self.at.dynamics.description().events.len() + kink, &mut self.at.dynamics);
+        dynamics.set_kink(kink, KinkMode::Side(side));
+        dynamics.accelerate();
+        if side * dynamics.rate(Quantity::Guards)[guard] < 0.0 {
+            dynamics.set_kink(kink, KinkMode::Stuck);
+            let (is_finite, sign) = (largest(dynamics.accelerate()).is_finite(), dynamics.holding_sign(kink));
+            if !(is_finite && sign.abs() <= 1.0) {
+                dynamics.set_kink(kink, KinkMode::Side(if sign.abs() > 1.0 { sign.signum() } else { side }));
+            }
+        }
+        Ok(())
+    }
+
+    /// Only the forces may jump at a kink.
+    fn refuse_jumps(&mut self, kink: usize, side: f64) -> Result<()> {
+        let (layout, dynamics, scale) = (self.at.dynamics.layout(), &mut self.at.dynamics, &self.at.scale);
+        let (share, before) = (HALF_DIGITS + 100.0 * scale.tolerance(), dynamics.mode().kink(kink));
+        // The change of each output that passes its uncertainty, or else 0.
+        let jumps = |dynamics: &mut Dynamics, quantity: Quantity| -> Vec<f64> {
+            dynamics.set_kink(kink, before);
+            let first = dynamics.get(quantity).to_vec();
+            dynamics.set_kink(kink, KinkMode::Side(side));
+            let (second, sizes) = (dynamics.get(quantity).to_vec(), dynamics.sizes(quantity, scale));
+            let passes = |k: usize| (second[k] - first[k]).abs() > share * (sizes[k] + first[k].abs());
+            (0..first.len()).map(|k| if passes(k) { second[k] - first[k] } else { 0.0 }).collect()
+        };
+        let guard = dynamics.description().events.len() + kink;
+        let is_in_space = dynamics.instance().program().slice(guard).inputs.iter().any(|entry| layout.state().contains(entry));
+        let (rows, now) = (Gaps::new(jumps(dynamics, Quantity::Constraints)), dynamics.gaps());
+        let leaps = |&row: &usize| rows.gap(row) != 0.0 && (dynamics.mode().is_held(row) || now.gap(row) < 0.0);
+        if let Some(row) = (0..layout.rows).find(leaps) {
+            return Err(Fault::failed(GAP_JUMPS).at(&dynamics.description().rows[row].place));
+        }
+        let any = |changes: &[f64]| changes.iter().any(|&change| change != 0.0);
+        let turns = dynamics.mode().held().into_iter().any(|row| rows.rate(row) != 0.0);
+        let message = if turns || any(&jumps(dynamics, Quantity::Momenta)[..layout.n]) || is_in_space && any(&jumps(dynamics, Quantity::Balance)[..1]) {
+            "the energy, a momentum or a constraint's direction jumps at this kink, which would take an impulse"
+        } else if self.observers.tangent.is_some() && is_in_space && any(&jumps(dynamics, Quantity::Accelerations)) {
+            "the tangent equations do not hold across this jump in the forces"
+        } else {
+            return Ok(());
+        };
+        Err(Fault::failed(message).at(&dynamics.description().kinks[kink]))
+    }
+}

@@ -1,0 +1,110 @@
+//! All that a run is begun from.
+
+use crate::backend::Instance;
+use crate::dynamics::{Control, Dynamics};
+use crate::fault::{Fault, Result};
+use crate::methods::{Method, Stepper};
+use crate::start::{Start, start};
+use lagrange_tape::short;
+use std::sync::Arc;
+
+pub type Cancel<'a> = Arc<dyn Fn() -> bool + Send + Sync + 'a>;
+
+#[derive(Clone)]
+pub struct Settings<'a> {
+    pub instance: Instance,
+    pub start: Start,
+    /// The inputs that are held at other values than their defaults.
+    pub inputs: Vec<(usize, f64)>,
+    pub time: Option<f64>,
+    pub tolerance: f64,
+    /// For each entry of the state, in place of its size.
+    pub absolute: Option<Vec<f64>>,
+    pub max_step: f64,
+    pub method: Method,
+    pub control: Option<Control<'a>>,
+    pub cancel: Option<Cancel<'a>>,
+    pub balances_energy: bool,
+    /// Whether other events than a stop are kept.
+    pub keeps_events: bool,
+    pub lyapunov: bool,
+}
+
+impl<'a> Settings<'a> {
+    pub fn new(instance: Instance) -> Self {
+        Settings {
+            instance,
+            start: Start::default(),
+            inputs: Vec::new(),
+            time: None,
+            tolerance: 1e-10,
+            absolute: None,
+            max_step: f64::INFINITY,
+            method: Method::Auto,
+            control: None,
+            cancel: None,
+            balances_energy: true,
+            keeps_events: true,
+            lyapunov: false,
+        }
+    }
+
+    /// Changes a parameter, an input or an entry of the start.
+    pub fn set(&mut self, name: &str, value: f64) -> Result<()> {
+        let description = self.instance.description();
+        let among = |names: &[String]| names.iter().position(|other| other == name);
+        if let Some(i) = among(&description.parameters) {
+            self.instance.set_value(i, value);
+        } else if let Some(i) = among(&description.inputs) {
+            value.is_finite().then(|| self.inputs.push((i, value))).ok_or_else(|| Fault::input("an input must be a finite number"))?;
+        } else if let Some(entry) = description.state_entry(name) {
+            self.start.entries.push((entry, value));
+        } else {
+            let names = [&description.coordinates, &description.states, &description.parameters, &description.inputs];
+            let names = names.into_iter().flatten().take(30).map(String::as_str).collect::<Vec<_>>().join(", ");
+            return Err(Fault::input(format!("`{name}` is not a coordinate, a velocity, a state, a parameter or an input; the model has {names}")));
+        }
+        Ok(())
+    }
+
+    /// A frame at the start's time, with nothing solved yet.
+    fn prepared(&self) -> Dynamics<'a> {
+        let mut dynamics = Dynamics::new(self.instance.clone());
+        self.time.into_iter().for_each(|time| dynamics.frame_mut().set_time(time));
+        self.inputs.iter().for_each(|&(i, value)| dynamics.frame_mut().inputs_mut()[i] = value);
+        dynamics.set_control(self.control.clone());
+        dynamics
+    }
+
+    pub fn started(&self) -> Result<Dynamics<'a>> {
+        let mut dynamics = self.prepared();
+        start(&mut dynamics, &self.start, None)?;
+        Ok(dynamics)
+    }
+
+    pub(super) fn check_step(&self) -> Result<()> {
+        if self.method == Method::Gauss && self.max_step == f64::INFINITY {
+            return Err(Fault::input("the symplectic method has a fixed step: give it as the largest step"));
+        }
+        Ok(())
+    }
+
+    /// Refuses what would fail whatever the start.
+    pub fn check(&self, until: f64) -> Result<()> {
+        let mut dynamics = self.prepared();
+        self.instance.check()?;
+        self.check_step()?;
+        Stepper::new(self.method, &mut dynamics, self.tolerance)?;
+        check_end(&self.instance, dynamics.frame().time(), until)
+    }
+}
+
+pub fn check_end(instance: &Instance, time: f64, until: f64) -> Result<()> {
+    if until >= time && (until.is_finite() || instance.description().events.iter().any(|event| event.stops)) {
+        return Ok(());
+    }
+    Err(Fault::input(format!(
+        "the end of a run must be a finite time, unless the model has a `stop`, and not before t = {}",
+        short(time, 9)
+    )))
+}
