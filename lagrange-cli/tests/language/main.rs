@@ -10,6 +10,7 @@ mod families;
 mod notations;
 mod runs;
 mod statements;
+mod states;
 
 use regex::Regex;
 use serde_json::{Value, json};
