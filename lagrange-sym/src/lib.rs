@@ -6,7 +6,7 @@
 //!                                                                           └─ printing ─▶ text and LaTeX
 //! ```
 //!
-//! All stages after the first work on the one graph of `algebra`.
+//! All stages after the first work on the one graph of `algebra`. `starting` completes a start for claims and `codegen`.
 //!
 //! This crate is internal and changes without notice. The stable entrance is the crate `lagrangian`.
 
@@ -19,6 +19,7 @@ pub mod mechanics;
 pub mod model;
 pub mod printing;
 mod source;
+mod starting;
 pub mod syntax;
 
 pub use mechanics::Derived;

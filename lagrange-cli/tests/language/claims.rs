@@ -131,6 +131,33 @@ fn near_compares_to_first_order_about_a_completed_state() {
 }
 
 #[test]
+fn near_completes_its_state_as_a_start_is() {
+    judges(
+        "coords { x }, params { k = 4, E = 9 }, assume E > 1/2, T = dot(x)^2/2, V = k/2*x^2",
+        &[
+            ("near { x ~= 1, dot(x) = 1, T + V = E }: (x - sqrt((2*E - 1)/k))^2 = 0", "motion"),
+            ("near { x ~= 1, dot(x) = 1, T + V = E }: (x + sqrt((2*E - 1)/k))^2 = 0", "wrong"),
+            ("near { x ~= 1, dot(x) ~= 1, x + dot(x) = 5 }: (x - 1)^2 + (dot(x) - 4)^2 = 0", "motion"),
+            ("near { x ~= 1.5, sin(x) = 1/2 }: (x - pi/6)^2 = 0", "motion"),
+            ("near { x ~= 1, x^2 = 1e-24 }: (x - 1e-12)^2 = 0", "motion"),
+            ("near { x ~= 1, x^2 = 1e24 }: (x - 1e12)^2 = 0", "motion"),
+            ("near { x = 0, T = 0 }: x*dot(x) = 0", "motion"),
+            ("near { x^2 = 1 }: x = x", "undecided"),
+        ],
+    );
+    judges(
+        "coords { x, y }, T = (dot(x)^2 + dot(y)^2)/2",
+        &[
+            ("near { x ~= 1, x + y = 4 }: (x - 4)^2 + y^2 = 0", "motion"),
+            ("near { x ~= 3, y ~= 4 }: 3*x + 4*y = 5, constraint x^2 + y^2 = 1", "motion"),
+            ("near { x ~= 3, y ~= 4 }: 4*x + 3*y = 24/5, constraint x^2 + y^2 = 1", "wrong"),
+            ("near { x ~= 4, y ~= 2 }: (x - 1)^2 + (y - 3)^2 = 0, constraint y = 3*x, constraint 2*y = 6*x", "motion"),
+            ("near { x ~= 16, y ~= 0.5 }: (x - 2)^2 + (y - 4)^2 = 0, constraint y = x^2", "motion"),
+        ],
+    );
+}
+
+#[test]
 fn along_motion_ends_at_a_release_an_impact_a_stop_or_ten() {
     judges(HOOP, &[("along motion: r = R", "motion"), ("along motion: lambda = m*g*(3*cos(theta) - 2)", "motion")]);
     judges(

@@ -8,8 +8,9 @@ x = m.initial()
 rates, nudges = m.rhs(0, x), 1e-6 * np.eye(m.NX)
 differences = (m.rhs(0, x[:, None] + nudges) - m.rhs(0, x[:, None] - nudges)) / 2e-6
 np.testing.assert_allclose(m.jacobian(0, x), differences, rtol=1e-5, atol=1e-5)
-needed = m.mass_matrix(0, x) @ rates[m.NQ :] - m.forcing(0, x)
-np.testing.assert_allclose(m.inverse_dynamics(0, x, rates[m.NQ :]), needed, atol=1e-9)
+accelerations = rates[m.NQ : 2 * m.NQ]
+needed = m.mass_matrix(0, x) @ accelerations - m.forcing(0, x)
+np.testing.assert_allclose(m.inverse_dynamics(0, x, accelerations), needed, atol=1e-9)
 end = m.simulate(0.05).y[:, -1]
 implicit = solve_ivp(m.rhs, (0, 0.05), x, "Radau", jac=m.jacobian, rtol=1e-8, atol=1e-8)
 np.testing.assert_allclose(implicit.y[:, -1], end, rtol=1e-5, atol=1e-5)

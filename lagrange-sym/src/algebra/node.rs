@@ -32,6 +32,8 @@ pub enum Symbol {
     Mask(usize),
     /// The unit in which a projection measures this coordinate.
     Unit(usize),
+    /// A number that a generated function takes beside the frame.
+    Argument(usize),
     /// The momentum of this coordinate, in a Hamiltonian.
     Momentum(usize),
     /// A constant that is being solved for.
@@ -67,6 +69,7 @@ impl Symbol {
             Symbol::Input(i, 0) => layout.inputs().start + i,
             Symbol::Mask(i) => layout.masks().start + i,
             Symbol::Unit(i) => layout.units().start + i,
+            Symbol::Argument(i) => layout.size() + i,
             _ => return None,
         })
     }
@@ -171,7 +174,7 @@ impl Uses {
             Symbol::FirstOrder(_, 0) => Uses::FIRST_ORDER,
             Symbol::FirstOrder(_, 1) => Uses::FORCE | Uses::RATE,
             Symbol::FirstOrder(..) => Uses::FORCE | Uses::RATE | Uses::HIGHER,
-            Symbol::Mask(_) | Symbol::Unit(_) => Uses::MASK,
+            Symbol::Mask(_) | Symbol::Unit(_) | Symbol::Argument(_) => Uses::MASK,
         }
     }
 }

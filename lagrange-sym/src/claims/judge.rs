@@ -25,7 +25,7 @@ pub struct Judge {
 }
 
 const MOST_KINKS: usize = 16;
-const TOO_LARGE: &str = "the model is too large to sample in high precision";
+pub const TOO_LARGE: &str = "the model is too large to sample in high precision";
 
 impl Judge {
     pub fn new(mut derived: Derived, explain: bool) -> Judge {

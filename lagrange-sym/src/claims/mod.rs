@@ -1,10 +1,11 @@
 //! Verdicts on claims.
 //!
 //! The `sampler` finds points on the constraints and the motion, by `newton`'s method and in any precision. `judge`
-//! has `survey` (or `near`) compare a claim's sides there, and asks `proof` to reduce their difference to zero. For a wrong
+//! has `survey` (or `near`, about a `centre`) compare a claim's sides there, and asks `proof` to reduce their difference to zero. For a wrong
 //! claim, `refute` gives a counterexample and `notes`, `slips` sieves single `edits` of it with the help of `fit`, and `culprit` sieves
 //! edits of the model.
 
+mod centre;
 mod culprit;
 mod edits;
 mod fit;

@@ -1,55 +1,23 @@
 //! Claims that hold to first order about a state.
 
-use super::judge::Judge;
-use super::newton::Stage;
+use super::centre::Centre;
+use super::judge::{Judge, TOO_LARGE};
 use super::sampler::{Domain, Spread};
 use super::survey::{Finding, failure, precision};
-use crate::algebra::{Big, Number, Symbol, Values};
+use crate::algebra::{Big, Number, Values};
 use crate::model::{Link, StartItem};
-use lagrange_tape::{Level, Random, StartKind};
+use lagrange_tape::Random;
 
 impl Judge {
-    /// The state of a `near` claim, completed as a start is.
-    fn centre(&mut self, items: &[StartItem], domain: &Domain, attempt: usize, bits: usize) -> Option<Values<Big>> {
-        let (layout, model) = (self.derived.model.layout(), &self.derived.model);
-        let symbol = |entry: usize| Symbol::of_entry(layout, entry);
-        let gaps = model.constraints.iter().filter(|row| row.holonomic).map(|row| row.function).collect::<Vec<_>>();
-        let mut values = domain.widened(self.graph(), &domain.draw(self.graph(), Spread::Moderate, attempt), bits);
-        values.set(self.graph(), layout.state().map(|entry| (symbol(entry), Big::from_f64(0.0, bits))));
-        let stated: Vec<(Symbol, Big)> = items
-            .iter()
-            .filter_map(|item| Some((symbol(item.entry()?), values.get(self.graph(), item.value))))
-            .collect();
-        values.set(self.graph(), stated);
-        for (level, mut equations) in [gaps, self.derived.rates.clone()].into_iter().enumerate() {
-            equations.extend(
-                items.iter().filter(|item| item.kind == StartKind::Equation(Level::BOTH[level])).map(|item| item.value),
-            );
-            let open: Vec<Symbol> = layout
-                .level(Level::BOTH[level])
-                .filter(|&entry| !items.iter().any(|item| item.kind == StartKind::Given(entry)))
-                .map(symbol)
-                .collect();
-            let stage = Stage::new(self.derived.graph(), equations, open.clone())?;
-            let mut rough = Values::new(53, values.symbols().iter().map(|(&symbol, value)| (symbol, value.to_f64())));
-            stage.solve(self.graph(), &mut rough).then_some(())?;
-            let moved = open.into_iter().filter(|&symbol| rough.symbol(symbol) != values.symbol(symbol).to_f64());
-            values.set(
-                self.graph(),
-                moved.map(|symbol| (symbol, Big::from_f64(rough.symbol(symbol), bits))).collect::<Vec<_>>(),
-            );
-            stage.solve(self.graph(), &mut values).then_some(())?;
-        }
-        Some(values)
-    }
-
     /// Agreement to first order: a gap that falls with the square of the distance. Also gives points close by, and
     /// many for a link without sides.
     pub fn near(&mut self, items: &[StartItem], link: &Link, domain: &Domain) -> (Finding, Vec<Values<f64>>) {
         let (bits, mut points, mut close) = (2 * precision(self.graph(), link), 0, Vec::new());
         let wanted = if link.sides.is_empty() { 40 } else { 6 };
+        let Some(mut plan) = Centre::new(&mut self.derived, items) else { return (Finding::Unclear(TOO_LARGE), close) };
         for attempt in 0..4 * wanted {
-            let Some(centre) = self.centre(items, domain, attempt, bits) else { continue };
+            let drawn = domain.widened(self.graph(), &domain.draw(self.graph(), Spread::Moderate, attempt), bits);
+            let Some(centre) = plan.complete(self.derived.graph(), drawn) else { continue };
             let graph = self.graph();
             let at = |exponent: f64| {
                 let (mut values, mut random) = (centre.clone(), Random::new(attempt as u64));

@@ -3,12 +3,13 @@
 use super::Solver;
 use super::functions::Function;
 use super::header::{Indices, sizes};
+use super::start::Attempt;
 
 fn signature(solver: &Solver, function: &Function, real: &str) -> String {
-    let accelerations = if function.name == "inverse_dynamics" { format!("const {real} *a, ") } else { String::new() };
+    let further = if function.argument.is_some() { format!("const {real} *a, ") } else { String::new() };
     let arrays: Vec<String> = function.arrays.iter().map(|array| format!("{real} *{}", array.name)).collect();
     let arguments =
-        format!("({real} t, const {real} *x, {accelerations}const {real} *u, const {real} *p, {})", arrays.join(", "));
+        format!("({real} t, const {real} *x, {further}const {real} *u, const {real} *p, {})", arrays.join(", "));
     format!("{}int {}_{}{arguments}", if function.public { "" } else { "static " }, solver.target.name, function.name)
 }
 
@@ -20,7 +21,7 @@ fn definition(solver: &Solver, function: &Function, indices: &Indices, real: &st
     {
         lines.push(format!("if (!{array}) {array} = {name}_default_{defaults};"));
     }
-    let arguments = ["t", "x", "u", "p", "a"].into_iter().take(if function.name == "inverse_dynamics" { 5 } else { 4 });
+    let arguments = ["t", "x", "u", "p", "a"].into_iter().take(if function.argument.is_some() { 5 } else { 4 });
     let unused = arguments
         .filter(|argument| !body.reads.contains(argument))
         .chain(function.arrays.iter().filter(|array| array.size == 0).map(|array| array.name));
@@ -85,7 +86,7 @@ pub fn files(solver: &Solver) -> (String, Option<String>) {
         format!("/* Indices into {what}. */\nenum {{\n    {}\n}};\n", names.join(",\n    "))
     };
     let public = solver.functions.iter().filter(|function| function.public);
-    let values = [
+    let mut values = vec![
         ("name", name.clone()),
         ("NAME", upper.clone()),
         ("real", real.into()),
@@ -120,6 +121,18 @@ pub fn files(solver: &Solver) -> (String, Option<String>) {
         ("met", solver.thresholds()[1].clone()),
         ("h", solver.number(0.001)),
     ];
+    let choice = |Attempt { function, stage, searches, .. }: &Attempt, _| {
+        format!("    {{{stage}, {name}_{function}, {function}_moves, {searches}}},")
+    };
+    let moving = |Attempt { function, moving, .. }: &Attempt| {
+        let entries: String = moving.iter().map(|&entry| format!("{}, ", indices.state[entry])).collect();
+        format!("static const int {function}_moves[] = {{{entries}-1}};\n")
+    };
+    let (abs, epsilon) = if solver.target.single { ("fabsf", "FLT_EPSILON") } else { ("fabs", "DBL_EPSILON") };
+    values.extend(solver.start_values(&indices, choice));
+    values.push(("moving", solver.plan.attempts.iter().map(moving).collect()));
+    values.extend([("abs", abs.into()), ("epsilon", epsilon.into())]);
+    values.push(("start", solver.fill(include_str!("templates/start.c.in"), &values)));
     (
         solver.fill(include_str!("templates/solver.c.in"), &values),
         Some(solver.fill(include_str!("templates/solver.h.in"), &values)),

@@ -1,9 +1,11 @@
 //! What each generated function computes. All of them are straight-line code: where rows are redundant, even the choice
 //! among them is made by arithmetic.
 
-use super::Start;
+use super::sharp::Limits;
+use super::start::Plan;
+use super::{Language, Start, Target};
 use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
-use crate::compiling::{Compiler, Factors, lower};
+use crate::compiling::{Compiler, independent, lower, projected, row_product};
 use crate::{Diagnostic, Result, limits};
 use lagrange_tape::{Code, Op, Quantity};
 use rustc_hash::FxHashMap;
@@ -16,9 +18,11 @@ pub struct Array {
 }
 
 pub struct Function {
-    pub name: &'static str,
+    pub name: String,
     pub summary: &'static str,
     pub public: bool,
+    /// The name of the length of a further array `a` that it takes.
+    pub argument: Option<&'static str>,
     pub arrays: Vec<Array>,
     /// `Fixed` reads a parameter. The outputs are the arrays' entries, then perhaps the smallest relative pivot.
     pub code: Code,
@@ -32,8 +36,8 @@ pub struct Builder<'a> {
     pub compiler: &'a mut Compiler,
     /// What stands for each row's mask, and for each acceleration and multiplier.
     known: FxHashMap<Id, Id>,
-    functions: Vec<Function>,
-    single: bool,
+    pub functions: Vec<Function>,
+    pub single: bool,
 }
 
 pub fn too_large() -> Diagnostic {
@@ -42,27 +46,6 @@ pub fn too_large() -> Diagnostic {
 
 fn dense(rows: &[Sparse], columns: std::ops::Range<usize>) -> Vec<Id> {
     rows.iter().flat_map(|row| columns.clone().map(|j| row.get(&j).copied().unwrap_or(Id::ZERO))).collect()
-}
-
-fn product(graph: &mut Graph, a: &Sparse, b: &Sparse) -> Id {
-    a.iter().filter_map(|(j, &x)| Some((x, *b.get(j)?))).fold(Id::ZERO, |total, (x, y)| graph.add_product(total, x, y))
-}
-
-/// The x nearest to `near` with rows·x = right, and the smallest relative pivot.
-pub fn nearest(
-    graph: &mut Graph,
-    rows: &[Sparse],
-    masks: &[Id],
-    near: Vec<Id>,
-    right: Vec<Id>,
-) -> Result<(Vec<Id>, Id)> {
-    let n = near.len();
-    let factors = Factors::of_projection(graph, n, rows, masks)
-        .filter(|_| graph.size() <= limits::NODES)
-        .ok_or_else(too_large)?;
-    let mut solution = factors.solve(graph, [near, right].concat());
-    solution.truncate(n);
-    Ok((solution, factors.health(graph)))
 }
 
 impl Builder<'_> {
@@ -76,18 +59,9 @@ impl Builder<'_> {
         self.compiler.derived.graph().substitute(&roots, Uses::MASK | Uses::FORCE, &self.known)
     }
 
-    /// The roots must be complete.
-    pub fn add(
-        &mut self,
-        name: &'static str,
-        summary: &'static str,
-        arrays: Vec<(&'static str, &'static [&'static str], Vec<Id>)>,
-        pivot: Option<Id>,
-    ) {
-        let pivot = pivot.filter(|&pivot| pivot != Id::ONE);
-        let roots: Vec<Id> = arrays.iter().flat_map(|array| array.2.iter().copied()).chain(pivot).collect();
-        let tape = lower(&self.compiler.derived.model.context.graph, &roots, self.compiler.layout(), &[]);
-        // The parameters come with each call, so the setup is simply the function's first part.
+    /// Code in which `Fixed` reads a parameter: those come with each call, so the setup is simply its first part.
+    pub fn code(&self, roots: &[Id]) -> Code {
+        let tape = lower(&self.compiler.derived.model.context.graph, roots, self.compiler.layout(), &[]);
         let (mut code, mut moved) = (Code { ops: tape.setup.ops, outputs: Vec::new() }, Vec::new());
         for op in tape.body.ops {
             moved.push(if let Op::Fixed(k) = op {
@@ -97,35 +71,32 @@ impl Builder<'_> {
             });
         }
         code.outputs = tape.body.outputs.iter().map(|&slot| moved[slot as usize]).collect();
+        code
+    }
+
+    /// The roots must be complete.
+    pub fn add(
+        &mut self,
+        name: &str,
+        summary: &'static str,
+        arrays: Vec<(&'static str, &'static [&'static str], Vec<Id>)>,
+        pivot: Option<Id>,
+    ) -> &mut Function {
+        let pivot = pivot.filter(|&pivot| pivot != Id::ONE);
+        let roots: Vec<Id> = arrays.iter().flat_map(|array| array.2.iter().copied()).chain(pivot).collect();
+        let (code, checks_pivot) = (self.code(&roots), pivot.is_some());
         let arrays =
             arrays.into_iter().map(|(name, shape, entries)| Array { name, shape, size: entries.len() }).collect();
         let public = !name.starts_with("start_") && name != "projection";
-        self.functions.push(Function { name, summary, public, arrays, code, checks_pivot: pivot.is_some() });
-    }
-
-    /// 1 for each row that adds to those before it, and else 0. Beyond `rank` rows it must add much: a step's stages
-    /// lie off the constraints, where redundant rows part a little.
-    pub fn choose(&mut self, rows: &[Sparse], rank: usize) -> Vec<Id> {
-        let (slight, graph) = (if self.single { 10_000 } else { 100_000_000 }, self.compiler.graph());
-        let [slight, much, rank] =
-            [graph.fraction(1, slight), graph.fraction(1, 100), graph.fraction(2 * rank as i64 - 1, 2)];
-        let mut gram: Vec<Vec<Id>> =
-            (0..rows.len()).map(|i| (0..=i).map(|j| product(graph, &rows[i], &rows[j])).collect()).collect();
-        let (lengths, mut room, mut masks) =
-            ((0..rows.len()).map(|i| gram[i][i]).collect::<Vec<_>>(), rank, Vec::new());
-        for k in 0..rows.len() {
-            let threshold = graph.pick(room, slight, much);
-            let margin = graph.sub_product(gram[k][k], threshold, lengths[k]);
-            let (mask, inverse) = (graph.pick(margin, Id::ONE, Id::ZERO), graph.recip(gram[k][k]));
-            let inverse = graph.pick(margin, inverse, Id::ZERO);
-            for i in k + 1..rows.len() {
-                let ratio = graph.mul(gram[i][k], inverse);
-                (k + 1..=i).for_each(|j| gram[i][j] = graph.sub_product(gram[i][j], ratio, gram[j][k]));
-            }
-            room = graph.sub(room, mask);
-            masks.push(mask);
-        }
-        masks
+        self.functions.push_mut(Function {
+            name: name.into(),
+            summary,
+            public,
+            argument: None,
+            arrays,
+            code,
+            checks_pivot,
+        })
     }
 
     /// Each row's mask: 1 or 0 as at the start, or chosen at each call where the held rows are redundant.
@@ -136,7 +107,8 @@ impl Builder<'_> {
             let mut held: Vec<usize> = (0..masks.len()).filter(|&row| at_start[row] != 0.0).collect();
             held.sort_by_key(|&row| !derived.model.constraints[row].holonomic);
             let rows: Vec<Sparse> = held.iter().map(|&row| derived.gradients[row].clone()).collect();
-            let chosen = self.choose(&rows, at_start.iter().filter(|&&mask| mask > 0.0).count());
+            let rank = at_start.iter().filter(|&&mask| mask > 0.0).count();
+            let chosen = independent(self.compiler.graph(), &rows, rank, self.single);
             held.into_iter().zip(chosen).for_each(|(row, mask)| masks[row] = mask);
         }
         masks
@@ -146,6 +118,8 @@ impl Builder<'_> {
     fn unknowns(&mut self, masks: &[Id], needs_pivoting: bool) -> Result<(Vec<Id>, Id)> {
         if !needs_pivoting {
             let (mut roots, health) = (self.compiler.roots(Quantity::Accelerations), self.compiler.health());
+            let layout = self.compiler.layout();
+            roots.drain(layout.n..layout.n + layout.states);
             roots.push(if roots.len() - masks.len() <= CHECKED || !masks.is_empty() { health } else { Id::ONE });
             let mut roots = self.complete(&roots);
             let health = roots.pop().unwrap_or(Id::ONE);
@@ -172,22 +146,27 @@ impl Builder<'_> {
         let right =
             graph.substitute(&equations, Uses::FORCE, &unknowns.iter().map(|&unknown| (unknown, Id::ZERO)).collect());
         let right = right.into_iter().map(|value| graph.neg(value)).collect();
-        nearest(graph, &matrix, &vec![Id::ONE; matrix.len()], vec![Id::ZERO; matrix.len()], right)
+        projected(graph, &matrix, &vec![Id::ONE; matrix.len()], vec![Id::ZERO; matrix.len()], right)
+            .ok_or_else(too_large)
     }
 
     /// The least multipliers of all held rows that exert the same force.
     fn least(&mut self, multipliers: Vec<Id>, masks: &[Id], at_start: &[f64]) -> Result<Vec<Id>> {
         let (gradients, graph) = (self.compiler.derived.gradients.clone(), self.graph());
         let overlaps = |row: &Sparse| {
-            (0..masks.len()).filter(|&j| at_start[j] != 0.0).map(|j| (j, product(graph, row, &gradients[j]))).collect()
+            (0..masks.len())
+                .filter(|&j| at_start[j] != 0.0)
+                .map(|j| (j, row_product(graph, row, &gradients[j])))
+                .collect()
         };
         let rows: Vec<Sparse> = gradients.iter().map(overlaps).collect();
-        let idle = nearest(graph, &rows, masks, multipliers.clone(), vec![Id::ZERO; masks.len()])?.0;
+        let idle =
+            projected(graph, &rows, masks, multipliers.clone(), vec![Id::ZERO; masks.len()]).ok_or_else(too_large)?.0;
         Ok(multipliers.into_iter().zip(idle).map(|(multiplier, idle)| graph.sub(multiplier, idle)).collect())
     }
 
     /// The largest of the values over 1 + its largest term.
-    pub fn misfit(&mut self, values: Vec<Id>) -> Id {
+    fn misfit(&mut self, values: Vec<Id>) -> Id {
         let (count, all) = (values.len(), self.compiler.with_sizes(values));
         let graph = self.graph();
         let relative = |k: usize| {
@@ -199,8 +178,9 @@ impl Builder<'_> {
     }
 }
 
-pub fn all(compiler: &mut Compiler, start: Option<&Start>, single: bool) -> Result<Vec<Function>> {
-    let (n, inputs) = (compiler.derived.model.size(), compiler.derived.model.feedback.len());
+/// The functions, with the tables by which the templates call the private ones.
+pub fn all(compiler: &mut Compiler, start: Option<&Start>, target: &Target) -> Result<(Vec<Function>, Plan, Limits)> {
+    let (layout, n, single) = (compiler.layout(), compiler.derived.model.size(), target.single);
     let at_start = start.map_or_else(|| vec![1.0; compiler.derived.rates.len()], |start| start.masks.clone());
     let held: Vec<usize> = (0..at_start.len()).filter(|&row| at_start[row] != 0.0).collect();
     let mut builder = Builder { compiler, known: FxHashMap::default(), functions: Vec::new(), single };
@@ -212,7 +192,7 @@ pub fn all(compiler: &mut Compiler, start: Option<&Start>, single: bool) -> Resu
         multipliers = builder.least(multipliers, &masks, &at_start)?;
     }
     let derived = &mut builder.compiler.derived;
-    let (rates, momenta, forcing) =
+    let (mut rates, momenta, forcing) =
         ([derived.coordinates(1), accelerations.clone()].concat(), derived.momenta.clone(), derived.forcing.clone());
     let mass = dense(&derived.mass_matrix(limits::NODES).ok_or_else(too_large)?, 0..n);
     let needed: Vec<Id> = derived
@@ -221,32 +201,31 @@ pub fn all(compiler: &mut Compiler, start: Option<&Start>, single: bool) -> Resu
         .zip(&forcing)
         .map(|(inertial, &force)| derived.graph().sub(inertial, force))
         .collect();
-    let column = |symbol| match symbol {
-        Symbol::Coordinate(i, order @ 0..=1) => Some(i + usize::from(order) * n),
-        Symbol::Input(i, 0) => Some(2 * n + i),
-        _ => None,
-    };
-    let slopes =
-        derived.graph().jacobian(&rates, Uses::STATE | Uses::INPUT, column, limits::NODES).ok_or_else(too_large)?;
-    let unknowns = derived
-        .coordinates(2)
-        .into_iter()
-        .chain(derived.multipliers())
-        .zip(accelerations.into_iter().chain(multipliers.clone()))
-        .collect::<Vec<_>>();
+    let unknowns = [derived.coordinates(2), derived.multipliers()].concat();
+    let unknowns: FxHashMap<Id, Id> =
+        unknowns.into_iter().zip(accelerations.into_iter().chain(multipliers.clone())).collect();
+    let state_rates = builder.compiler.roots(Quantity::Rates);
+    let state_rates = builder.compiler.closed_loop(&state_rates);
+    rates.extend(builder.graph().substitute(&state_rates, Uses::FORCE, &unknowns));
+
+    let (slot, within) = (|symbol: Symbol| symbol.slot(layout), Uses::STATE | Uses::INPUT);
+    let slopes = builder.graph().jacobian(&rates, within, slot, limits::NODES).ok_or_else(too_large)?;
     let (energy, outputs) = (builder.compiler.roots(Quantity::Energy), builder.compiler.roots(Quantity::Outputs));
     let [energy, mass, forcing, needed] = [energy, mass, forcing, needed].map(|roots| builder.complete(&roots));
     builder.known.extend(unknowns);
     let outputs_solve = outputs.iter().any(|&output| builder.graph().uses(output, Uses::FORCE));
     let outputs = builder.complete(&outputs);
     let jacobians = vec![
-        ("A", &["NX", "NX"][..], dense(&slopes, 0..2 * n)),
-        ("B", &["NX", "NU"], dense(&slopes, 2 * n..2 * n + inputs)),
+        ("A", &["NX", "NX"][..], dense(&slopes, layout.state())),
+        ("B", &["NX", "NU"], dense(&slopes, layout.inputs())),
     ];
     builder.add(
         "rhs",
-        "The state's rate of change: the velocities, then the accelerations.",
-        vec![("dx", &["NX"], rates)],
+        match layout.states {
+            0 => "The state's rate of change: the velocities, then the accelerations.",
+            _ => "The state's rate of change: the velocities, the accelerations, then the first-order states' rates.",
+        },
+        vec![("dx", &["NX"], rates.clone())],
         Some(pivot),
     );
     builder.add(
@@ -270,15 +249,18 @@ pub fn all(compiler: &mut Compiler, start: Option<&Start>, single: bool) -> Resu
     builder.add("outputs", "The model's outputs.", vec![("y", &["NY"], outputs)], outputs_solve.then_some(pivot));
     builder.add("mass_matrix", "M in M a = f + the constraints' forces.", vec![("M", &["NQ", "NQ"], mass)], None);
     builder.add("forcing", "f in M a = f + the constraints' forces.", vec![("f", &["NQ"], forcing)], None);
-    builder.add(
-        "inverse_dynamics",
-        "M a - f: the further generalized forces, the constraints' among them, that give the accelerations a.",
-        vec![("tau", &["NQ"], needed)],
-        None,
-    );
+    builder
+        .add(
+            "inverse_dynamics",
+            "M a - f: the further generalized forces, the constraints' among them, that give the accelerations a.",
+            vec![("tau", &["NQ"], needed)],
+            None,
+        )
+        .argument = Some("NQ");
     if !held.is_empty() {
         let mut step = builder.compiler.projection();
-        step.truncate(2 * n);
+        step.truncate(layout.velocities().end);
+        step.resize(layout.state().end, Id::ZERO);
         let derived = &builder.compiler.derived;
         let errors =
             held.iter().flat_map(|&row| [derived.model.constraints[row].function, derived.rates[row]]).collect();
@@ -291,6 +273,9 @@ pub fn all(compiler: &mut Compiler, start: Option<&Start>, single: bool) -> Resu
             None,
         );
     }
-    builder.start(start, &held)?;
-    Ok(builder.functions)
+    let is_held: Vec<bool> = at_start.iter().map(|&mask| mask != 0.0).collect();
+    let plan = builder.start(&is_held)?;
+    let simulates = target.language == Language::Python;
+    let limits = if simulates { builder.sharp_terms(&is_held, &rates) } else { Limits::default() };
+    Ok((builder.functions, plan, limits))
 }

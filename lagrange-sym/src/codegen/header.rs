@@ -25,7 +25,12 @@ impl Indices {
             names.iter().map(|name| format!("{prefix}{letter}_{}{suffix}", ascii(name))).collect::<Vec<_>>()
         };
         Indices {
-            state: [list("X", &description.coordinates, ""), list("X", &description.coordinates, "_dot")].concat(),
+            state: [
+                list("X", &description.coordinates, ""),
+                list("X", &description.coordinates, "_dot"),
+                list("X", &description.states, ""),
+            ]
+            .concat(),
             inputs: list("U", &description.inputs, ""),
             parameters: list("P", &description.parameters, ""),
             outputs: list("Y", &description.outputs, ""),
@@ -48,7 +53,7 @@ impl Indices {
 pub fn sizes(description: &Description) -> [(&'static str, usize, &'static str); 6] {
     [
         ("NQ", description.coordinates.len(), "coordinates"),
-        ("NX", 2 * description.coordinates.len(), "entries of the state"),
+        ("NX", description.layout().state().len(), "entries of the state"),
         ("NU", description.inputs.len(), "inputs"),
         ("NP", description.parameters.len(), "parameters"),
         ("NC", description.rows.len(), "constraints"),
@@ -91,7 +96,7 @@ pub fn preface(compiler: &Compiler, description: &Description, defaults: &[f64],
         lines.push(String::new());
         lines.extend(file.text.trim().lines().map(|line| format!("    {option}{line}")));
     }
-    let state = (0..2 * description.coordinates.len()).map(|entry| description.state_name(entry)).collect();
+    let state = description.layout().state().map(|entry| description.state_name(entry)).collect();
     let parameter =
         |(name, value): (&String, &f64)| if value.is_nan() { name.clone() } else { format!("{name} = {value:?}") };
     let parameters = description.parameters.iter().zip(defaults).map(parameter).collect();

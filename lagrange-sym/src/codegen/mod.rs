@@ -1,6 +1,6 @@
 //! Solvers as files of C, Rust or Python.
 //!
-//! `functions` and `start` say what each function computes, from the same nodes as the tapes. `statements` writes one as
+//! `functions`, `start` and `sharp` say what each function computes, from the same nodes as the tapes. `statements` writes one as
 //! straight-line code in any of the languages, `header` writes what a reader needs first, and `c`, `rust` and `python`
 //! put them into their templates.
 
@@ -9,13 +9,16 @@ mod functions;
 mod header;
 mod python;
 mod rust;
+mod sharp;
 mod start;
 mod statements;
 
 use crate::compiling::Compiler;
 use crate::{Diagnostic, Result};
 use functions::Function;
+use header::Indices;
 use lagrange_tape::{Description, Op};
+use start::{Attempt, Plan};
 
 /// A language that a solver can be generated in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,24 +69,41 @@ struct Solver<'a> {
     description: Description,
     defaults: Vec<f64>,
     functions: Vec<Function>,
+    plan: Plan,
+    /// The start for the default parameters, or zeros.
+    likely: Vec<f64>,
+    limits: sharp::Limits,
     /// The lines of the opening comment, before the usage example.
     preface: Vec<String>,
 }
 
 impl Solver<'_> {
-    /// `newton` stands for any function that gives a step of Newton's method.
     fn has(&self, function: &str) -> bool {
-        self.functions
-            .iter()
-            .any(|other| other.name == function || function == "newton" && other.arrays[0].name == "change")
+        self.functions.iter().any(|other| other.name == function)
     }
 
-    /// The template with each `{{key}}` filled in. A line that starts with `?name ` is kept only if that function exists.
+    /// What the templates of the start need in any language. `row` writes a choice, given the entries that it moves.
+    fn start_values(&self, indices: &Indices, row: impl Fn(&Attempt, String) -> String) -> Vec<(&'static str, String)> {
+        let moving = |attempt: &Attempt| {
+            attempt.moving.iter().map(|&entry| &*indices.state[entry]).collect::<Vec<_>>().join(", ")
+        };
+        let Plan { attempts, arguments, conditions } = &self.plan;
+        vec![
+            ("choices", attempts.iter().map(|attempt| row(attempt, moving(attempt))).collect::<Vec<_>>().join("\n")),
+            ("stages", attempts.last().map_or(0, |last| last.stage + 1).to_string()),
+            ("arguments", arguments.to_string()),
+            ("conditions", conditions.to_string()),
+            ("likely", self.likely.iter().map(|&value| self.number(value)).collect::<Vec<_>>().join(", ")),
+        ]
+    }
+
+    /// The template with each `{{key}}` filled in. A line that starts with `?name ` is kept only if that function exists,
+    /// and one with `!name ` only if it does not.
     fn fill(&self, template: &str, values: &[(&str, String)]) -> String {
-        let kept = template.lines().filter_map(|line| match line.strip_prefix('?') {
+        let kept = template.lines().filter_map(|line| match line.strip_prefix(['?', '!']) {
             Some(rest) => {
-                let (function, line) = rest.split_once(' ').unwrap_or((rest, ""));
-                self.has(function).then_some(line)
+                let (function, text) = rest.split_once(' ').unwrap_or((rest, ""));
+                (self.has(function) == line.starts_with('?')).then_some(text)
             }
             None => Some(line),
         });
@@ -122,7 +142,7 @@ pub fn generate(compiler: &mut Compiler, target: &Target, start: Option<&Start>)
     let model = &compiler.derived.model;
     let defaults: Vec<f64> =
         model.parameters().iter().map(|parameter| model.value(parameter).unwrap_or(f64::NAN)).collect();
-    let functions = functions::all(compiler, start, target.single)?;
+    let (functions, plan, limits) = functions::all(compiler, start, target)?;
     let numbers = functions
         .iter()
         .flat_map(|function| &function.code.ops)
@@ -135,7 +155,9 @@ pub fn generate(compiler: &mut Compiler, target: &Target, start: Option<&Start>)
     }
     let warnings = header::omissions(&description, &defaults, start);
     let preface = header::preface(compiler, &description, &defaults, &warnings);
-    let solver = Solver { target, description, defaults, functions, preface };
+    let found = |entry: usize| start.map(|start| start.state[entry]).filter(|value| !unfit(value)).unwrap_or(0.0);
+    let likely = description.layout().state().map(found).collect();
+    let solver = Solver { target, description, defaults, functions, plan, likely, limits, preface };
     let (source, header) = match target.language {
         Language::C => c::files(&solver),
         Language::Rust => (rust::file(&solver), None),

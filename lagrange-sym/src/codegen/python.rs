@@ -3,6 +3,9 @@
 use super::Solver;
 use super::functions::Function;
 use super::header::{Indices, sizes};
+use super::sharp;
+use super::start::Attempt;
+use lagrange_tape::Sharpness;
 
 fn definition(solver: &Solver, function: &Function, indices: &Indices) -> String {
     let body = solver.body(function, indices);
@@ -27,20 +30,28 @@ fn definition(solver: &Solver, function: &Function, indices: &Indices) -> String
                 if array.shape.is_empty() { "..." } else { cell.as_ref().unwrap_or(index) }
             ));
         }
-        results.push(format!(
-            "_checked({name}{})",
-            body.pivot.as_ref().filter(|_| results.is_empty()).map_or(String::new(), |pivot| format!(", {pivot}"))
-        ));
+        let pivot =
+            body.pivot.as_ref().filter(|_| results.is_empty()).map_or(String::new(), |pivot| format!(", {pivot}"));
+        results.push(if name == sharp::ARRAY { name.into() } else { format!("_checked({name}{pivot})") });
     }
     lines.push(format!("return {}", results.join(", ")));
-    let name = if function.name == "jacobian" { "jacobians" } else { function.name };
-    let arguments =
-        if function.name == "inverse_dynamics" { "t, x, a, u=None, p=None" } else { "t, x, u=None, p=None" };
+    let name = if function.name == "jacobian" { "jacobians" } else { &function.name };
+    let arguments = if function.argument.is_some() { "t, x, a, u=None, p=None" } else { "t, x, u=None, p=None" };
     format!(
         "@np.errstate(all=\"ignore\")\ndef {}{name}({arguments}):\n    {}\n",
         if function.public { "" } else { "_" },
         lines.join("\n    ")
     )
+}
+
+/// The ratio of a pole, that of a peak, a stride and a reach. Those that do not apply are infinite.
+fn limit_row(kind: Sharpness) -> [f64; 4] {
+    const NONE: f64 = f64::INFINITY;
+    match kind {
+        Sharpness::Pole { ratio } => [ratio, NONE, NONE, NONE],
+        Sharpness::Peak { ratio } => [NONE, ratio, NONE, NONE],
+        Sharpness::Span { stride, reach } => [NONE, NONE, stride, reach],
+    }
 }
 
 pub fn file(solver: &Solver) -> String {
@@ -59,7 +70,7 @@ pub fn file(solver: &Solver) -> String {
             .trim_end()
             .to_owned()
     };
-    let values = [
+    let mut values = vec![
         ("name", solver.target.name.clone()),
         ("preface", solver.preface.iter().map(comment).collect::<Vec<_>>().join("\n")),
         ("sizes", sizes(description).map(|(size, count, what)| format!("{size} = {count}  # {what}")).join("\n")),
@@ -79,5 +90,14 @@ pub fn file(solver: &Solver) -> String {
         ("regular", solver.thresholds()[0].clone()),
         ("met", solver.thresholds()[1].clone()),
     ];
+    let choice = |Attempt { function, stage, searches, .. }: &Attempt, moving: String| {
+        format!("    ({stage}, _{function}, [{moving}], {searches}),")
+    };
+    values.extend(solver.start_values(&indices, choice));
+    values.push(("start", solver.fill(include_str!("templates/start.py.in"), &values)));
+    let limits = solver.limits.kinds.iter().map(|&kind| format!("    [{}],", list(&limit_row(kind))));
+    values.extend([("limits", limits.collect::<Vec<_>>().join("\n")), ("shakes", sharp::SHAKES.to_string())]);
+    values.push(("reads_inputs", if solver.limits.reads_inputs { "True" } else { "False" }.into()));
+    values.push(("sharp", solver.fill(include_str!("templates/sharp.py.in"), &values)));
     solver.fill(include_str!("templates/solver.py.in"), &values)
 }

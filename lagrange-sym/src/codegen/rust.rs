@@ -3,6 +3,7 @@
 use super::Solver;
 use super::functions::{Array, Function};
 use super::header::{Indices, sizes};
+use super::start::Attempt;
 
 fn array_type(array: &Array, real: &str) -> String {
     array.shape.iter().rev().fold(real.to_owned(), |inner, size| format!("[{inner}; {size}]"))
@@ -14,7 +15,7 @@ fn tuple(parts: Vec<String>) -> String {
 
 fn definition(solver: &Solver, function: &Function, indices: &Indices, real: &str) -> String {
     let body = solver.body(function, indices);
-    let kinds = [("t", None), ("x", Some("NX")), ("a", Some("NQ")), ("u", Some("NU")), ("p", Some("NP"))];
+    let kinds = [("t", None), ("x", Some("NX")), ("a", function.argument), ("u", Some("NU")), ("p", Some("NP"))];
     let argument = |(name, size): (&str, Option<&str>)| {
         format!(
             "{}{name}: {}",
@@ -23,7 +24,7 @@ fn definition(solver: &Solver, function: &Function, indices: &Indices, real: &st
         )
     };
     let arguments: Vec<String> =
-        kinds.into_iter().filter(|kind| kind.0 != "a" || function.name == "inverse_dynamics").map(argument).collect();
+        kinds.into_iter().filter(|kind| kind.0 != "a" || function.argument.is_some()).map(argument).collect();
     let mut lines: Vec<String> =
         body.lets.iter().map(|(name, value)| format!("let {name}: {real} = {value};")).collect();
     let mut checks: Vec<String> =
@@ -70,8 +71,8 @@ pub fn file(solver: &Solver) -> String {
     };
     let constants =
         indices.lists().flat_map(|(what, names)| names.iter().enumerate().map(move |entry| constant(what, entry)));
-    let public = solver.functions.iter().filter(|function| function.public).map(|function| function.name);
-    let values = [
+    let public = solver.functions.iter().filter(|function| function.public).map(|function| &*function.name);
+    let mut values = vec![
         ("name", solver.target.name.clone()),
         ("real", real.into()),
         (
@@ -100,5 +101,13 @@ pub fn file(solver: &Solver) -> String {
         ("start_time", solver.number(description.start_time)),
         ("met", solver.thresholds()[1].clone()),
     ];
+    let choice = |Attempt { function, stage, searches, .. }: &Attempt, moving: String| {
+        format!("    ({stage}, {function}, &[{moving}], {searches}),")
+    };
+    let indented = |line: &str| format!("    {line}").trim_end().to_owned();
+    values.extend(solver.start_values(&indices, choice));
+    values
+        .push(("nearest", include_str!("../starting/nearest.rs").lines().map(indented).collect::<Vec<_>>().join("\n")));
+    values.push(("start", solver.fill(include_str!("templates/start.rs.in"), &values)));
     solver.fill(include_str!("templates/solver.rs.in"), &values)
 }

@@ -1,74 +1,78 @@
 //! The generated functions that solve for the start, so that it follows the parameters.
 
-use super::Start;
-use super::functions::{Builder, nearest, too_large};
+use super::functions::{Builder, too_large};
+use crate::Result;
 use crate::algebra::{Id, Symbol, Uses};
-use crate::{Result, limits};
-use lagrange_tape::{Level, StartKind};
+use crate::starting::{Arguments, choices};
+use dashu_ratio::RBig;
+
+/// What `initial` must know of a choice of the start's plan, beside its function.
+pub struct Attempt {
+    pub function: String,
+    pub stage: usize,
+    pub moving: Vec<usize>,
+    pub searches: usize,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub attempts: Vec<Attempt>,
+    /// The lengths of the functions' arrays: `NA` arguments, and `NE` conditions.
+    pub arguments: usize,
+    pub conditions: usize,
+}
 
 impl Builder<'_> {
-    /// The start's stated values, and for each level Newton's step towards its constraints and equations.
-    pub fn start(&mut self, start: Option<&Start>, held: &[usize]) -> Result<()> {
-        let model = &self.compiler.derived.model;
-        let (n, items, time) = (model.size(), model.start.clone(), model.start_time);
-        let gaps: Vec<Id> = held
-            .iter()
-            .map(|&row| &model.constraints[row])
-            .filter(|row| row.holonomic)
-            .map(|row| row.function)
-            .collect();
-        let rates: Vec<Id> = held.iter().map(|&row| self.compiler.derived.rates[row]).collect();
-        let given =
-            |entry: usize| items.iter().find(|item| item.kind == StartKind::Given(entry)).map(|item| item.value);
-        let found = |entry: usize| start.map(|start| start.state[entry]);
-        let guess =
-            |entry: usize| items.iter().find(|item| item.kind == StartKind::Guess(entry)).map(|item| item.value);
+    /// The start's stated values, and a function for each choice of its plan.
+    pub fn start(&mut self, held: &[bool]) -> Result<Plan> {
+        let (layout, mut items) = (self.compiler.layout(), self.compiler.derived.model.start.clone());
+        let mut values = vec![Id::ZERO; layout.state().len()];
+        for item in &mut items {
+            item.value = self.complete(&[item.value])[0];
+            item.entry().into_iter().for_each(|entry| values[entry] = item.value);
+        }
+        let time = RBig::simplest_from_f64(self.compiler.derived.model.start_time).unwrap_or_default();
         let graph = self.graph();
-        let mut number = |value: f64| graph.number(dashu_ratio::RBig::simplest_from_f64(value).unwrap_or_default());
-        let values: Vec<Id> = (0..2 * n)
-            .map(|entry| given(entry).or(found(entry).map(&mut number)).or(guess(entry)).unwrap_or(Id::ZERO))
-            .collect();
-        let at_start =
-            [(number(time), graph.symbol(Symbol::Time))].map(|(value, symbol)| (symbol, value)).into_iter().collect();
-        let values = self.complete(&values);
-        let values = self.graph().substitute(&values, Uses::TIME, &at_start);
+        // A stated value can read the state through a feedback law, and then finds it at 0.
+        let state = layout.state().map(|entry| (Symbol::of_entry(layout, entry), Id::ZERO));
+        let before = state.chain([(Symbol::Time, graph.number(time))]);
+        let before = before.map(|(symbol, value)| (graph.symbol(symbol), value)).collect();
+        let values = graph.substitute(&values, Uses::STATE | Uses::TIME, &before);
         self.add(
             "start_values",
-            "The values that the start gives, and a guess at the others.",
+            "The values that the start gives or guesses.",
             vec![("values", &["NX"], values)],
             None,
         );
-        for (level, (name, constraints)) in
-            [("start_positions", gaps), ("start_velocities", rates)].into_iter().enumerate()
-        {
-            let (tied, equations) = (
-                self.graph().symbols(&constraints),
-                items.iter().filter(|item| item.kind == StartKind::Equation(Level::BOTH[level])),
-            );
-            let conditions =
-                self.complete(&constraints.into_iter().chain(equations.map(|item| item.value)).collect::<Vec<_>>());
-            if conditions.is_empty() {
-                continue;
-            }
-            let column = |symbol| {
-                let Symbol::Coordinate(i, order @ 0..=1) = symbol else { return None };
-                let entry = i + usize::from(order) * n;
-                let follows = usize::from(order) == level && (tied.contains(&symbol) || found(entry) != Some(0.0));
-                (given(entry).is_none() && (follows || guess(entry).is_some() && usize::from(order) == level))
-                    .then_some(entry)
-            };
-            let rows = self.graph().jacobian(&conditions, Uses::STATE, column, limits::NODES).ok_or_else(too_large)?;
-            let (masks, misfit) = (self.choose(&rows, rows.len()), self.misfit(conditions.clone()));
-            let graph = self.graph();
-            let right = conditions.into_iter().map(|condition| graph.neg(condition)).collect();
-            let step = nearest(graph, &rows, &masks, vec![Id::ZERO; 2 * n], right)?.0;
+        let choices = choices(&mut self.compiler.derived, &items, held, self.single).ok_or_else(too_large)?;
+        let conditions = choices.iter().map(|choice| choice.values.len()).max().unwrap_or(0);
+        let mut plan = Plan { attempts: Vec::new(), arguments: Arguments(layout).count(), conditions };
+        for mut choice in choices {
+            let function = format!("start_choice{}", plan.attempts.len() + 1);
+            choice.values.resize(conditions, Id::ZERO);
+            choice.weights.resize(conditions, Id::ZERO);
+            let arrays = vec![
+                ("change", &["NX"][..], choice.change),
+                ("along", &["NX"], choice.along),
+                ("values", &["NE"], choice.values),
+                ("weights", &["NE"], choice.weights),
+                ("misfit", &[], vec![choice.misfit]),
+                ("broken", &[], vec![choice.broken]),
+            ];
             self.add(
-                name,
-                "Newton's step towards the start, then how far its conditions are missed.",
-                vec![("change", &["NX + 1"], [step, vec![misfit]].concat())],
+                &function,
+                "The conditions of one stage of the start, for one choice of entries to move.",
+                arrays,
                 None,
-            );
+            )
+            .argument = Some("NA");
+            plan.attempts.push(Attempt {
+                function,
+                stage: choice.stage,
+                moving: choice.moving,
+                searches: choice.searches,
+            });
         }
-        Ok(())
+        Ok(plan)
     }
 }

@@ -144,6 +144,7 @@ impl Solver<'_> {
                     k if k < layout.time() => read("x", &indices.state[k]),
                     k if k == layout.time() => read("t", ""),
                     k if k < layout.inputs().end => read("u", &indices.inputs[k - layout.inputs().start]),
+                    k if k >= layout.size() => read("a", &(k - layout.size()).to_string()),
                     k => read("a", &indices.state[k - layout.unknowns().start]),
                 },
                 _ => self.expression(op, &texts),
@@ -180,10 +181,10 @@ impl Solver<'_> {
 
     /// The row and column of a matrix's entry, by name.
     pub fn cell(&self, shape: &[&str], position: usize, indices: &Indices) -> (String, String) {
-        let names = if shape[1] == "NU" {
-            &indices.inputs[..]
-        } else {
-            &indices.state[..self.description.coordinates.len() * if shape[1] == "NX" { 2 } else { 1 }]
+        let names = match shape[1] {
+            "NU" => &indices.inputs[..],
+            "NQ" => &indices.state[self.description.layout().coordinates()],
+            _ => &indices.state[..],
         };
         (indices.state[position / names.len()].clone(), names[position % names.len()].clone())
     }

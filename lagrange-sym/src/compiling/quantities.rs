@@ -9,7 +9,7 @@ use crate::model::Scope;
 use crate::printing::Notation;
 use crate::{Derived, Sources};
 use lagrange_tape::{
-    Compiled, Description, Drawing, EventInfo, Layout, MotionClaim, Quantity, Row, Source, StartItem, Tape,
+    Compiled, Description, Drawing, EventInfo, Layout, MotionClaim, Quantity, Source, StartItem, Tape,
 };
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -133,18 +133,7 @@ impl Compiler {
             input_defaults: model.input_defaults.clone(),
             outputs: model.outputs.iter().map(|output| output.0.clone()).collect(),
             functions: context.functions.clone(),
-            rows: model
-                .constraints
-                .iter()
-                .zip(&self.derived.gradients)
-                .map(|(row, gradient)| Row {
-                    tied: gradient.keys().flat_map(|&i| [i, self.layout().velocities().start + i]).collect(),
-                    name: row.name.clone(),
-                    place: place(row.span),
-                    holonomic: row.holonomic,
-                    one_sided: row.one_sided,
-                })
-                .collect(),
+            rows: self.derived.rows(place),
             events: model
                 .events
                 .iter()

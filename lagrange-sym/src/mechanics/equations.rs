@@ -2,10 +2,11 @@
 
 use crate::algebra::{Graph, Id, Node, Sparse, Symbol, Uses};
 use crate::compiling::Factors;
-use crate::model::{Model, resolve_with};
+use crate::model::{Constraint, Model, resolve_with};
 use crate::source::refuse;
 use crate::syntax::{self, Syntax};
-use crate::{Origin, Result, Settings, Sources, limits};
+use crate::{Origin, Result, Settings, Sources, Span, limits};
+use lagrange_tape::{Place, Row};
 use rustc_hash::FxHashMap;
 
 /// A model with its equations M q̈ = f + Aᵀλ and A q̈ + bias = 0, where M = ∂momenta/∂q̇ and A = ∂rates/∂q̇.
@@ -95,6 +96,19 @@ impl Derived {
     /// The coordinates, or their derivatives of this order.
     pub fn coordinates(&mut self, order: u8) -> Vec<Id> {
         (0..self.model.size()).map(|i| self.graph().symbol(Symbol::Coordinate(i, order))).collect()
+    }
+
+    /// The constraints as the numerics know them.
+    pub fn rows(&self, place: impl Fn(Span) -> Place) -> Vec<Row> {
+        let velocities = self.model.layout().velocities();
+        let described = |(row, gradient): (&Constraint, &Sparse)| Row {
+            tied: gradient.keys().flat_map(|&i| [i, velocities.start + i]).collect(),
+            name: row.name.clone(),
+            place: place(row.span),
+            holonomic: row.holonomic,
+            one_sided: row.one_sided,
+        };
+        self.model.constraints.iter().zip(&self.gradients).map(described).collect()
     }
 
     /// The first-order states, or their derivatives of this order.

@@ -1,6 +1,11 @@
 //! Generated code, compiled and held against the library.
 
+#[path = "../common/mod.rs"]
 mod common;
+
+mod pulses;
+mod starts;
+mod states;
 
 use common::{has, json, lagrange, numbers, root, shell};
 use std::path::Path;
@@ -22,11 +27,17 @@ fn models() -> Vec<String> {
     files.map(|path| std::fs::read_to_string(path).unwrap()).chain([hostile]).collect()
 }
 
+/// A new folder with the programs that call generated code.
+fn workshop() -> tempfile::TempDir {
+    let (folder, programs) = (tempfile::tempdir().unwrap(), root().join("lagrange-cli/tests/programs"));
+    shell(folder.path(), &format!("cp '{}'/* .", programs.display()));
+    folder
+}
+
 /// Generates each model as `out`, and compares what `command` then prints.
 fn compare(language: &str, out: &str, command: &str) {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = workshop();
     let here = folder.path();
-    shell(here, &format!("cp '{}'/* .", Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs").display()));
     for model in models() {
         let run = |arguments: &[&str]| json(here, &[arguments, &["-e", &model]].concat());
         run(&["codegen", "--lang", language, "--out", out]);
