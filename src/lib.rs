@@ -53,8 +53,8 @@ mod model;
 #[cfg(feature = "model")]
 pub use codegen::Codegen;
 pub use lagrange_core::{
-    Error, Evaluator, Event, EventKind, Instance, Linearization, Location, Matrix, Method, Modes, Motion, Run,
-    Simulation, State, System, Variation, Verification,
+    Error, Evaluator, Event, EventKind, Instance, Linearization, Location, Lyapunov, Matrix, Method, Modes, Motion,
+    Run, Simulation, State, System, Variation, Verification,
 };
 #[cfg(feature = "model")]
 pub use lagrange_sym::codegen::{Generated, Language};

@@ -84,16 +84,6 @@ impl Answer {
     }
 }
 
-/// `x` and `x_dot` for each coordinate: all coordinates, then all velocities.
-pub fn state_names(description: &Description) -> Vec<String> {
-    description
-        .coordinates
-        .iter()
-        .cloned()
-        .chain(description.coordinates.iter().map(|name| format!("{name}_dot")))
-        .collect()
-}
-
 pub fn multiplier_names(description: &Description) -> Vec<String> {
     (1..=description.rows.len()).map(|k| format!("lambda{k}")).collect()
 }
@@ -103,7 +93,7 @@ pub fn by_name(names: &[String], values: &[f64]) -> Value {
 }
 
 pub fn state_json(description: &Description, state: &State) -> Value {
-    by_name(&state_names(description), &[state.q(), state.v()].concat())
+    by_name(&description.state_columns(), state.values())
 }
 
 pub fn matrix_json(matrix: &Matrix) -> Value {
@@ -131,13 +121,14 @@ pub fn aligned(rows: &[Vec<String>]) -> String {
         .collect()
 }
 
-/// The coordinates with their rates, then the multipliers, the outputs and the energy.
+/// The coordinates and first-order states with their rates, then the multipliers, the outputs and the energy.
 pub fn state_text(description: &Description, state: &State) -> String {
     let header =
         [format!("t = {}", number(state.time())), "value".into(), "velocity".into(), "acceleration".into()].into();
     let coordinate = |(i, name): (usize, &String)| {
         vec![name.clone(), number(state.q()[i]), number(state.v()[i]), number(state.accelerations()[i])]
     };
+    let first_order = |(i, name): (usize, &String)| vec![name.clone(), number(state.z()[i]), number(state.rates()[i])];
     let others = multiplier_names(description)
         .into_iter()
         .zip(state.multipliers())
@@ -148,6 +139,7 @@ pub fn state_text(description: &Description, state: &State) -> String {
         &[header]
             .into_iter()
             .chain(description.coordinates.iter().enumerate().map(coordinate))
+            .chain(description.states.iter().enumerate().map(first_order))
             .chain(others)
             .collect::<Vec<_>>(),
     )

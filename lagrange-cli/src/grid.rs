@@ -1,8 +1,8 @@
 //! The runs that `--vary` asks for.
 
-use crate::answer::state_names;
+use crate::answer::warn;
 use crate::options::constant;
-use crate::progress::Progress;
+use crate::progress::{Progress, is_interrupted};
 use lagrange_sym::suggestion;
 use lagrange_tape::Description;
 use lagrangian::{Error, Model, Motion, Simulation, System, Variation};
@@ -35,12 +35,14 @@ impl Axis {
         if entry.is_none() && !description.parameters.contains(&name) && !description.inputs.contains(&name) {
             let close = suggestion(
                 &name,
-                description.parameters.iter().chain(&description.inputs).chain(&state_names(description)),
+                description.parameters.iter().chain(&description.inputs).chain(&description.state_columns()),
             );
-            return Err(refuse(&format!("`{name}` is not a parameter, an input, a coordinate or a velocity{close}")));
+            return Err(refuse(&format!(
+                "`{name}` is not a parameter, an input, a coordinate, a velocity or a state{close}"
+            )));
         }
         Ok(Axis {
-            name: entry.map_or(name, |entry| state_names(description).swap_remove(entry)),
+            name: entry.map_or(name, |entry| description.state_columns().swap_remove(entry)),
             is_start: entry.is_some(),
             from: constant(from).map_err(|cause| refuse(&cause))?,
             to: constant(to).map_err(|cause| refuse(&cause))?,
@@ -114,22 +116,49 @@ impl Grid {
         mut take: impl FnMut(u64, &Result<Motion, Error>) -> Result<(), Error>,
     ) -> Result<(Duration, Option<Error>), Error> {
         simulation.check_settings(&self.variation(0), until)?;
+        let (simulation, mut doubts) =
+            (simulation.clone().measure_drift().cancel_when(is_interrupted), Doubts::default());
         let (progress, threads) = (Progress::start(), rayon::current_num_threads() as u64);
-        let (mut next, mut block, mut spent) = (runs.start, 32, Duration::ZERO);
-        while next < runs.end {
+        let (mut next, mut block, mut spent, mut interruption) = (runs.start, 32, Duration::ZERO, None);
+        while next < runs.end && interruption.is_none() {
             let (these, clock) = (next..runs.end.min(next + block * threads), Instant::now());
             let results = simulation.ensemble(&these.clone().map(|run| self.variation(run)).collect::<Vec<_>>(), until);
-            // Blocks grow as long as progress and Ctrl-C stay lively.
+            // Blocks grow as long as progress stays lively.
             (spent, block, next) = (
                 spent + clock.elapsed(),
                 if clock.elapsed().as_secs_f64() < 0.25 { BLOCK.min(8 * block) } else { block },
                 these.end,
             );
-            these.zip(&results).try_for_each(|(run, result)| take(run, result))?;
-            if let Err(interruption) = progress.reach((next - runs.start) as f64 / (runs.end - runs.start) as f64) {
-                return Ok((spent, Some(interruption)));
+            for (run, result) in these.zip(&results).filter(|done| !done.1.as_ref().is_err_and(Error::is_cancelled)) {
+                result.iter().for_each(|motion| doubts.note(run, motion));
+                take(run, result)?;
             }
+            interruption = progress.reach((next - runs.start) as f64 / (runs.end - runs.start) as f64).err();
         }
-        Ok((spent, None))
+        doubts.tell();
+        Ok((spent, interruption))
+    }
+}
+
+/// The warnings of many runs: how many runs have any, and those of the first.
+#[derive(Default)]
+struct Doubts {
+    count: u64,
+    first: Option<(u64, Vec<String>)>,
+}
+
+impl Doubts {
+    fn note(&mut self, run: u64, motion: &Motion) {
+        if !motion.warnings().is_empty() {
+            self.count += 1;
+            self.first.get_or_insert_with(|| (run, motion.warnings().into()));
+        }
+    }
+
+    fn tell(self) {
+        let Some((run, warnings)) = self.first else { return };
+        let others =
+            if self.count > 1 { format!(", the first of {} with a warning", self.count) } else { String::new() };
+        warnings.iter().for_each(|warning| warn(format_args!("in run {run}{others}: {warning}")));
     }
 }

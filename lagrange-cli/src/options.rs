@@ -96,6 +96,10 @@ pub fn constant(text: &str) -> Result<f64, String> {
     lagrange_sym::model::constant(text).map_err(|error| error.message)
 }
 
+fn end_time(text: &str) -> Result<f64, String> {
+    if text == "inf" { Ok(f64::INFINITY) } else { constant(text) }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum MethodName {
     /// The faster of dop853 and taylor, and radau while the motion is stiff
@@ -115,10 +119,10 @@ enum MethodName {
 
 #[derive(Args)]
 pub struct Integration {
-    /// The time at which the run ends
-    #[arg(long, value_name = "T", default_value = "10", value_parser = constant, allow_hyphen_values = true)]
+    /// The time at which the run ends, or inf for a model with a stop
+    #[arg(long, value_name = "T", default_value = "10", value_parser = end_time, allow_hyphen_values = true)]
     pub until: f64,
-    /// The error allowed in one step, relative and absolute
+    /// The error allowed in one step, relative to the size of each entry of the state
     #[arg(long, default_value = "1e-10", value_parser = constant, allow_hyphen_values = true)]
     pub tol: f64,
     /// The method of integration

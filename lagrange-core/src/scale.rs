@@ -133,7 +133,8 @@ impl Scale {
 
     /// The root mean square of errors over what is allowed in this state.
     pub fn norm(&self, errors: impl IntoIterator<Item = f64>, state: &[f64]) -> f64 {
-        let shares = errors.into_iter().zip(state).enumerate().map(|(i, (error, value))| error / self.allowed(i, value.abs()));
+        let shares =
+            errors.into_iter().zip(state).enumerate().map(|(i, (error, value))| error / self.allowed(i, value.abs()));
         (shares.map(|share| share.clamp(-1e150, 1e150).powi(2)).sum::<f64>() / state.len() as f64).sqrt()
     }
 }

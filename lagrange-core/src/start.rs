@@ -68,7 +68,10 @@ fn check_gradients(dynamics: &mut Dynamics) -> Result<()> {
 type Equations = Vec<(usize, Level)>;
 
 /// Writes what is given or guessed. Gives each entry's role, and the items that are equations.
-fn state_values(dynamics: &mut Dynamics, Start { leading, is_guess, entries }: &Start) -> Result<(Vec<Role>, Equations)> {
+fn state_values(
+    dynamics: &mut Dynamics,
+    Start { leading, is_guess, entries }: &Start,
+) -> Result<(Vec<Role>, Equations)> {
     let (layout, mut equations) = (dynamics.layout(), Vec::new());
     let mut roles = vec![Role::LeftOut; layout.state().len()];
     roles[..leading.len()].fill(if *is_guess { Role::Guessed } else { Role::Given });
@@ -124,15 +127,27 @@ fn broken_contact(dynamics: &mut Dynamics, stage: &StartStage) -> Option<Conditi
     let (gaps, sizes) = (dynamics.gaps(), dynamics.gap_sizes(&Scale::of(dynamics.frame().state())));
     let (slack, gradients) = (|level, row| MET * sizes.at(level, row), dynamics.gradients());
     let open = &stage.choices[0];
-    let can_move = |row: usize| dynamics.layout().velocities().zip(&gradients.row(row)).any(|(entry, &slope)| slope != 0.0 && open.contains(&entry));
+    let can_move = |row: usize| {
+        dynamics
+            .layout()
+            .velocities()
+            .zip(&gradients.row(row))
+            .any(|(entry, &slope)| slope != 0.0 && open.contains(&entry))
+    };
     let breaks = |&row: &usize| match stage.level {
         Level::Position => gaps.gap(row) < -slack(Level::Position, row),
         // A given velocity may run into a boundary: that is an impact at the start.
         Level::Velocity => {
-            gaps.gap(row) <= slack(Level::Position, row) && gaps.rate(row) < -slack(Level::Velocity, row) && can_move(row)
+            gaps.gap(row) <= slack(Level::Position, row)
+                && gaps.rate(row) < -slack(Level::Velocity, row)
+                && can_move(row)
         }
     };
-    contacts.into_iter().filter(breaks).map(|row| Condition::Row(stage.level, row)).find(|row| !stage.conditions.contains(row))
+    contacts
+        .into_iter()
+        .filter(breaks)
+        .map(|row| Condition::Row(stage.level, row))
+        .find(|row| !stage.conditions.contains(row))
 }
 
 fn meet(dynamics: &mut Dynamics, stage: &StartStage) -> Result<()> {
@@ -149,14 +164,20 @@ fn meet(dynamics: &mut Dynamics, stage: &StartStage) -> Result<()> {
         if !matches!(conditions[last], Condition::Item(_)) {
             return Err(Fault::input("the equations of the start have no solution"));
         }
-        let (miss, advice) = (short(now.values[last].abs(), 4), nearest_values(dynamics, conditions, dynamics.layout().state()));
-        let message = format!("this equation of the start has no solution with the given values; at the guesses it is off by {miss}{advice}");
+        let (miss, advice) =
+            (short(now.values[last].abs(), 4), nearest_values(dynamics, conditions, dynamics.layout().state()));
+        let message = format!(
+            "this equation of the start has no solution with the given values; at the guesses it is off by {miss}{advice}"
+        );
         return Err(located(dynamics, message, conditions[last]));
     }
     if is_rounding_of_the_others(dynamics, conditions, *level) {
         return Ok(());
     }
-    let (worst, advice) = (now.values.component_div(&now.tolerances).iamax(), nearest_values(dynamics, conditions, dynamics.layout().level(*level)));
+    let (worst, advice) = (
+        now.values.component_div(&now.tolerances).iamax(),
+        nearest_values(dynamics, conditions, dynamics.layout().level(*level)),
+    );
     let what = if *level == Level::Position { "start breaks" } else { "start's velocities break" };
     Err(located(dynamics, format!("the {what} this constraint{advice}"), conditions[worst]))
 }
@@ -165,7 +186,10 @@ fn meet(dynamics: &mut Dynamics, stage: &StartStage) -> Result<()> {
 /// If the conditions are broken by no more than that, they are met.
 fn is_rounding_of_the_others(dynamics: &mut Dynamics, conditions: &[Condition], level: Level) -> bool {
     let entries: Vec<usize> = dynamics.layout().level(level).take(dynamics.layout().n).collect();
-    let (units, given) = (dynamics.saddle().units(), DVector::from_iterator(entries.len(), entries.iter().map(|&entry| dynamics.frame()[entry])));
+    let (units, given) = (
+        dynamics.saddle().units(),
+        DVector::from_iterator(entries.len(), entries.iter().map(|&entry| dynamics.frame()[entry])),
+    );
     let Nearest::One(root) = search(dynamics, conditions, &entries) else { return false };
     let is_rounding = (&root - &given).component_div(&units).amax() <= NEGLIGIBLE * given.component_div(&units).amax();
     entries.iter().zip(&root).filter(|_| is_rounding).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value);
@@ -180,7 +204,9 @@ fn move_onto(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usiz
         return Ok(now.is_met());
     }
     match search(dynamics, conditions, unknowns) {
-        Nearest::One(root) => unknowns.iter().zip(&root).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value),
+        Nearest::One(root) => {
+            unknowns.iter().zip(&root).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value)
+        }
         Nearest::None => return Ok(false),
         Nearest::Ambiguous(one, other) => {
             let k = (&one - &other).iamax();
@@ -211,7 +237,11 @@ fn search(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usize])
 fn linearized(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usize]) -> Linearized {
     dynamics.settle_kinks();
     let (count, scale) = (conditions.len(), Scale::of(dynamics.frame().state()));
-    let mut all = Linearized { values: DVector::zeros(count), jacobian: DMatrix::zeros(count, unknowns.len()), tolerances: DVector::zeros(count) };
+    let mut all = Linearized {
+        values: DVector::zeros(count),
+        jacobian: DMatrix::zeros(count, unknowns.len()),
+        tolerances: DVector::zeros(count),
+    };
     let (rows, items) = (dynamics.layout().rows, dynamics.description().start.len());
     for quantity in [Quantity::Constraints, Quantity::Start] {
         // A value's position among the outputs, and that of its largest term.

@@ -1,10 +1,10 @@
-use crate::answer::{Answer, say};
+use crate::answer::{Answer, say, warn};
 use crate::files;
 use crate::options::{Integration, Source};
 use crate::pictures::movie::{FRAMES_PER_SECOND, gif};
 use crate::pictures::scene::{FINER, HOW_TO_DRAW, Scene};
 use crate::pictures::trace::states;
-use lagrangian::{Error, System};
+use lagrangian::{Error, Motion, System};
 use std::path::PathBuf;
 
 const LONGEST: f64 = 120.0;
@@ -34,7 +34,8 @@ impl Animate {
         let (model, until) = (self.source.load()?, self.integration.until);
         files::check_outputs([&self.out])?;
         let (instance, simulation) = (model.instance(), self.integration.simulation(&model));
-        let outcome = simulation.clone().end_only().until(until);
+        let outcome = simulation.clone().end_only().measure_drift().stops_only().until(until);
+        outcome.iter().flat_map(Motion::warnings).for_each(warn);
         let end = outcome.as_ref().or_else(|error| error.motion().ok_or_else(|| error.clone()))?.last().time();
         let seconds = self.seconds.unwrap_or((end - instance.description().start_time).clamp(3.0, 20.0));
         let states = states(&simulation, until, end, (seconds * FRAMES_PER_SECOND) as usize * FINER + 1)?;

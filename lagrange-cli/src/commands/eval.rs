@@ -21,6 +21,7 @@ impl Eval {
             "t": state.time(),
             "state": state_json(description, &state),
             "accelerations": by_name(&description.coordinates, state.accelerations()),
+            "rates": by_name(&description.states, state.rates()),
             "multipliers": state.multipliers(),
             "outputs": by_name(&description.outputs, state.outputs()),
             "energy": state.energy(),

@@ -1,6 +1,6 @@
 //! `modes` and `linearize`.
 
-use crate::answer::{Answer, aligned, by_name, matrix_json, number, state_json, state_names, warn};
+use crate::answer::{Answer, aligned, by_name, matrix_json, number, state_json, warn};
 use crate::options::Source;
 use lagrange_tape::{Description, short};
 use lagrangian::{Error, Linearization, Matrix, System};
@@ -27,7 +27,7 @@ fn fields(description: &Description, linear: &Linearization) -> Value {
     json!({
         "state": state_json(description, &linear.state),
         "accelerations": by_name(&description.coordinates, linear.state.accelerations()),
-        "states": state_names(description),
+        "states": description.state_columns(),
         "inputs": description.inputs,
         "outputs": description.outputs,
         "A": matrix_json(&linear.a),
@@ -41,12 +41,7 @@ fn fields(description: &Description, linear: &Linearization) -> Value {
 fn labelled<'a>(corner: &str, columns: &[String], rows: impl IntoIterator<Item = (String, &'a [f64])>) -> String {
     let header = [corner.to_owned()].into_iter().chain(columns.iter().cloned()).collect();
     let row = |(name, values): (String, &[f64])| {
-        // What is far below the row's largest entry is rounding.
-        let floor = 1e-13 * values.iter().fold(0.0, |most, value| value.abs().max(most));
-        [name]
-            .into_iter()
-            .chain(values.iter().map(|&value| short(if value.abs() < floor { 0.0 } else { value }, 6)))
-            .collect()
+        [name].into_iter().chain(values.iter().map(|&value| short(value, 6))).collect()
     };
     aligned(&[header].into_iter().chain(rows.into_iter().map(row)).collect::<Vec<_>>())
 }
@@ -79,7 +74,11 @@ impl Modes {
             .collect();
         let mut text = format!(
             "{} equilibrium at {}\n",
-            if modes.stable { "linearly stable" } else { "unstable" },
+            match (modes.decided, modes.stable) {
+                (false, _) => "an",
+                (_, true) => "stable",
+                (_, false) => "unstable",
+            },
             place.join(", ")
         );
         text += &eigenvalue_text(&linear.eigenvalues);
@@ -94,7 +93,7 @@ impl Modes {
         let answer = Answer::new(fields(description, linear), text)
             .with_field("equilibrium", state_json(description, &linear.state));
         Ok(answer
-            .with_field("stable", modes.stable)
+            .with_field("stable", modes.decided.then_some(modes.stable))
             .with_field("frequencies", modes.frequencies)
             .with_field("shapes", modes.shapes))
     }
@@ -105,7 +104,7 @@ impl Linearize {
         let model = self.source.load()?;
         let (instance, linear) = (model.instance(), model.simulate().linearize()?);
         let description = instance.description();
-        let (states, inputs, outputs) = (&state_names(description), &description.inputs, &description.outputs);
+        let (states, inputs, outputs) = (&description.state_columns(), &description.inputs, &description.outputs);
         let block = |(name, matrix, rows, columns): (&str, &Matrix, &Vec<String>, &Vec<String>)| {
             (!matrix.as_slice().is_empty())
                 .then(|| labelled(name, columns, rows.iter().cloned().zip(matrix.iter_rows())) + "\n")

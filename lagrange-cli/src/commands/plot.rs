@@ -6,7 +6,7 @@ use crate::pictures::chart::{Chart, Series, heat_map};
 use crate::pictures::trace::trace;
 use crate::pictures::{cannot_draw, rasterized, symbol};
 use lagrange_sym::suggestion;
-use lagrangian::{Error, Model, Motion, State, System, Variation};
+use lagrangian::{Error, Model, Motion, State, System};
 use std::path::PathBuf;
 
 const SIZE: (u32, u32) = (720, 480);
@@ -115,12 +115,6 @@ impl Plot {
         if grid.runs > MOST_IN_SECTION {
             return Err(Error::input(format!("a section passes the limit of {MOST_IN_SECTION} runs")));
         }
-        let simulation = self.integration.simulation(model);
-        simulation.check_settings(&grid.variation(0), self.integration.until)?;
-        let results = simulation.ensemble(
-            &(0..grid.runs).map(|run| grid.variation(run)).collect::<Vec<Variation>>(),
-            self.integration.until,
-        );
         let crossings = |motion: &Motion| {
             let points = motion
                 .events()
@@ -129,13 +123,20 @@ impl Plot {
                 .map(|event| self.pairs(event.state())[0].into());
             Series { label: String::new(), points: points.collect(), dotted: true }
         };
+        let (mut series, mut failure) = (Vec::new(), None);
+        let take = |_, result: &Result<Motion, Error>| {
+            series.extend(or_so_far(result).map(crossings));
+            failure = failure.take().or_else(|| result.as_ref().err().cloned());
+            Ok(())
+        };
+        let interruption = grid.run(&self.integration.simulation(model), self.integration.until, 0..grid.runs, take)?.1;
         let chart = Chart {
             size: (640, 560),
             labels: [symbol(&self.x), self.names(model).swap_remove(0)],
-            series: results.iter().filter_map(or_so_far).map(crossings).collect(),
+            series,
             marks: Vec::new(),
         };
-        Ok((chart.draw(false)?.svg, results.into_iter().find_map(Result::err)))
+        Ok((chart.draw(false)?.svg, interruption.or(failure)))
     }
 
     fn sweep(&self, model: &Model) -> Result<Picture, Error> {
@@ -153,7 +154,8 @@ impl Plot {
             failure = failure.take().or_else(|| result.as_ref().err().cloned());
             Ok(())
         };
-        let interruption = grid.run(&self.integration.simulation(model), self.integration.until, 0..grid.runs, take)?.1;
+        let interruption =
+            grid.run(&self.integration.simulation(model).stops_only(), self.integration.until, 0..grid.runs, take)?.1;
         values.resize(grid.runs as usize, f64::NAN);
         let label = format!("{} at the end", symbol(&self.y[0]));
         let svg = match &grid.axes[..] {

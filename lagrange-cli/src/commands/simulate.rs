@@ -1,13 +1,14 @@
 use crate::answer::{
-    Answer, aligned, by_name, multiplier_names, number, state_json, state_names, state_text, warn, warn_of_redundancy,
+    Answer, aligned, by_name, multiplier_names, number, state_json, state_text, warn, warn_of_redundancy,
 };
 use crate::files;
 use crate::options::{Integration, Source, constant, method_name};
 use crate::progress::{Progress, is_interrupted};
 use crate::table::{Cell, Table};
 use lagrange_tape::{Description, short};
-use lagrangian::{Error, Event, EventKind, Method, Motion, Run, State, System};
+use lagrangian::{Error, Event, EventKind, Motion, Run, State, System};
 use serde_json::{Value, json};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -45,7 +46,7 @@ pub fn kind_name(kind: EventKind) -> String {
 fn columns(description: &Description) -> Vec<String> {
     [
         vec!["t".into()],
-        state_names(description),
+        description.state_columns(),
         multiplier_names(description),
         description.outputs.clone(),
         vec!["energy".into()],
@@ -54,37 +55,16 @@ fn columns(description: &Description) -> Vec<String> {
 }
 
 fn cells(state: &State) -> impl Iterator<Item = Cell<'_>> {
-    let middle = [state.q(), state.v(), state.multipliers(), state.outputs()].into_iter().flatten().copied();
+    let middle = [state.values(), state.multipliers(), state.outputs()].into_iter().flatten().copied();
     [state.time()].into_iter().chain(middle).chain([state.energy()]).map(Cell::Number)
-}
-
-fn warn_of_inaccuracy(first: &State, motion: &Motion, tolerance: f64) {
-    let size = [first, motion.last()]
-        .iter()
-        .flat_map(|state| state.q().iter().chain(state.v()))
-        .fold(0.0, |most, value| value.abs().max(most));
-    if size > 0.0 && size < 1e-15 {
-        warn(format_args!(
-            "the motion is about {} in size, too small for the tolerance to follow; use smaller units",
-            short(size, 1)
-        ));
-    }
-    // Far more than all steps were allowed, so something was stepped over.
-    let allowed = if motion.method() == Method::Gauss { 1.0 } else { 1e4 * tolerance * motion.steps() as f64 };
-    if let Some(drift) = motion.energy_drift().filter(|&drift| drift > allowed.clamp(1e-6, 1e-2)) {
-        warn(format_args!(
-            "the energy drifts by {}, so this result is not to be trusted; lower --tol or --max-step",
-            short(drift, 2)
-        ));
-    }
 }
 
 /// Takes a run's rows and events as they come, so that memory does not grow with it.
 struct Recorder {
     rows: Option<Table>,
     section: Option<Table>,
-    /// The names of events and constraints, whose positions are their codes in an array of numbers.
-    names: Vec<String>,
+    /// For the names of events and constraints, their codes in an array of numbers.
+    codes: HashMap<String, usize>,
     start: f64,
     every: Option<f64>,
     /// How many rows were written, and the time of the last.
@@ -104,7 +84,7 @@ impl Recorder {
     fn catch_up(&mut self, run: &mut Run) -> Result<(), Error> {
         for event in run.take_events() {
             if let Some(table) = &mut self.section {
-                let code = self.names.iter().position(|name| name == event.name()).unwrap_or(0) as f64;
+                let code = self.codes.get(event.name()).map_or(0.0, |&code| code as f64);
                 table.row(
                     [
                         Cell::Text(event.name(), code),
@@ -185,9 +165,13 @@ impl Recorder {
         if !description.rows.is_empty() {
             text += &format!(", constraints met to {}", short(motion.constraint_residual(), 2));
         }
-        text + &motion
-            .lyapunov()
-            .map_or("\n".into(), |exponent| format!("\nlargest Lyapunov exponent {}\n", short(exponent, 4)))
+        text + &motion.lyapunov_estimate().map_or("\n".into(), |estimate| {
+            format!(
+                "\nlargest Lyapunov exponent {} ± {}\n",
+                short(estimate.exponent, 4),
+                short(estimate.uncertainty, 2)
+            )
+        })
     }
 }
 
@@ -207,8 +191,7 @@ impl Simulate {
         if self.every.is_some() && self.out.is_none() {
             warn("--every does nothing without --out");
         }
-        let first = run.state();
-        warn_of_redundancy(&first);
+        warn_of_redundancy(&run.state());
         let mut recorder = Recorder {
             rows: self.out.as_ref().map(|path| Table::create(path, &columns(description), true)).transpose()?,
             section: self
@@ -218,12 +201,16 @@ impl Simulate {
                     Table::create(path, &[vec!["event".into(), "kind".into()], columns(description)].concat(), true)
                 })
                 .transpose()?,
-            names: description
+            codes: description
                 .events
                 .iter()
                 .map(|event| event.name.clone())
                 .chain(description.rows.iter().map(|row| row.name.clone()))
-                .collect(),
+                .enumerate()
+                .fold(HashMap::new(), |mut codes, (code, name)| {
+                    codes.entry(name).or_insert(code);
+                    codes
+                }),
             start: run.time(),
             every: self.every,
             written: (0, run.time()),
@@ -235,7 +222,7 @@ impl Simulate {
         let failure = recorder.follow(&mut run, until)?;
         let motion = run.summary();
         if failure.is_none() {
-            warn_of_inaccuracy(&first, &motion, self.integration.tol);
+            motion.warnings().iter().for_each(warn);
         }
         let event = |event: &Event| json!({ "name": event.name(), "kind": kind_name(event.kind()), "t": event.time(), "state": state_json(description, event.state()) });
         let json = json!({
@@ -249,8 +236,11 @@ impl Simulate {
             "energy_drift": motion.energy_drift(),
             "constraint_residual": motion.constraint_residual(),
             "lyapunov": motion.lyapunov(),
+            "lyapunov_uncertainty": motion.lyapunov_estimate().map(|estimate| estimate.uncertainty),
             "method": method_name(motion.method()),
             "steps": motion.steps(),
+            "rejected_steps": motion.rejected_steps(),
+            "evaluations": motion.evaluations(),
             "seconds": recorder.spent.as_secs_f64(),
         });
         Ok(Answer::new(json, recorder.summary(description, &motion)).with_error(failure))

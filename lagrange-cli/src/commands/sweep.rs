@@ -1,4 +1,4 @@
-use crate::answer::{Answer, state_names};
+use crate::answer::Answer;
 use crate::files;
 use crate::grid::Grid;
 use crate::options::{Integration, Source};
@@ -56,7 +56,7 @@ impl Sweep {
             vec!["run".into()],
             varied,
             vec!["status".into(), "t".into()],
-            state_names(description),
+            description.state_columns(),
             description.outputs.clone(),
         ]
         .concat();
@@ -80,7 +80,7 @@ impl Sweep {
                 .as_ref()
                 .map_or_else(Error::motion, Some)
                 .map(Motion::last)
-                .map(|state| [&[state.time()], state.q(), state.v(), &outputs(state)].concat());
+                .map(|state| [&[state.time()], state.values(), &outputs(state)].concat());
             let end = end.into_iter().flatten().chain(std::iter::repeat(f64::NAN)).map(Cell::Number);
             let start = grid.values(run).into_iter().map(Cell::Number);
             table.row(
@@ -92,8 +92,12 @@ impl Sweep {
                     .take(columns.len()),
             )
         };
-        let (spent, interruption) =
-            grid.run(&self.integration.simulation(&model), self.integration.until, bound(k - 1)..bound(k), row)?;
+        let (spent, interruption) = grid.run(
+            &self.integration.simulation(&model).stops_only(),
+            self.integration.until,
+            bound(k - 1)..bound(k),
+            row,
+        )?;
         table.finish()?;
         let seconds = spent.as_secs_f64();
         let text = format!("{runs} runs in {} s, {failed} failed; wrote {}\n", short(seconds, 2), self.out.display());

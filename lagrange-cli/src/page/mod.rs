@@ -60,7 +60,8 @@ fn plots(description: &Description, trace: &Trace) -> Result<String, Error> {
             continue;
         }
         // An energy that is 0 but for the error of the run is drawn as that constant.
-        let drift = trace.motion.energy_drift().filter(|&drift| drift < 1e-6 && y == "energy").unwrap_or(0.0);
+        let drift = trace.motion.energy_drift().filter(|&drift| drift < 1e-6 && y == "energy");
+        let drift = drift.zip(trace.motion.exchanged_energy()).map_or(0.0, |(drift, size)| (drift + 1e-13) * size);
         let mut series = Series::of("", curve, against_time);
         if series.points.iter().all(|point| point.1.abs() <= 2.0 * drift) {
             series.points.iter_mut().for_each(|point| point.1 = 0.0);
@@ -140,12 +141,12 @@ fn motion(model: &Model, integration: &Integration) -> Result<Motion, Error> {
         .into_iter()
         .flatten()
         .map(|note| format!("<p class=\"note\">{}</p>", prose(note)))
+        .chain(motion.warnings().iter().map(|warning| format!("<p class=\"note\">Warning: {}</p>", prose(warning))))
         .chain(ending)
         .collect();
     let start = states[0]
-        .q()
+        .values()
         .iter()
-        .chain(states[0].v())
         .enumerate()
         .take(60)
         .map(|(entry, &value)| (symbol(&description.state_name(entry)), short(value, 6)));

@@ -1,5 +1,6 @@
 //! Follows a run into curves of bounded size.
 
+use crate::answer::warn;
 use lagrangian::{Error, Event, Motion, Simulation, State};
 
 const MOST_POINTS: usize = 4_000;
@@ -77,7 +78,9 @@ pub fn trace(simulation: &Simulation, until: f64, pairs: impl Fn(&State) -> Vec<
         let room = MOST_EVENTS - events.len();
         events.extend(run.take_events().into_iter().take(room));
     };
-    Ok(Trace { start, curves, events, motion: run.summary(), failure })
+    let motion = run.summary();
+    motion.warnings().iter().filter(|_| failure.is_none()).for_each(warn);
+    Ok(Trace { start, curves, events, motion, failure })
 }
 
 /// The states at `count` even times of a run that is known to end at `end`.

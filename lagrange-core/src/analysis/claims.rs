@@ -22,7 +22,8 @@ struct Record {
 }
 
 fn follow(instance: &Instance, record: &mut Record) -> Result<()> {
-    let mut run = Integrator::new(&Settings { tolerance: 1e-13, balances_energy: false, ..Settings::new(instance.clone()) })?;
+    let mut run =
+        Integrator::new(&Settings { tolerance: 1e-13, balances_energy: false, ..Settings::new(instance.clone()) })?;
     let (end, claims) = (run.time() + HORIZON, &instance.description().claims);
     let (mut stride, mut reached) = (1, run.time());
     record.along.push(run.state());

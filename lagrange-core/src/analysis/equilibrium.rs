@@ -18,11 +18,14 @@ fn entries(dynamics: &Dynamics) -> Vec<usize> {
 
 /// The accelerations and first-order rates at rest, and the active rows' gaps. Each is judged by its own terms.
 fn imbalance(dynamics: &mut Dynamics, point: &DVector<f64>) -> Linearized {
-    let (layout, entries, active) = (dynamics.layout(), entries(dynamics), dynamics.mode().rows_that_are(RowMode::Active));
+    let (layout, entries, active) =
+        (dynamics.layout(), entries(dynamics), dynamics.mode().rows_that_are(RowMode::Active));
     entries.iter().zip(point).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value);
     dynamics.settle_kinks();
     let (m, wanted) = (entries.len(), if layout.states > 0 { layout.state() } else { layout.coordinates() });
-    let solved = dynamics.rounding_of_rates().and_then(|rounding| Ok((rounding, dynamics.sensitivity(wanted)?.select_columns(&entries))));
+    let solved = dynamics
+        .rounding_of_rates()
+        .and_then(|rounding| Ok((rounding, dynamics.sensitivity(wanted)?.select_columns(&entries))));
     let (rounding, slopes) = solved.unwrap_or_else(|_| {
         dynamics.frame_mut().unknowns_mut().fill(f64::NAN);
         (vec![0.0; m], DMatrix::from_element(m, m, f64::NAN))
@@ -31,9 +34,15 @@ fn imbalance(dynamics: &mut Dynamics, point: &DVector<f64>) -> Linearized {
     let (of_gaps, count) = (dynamics.jacobian(Quantity::Constraints, entries), m + active.len());
     let gradient = |row: usize, j: usize| of_gaps[(Gaps::position(layout.rows, Level::Position, row), j)];
     Linearized {
-        values: DVector::from_fn(count, |i, _| if i < m { dynamics.frame().unknowns()[i] } else { gaps.gap(active[i - m]) }),
+        values: DVector::from_fn(
+            count,
+            |i, _| if i < m { dynamics.frame().unknowns()[i] } else { gaps.gap(active[i - m]) },
+        ),
         jacobian: DMatrix::from_fn(count, m, |i, j| if i < m { slopes[(i, j)] } else { gradient(active[i - m], j) }),
-        tolerances: DVector::from_fn(count, |i, _| if i < m { 64.0 * rounding[i] } else { MET * sizes.gap(active[i - m]) }),
+        tolerances: DVector::from_fn(
+            count,
+            |i, _| if i < m { 64.0 * rounding[i] } else { MET * sizes.gap(active[i - m]) },
+        ),
     }
 }
 
@@ -57,7 +66,8 @@ fn has_only_faded(dynamics: &mut Dynamics, found: &Linearized) -> bool {
     let flat: Vec<usize> = (0..count).filter(|_| !instance.program().sharp().is_empty()).filter(is_flat).collect();
     let tape = instance.program().tape(Quantity::Accelerations);
     !flat.is_empty() && {
-        let rates = precisely(&tape.setup, &tape.body, instance.values(), dynamics.frame(), dynamics.layout().inputs().start);
+        let rates =
+            precisely(&tape.setup, &tape.body, instance.values(), dynamics.frame(), dynamics.layout().inputs().start);
         flat.into_iter().any(|i| rates[i] != 0.0 && rates[i].abs() < LEAST)
     }
 }
@@ -67,10 +77,13 @@ fn is_allowed(dynamics: &mut Dynamics, sizes: &[f64]) -> bool {
     if dynamics.layout().rows == 0 {
         return true;
     }
-    let (gaps, sizes, gradients) = (dynamics.gaps(), dynamics.gap_sizes(&Scale::of(sizes)), dynamics.gradients_in_units());
-    let forces: Vec<f64> = dynamics.frame().multipliers().iter().zip(gradients.row_iter()).map(|(x, row)| x * row.norm()).collect();
+    let (gaps, sizes, gradients) =
+        (dynamics.gaps(), dynamics.gap_sizes(&Scale::of(sizes)), dynamics.gradients_in_units());
+    let forces: Vec<f64> =
+        dynamics.frame().multipliers().iter().zip(gradients.row_iter()).map(|(x, row)| x * row.norm()).collect();
     let stands = |row: usize| gaps.rate(row).abs() <= 100.0 * MET * sizes.rate(row);
-    let fits = |row: usize| gaps.gap(row) >= -100.0 * MET * sizes.gap(row) && forces[row] >= -100.0 * MET * largest(&forces);
+    let fits =
+        |row: usize| gaps.gap(row) >= -100.0 * MET * sizes.gap(row) && forces[row] >= -100.0 * MET * largest(&forces);
     dynamics.mode().rows_that_are(RowMode::Active).into_iter().all(stands) && dynamics.one_sided().into_iter().all(fits)
 }
 
@@ -82,7 +95,10 @@ pub fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
     dynamics.hold(&[]);
     let pull = DVector::from_column_slice(&dynamics.accelerate()[..layout.n]).resize_vertically(entries.len(), 0.0);
     // Where the start tells no size, any will do, as the shifts span many.
-    let pull = pull.try_normalize(0.0).filter(|_| layout.n <= MOST_SHIFTED).map(|pull| pull * if start.amax() > 0.0 { start.amax() } else { 1.0 });
+    let pull = pull
+        .try_normalize(0.0)
+        .filter(|_| layout.n <= MOST_SHIFTED)
+        .map(|pull| pull * if start.amax() > 0.0 { start.amax() } else { 1.0 });
     // A ball that is dropped comes to rest on the floor: so further tries hold every one-sided row, and then begin ever
     // further along the way that it falls.
     let shifted = pull.iter().flat_map(|pull| (-12..4).map(|power| &start + 10f64.powi(power) * &*pull));

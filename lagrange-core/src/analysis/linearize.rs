@@ -54,11 +54,16 @@ fn step_aside(dynamics: &mut Dynamics) -> bool {
 
 /// A matrix of derivatives without the entries that are only what rounding left of terms that cancel. Those do not survive
 /// a slight change of all values. Nor is what the step aside has added to a 0 kept.
-pub fn without_rounding(dynamics: &mut Dynamics, compute: impl Fn(&mut Dynamics) -> Result<DMatrix<f64>>) -> Result<DMatrix<f64>> {
+pub fn without_rounding(
+    dynamics: &mut Dynamics,
+    compute: impl Fn(&mut Dynamics) -> Result<DMatrix<f64>>,
+) -> Result<DMatrix<f64>> {
     let mut matrix = compute(dynamics)?.map(|entry| if entry.abs() < 1e10 * ASIDE { 0.0 } else { entry });
     let tries = if dynamics.layout().n <= 50 { 4 } else { 1 };
     for other in (0..tries).filter_map(|seed| compute(&mut dynamics.perturbed(seed)).ok()) {
-        matrix.zip_apply(&other, |entry, other| *entry = if (*entry - other).abs() > 0.01 * entry.abs() { 0.0 } else { *entry });
+        matrix.zip_apply(&other, |entry, other| {
+            *entry = if (*entry - other).abs() > 0.01 * entry.abs() { 0.0 } else { *entry }
+        });
     }
     Ok(matrix)
 }
@@ -66,7 +71,8 @@ pub fn without_rounding(dynamics: &mut Dynamics, compute: impl Fn(&mut Dynamics)
 /// `basis`ᵀ `matrix` `basis`, without the entries that are only the rounding of that product.
 pub fn reduced(matrix: &DMatrix<f64>, basis: &DMatrix<f64>) -> DMatrix<f64> {
     let terms = basis.abs().tr_mul(&matrix.abs()) * basis.abs();
-    (basis.tr_mul(matrix) * basis).zip_map(&terms, |entry, terms| if entry.abs() > 0.1 * NEGLIGIBLE * terms { entry } else { 0.0 })
+    (basis.tr_mul(matrix) * basis)
+        .zip_map(&terms, |entry, terms| if entry.abs() > 0.1 * NEGLIGIBLE * terms { entry } else { 0.0 })
 }
 
 /// The state's rates and then the outputs, by the state, the time and the inputs.
@@ -76,7 +82,8 @@ fn derivatives(dynamics: &mut Dynamics) -> Result<DMatrix<f64>> {
     let mut unknowns = dynamics.sensitivity(entries.clone())?;
     let shared = dynamics.shared_multipliers(unknowns.rows_range(width - layout.n..).into());
     unknowns.rows_range_mut(width - layout.n..).copy_from(&shared);
-    let of_outputs = dynamics.jacobian(Quantity::Outputs, entries.clone()) + dynamics.jacobian(Quantity::Outputs, layout.unknowns()) * &unknowns;
+    let of_outputs = dynamics.jacobian(Quantity::Outputs, entries.clone())
+        + dynamics.jacobian(Quantity::Outputs, layout.unknowns()) * &unknowns;
     Ok(DMatrix::from_fn(width + outputs, entries.end, |i, j| match i {
         _ if i < layout.n => f64::from(j == layout.rate_of(i)),
         _ if i < width => unknowns[(i - layout.n, j)],
@@ -86,19 +93,26 @@ fn derivatives(dynamics: &mut Dynamics) -> Result<DMatrix<f64>> {
 
 /// The matrix A on the states that the active rows allow, in units that give its parts like sizes.
 fn restricted(dynamics: &mut Dynamics, a: &DMatrix<f64>) -> Result<DMatrix<f64>> {
-    let (layout, active, units) = (dynamics.layout(), dynamics.mode().rows_that_are(RowMode::Active), dynamics.mode().units().to_vec());
+    let (layout, active, units) =
+        (dynamics.layout(), dynamics.mode().rows_that_are(RowMode::Active), dynamics.mode().units().to_vec());
     if active.is_empty() {
         return Ok(a.clone());
     }
-    let largest_in = |first: usize| a.view((layout.n, first), (layout.n, layout.n)).map_with_location(|i, j, entry| entry * units[j] / units[i]).amax();
+    let largest_in = |first: usize| {
+        a.view((layout.n, first), (layout.n, layout.n))
+            .map_with_location(|i, j, entry| entry * units[j] / units[i])
+            .amax()
+    };
     let rate = Some(largest_in(0).sqrt().max(largest_in(layout.n))).filter(|&rate| rate > 0.0).unwrap_or(1.0);
     let unit = |entry: usize| match layout.entry(entry) {
         Entry::Coordinate(i) => units[i],
         Entry::Velocity(i) => units[i] * rate,
         Entry::FirstOrder(_) => 1.0,
     };
-    let levels: Vec<usize> = active.iter().flat_map(|&row| Level::BOTH.map(|level| Gaps::position(layout.rows, level, row))).collect();
-    let gradients = without_rounding(dynamics, |at| Ok(at.jacobian(Quantity::Constraints, layout.state()).select_rows(&levels)))?;
+    let levels: Vec<usize> =
+        active.iter().flat_map(|&row| Level::BOTH.map(|level| Gaps::position(layout.rows, level, row))).collect();
+    let gradients =
+        without_rounding(dynamics, |at| Ok(at.jacobian(Quantity::Constraints, layout.state()).select_rows(&levels)))?;
     let allowed = tangent_space(&gradients.map_with_location(|_, j, entry| entry * unit(j)));
     Ok(reduced(&a.map_with_location(|i, j, entry| entry * unit(j) / unit(i)), &allowed))
 }
@@ -106,15 +120,22 @@ fn restricted(dynamics: &mut Dynamics, a: &DMatrix<f64>) -> Result<DMatrix<f64>>
 pub fn linearize(dynamics: &mut Dynamics) -> Result<Linearization> {
     dynamics.set_digits(Digits::Checked);
     let (layout, state, is_smooth) = (dynamics.layout(), dynamics.state(), step_aside(dynamics));
-    let warning = (!is_smooth).then(|| "the forces have a kink or a jump at this state, so no linear model holds on both sides of it".into());
+    let warning = (!is_smooth)
+        .then(|| "the forces have a kink or a jump at this state, so no linear model holds on both sides of it".into());
     let whole = without_rounding(dynamics, derivatives)?;
     let (of_state, of_outputs) = (whole.rows_range(layout.state()), whole.rows_range(layout.state().end..));
-    let [a, b, c, d]: [DMatrix<f64>; 4] = [(of_state, layout.state()), (of_state, layout.inputs()), (of_outputs, layout.state()), (of_outputs, layout.inputs())]
-        .map(|(rows, columns)| rows.columns_range(columns).into());
+    let [a, b, c, d]: [DMatrix<f64>; 4] = [
+        (of_state, layout.state()),
+        (of_state, layout.inputs()),
+        (of_outputs, layout.state()),
+        (of_outputs, layout.inputs()),
+    ]
+    .map(|(rows, columns)| rows.columns_range(columns).into());
     if ![&a, &b, &c, &d].iter().all(|matrix| matrix.iter().all(|entry| entry.is_finite())) {
         return Err(Fault::failed(format!("the equations have no derivative where {}", dynamics.describe())));
     }
-    let eigenvalues = eigenvalues(&restricted(dynamics, &a)?).ok_or_else(|| Fault::failed("the eigenvalues could not be found"))?;
+    let eigenvalues =
+        eigenvalues(&restricted(dynamics, &a)?).ok_or_else(|| Fault::failed("the eigenvalues could not be found"))?;
     let [a, b, c, d] = [a, b, c, d].map(|matrix| Matrix::new(&matrix));
     Ok(Linearization { state, a, b, c, d, eigenvalues, warnings: warning.into_iter().collect() })
 }

@@ -33,7 +33,9 @@ fn passed_stops(dynamics: &mut Dynamics, before: &[f64]) -> Vec<String> {
     let after = dynamics.get(Quantity::Guards).to_vec();
     let events = dynamics.description().events.iter().zip(before.iter().zip(&after));
     let passed = events.filter(|(event, (before, after))| event.stops && *after / *before < -HALF_DIGITS);
-    passed.map(|(stop, _)| format!("this equilibrium lies beyond the stop `{}`, as seen from the start", stop.name)).collect()
+    passed
+        .map(|(stop, _)| format!("this equilibrium lies beyond the stop `{}`, as seen from the start", stop.name))
+        .collect()
 }
 
 /// The equations to first order, on the displacements that the active rows allow, in units of equal inertia.
@@ -79,7 +81,10 @@ struct NormalMode {
 
 /// The part of a matrix that changes its sign with transposing, without what is only rounding.
 pub fn skew_part(matrix: &DMatrix<f64>) -> DMatrix<f64> {
-    matrix.zip_map(&matrix.transpose(), |a, b| if (a - b).abs() > MET * (a.abs() + b.abs()) { (a - b) / 2.0 } else { 0.0 })
+    matrix.zip_map(
+        &matrix.transpose(),
+        |a, b| if (a - b).abs() > MET * (a.abs() + b.abs()) { (a - b) / 2.0 } else { 0.0 },
+    )
 }
 
 fn normal_modes(Quadratic { mass, damping, stiffness, .. }: &Quadratic) -> Option<Vec<NormalMode>> {
@@ -92,18 +97,21 @@ fn normal_modes(Quadratic { mass, damping, stiffness, .. }: &Quadratic) -> Optio
     let Some(found) = is_symmetric.then(|| symmetric_pencil(stiffness, mass)).flatten() else {
         return general_modes(mass, &gyroscopic, stiffness);
     };
-    let mode = |(square, real): (f64, DVector<f64>)| NormalMode { frequency: square.sqrt(), imaginary: &real * 0.0, real };
+    let mode =
+        |(square, real): (f64, DVector<f64>)| NormalMode { frequency: square.sqrt(), imaginary: &real * 0.0, real };
     Some(found.into_iter().filter(|mode| mode.0 > 0.0).map(mode).collect())
 }
 
 fn general_modes(mass: &DMatrix<f64>, gyroscopic: &DMatrix<f64>, stiffness: &DMatrix<f64>) -> Option<Vec<NormalMode>> {
     let (n, inverse) = (mass.nrows(), Factored::new(mass.clone()).inverse()?);
     let (pull, turn, identity) = (&inverse * stiffness, &inverse * gyroscopic, DMatrix::identity(n, n));
-    let blocks = |parts: [&DMatrix<f64>; 4]| DMatrix::from_fn(n + n, n + n, |i, j| parts[2 * (i / n) + j / n][(i % n, j % n)]);
+    let blocks =
+        |parts: [&DMatrix<f64>; 4]| DMatrix::from_fn(n + n, n + n, |i, j| parts[2 * (i / n) + j / n][(i % n, j % n)]);
     let roots = eigenvalues(&blocks([&DMatrix::zeros(n, n), &identity, &-&pull, &-&turn]))?;
     let mode = |[re, im]: [f64; 2]| {
         // s² + s G + K, for s = re + i im, as a real matrix of twice the size.
-        let (real, imaginary) = (&identity * (re * re - im * im) + &turn * re + &pull, &identity * (2.0 * re * im) + &turn * im);
+        let (real, imaginary) =
+            (&identity * (re * re - im * im) + &turn * re + &pull, &identity * (2.0 * re * im) + &turn * im);
         let shape = weakest_direction(&blocks([&real, &-&imaginary, &imaginary, &real]));
         NormalMode { frequency: im, real: shape.rows(0, n).into(), imaginary: shape.rows(n, n).into() }
     };
@@ -116,6 +124,7 @@ fn amplitudes(Quadratic { basis, units, .. }: &Quadratic, mode: &NormalMode) -> 
     let rounding = MET * sizes.component_div(units).max();
     let sizes = sizes.zip_map(units, |size, unit| if size > rounding * unit { size } else { 0.0 });
     let lead = sizes.iter().position(|&size| size >= sizes.max() * (1.0 - HALF_DIGITS)).unwrap_or(0);
-    let is_in_phase = |i: usize| real[i] * real[lead] + imaginary[i] * imaginary[lead] >= -HALF_DIGITS * sizes[i] * sizes[lead];
+    let is_in_phase =
+        |i: usize| real[i] * real[lead] + imaginary[i] * imaginary[lead] >= -HALF_DIGITS * sizes[i] * sizes[lead];
     (0..sizes.len()).map(|i| sizes[i] / sizes[lead] * if is_in_phase(i) { 1.0 } else { -1.0 } + 0.0).collect()
 }

@@ -40,7 +40,8 @@ fn scattered(instance: &Instance, start: &[f64]) -> Vec<State> {
         dynamics.place(dynamics.frame().time(), &state);
         dynamics.settle_kinks();
         // A mechanism near a singular place would magnify rounding into a disagreement.
-        let placed = dynamics.layout().rows == 0 || dynamics.project(start).is_some() && dynamics.projection().smallest_relative_pivot() > 1e-4;
+        let placed = dynamics.layout().rows == 0
+            || dynamics.project(start).is_some() && dynamics.projection().smallest_relative_pivot() > 1e-4;
         dynamics.settle_kinks();
         let allowed = placed && dynamics.get(Quantity::Assumptions).iter().all(|&value| value > 0.0);
         if allowed
@@ -58,7 +59,9 @@ fn scattered(instance: &Instance, start: &[f64]) -> Vec<State> {
 
 /// The states of the motion while all its one-sided rows are held, for up to ten seconds or a thousand steps.
 fn along_motion(instance: &Instance) -> Vec<State> {
-    let (Ok(mut run), mut states) = (Integrator::new(&Settings::new(instance.clone())), Vec::new()) else { return Vec::new() };
+    let (Ok(mut run), mut states) = (Integrator::new(&Settings::new(instance.clone())), Vec::new()) else {
+        return Vec::new();
+    };
     let end = run.time() + 10.0;
     loop {
         let state = run.state();

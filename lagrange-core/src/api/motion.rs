@@ -43,7 +43,8 @@ impl Motion {
             return Ok(self.last().clone());
         }
         let mut dynamics = Dynamics::new(self.last().instance().clone());
-        self.segments[self.segments.partition_point(|segment| segment.start() <= time) - 1].restore(&mut dynamics, time);
+        self.segments[self.segments.partition_point(|segment| segment.start() <= time) - 1]
+            .restore(&mut dynamics, time);
         Ok(dynamics.state())
     }
 
@@ -77,6 +78,11 @@ impl Motion {
     /// [asked to](crate::Simulation::measure_drift).
     pub fn energy_drift(&self) -> Option<f64> {
         self.figures.energy_drift
+    }
+
+    /// What [`energy_drift`](Motion::energy_drift) is relative to.
+    pub fn exchanged_energy(&self) -> Option<f64> {
+        self.figures.exchanged_energy
     }
 
     /// The largest gap of a held constraint at the ends of the steps.

@@ -94,7 +94,9 @@ impl<'a> Run<'a> {
         loop {
             states.push(self.state());
             if segments.len() * (500 + 200 * states[0].values().len()) > MOST_KEPT {
-                return Err(Error::failed("the motion passes the limit of 1 GiB; keep only its end, or take the run step by step"));
+                return Err(Error::failed(
+                    "the motion passes the limit of 1 GiB; keep only its end, or take the run step by step",
+                ));
             }
             if !self.step(until)? {
                 return Ok(());
@@ -142,6 +144,9 @@ impl<'a> Run<'a> {
 
 impl fmt::Debug for Run<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Run").field("time", &self.time()).field("steps", &self.integrator.figures().counts.steps).finish_non_exhaustive()
+        f.debug_struct("Run")
+            .field("time", &self.time())
+            .field("steps", &self.integrator.figures().counts.steps)
+            .finish_non_exhaustive()
     }
 }

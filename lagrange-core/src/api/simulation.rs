@@ -35,7 +35,11 @@ pub struct Simulation<'a> {
 /// `v` may have the first-order states after the velocities.
 pub(super) fn set_start(settings: &mut Settings, q: &[f64], v: &[f64]) -> fault::Result<()> {
     let layout = settings.instance.layout();
-    check_lengths(layout.n, "coordinates", [q.len(), if v.len() == layout.n + layout.states { layout.n } else { v.len() }])?;
+    check_lengths(
+        layout.n,
+        "coordinates",
+        [q.len(), if v.len() == layout.n + layout.states { layout.n } else { v.len() }],
+    )?;
     (settings.start.leading, settings.start.is_guess) = ([q, v].concat(), false);
     Ok(())
 }
@@ -199,7 +203,8 @@ impl<'a> Simulation<'a> {
     /// A run's result does not depend on the others or on the number of threads, which are those of rayon's pool.
     pub fn ensemble(&self, variations: &[Variation], time: f64) -> Vec<Result<Motion>> {
         let own = self.clone().end_only();
-        let vary = |index: usize, settings: &mut Settings| own.checked().and_then(|_| variations[index].apply(settings));
+        let vary =
+            |index: usize, settings: &mut Settings| own.checked().and_then(|_| variations[index].apply(settings));
         ensemble(&own.settings, variations.len(), vary, time, |outcome| {
             let (mut run, ended) = outcome?;
             let events = run.events().take();
@@ -231,6 +236,10 @@ impl<'a> Simulation<'a> {
 impl fmt::Debug for Simulation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Settings { instance, method, tolerance, .. } = &self.settings;
-        f.debug_struct("Simulation").field("system", instance).field("method", method).field("tolerance", tolerance).finish_non_exhaustive()
+        f.debug_struct("Simulation")
+            .field("system", instance)
+            .field("method", method)
+            .field("tolerance", tolerance)
+            .finish_non_exhaustive()
     }
 }

@@ -139,11 +139,8 @@ pub trait System: Sealed {
                 Err(Error::failed(format!("this claim is undecided: {reason}")).at(&claim.place))
             }
             Evidence::Wrong { frame, sides: [left, right], .. } => {
-                let (time, left, right) = (
-                    short(frame[instance.layout().time()], 6),
-                    short(*left, 9),
-                    short(*right, 9),
-                );
+                let (time, left, right) =
+                    (short(frame[instance.layout().time()], 6), short(*left, 9), short(*right, 9));
                 Err(Error::failed(format!(
                     "this claim is wrong: at t = {time} the left side is {left} and the right side {right}"
                 ))

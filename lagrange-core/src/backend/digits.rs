@@ -33,22 +33,28 @@ impl Request<'_> {
             let size = if value == 0.0 { 1.0 } else { value.abs() };
             Precise::<WORDS>::exactly(if moves { offset * size * random.between(0.5, 1.5) } else { 0.0 })
         };
-        let parameters: Vec<_> = self.parameters.iter().map(|&value| Precise::splat(value) + aside(value, true)).collect();
-        let frame = self.frame.iter().enumerate().map(|(i, &value)| Precise::exactly(value) + aside(value, i < self.moving));
+        let parameters: Vec<_> =
+            self.parameters.iter().map(|&value| Precise::splat(value) + aside(value, true)).collect();
+        let frame =
+            self.frame.iter().enumerate().map(|(i, &value)| Precise::exactly(value) + aside(value, i < self.moving));
         let fixed = self.setup.evaluate(&[], &parameters);
         let outputs = match self.rates {
             None => self.body.evaluate(&frame.collect::<Vec<_>>(), &fixed),
             Some(rates) => {
-                let frame: Vec<_> = frame.zip(rates).map(|(value, &rate)| Dual { value, slope: Precise::exactly(rate) }).collect();
+                let frame: Vec<_> =
+                    frame.zip(rates).map(|(value, &rate)| Dual { value, slope: Precise::exactly(rate) }).collect();
                 let fixed: Vec<_> = fixed.into_iter().map(Dual::constant).collect();
                 // A slope beside a value that is undefined means nothing.
-                let slope = |out: Dual<Precise<WORDS>>| if out.value.magnitude().is_nan() { out.value } else { out.slope };
+                let slope =
+                    |out: Dual<Precise<WORDS>>| if out.value.magnitude().is_nan() { out.value } else { out.slope };
                 self.body.evaluate(&frame, &fixed).into_iter().map(slope).collect()
             }
         };
         // Terms that cancel exactly never get digits of their own. They are done once they are far below all else.
-        let has_digits = |out: &Precise<WORDS>| out.error() <= out.magnitude() - 60.0 || out.error() == f64::NEG_INFINITY;
-        let floor = outputs.iter().filter(|out| has_digits(out)).map(|out| out.magnitude() - 220.0).fold(-1100.0, f64::max);
+        let has_digits =
+            |out: &Precise<WORDS>| out.error() <= out.magnitude() - 60.0 || out.error() == f64::NEG_INFINITY;
+        let floor =
+            outputs.iter().filter(|out| has_digits(out)).map(|out| out.magnitude() - 220.0).fold(-1100.0, f64::max);
         let settled = outputs.iter().all(|out| has_digits(out) || out.error() < floor && !out.magnitude().is_nan());
         (outputs.into_iter().map(Precise::to_f64).collect(), settled)
     }
@@ -124,12 +130,20 @@ impl Checker {
     }
 
     /// Replaces the doubtful outputs. Gives whether any changed by more than its `harmless` error.
-    fn replace(&self, frame: &[f64], rates: Option<&[f64]>, out: &mut [f64], doubtful: &[bool], harmless: &[f64]) -> bool {
+    fn replace(
+        &self,
+        frame: &[f64],
+        rates: Option<&[f64]>,
+        out: &mut [f64],
+        doubtful: &[bool],
+        harmless: &[f64],
+    ) -> bool {
         if !doubtful.contains(&true) {
             return false;
         }
         let Checker { tape, parameters, moving, .. } = self;
-        let found = Request { setup: &tape.setup, body: &tape.body, parameters, frame, moving: *moving, rates }.outputs();
+        let found =
+            Request { setup: &tape.setup, body: &tape.body, parameters, frame, moving: *moving, rates }.outputs();
         let mut changed = false;
         for (k, (plain, precise)) in out.iter_mut().zip(found).enumerate().filter(|entry| entry.1.1.is_finite()) {
             changed |= !((*plain - precise).abs() <= LOST_DIGITS * precise.abs() + harmless.get(k).unwrap_or(&0.0));
@@ -144,8 +158,10 @@ impl Checker {
         let (moving, mut random) = (self.moving, Random::new(1));
         let bounds = self.enclose(frame, |i, value| if i < moving { value * random.between(-1.0, 1.0) } else { 0.0 });
         let is_doubtful = |(k, (plain, bounds)): (usize, (&f64, &Dual<Interval>))| {
-            let allowed = LOST_DIGITS * (bounds.value.size().low + bounds.slope.size().low) + harmless.get(k).unwrap_or(&0.0);
-            !bounds.value.is_undefined() && !(bounds.value.width() <= allowed + 1e20 * ASIDE * ASIDE && plain.is_finite())
+            let allowed =
+                LOST_DIGITS * (bounds.value.size().low + bounds.slope.size().low) + harmless.get(k).unwrap_or(&0.0);
+            !bounds.value.is_undefined()
+                && !(bounds.value.width() <= allowed + 1e20 * ASIDE * ASIDE && plain.is_finite())
         };
         let doubtful: Vec<bool> = out.iter().zip(&bounds).enumerate().map(is_doubtful).collect();
         self.replace(frame, None, out, &doubtful, harmless)
@@ -155,7 +171,8 @@ impl Checker {
         let bounds = self.enclose(frame, |i, _| rates[i]);
         let sure = bounds.iter().map(|bounds| bounds.slope.size().low).fold(0.0, f64::max);
         let is_doubtful = |(plain, bounds): (&f64, &Dual<Interval>)| {
-            !bounds.value.is_undefined() && !(bounds.slope.width() <= LOST_DIGITS * sure + 1e20 * ASIDE * ASIDE && plain.is_finite())
+            !bounds.value.is_undefined()
+                && !(bounds.slope.width() <= LOST_DIGITS * sure + 1e20 * ASIDE * ASIDE && plain.is_finite())
         };
         let doubtful: Vec<bool> = out.iter().zip(&bounds).map(is_doubtful).collect();
         self.replace(frame, Some(rates), out, &doubtful, &[]);

@@ -250,7 +250,8 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
         self.with(x, |height, width| {
             let (error, radius) = (self.error.max(x.error), magnitude(&height).max(magnitude(&width)));
             let steepness = magnitude(&height) - magnitude(&width);
-            let half_turn = || Self::splat(std::f64::consts::PI) * Self::exactly(if (-self).is_positive() { -1.0 } else { 1.0 });
+            let half_turn =
+                || Self::splat(std::f64::consts::PI) * Self::exactly(if (-self).is_positive() { -1.0 } else { 1.0 });
             match steepness / Self::BITS as f64 {
                 _ if error >= radius - 2.0 => Self::undefined(error),
                 ..-1.0 if x.is_positive() => self / x,
@@ -277,13 +278,19 @@ mod tests {
         use {Binary::*, Unary::*};
         let mut random = Random::new(1);
         for _ in 0..300 {
-            let [a, b] = [0; 2].map(|_| random.between(-3.0, 3.0)).map(|x| if x.abs() > 2.0 { (x - 2.0).trunc() } else { x });
+            let [a, b] =
+                [0; 2].map(|_| random.between(-3.0, 3.0)).map(|x| if x.abs() > 2.0 { (x - 2.0).trunc() } else { x });
             let [x, y] = [a, b].map(|value| Precise::<4>::exactly(value));
             let unary = [Neg, Abs, Sqrt, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Exp, Ln];
             let unary = unary.map(|kind| (a.unary(kind), x.unary(kind)));
-            let binary = [Add, Sub, Mul, Div, Min, Max, Pow, Atan2].map(|kind| ((a + 0.0).binary(kind, b), x.binary(kind, y)));
+            let binary =
+                [Add, Sub, Mul, Div, Min, Max, Pow, Atan2].map(|kind| ((a + 0.0).binary(kind, b), x.binary(kind, y)));
             for (k, (want, got)) in unary.into_iter().chain(binary).enumerate().filter(|_| a != 0.0 || b != 0.0) {
-                let fits = if want.is_finite() { (got.to_f64() - want).abs() <= 1e-14 * want.abs() } else { got.to_f64().is_nan() };
+                let fits = if want.is_finite() {
+                    (got.to_f64() - want).abs() <= 1e-14 * want.abs()
+                } else {
+                    got.to_f64().is_nan()
+                };
                 assert!(fits, "operation {k} of {a}, {b}: {} for {want}", got.to_f64());
             }
         }

@@ -106,7 +106,10 @@ impl Program {
                 let tape = Tape { setup: tape.setup.clone(), body: code };
                 (!kinds.is_empty()).then(|| (Routine::new(Arc::new(tape), Native::default(), false), kinds))
             };
-            [self.tape(Quantity::Residual), self.tape(Quantity::Rates), &guards].into_iter().filter_map(routine).collect()
+            [self.tape(Quantity::Residual), self.tape(Quantity::Rates), &guards]
+                .into_iter()
+                .filter_map(routine)
+                .collect()
         })
     }
 }

@@ -205,7 +205,8 @@ pub fn series(tape: &Tape, layout: Layout, order: usize) -> Option<Tape> {
     let mut new =
         Expansion { code, series: (0..old.ops.len() as u32).map(|i| vec![Some(i)]).collect(), shared: BTreeMap::new() };
     let entries = layout.level(Level::Velocity);
-    let mut velocities: Vec<Vec<Term>> = entries.clone().map(|entry| vec![Some(new.code.push(Op::Input(entry as u32)))]).collect();
+    let mut velocities: Vec<Vec<Term>> =
+        entries.clone().map(|entry| vec![Some(new.code.push(Op::Input(entry as u32)))]).collect();
     let zero = new.number(0.0);
     for k in 1..=order {
         for (velocity, &acceleration) in velocities.iter_mut().zip(&old.outputs) {

@@ -28,11 +28,14 @@ impl Problem<'_> {
         let applied = right.iter().zip(units).map(|(force, unit)| (force * unit).abs()).fold(0.0, f64::max);
         let choose = |groups: &[Vec<usize>]| independent(&in_units, &vec![0.0; lengths.len()], groups, usize::MAX);
         let rows = &dynamics.description().rows;
-        let two_sided: Vec<usize> = (0..rows.len()).filter(|row| !rows[*row].one_sided || bound.contains(row)).collect();
+        let two_sided: Vec<usize> =
+            (0..rows.len()).filter(|row| !rows[*row].one_sided || bound.contains(row)).collect();
         let candidates: Vec<usize> = self.candidates.iter().copied().filter(|row| !bound.contains(row)).collect();
         let mut pushing = candidates.clone();
         for _ in 0..100 + 20 * candidates.len() {
-            let chosen = choose(&[two_sided.clone()].into_iter().chain(pushing.iter().map(|&row| vec![row])).collect::<Vec<_>>());
+            let chosen = choose(
+                &[two_sided.clone()].into_iter().chain(pushing.iter().map(|&row| vec![row])).collect::<Vec<_>>(),
+            );
             pushing.retain(|row| chosen.contains(row));
             let solver = dynamics.factor(saddle, &chosen)?;
             let solution = solver.solve(right);
@@ -40,17 +43,21 @@ impl Problem<'_> {
             let pulls = |row: usize| solution[n + row] * lengths[row] < -MET * force;
             // Forces that balance leave no motion, but they leave their rounding.
             let balanced = if heaviest > 0.0 { 1e-3 * force / heaviest } else { 0.0 };
-            let motion = solution.iter().zip(units).map(|(value, unit)| (value / unit).powi(2)).sum::<f64>().sqrt() + balanced;
+            let motion =
+                solution.iter().zip(units).map(|(value, unit)| (value / unit).powi(2)).sum::<f64>().sqrt() + balanced;
             let leaving = |row: usize| gradients.row(row).tr_dot(&solution.rows(0, n)) - right[n + row];
-            let slack = |row: usize| 100.0 * MET * (lengths[row] * motion + right[n + row].abs()) + (self.rounding)(row);
-            let misfits = |row: &&usize| if pushing.contains(row) { pulls(**row) } else { leaving(**row) < -slack(**row) };
+            let slack =
+                |row: usize| 100.0 * MET * (lengths[row] * motion + right[n + row].abs()) + (self.rounding)(row);
+            let misfits =
+                |row: &&usize| if pushing.contains(row) { pulls(**row) } else { leaving(**row) < -slack(**row) };
             match candidates.iter().find(misfits) {
                 Some(row) if pushing.contains(row) => pushing.retain(|other| other != row),
                 Some(&row) => {
                     // A row that follows from the chosen ones replaces the first whose force it can take over.
                     if choose(&[chosen.clone(), vec![row]]).len() == chosen.len() {
                         let shares = solver.solve(&gradients.row(row).transpose().resize_vertically(right.len(), 0.0));
-                        let is_eased = |other: &&usize| shares[n + **other] * lengths[**other] < -DEPENDENT * lengths[row];
+                        let is_eased =
+                            |other: &&usize| shares[n + **other] * lengths[**other] < -DEPENDENT * lengths[row];
                         let Some(&replaced) = pushing.iter().filter(is_eased).min() else { break };
                         pushing.retain(|&other| other != replaced);
                     }

@@ -24,13 +24,15 @@ pub fn impact(dynamics: &mut Dynamics, scale: &Scale, touching: &[usize]) -> Res
         hold_pressing(dynamics, &met)?;
         dynamics.accelerate_carefully()?;
         let (after, curving) = (Contacts::new(dynamics, scale), dynamics.get(Quantity::Residual)[n..].to_vec());
-        let falls = |row: &&usize| !dynamics.mode().is_held(**row) && curving[**row] < 0.0 && after.gaps.rate(**row) > 0.0;
+        let falls =
+            |row: &&usize| !dynamics.mode().is_held(**row) && curving[**row] < 0.0 && after.gaps.rate(**row) > 0.0;
         let flights: Vec<(usize, f64)> =
             touching.iter().filter(falls).map(|&row| (row, -2.0 * after.gaps.rate(row) / curving[row])).collect();
         // A gap is known only to the rounding of its terms, and to that of the time where they move.
         let moved = |row| 0.1 * dynamics.frame().time().abs() * after.gaps.largest_term(Level::Velocity, row);
         let lowest = |row| NEGLIGIBLE * (after.size(Level::Position, row) + moved(row));
-        let is_slight = |&&(row, time): &&(usize, f64)| !landed.contains(&row) && time * after.gaps.rate(row) / 4.0 < lowest(row);
+        let is_slight =
+            |&&(row, time): &&(usize, f64)| !landed.contains(&row) && time * after.gaps.rate(row) / 4.0 < lowest(row);
         let Some(&(row, _)) = flights.iter().find(is_slight) else {
             return Ok(flights.iter().map(|flight| flight.1).fold(f64::INFINITY, f64::min));
         };
@@ -49,7 +51,8 @@ fn bounce(dynamics: &mut Dynamics, scale: &Scale, touching: &[usize]) -> Result<
     for _ in 0..MOST_BOUNCES {
         let contacts = Contacts::new(dynamics, scale);
         let rebound = |row: usize| -restitution[row] * contacts.gaps.rate(row).min(0.0);
-        let bouncing: Vec<usize> = touching.iter().copied().filter(|&row| rebound(row) > contacts.resting_rate(row)).collect();
+        let bouncing: Vec<usize> =
+            touching.iter().copied().filter(|&row| rebound(row) > contacts.resting_rate(row)).collect();
         if bouncing.is_empty() {
             return Ok(());
         }
@@ -74,14 +77,16 @@ fn jump(
     let (layout, units) = (dynamics.layout(), DVector::from_column_slice(dynamics.mode().units()));
     let momenta = |dynamics: &mut Dynamics| DVector::from_column_slice(&dynamics.get(Quantity::Momenta)[..layout.n]);
     let (before, start) = (momenta(dynamics), DVector::from_column_slice(dynamics.frame().velocities()));
-    let (mut change, size) = (DVector::zeros(layout.n), |velocities: &DVector<f64>| velocities.component_div(&units).amax());
+    let (mut change, size) =
+        (DVector::zeros(layout.n), |velocities: &DVector<f64>| velocities.component_div(&units).amax());
     for _ in 0..50 {
         let saddle = dynamics.saddle();
         let top = saddle.mass() * &change + &before - momenta(dynamics);
         let targets = (0..layout.rows).map(|row| rebound(row) - contacts.gaps.rate(row));
         let right = DVector::from_iterator(layout.n + layout.rows, top.iter().copied().chain(targets));
         let rounding = &|row| 0.5 * contacts.resting_rate(row);
-        let (solution, met) = Problem { saddle: &saddle, right: &right, candidates: touching, bound, rounding }.solve(dynamics)?;
+        let (solution, met) =
+            Problem { saddle: &saddle, right: &right, candidates: touching, bound, rounding }.solve(dynamics)?;
         let is_settled = size(&(solution.rows(0, layout.n) - &change)) <= NEGLIGIBLE * (size(&start) + size(&change));
         change = solution.rows(0, layout.n).into();
         dynamics.frame_mut()[layout.velocities()].copy_from_slice((&start + &change).as_slice());

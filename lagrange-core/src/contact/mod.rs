@@ -82,7 +82,8 @@ pub fn hold_pressing(dynamics: &mut Dynamics, candidates: &[usize]) -> Result<()
         // Where the least-norm forces of redundant contacts would pull, those that are not needed are let go.
         let own = &solution.as_slice()[n..];
         let shared = dynamics.shared_multipliers(DMatrix::from_column_slice(own.len(), 1, own));
-        let forces: Vec<f64> = dynamics.gradients_in_units().row_iter().zip(&shared).map(|(row, x)| row.norm() * x).collect();
+        let forces: Vec<f64> =
+            dynamics.gradients_in_units().row_iter().zip(&shared).map(|(row, x)| row.norm() * x).collect();
         if held.iter().any(|&row| forces[row] < -MET * largest(&forces)) {
             held.retain(|&row| own[row] != 0.0);
             dynamics.hold(&held);

@@ -79,7 +79,8 @@ impl Dynamics<'_> {
     /// Finds the signs that keep the motion on its stuck kinks (Filippov's rule), by Newton's method.
     fn slide(&mut self) {
         let (signs, first) = (self.layout().signs().start, self.description().events.len());
-        let (entries, guards): (Vec<usize>, Vec<usize>) = self.mode.stuck.iter().map(|k| (signs + k, first + k)).unzip();
+        let (entries, guards): (Vec<usize>, Vec<usize>) =
+            self.mode.stuck.iter().map(|k| (signs + k, first + k)).unzip();
         let drift = |dynamics: &mut Self| {
             dynamics.solve();
             dynamics.rate(Quantity::Guards).select_rows(&guards)
@@ -116,7 +117,8 @@ impl Dynamics<'_> {
                 let rates = self.frame[self.layout().rates()].iter();
                 let state = self.description().states.iter().zip(rates).find(|state| !state.1.is_finite());
                 let state = state.filter(|_| largest(self.frame.accelerations()).is_finite());
-                let what = state.map_or("the accelerations are".into(), |state| format!("the rate of `{}` is", state.0));
+                let what =
+                    state.map_or("the accelerations are".into(), |state| format!("the rate of `{}` is", state.0));
                 return Err(Fault::failed(format!("{what} not finite")));
             }
         }
@@ -128,7 +130,8 @@ impl Dynamics<'_> {
         self.accelerate();
         if self.mode.has_redundant_rows() {
             let multipliers = self.layout().multipliers();
-            let shared = self.shared_multipliers(DMatrix::from_column_slice(multipliers.len(), 1, self.frame.multipliers()));
+            let shared =
+                self.shared_multipliers(DMatrix::from_column_slice(multipliers.len(), 1, self.frame.multipliers()));
             self.frame[multipliers].copy_from_slice(shared.as_slice());
             self.refresh_rates();
         }

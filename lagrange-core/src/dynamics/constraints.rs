@@ -99,7 +99,8 @@ impl Dynamics<'_> {
     /// The lengths of the gradients a little way off, which tell a row that has lost its gradient from one that is small.
     pub fn usual_gradients(&mut self) -> Vec<f64> {
         let (saved, units, mut random) = (self.snapshot(), self.mode.units.clone(), Random::new(3));
-        let extent = self.frame.coordinates().iter().zip(&units).map(|(value, unit)| value.abs() / unit).fold(0.0, f64::max);
+        let extent =
+            self.frame.coordinates().iter().zip(&units).map(|(value, unit)| value.abs() / unit).fold(0.0, f64::max);
         for (value, unit) in self.frame.iter_mut().zip(units) {
             *value += random.between(0.01, 0.02) * unit * if extent > 0.0 { extent } else { 1.0 };
         }
@@ -153,11 +154,14 @@ impl Dynamics<'_> {
         let (layout, mut before) = (self.layout(), f64::INFINITY);
         for _ in 0..12 {
             let found = Projection(self.kernels.values(Quantity::Projection, &self.frame, self.mode.digits));
-            let in_units = |values: &[f64]| values.iter().zip(&self.mode.units).fold(0.0, |most, (x, unit)| (x / unit).abs().max(most));
+            let in_units = |values: &[f64]| {
+                values.iter().zip(&self.mode.units).fold(0.0, |most, (x, unit)| (x / unit).abs().max(most))
+            };
             let (distance, extent) = (in_units(found.step()), in_units(&self.frame).max(in_units(sizes)));
             largest(found.step()).is_finite().then_some(())?;
             // Once the steps no longer shrink, they are rounding. The velocities' step is exact where the positions stay.
-            let is_done = distance <= 0.5 * ROUNDING * extent || distance > 0.5 * before && distance < HALF_DIGITS * extent;
+            let is_done =
+                distance <= 0.5 * ROUNDING * extent || distance > 0.5 * before && distance < HALF_DIGITS * extent;
             let moved = if is_done { layout.velocities() } else { 0..layout.velocities().end };
             let gap = found.largest_gap();
             moved.for_each(|entry| self.frame[entry] += found.step()[entry]);

@@ -28,7 +28,13 @@ impl Dynamics<'_> {
         let mut jacobian = DMatrix::zeros(self.instance().program().tape(quantity).body.outputs.len(), entries.len());
         for (mut column, &entry) in jacobian.column_iter_mut().zip(&entries) {
             rates[entry] = 1.0;
-            column.copy_from_slice(&self.kernels.slopes(quantity, &self.frame, &rates, self.mode.digits, entries.len()));
+            column.copy_from_slice(&self.kernels.slopes(
+                quantity,
+                &self.frame,
+                &rates,
+                self.mode.digits,
+                entries.len(),
+            ));
             rates[entry] = 0.0;
         }
         jacobian
@@ -47,7 +53,8 @@ impl Dynamics<'_> {
         if layout.states == 0 {
             return Ok(solved);
         }
-        let rates = self.jacobian(Quantity::Rates, entries) + self.jacobian(Quantity::Rates, self.saddle_entries()) * &solved;
+        let rates =
+            self.jacobian(Quantity::Rates, entries) + self.jacobian(Quantity::Rates, self.saddle_entries()) * &solved;
         let mut all = solved.insert_rows(layout.n, layout.states, 0.0);
         all.rows_mut(layout.n, layout.states).copy_from(&rates);
         Ok(all)
@@ -58,9 +65,14 @@ impl Dynamics<'_> {
         let (solver, n) = (self.solve_densely()?, self.layout().n);
         let frame = self.frame.map(Interval::point);
         let [forces, rates] = [Quantity::Residual, Quantity::Rates].map(|quantity| -> Vec<f64> {
-            self.bounds(quantity).call(&frame).iter().map(|bounds| if bounds.is_bounded() { bounds.width() } else { 0.0 }).collect()
+            self.bounds(quantity)
+                .call(&frame)
+                .iter()
+                .map(|bounds| if bounds.is_bounded() { bounds.width() } else { 0.0 })
+                .collect()
         });
-        let effect = |k: usize| solver.solve(&DVector::from_fn(forces.len(), |i, _| if i == k { forces[k] } else { 0.0 })).abs();
+        let effect =
+            |k: usize| solver.solve(&DVector::from_fn(forces.len(), |i, _| if i == k { forces[k] } else { 0.0 })).abs();
         let total = (0..forces.len()).map(effect).fold(DVector::zeros(forces.len()), |sum, effect| sum + effect);
         // The solution's own rounding spreads that of any acceleration to all.
         let units = self.saddle().units();
@@ -72,7 +84,8 @@ impl Dynamics<'_> {
     /// The same, with each parameter and each entry of the state off by a little more than its rounding.
     pub fn perturbed(&self, seed: u64) -> Self {
         let (mut other, mut random) = (self.clone(), Random::new(seed));
-        let mut nudged = |value: f64| value * (1.0 + NEGLIGIBLE * random.between(0.5, 1.5) * random.choose(&[-1.0, 1.0]));
+        let mut nudged =
+            |value: f64| value * (1.0 + NEGLIGIBLE * random.between(0.5, 1.5) * random.choose(&[-1.0, 1.0]));
         let parameters: Vec<f64> = self.instance().values().iter().map(|&value| nudged(value)).collect();
         other.set_instance(Instance::new(self.instance().program(), &parameters));
         other.frame.state_mut().iter_mut().for_each(|value| *value = nudged(*value));

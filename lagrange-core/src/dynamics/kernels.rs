@@ -81,14 +81,22 @@ impl Kernels {
         if Self::is_checked(&self.instance, quantity, digits, 1, kernel.call(frame)) {
             let is_motion = quantity == Quantity::Accelerations;
             let harmless = if is_motion { &self.harmless[..] } else { &[] };
-            let changed = checker(&mut self.checkers, &self.instance, quantity).mend_values(frame, kernel.out_mut(), harmless);
+            let changed =
+                checker(&mut self.checkers, &self.instance, quantity).mend_values(frame, kernel.out_mut(), harmless);
             self.was_weak |= changed && (is_motion || quantity == Quantity::Residual);
         }
         kernel.out()
     }
 
     /// The derivative as the frame's entries change at these rates. It is one of so many `calls`.
-    pub fn slopes(&mut self, quantity: Quantity, frame: &Frame, rates: &[f64], digits: Digits, calls: usize) -> Vec<f64> {
+    pub fn slopes(
+        &mut self,
+        quantity: Quantity,
+        frame: &Frame,
+        rates: &[f64],
+        digits: Digits,
+        calls: usize,
+    ) -> Vec<f64> {
         let moving: Vec<Dual> = frame.iter().zip(rates).map(|(&value, &slope)| Dual { value, slope }).collect();
         let out = self.duals.get(quantity, || self.instance.kernel(quantity)).call(&moving);
         let mut slopes: Vec<f64> = out.iter().map(|dual| dual.slope).collect();

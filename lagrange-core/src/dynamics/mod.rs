@@ -216,6 +216,7 @@ impl<'a> Dynamics<'a> {
     pub fn describe(&self) -> String {
         let state = self.frame.state();
         let entry = |(i, &value): (usize, &f64)| format!("{} = {}", self.description().state_name(i), short(value, 6));
-        state.iter().enumerate().take(12).map(entry).collect::<Vec<_>>().join(", ") + if state.len() > 12 { ", …" } else { "" }
+        state.iter().enumerate().take(12).map(entry).collect::<Vec<_>>().join(", ")
+            + if state.len() > 12 { ", …" } else { "" }
     }
 }

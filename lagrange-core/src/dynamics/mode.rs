@@ -54,10 +54,6 @@ impl Mode {
         }
     }
 
-    pub fn row(&self, row: usize) -> RowMode {
-        self.rows[row]
-    }
-
     pub fn is_held(&self, row: usize) -> bool {
         self.rows[row] != RowMode::Free
     }

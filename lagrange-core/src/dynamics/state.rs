@@ -45,7 +45,8 @@ impl Dynamics<'_> {
 
     fn details(&mut self) -> Box<Details> {
         self.accelerate_in_full();
-        let outputs = if self.description().outputs.is_empty() { Vec::new() } else { self.get_checked(Quantity::Outputs).into() };
+        let outputs =
+            if self.description().outputs.is_empty() { Vec::new() } else { self.get_checked(Quantity::Outputs).into() };
         let energy = self.get_checked(Quantity::Energy)[0];
         // Adding zero turns -0 into 0.
         Box::new(Details { frame: self.frame.map(|value| value + 0.0), outputs, energy })

@@ -73,7 +73,10 @@ impl Encloser {
         let offsets = Interval { low: piece.low - middle, high: piece.high - middle };
         self.near(subject, middle, |_, _| 0.0);
         let centres = &self.narrow.slots;
-        let narrowed = |step: usize, own: Dual<Interval>| Dual { value: own.value.within(own.slope.fma(offsets, centres[step])), ..own };
+        let narrowed = |step: usize, own: Dual<Interval>| Dual {
+            value: own.value.within(own.slope.fma(offsets, centres[step])),
+            ..own
+        };
         (self.wide.run(subject, |entry| subject.segment.enclose(entry, piece), narrowed), &self.narrow.out)
     }
 }

@@ -68,7 +68,11 @@ pub struct Guards {
 /// In the order of the outputs of [`Quantity::Guards`].
 pub fn all_guards(description: &Description) -> Vec<Guard> {
     let contacts = (0..description.rows.len()).filter(|&row| description.rows[row].one_sided).map(Guard::Contact);
-    (0..description.events.len()).map(Guard::Event).chain((0..description.kinks.len()).map(Guard::Kink)).chain(contacts).collect()
+    (0..description.events.len())
+        .map(Guard::Event)
+        .chain((0..description.kinks.len()).map(Guard::Kink))
+        .chain(contacts)
+        .collect()
 }
 
 /// With a margin, so that a guard that ends within rounding of zero is looked at.
@@ -87,7 +91,8 @@ impl Guards {
         }
         let (sides, bounds) = (vec![0.0; dynamics.description().events.len()], Frame::new(dynamics.layout()));
         let (suspects, encloser, levers, bouncing) = Default::default();
-        let mut guards = Box::new(Guards { guards, sides, sharp, bounds, suspects, encloser, levers, bouncing, is_strained: false });
+        let mut guards =
+            Box::new(Guards { guards, sides, sharp, bounds, suspects, encloser, levers, bouncing, is_strained: false });
         guards.restart(dynamics, &[]);
         Some(guards)
     }
@@ -120,7 +125,8 @@ impl Guards {
         if !dynamics.instance().program().guards_on_forces().is_empty() {
             dynamics.accelerate_in_full();
         }
-        let (layout, before) = (dynamics.layout(), just_crossed.iter().map(|&event| self.sides[event]).collect::<Vec<_>>());
+        let (layout, before) =
+            (dynamics.layout(), just_crossed.iter().map(|&event| self.sides[event]).collect::<Vec<_>>());
         for (entry, (bounds, &value)) in self.bounds.iter_mut().zip(dynamics.frame().iter()).enumerate() {
             let is_computed = entry <= layout.time() || layout.unknowns().contains(&entry);
             *bounds = Interval::around(value, if is_computed { NEGLIGIBLE * value.abs() } else { 0.0 });
@@ -141,7 +147,13 @@ impl Guards {
     pub fn side(&self, dynamics: &Dynamics, guard: Guard) -> f64 {
         match guard {
             Guard::Event(event) => self.sides[event],
-            Guard::Kink(kink) => if let KinkMode::Side(side) = dynamics.mode().kink(kink) { side } else { 1.0 },
+            Guard::Kink(kink) => {
+                if let KinkMode::Side(side) = dynamics.mode().kink(kink) {
+                    side
+                } else {
+                    1.0
+                }
+            }
             Guard::Contact(_) => 1.0,
         }
     }
@@ -164,7 +176,10 @@ impl Guards {
     /// Bounds all guards and sharp terms at once. `enclose` writes the bounds of the state, the time and the inputs. Gives
     /// no less than the step's strain.
     pub fn screen(&mut self, dynamics: &mut Dynamics, enclose: impl FnOnce(&mut [Interval])) -> f64 {
-        self.bounds.iter_mut().zip(dynamics.frame().iter()).for_each(|(bounds, &value)| *bounds = Interval::point(value));
+        self.bounds
+            .iter_mut()
+            .zip(dynamics.frame().iter())
+            .for_each(|(bounds, &value)| *bounds = Interval::point(value));
         enclose(&mut self.bounds);
         let strain = self.sharp.rough_strain(dynamics, &self.bounds);
         self.bounds[..=dynamics.layout().time()].iter_mut().for_each(|bounds| *bounds = padded(*bounds));
@@ -194,18 +209,33 @@ impl Guards {
     /// The crossings of the suspects in order, at least up to the first of a kink or a contact. `is_last` says that the run
     /// is to end with this step, and may be taken up by another. If the step is too long to search, gives the fraction
     /// that is not.
-    pub fn scan(&mut self, dynamics: &mut Dynamics, segment: &Segment, scale: &Scale, is_last: bool) -> Result<Vec<Crossing>, f64> {
-        let (program, fixed) = (dynamics.instance().program().clone(), dynamics.bounds(Quantity::Guards).fixed().to_vec());
+    pub fn scan(
+        &mut self,
+        dynamics: &mut Dynamics,
+        segment: &Segment,
+        scale: &Scale,
+        is_last: bool,
+    ) -> Result<Vec<Crossing>, f64> {
+        let (program, fixed) =
+            (dynamics.instance().program().clone(), dynamics.bounds(Quantity::Guards).fixed().to_vec());
         // Kinks and contacts go first, as their crossings cut the search short for the others.
-        let suspects: Vec<(usize, Kind, f64)> = self.suspects.iter().rev().map(|&i| (i, self.kind(dynamics, i), self.side(dynamics, self.guards[i]))).collect();
+        let suspects: Vec<(usize, Kind, f64)> = self
+            .suspects
+            .iter()
+            .rev()
+            .map(|&i| (i, self.kind(dynamics, i), self.side(dynamics, self.guards[i])))
+            .collect();
         let Some(&(index, kind, _)) = suspects.first() else { return Ok(Vec::new()) };
         let (encloser, levers, slice) = (&mut self.encloser, &self.levers[..], program.slice(index));
-        let mut probe = Probe { dynamics, encloser, segment, scale, fixed: &fixed, levers, slice, guard: self.guards[index], kind };
+        let mut probe =
+            Probe { dynamics, encloser, segment, scale, fixed: &fixed, levers, slice, guard: self.guards[index], kind };
         let mut samples = vec![[0.0; DEGREE + 1]; suspects.len()];
         for k in (0..=DEGREE).filter(|_| suspects.iter().any(|suspect| suspect.1 == Kind::Sampled)) {
             segment.place(probe.dynamics, point(k));
             probe.dynamics.accelerate_in_full();
-            for (values, &(index, kind, _)) in samples.iter_mut().zip(&suspects).filter(|entry| entry.1.1 == Kind::Sampled) {
+            for (values, &(index, kind, _)) in
+                samples.iter_mut().zip(&suspects).filter(|entry| entry.1.1 == Kind::Sampled)
+            {
                 (probe.slice, probe.guard, probe.kind) = (program.slice(index), self.guards[index], kind);
                 values[k] = probe.solved_value(point(k));
             }
@@ -216,7 +246,12 @@ impl Guards {
             (probe.slice, probe.guard, probe.kind) = (program.slice(index), guard, kind);
             let samples = (kind == Kind::Sampled).then_some(values);
             let first = samples.map_or_else(|| probe.value(0.0), |values| values[0]);
-            let allowance = allowance(&mut probe, side, first, matches!(guard, Guard::Contact(row) if self.bouncing.contains(&row)));
+            let allowance = allowance(
+                &mut probe,
+                side,
+                first,
+                matches!(guard, Guard::Contact(row) if self.bouncing.contains(&row)),
+            );
             let pieces = Search::new(&mut probe, side, allowance, horizon, &mut found).run(first, samples)?;
             self.is_strained |= kind == Kind::Sampled && pieces > 3;
             if let Some(crossing) = found.get(known).filter(|_| !matches!(guard, Guard::Event(_))) {
@@ -224,7 +259,8 @@ impl Guards {
                 horizon = horizon.min(crossing.fraction + 2.0 * margin);
             }
             let side = found[known..].last().map_or(side, |crossing| crossing.side);
-            let may_arrive = matches!(guard, Guard::Event(_)) || matches!(guard, Guard::Contact(_)) && found.len() == known;
+            let may_arrive =
+                matches!(guard, Guard::Event(_)) || matches!(guard, Guard::Contact(_)) && found.len() == known;
             if is_last && may_arrive && side * first > 0.0 && arrives(&mut probe, first) {
                 found.push(Crossing { fraction: 1.0, guard, side: -side, is_genuine: true });
             }

@@ -55,7 +55,13 @@ impl Probe<'_, '_> {
         }
         self.segment.place(self.dynamics, fraction);
         let (instance, moving) = (self.dynamics.instance(), self.dynamics.layout().inputs().start);
-        precisely(&instance.program().tape(Quantity::Guards).setup, code, instance.values(), self.dynamics.frame(), moving)[0]
+        precisely(
+            &instance.program().tape(Quantity::Guards).setup,
+            code,
+            instance.values(),
+            self.dynamics.frame(),
+            moving,
+        )[0]
     }
 
     /// How far the value may be off, if each entry of the state is off by its rounding and by this share of its size.
@@ -71,7 +77,8 @@ impl Probe<'_, '_> {
             // A contact was kept if it pulled by no more than this.
             Guard::Contact(row) if self.kind == Kind::Sampled => {
                 let forces = self.dynamics.frame().multipliers().iter().zip(self.levers);
-                MET * forces.map(|(multiplier, lever)| (multiplier * lever).abs()).fold(0.0, f64::max) / self.levers[row]
+                MET * forces.map(|(multiplier, lever)| (multiplier * lever).abs()).fold(0.0, f64::max)
+                    / self.levers[row]
             }
             Guard::Kink(_) if self.kind == Kind::Sampled => MET,
             _ => {
@@ -104,6 +111,8 @@ impl Probe<'_, '_> {
     /// Whether nothing that it depends on moves by more than its rounding within a piece.
     pub fn is_one_point(&self, piece: Interval) -> bool {
         let mut moving = self.slice.inputs.iter().filter(|&&entry| entry < self.dynamics.layout().inputs().end);
-        moving.all(|&entry| self.segment.enclose(entry, piece).value.width() <= 3.0 * self.segment.value(entry, piece.high).1)
+        moving.all(|&entry| {
+            self.segment.enclose(entry, piece).value.width() <= 3.0 * self.segment.value(entry, piece.high).1
+        })
     }
 }

@@ -43,7 +43,13 @@ pub struct Search<'s, 'p, 'a> {
 }
 
 impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
-    pub fn new(probe: &'s mut Probe<'p, 'a>, side: f64, allowance: Allowance, horizon: f64, found: &'s mut Vec<Crossing>) -> Self {
+    pub fn new(
+        probe: &'s mut Probe<'p, 'a>,
+        side: f64,
+        allowance: Allowance,
+        horizon: f64,
+        found: &'s mut Vec<Crossing>,
+    ) -> Self {
         Search { probe, allowance, side, horizon, last: (0.0, f64::NAN), is_continuous: true, pieces: 0, found }
     }
 
@@ -90,11 +96,20 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         let (low, high) = (bounds.value.low - zero, bounds.value.high - zero);
         let keeps_its_side = (self.side < 0.0 || low >= -slack) && (self.side > 0.0 || high <= slack);
         let is_smooth = bounds.slope.is_bounded();
-        let is_settled = bounds.value.is_undefined() || keeps_its_side || !bounds.value.contains(zero) || is_smooth && !bounds.slope.contains(0.0);
+        let is_settled = bounds.value.is_undefined()
+            || keeps_its_side
+            || !bounds.value.contains(zero)
+            || is_smooth && !bounds.slope.contains(0.0);
         // Halving cannot narrow the bounds below those at a point.
         let is_rounding = bounds.value.width() <= 4.0 * middle.width();
         let centre = piece.low.midpoint(piece.high);
-        if is_settled || is_smooth && is_rounding || depth == DEEPEST || centre <= piece.low || centre >= piece.high || !is_smooth && self.probe.is_one_point(piece) {
+        if is_settled
+            || is_smooth && is_rounding
+            || depth == DEEPEST
+            || centre <= piece.low
+            || centre >= piece.high
+            || !is_smooth && self.probe.is_one_point(piece)
+        {
             self.is_continuous &= is_smooth;
             self.look_at(piece.high);
             return Ok(());
@@ -128,7 +143,8 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         let (swing, tail) = (c[1..].iter().map(|c| c.abs()).sum::<f64>(), c[DEGREE].abs() + c[DEGREE - 1].abs());
         // Samples of a fast oscillation can all miss its peaks, but hardly also give so small a tail.
         let is_clear = self.side * c[0] > swing + 1e4 * tail;
-        if is_clear || tail <= DEPENDENT * swing + self.allowance.slack || tail <= self.probe.uncertainty(at(0.5), 0.0) {
+        if is_clear || tail <= DEPENDENT * swing + self.allowance.slack || tail <= self.probe.uncertainty(at(0.5), 0.0)
+        {
             for fraction in if is_clear { Vec::new() } else { turning_points(&c) } {
                 self.look_at(at(fraction));
             }

@@ -45,7 +45,11 @@ pub fn strain_over(encloser: &mut Encloser, subject: Subject, kinds: &[Sharpness
     let bounds: Vec<Interval> = encloser.over(subject, piece).0.iter().map(|term| term.value).collect();
     let [first, last] = [piece.low, piece.high].map(|end| encloser.near(subject, end, |_, _| 0.0).to_vec());
     let of_term = |k: usize| {
-        let rounding = if bounds[k].is_bounded() { first[k].width().max(last[k].width()) } else { first[k].width().min(last[k].width()) };
+        let rounding = if bounds[k].is_bounded() {
+            first[k].width().max(last[k].width())
+        } else {
+            first[k].width().min(last[k].width())
+        };
         let seen = size(first[k]).low.max(size(last[k]).low);
         if bounds[k].width() <= 8.0 * rounding { 0.0 } else { strain(kinds[k], bounds[k], seen) }
     };
@@ -61,7 +65,14 @@ pub struct SharpGuard {
 impl SharpGuard {
     pub fn new(dynamics: &Dynamics) -> SharpGuard {
         let instance = dynamics.instance();
-        SharpGuard { kernels: instance.program().sharp().iter().map(|(routine, _)| Kernel::new(routine, instance.values())).collect() }
+        SharpGuard {
+            kernels: instance
+                .program()
+                .sharp()
+                .iter()
+                .map(|(routine, _)| Kernel::new(routine, instance.values()))
+                .collect(),
+        }
     }
 
     pub fn is_idle(&self) -> bool {

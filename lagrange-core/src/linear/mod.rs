@@ -11,7 +11,9 @@ mod spectrum;
 pub use matrix::Matrix;
 pub use roots::{Linearized, Nearest, nearest, polish};
 pub use saddle::{Saddle, Solver, Unsolvable};
-pub use spaces::{graded_null_space, grades, independent, null_space, range, shortest_solution, tangent_space, weakest_direction};
+pub use spaces::{
+    graded_null_space, grades, independent, null_space, range, shortest_solution, tangent_space, weakest_direction,
+};
 pub use spectrum::{eigenvalues, symmetric_pencil};
 
 use nalgebra::{DMatrix, DVector, Dyn, LU};

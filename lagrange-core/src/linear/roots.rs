@@ -26,7 +26,8 @@ impl Linearized {
 
     /// A root at 0 has no size of its own, so the sizes that the unknowns have had on the way count too.
     fn allowing_for(mut self, sizes: &DVector<f64>) -> Self {
-        self.tolerances += self.jacobian.map(|slope| if slope.is_finite() { slope.abs() } else { 0.0 }) * sizes * (0.1 * NEGLIGIBLE);
+        self.tolerances +=
+            self.jacobian.map(|slope| if slope.is_finite() { slope.abs() } else { 0.0 }) * sizes * (0.1 * NEGLIGIBLE);
         self
     }
 
@@ -35,11 +36,15 @@ impl Linearized {
         let or_one = |size: f64| if size.is_normal() { size } else { 1.0 };
         let of_unknowns = DVector::from_fn(self.jacobian.ncols(), |j, _| {
             let slopes = self.jacobian.column(j);
-            let shares = slopes.iter().zip(&known).filter(|entry| *entry.1 > 0.0).map(|(slope, size)| slope.abs() / size);
+            let shares =
+                slopes.iter().zip(&known).filter(|entry| *entry.1 > 0.0).map(|(slope, size)| slope.abs() / size);
             or_one(shares.fold(0.0, f64::max).recip())
         });
         let reached = self.jacobian.abs() * &of_unknowns;
-        Units { of_values: known.zip_map(&reached, |size, reached| if size > 0.0 { size } else { or_one(reached) }), of_unknowns }
+        Units {
+            of_values: known.zip_map(&reached, |size, reached| if size > 0.0 { size } else { or_one(reached) }),
+            of_unknowns,
+        }
     }
 
     /// The shortest step that changes the values by this much, as far as any does.
@@ -75,7 +80,8 @@ impl Descent {
     /// Moves to a point if the misfit there is below this share of the present one.
     fn try_point(&mut self, equations: Equations, units: &Units, point: DVector<f64>, share: f64) -> bool {
         let (misfit, there) = (|at: &Linearized| at.values.component_div(&units.of_values).norm(), equations(&point));
-        let is_better = misfit(&there) <= share * misfit(&self.here) && there.jacobian.iter().all(|slope| !slope.is_nan());
+        let is_better =
+            misfit(&there) <= share * misfit(&self.here) && there.jacobian.iter().all(|slope| !slope.is_nan());
         if is_better {
             self.sizes = self.sizes.sup(&point.abs());
             (self.here, self.point) = (there.allowing_for(&self.sizes), point);
@@ -113,7 +119,9 @@ impl Descent {
                 (milestone, stride) = (self.point.clone(), latest);
             }
             if self.here.is_met() {
-                let zeroed = self.point.zip_map(&self.sizes, |value, size| if value.abs() < HALF_DIGITS * size { 0.0 } else { value });
+                let zeroed = self
+                    .point
+                    .zip_map(&self.sizes, |value, size| if value.abs() < HALF_DIGITS * size { 0.0 } else { value });
                 if zeroed != self.point {
                     self.try_point(equations, &self.here.units(), zeroed, 1.0);
                 }
@@ -146,7 +154,8 @@ fn slide(equations: Equations, mut root: DVector<f64>, target: &DVector<f64>) ->
         if share < 1e-3 || share * along.amax() <= NEGLIGIBLE * (towards.amax() + root.amax()) {
             break;
         }
-        let is_nearer = |(moved, _): &(DVector<f64>, usize)| (target - moved).norm() <= towards.norm() * (1.0 + 2.0 * f64::EPSILON);
+        let is_nearer =
+            |(moved, _): &(DVector<f64>, usize)| (target - moved).norm() <= towards.norm() * (1.0 + 2.0 * f64::EPSILON);
         match descend(equations, &root + share * &along).filter(is_nearer) {
             Some((moved, _)) => root = moved,
             None => share /= 2.0,
@@ -185,12 +194,14 @@ pub fn nearest(equations: Equations, target: &DVector<f64>) -> Nearest {
         }
     }
     let distance = |root: &DVector<f64>| (root - target).norm();
-    let Some(best) = found.iter().reduce(|best, root| if distance(root) < distance(best) * (1.0 - MET) { root } else { best })
+    let Some(best) =
+        found.iter().reduce(|best, root| if distance(root) < distance(best) * (1.0 - MET) { root } else { best })
     else {
         return Nearest::None;
     };
     let rivals = |other: &&DVector<f64>| {
-        distance(other) < distance(best) * (1.0 + 0.1 * HALF_DIGITS) && (*other - best).norm() > HALF_DIGITS.sqrt() * distance(best)
+        distance(other) < distance(best) * (1.0 + 0.1 * HALF_DIGITS)
+            && (*other - best).norm() > HALF_DIGITS.sqrt() * distance(best)
     };
     match found.iter().find(rivals) {
         Some(other) => Nearest::Ambiguous(best.clone(), other.clone()),

@@ -75,9 +75,11 @@ fn reach(matrix: &DMatrix<f64>, scales: &DVector<f64>, i: usize) -> f64 {
 /// Scales that give each coordinate unit inertia, and pass on from those to the rows and to what has no inertia.
 fn scales(matrix: &DMatrix<f64>, n: usize) -> DVector<f64> {
     let usable = |size: f64| if size.is_normal() { size.recip() } else { 0.0 };
-    let mut scales = DVector::from_fn(matrix.nrows(), |i, _| if i < n { usable(matrix[(i, i)].abs().sqrt()) } else { 0.0 });
+    let mut scales =
+        DVector::from_fn(matrix.nrows(), |i, _| if i < n { usable(matrix[(i, i)].abs().sqrt()) } else { 0.0 });
     while let Some(first) = scales.iter().position(|&scale| scale == 0.0) {
-        let passed = scales.map_with_location(|i, _, own| if own > 0.0 { own } else { usable(reach(matrix, &scales, i)) });
+        let passed =
+            scales.map_with_location(|i, _, own| if own > 0.0 { own } else { usable(reach(matrix, &scales, i)) });
         if passed == scales {
             scales[first] = 1.0;
         } else {

@@ -16,7 +16,10 @@ struct Svd {
 impl Svd {
     /// `None` for a matrix that is empty, zero or not finite.
     fn new(matrix: &DMatrix<f64>) -> Option<Svd> {
-        let scale = matrix.iter().all(|entry| entry.is_finite()).then(|| matrix.iter().fold(0.0, |most, x| x.abs().max(most)))?;
+        let scale = matrix
+            .iter()
+            .all(|entry| entry.is_finite())
+            .then(|| matrix.iter().fold(0.0, |most, x| x.abs().max(most)))?;
         let parts = (scale > 0.0).then(|| to_faer(&(matrix / scale)).svd().ok())??;
         let values = parts.S().column_vector().iter().map(|value| value * scale).collect();
         Some(Svd { left: from_faer(parts.U()), values, right: from_faer(parts.V()) })
@@ -42,15 +45,18 @@ pub fn null_space(matrix: &DMatrix<f64>, share: f64) -> DMatrix<f64> {
 pub fn graded_null_space(matrix: &DMatrix<f64>, share: f64) -> DMatrix<f64> {
     let scales = grades(matrix);
     let within = null_space(&matrix.map_with_location(|i, j, entry| scales[i] * entry * scales[j]), share);
-    let mut basis = within.map_with_location(|i, _, entry| if entry.abs() > NEGLIGIBLE { entry * scales[i] } else { 0.0 });
-    basis.column_iter_mut().for_each(|mut column| drop(column.normalize_mut()));
+    let mut basis =
+        within.map_with_location(|i, _, entry| if entry.abs() > NEGLIGIBLE { entry * scales[i] } else { 0.0 });
+    basis.column_iter_mut().for_each(|mut column| column /= column.norm());
     basis
 }
 
 /// Scales that bring the largest entry of each row and column together to about 1.
 pub fn grades(matrix: &DMatrix<f64>) -> DVector<f64> {
     let both = matrix.abs().sup(&matrix.abs().transpose());
-    let first = DVector::from_fn(both.nrows(), |i, _| Some(both.row(i).max().sqrt().recip()).filter(|s| s.is_finite()).unwrap_or(1.0));
+    let first = DVector::from_fn(both.nrows(), |i, _| {
+        Some(both.row(i).max().sqrt().recip()).filter(|s| s.is_finite()).unwrap_or(1.0)
+    });
     balanced(&both, first)
 }
 
@@ -66,21 +72,29 @@ pub fn weakest_direction(matrix: &DMatrix<f64>) -> DVector<f64> {
 
 /// The null space of rows that may differ widely in size. An entry that no row touches keeps its own axis.
 pub fn tangent_space(rows: &DMatrix<f64>) -> DMatrix<f64> {
-    let (touched, alone): (Vec<usize>, Vec<usize>) = (0..rows.ncols()).partition(|&j| rows.column(j).iter().any(|&x| x != 0.0));
+    let (touched, alone): (Vec<usize>, Vec<usize>) =
+        (0..rows.ncols()).partition(|&j| rows.column(j).iter().any(|&x| x != 0.0));
     let mut unit_rows = rows.select_columns(&touched);
-    unit_rows.row_iter_mut().for_each(|mut row| drop(row.try_normalize_mut(0.0)));
+    unit_rows.row_iter_mut().for_each(|mut row| row /= row.norm().max(f64::MIN_POSITIVE));
     let within = null_space(&unit_rows, WEAK_PIVOT);
     let mut basis = DMatrix::zeros(rows.ncols(), alone.len() + within.ncols());
     alone.iter().enumerate().for_each(|(k, &j)| basis[(j, k)] = 1.0);
     for (k, &j) in touched.iter().enumerate() {
-        basis.view_mut((j, alone.len()), (1, within.ncols())).copy_from(&within.row(k).map(|x| if x.abs() > 0.1 * NEGLIGIBLE { x } else { 0.0 }));
+        basis
+            .view_mut((j, alone.len()), (1, within.ncols()))
+            .copy_from(&within.row(k).map(|x| if x.abs() > 0.1 * NEGLIGIBLE { x } else { 0.0 }));
     }
     basis
 }
 
 /// The shortest x that brings matrix·x nearest to `right`. The rank is judged with each column times its unit, and
 /// singular values below `share` of the largest count as zero.
-pub fn shortest_solution(matrix: &DMatrix<f64>, units: &DVector<f64>, right: &DVector<f64>, share: f64) -> Option<DVector<f64>> {
+pub fn shortest_solution(
+    matrix: &DMatrix<f64>,
+    units: &DVector<f64>,
+    right: &DVector<f64>,
+    share: f64,
+) -> Option<DVector<f64>> {
     let parts = Svd::new(&matrix.map_with_location(|_, j, entry| entry * units[j]))?;
     let rank = parts.rank(share);
     let along = parts.left.columns(0, rank).tr_mul(right).map_with_location(|k, _, part| part / parts.values[k]);
@@ -89,7 +103,8 @@ pub fn shortest_solution(matrix: &DMatrix<f64>, units: &DVector<f64>, right: &DV
         return Some((spanned * along).component_mul(units));
     }
     // The shortest x with spannedᵀ (x/units) = along. Householder's QR is stable for rows of any size if the largest go first.
-    let weighted = spanned.map_with_location(|j, _, entry| if entry.abs() > NEGLIGIBLE { entry / units[j] } else { 0.0 });
+    let weighted =
+        spanned.map_with_location(|j, _, entry| if entry.abs() > NEGLIGIBLE { entry / units[j] } else { 0.0 });
     let mut order: Vec<usize> = (0..units.len()).collect();
     order.sort_by(|&a, &b| weighted.row(b).amax().total_cmp(&weighted.row(a).amax()));
     let (q, r, columns) = weighted.select_rows(&order).col_piv_qr().unpack();
@@ -144,7 +159,8 @@ mod tests {
         for _ in 0..3_000 {
             let [rank, more_rows, more_columns] = [1, 0, 0].map(|least| least + random.choose(&[0, 1, 2]));
             let mut whole = |rows, columns| DMatrix::from_fn(rows, columns, |_, _| random.between(-5.0, 5.0).round());
-            let (b, c, right) = (whole(rank + more_rows, rank), whole(rank, rank + more_columns), whole(rank + more_rows, 1));
+            let (b, c, right) =
+                (whole(rank + more_rows, rank), whole(rank, rank + more_columns), whole(rank + more_rows, 1));
             let (outer, inner) = (b.tr_mul(&b), &c * c.transpose());
             if outer.determinant() < 0.5 || inner.determinant() < 0.5 {
                 continue;

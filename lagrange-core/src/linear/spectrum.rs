@@ -32,7 +32,9 @@ fn balance(matrix: &mut DMatrix<f64>) {
     for _ in 0..100 {
         let before = matrix.clone();
         for i in 0..matrix.nrows() {
-            let beside = |entries: &mut dyn Iterator<Item = &f64>| entries.enumerate().filter(|e| e.0 != i).map(|e| e.1.abs()).sum::<f64>();
+            let beside = |entries: &mut dyn Iterator<Item = &f64>| {
+                entries.enumerate().filter(|e| e.0 != i).map(|e| e.1.abs()).sum::<f64>()
+            };
             let ratio = beside(&mut matrix.row(i).iter()) / beside(&mut matrix.column(i).iter());
             let factor = (ratio.log2() / 2.0).trunc().exp2();
             if factor.is_normal() {
@@ -87,11 +89,13 @@ pub fn symmetric_pencil(stiffness: &DMatrix<f64>, mass: &DMatrix<f64>) -> Option
         let parts = to_faer(&(reduced / scale)).self_adjoint_eigen(faer::Side::Lower).ok()?;
         let (values, shapes) = (parts.S().column_vector(), &basis * from_faer(parts.U()));
         let greatest = values.iter().fold(0.0, |most, value| value.abs().max(most));
-        let (sure, far_below): (Vec<usize>, Vec<usize>) = (0..shapes.ncols()).partition(|&k| values[k].abs() >= 1e-6 * greatest);
+        let (sure, far_below): (Vec<usize>, Vec<usize>) =
+            (0..shapes.ncols()).partition(|&k| values[k].abs() >= 1e-6 * greatest);
         for k in sure {
             let (shape, value) = (shapes.column(k), values[k] * scale);
             // The shape's own rounding takes up that share of the stiffest mode, and its square in the energy.
-            let terms = (stiffness.abs() * shape.abs()).dot(&shape.abs()) + ROUNDING * stiffness.amax() * shape.norm_squared();
+            let terms =
+                (stiffness.abs() * shape.abs()).dot(&shape.abs()) + ROUNDING * stiffness.amax() * shape.norm_squared();
             found.push((if value.abs() > 2.0 * ROUNDING * terms { value } else { 0.0 }, shape.into()));
         }
         basis = shapes.select_columns(&far_below);
@@ -113,7 +117,15 @@ mod tests {
         };
         for _ in 0..50 {
             let units: Vec<f64> = (0..2 * n).map(|_| 10f64.powf(random.between(-15.0, 12.0))).collect();
-            let entry = |i: usize, j: usize| if i < n { f64::from(j == n + i) } else if j < n { spring(i - n, j) } else { 0.0 };
+            let entry = |i: usize, j: usize| {
+                if i < n {
+                    f64::from(j == n + i)
+                } else if j < n {
+                    spring(i - n, j)
+                } else {
+                    0.0
+                }
+            };
             let found = eigenvalues(&DMatrix::from_fn(2 * n, 2 * n, |i, j| entry(i, j) * units[i] / units[j])).unwrap();
             for (k, [re, im]) in found.into_iter().enumerate() {
                 let want = 2.0 * ((k / 2) as f64 * std::f64::consts::PI / (2 * n) as f64).sin();
@@ -125,7 +137,8 @@ mod tests {
     #[test]
     fn a_soft_mode_keeps_its_digits_beside_a_stiff_one() {
         let stiffness = DMatrix::from_row_slice(2, 2, &[2.0, 1e10, 1e10, 1e20]);
-        let mut found: Vec<f64> = symmetric_pencil(&stiffness, &DMatrix::identity(2, 2)).unwrap().iter().map(|mode| mode.0).collect();
+        let mut found: Vec<f64> =
+            symmetric_pencil(&stiffness, &DMatrix::identity(2, 2)).unwrap().iter().map(|mode| mode.0).collect();
         found.sort_by(f64::total_cmp);
         assert!((found[0] - 1.0).abs() < 1e-9 && (found[1] / 1e20 - 1.0).abs() < 1e-12, "{found:?}");
     }

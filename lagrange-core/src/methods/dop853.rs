@@ -77,7 +77,10 @@ impl<T: Real> Stages<T> {
     }
 
     pub fn map<U>(&self, convert: impl Fn(T) -> U + Copy) -> Stages<U> {
-        let both = |own: &Slopes<T>| Slopes { velocity: own.velocity.map(convert), acceleration: own.acceleration.map(convert) };
+        let both = |own: &Slopes<T>| Slopes {
+            velocity: own.velocity.map(convert),
+            acceleration: own.acceleration.map(convert),
+        };
         let rates = self.rates.iter().map(|rates| rates.map(convert)).collect();
         Stages { layout: self.layout, coordinates: self.coordinates.iter().map(both).collect(), rates }
     }
@@ -115,7 +118,10 @@ impl<T: Real> Stages<T> {
         frame[layout.state()].copy_from_slice(state);
         frame[layout.time()] = time;
         field.evaluate(A[12][0]);
-        self.coordinates.iter_mut().zip(&state[layout.velocities()]).for_each(|(slopes, &value)| slopes.velocity[0] = value);
+        self.coordinates
+            .iter_mut()
+            .zip(&state[layout.velocities()])
+            .for_each(|(slopes, &value)| slopes.velocity[0] = value);
         self.collect(field, 0);
     }
 
@@ -171,7 +177,8 @@ impl<T: Real> Stages<T> {
         self.each(
             #[inline(always)]
             |entry, slopes| {
-                let weight = length / scale.allowed(entry, from[entry].unary(Unary::Abs).greater(to[entry].unary(Unary::Abs)));
+                let weight =
+                    length / scale.allowed(entry, from[entry].unary(Unary::Abs).greater(to[entry].unary(Unary::Abs)));
                 let (high, low) = (weight * combine::<T, 12>(&E[0], slopes), weight * combine::<T, 12>(&E[1], slopes));
                 (fifth, third) = (high.fma(high, fifth), low.fma(low, third));
             },
@@ -193,7 +200,8 @@ impl<T: Real> Stages<T> {
                 for stage in WEIGHTED {
                     rates = rates.including(slopes[stage]);
                 }
-                let (ends, margin) = (Interval::between(from[entry], to[entry]), T::splat(0.5) * length * rates.width());
+                let (ends, margin) =
+                    (Interval::between(from[entry], to[entry]), T::splat(0.5) * length * rates.width());
                 bounds[entry] = Interval { low: ends.low - margin, high: ends.high + margin };
             },
         );
@@ -253,31 +261,34 @@ impl Dop853 {
                 self.stages.stage::<14>(dynamics, *time, *length, from);
                 self.stages.stage::<15>(dynamics, *time, *length, from);
                 self.stages.collect(dynamics, 15);
-                self.stages.each(#[inline(always)] |entry, slopes| {
-                    let change = to[entry] - from[entry];
-                    let mut nested = [
-                        from[entry],
-                        change,
-                        length * slopes[0] - change,
-                        2.0 * change - length * (slopes[0] + slopes[12]),
-                        0.0,
-                        0.0,
-                        0.0,
-                        0.0,
-                    ];
-                    for k in 0..4 {
-                        nested[4 + k] = length * combine::<f64, 16>(&D[k], slopes);
-                    }
-                    // Multiplies out n₀ + θ(n₁ + (1 − θ)(n₂ + θ(n₃ + …))) from the inside.
-                    let mut c = [0.0; 8];
-                    for (k, term) in nested.into_iter().enumerate().rev() {
-                        for power in (1..8).rev() {
-                            c[power] = if k % 2 == 0 { c[power - 1] } else { c[power] - c[power - 1] };
+                self.stages.each(
+                    #[inline(always)]
+                    |entry, slopes| {
+                        let change = to[entry] - from[entry];
+                        let mut nested = [
+                            from[entry],
+                            change,
+                            length * slopes[0] - change,
+                            2.0 * change - length * (slopes[0] + slopes[12]),
+                            0.0,
+                            0.0,
+                            0.0,
+                            0.0,
+                        ];
+                        for k in 0..4 {
+                            nested[4 + k] = length * combine::<f64, 16>(&D[k], slopes);
                         }
-                        c[0] = if k % 2 == 0 { term } else { c[0] + term };
-                    }
-                    (0..8).for_each(|power| out[from.len() * power + entry] = c[power]);
-                });
+                        // Multiplies out n₀ + θ(n₁ + (1 − θ)(n₂ + θ(n₃ + …))) from the inside.
+                        let mut c = [0.0; 8];
+                        for (k, term) in nested.into_iter().enumerate().rev() {
+                            for power in (1..8).rev() {
+                                c[power] = if k % 2 == 0 { c[power - 1] } else { c[power] - c[power - 1] };
+                            }
+                            c[0] = if k % 2 == 0 { term } else { c[0] + term };
+                        }
+                        (0..8).for_each(|power| out[from.len() * power + entry] = c[power]);
+                    },
+                );
             },
         );
         out

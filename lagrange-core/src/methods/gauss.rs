@@ -29,13 +29,22 @@ impl Gauss {
         dynamics.place(time, from);
         let mass = dynamics.mass_matrix();
         // In units of equal inertia the coordinates can be compared.
-        let weights: Vec<f64> = mass.diagonal().iter().map(|&inertia| if inertia == 0.0 { mass.amax() } else { inertia.abs() }.sqrt()).collect();
-        let size = |values: &[f64]| values.iter().zip(&weights).fold(0.0, |most, (value, weight)| (value * weight).abs().max(most));
+        let weights: Vec<f64> = mass
+            .diagonal()
+            .iter()
+            .map(|&inertia| if inertia == 0.0 { mass.amax() } else { inertia.abs() }.sqrt())
+            .collect();
+        let size = |values: &[f64]| {
+            values.iter().zip(&weights).fold(0.0, |most, (value, weight)| (value * weight).abs().max(most))
+        };
         let inverse = Factored::new(mass).inverse()?;
         let (momenta, accelerations) = (dynamics.get(Quantity::Momenta)[..n].to_vec(), dynamics.accelerate().to_vec());
         let mut states = POINTS.map(|point| {
             let mut state = from.to_vec();
-            state[n..].iter_mut().zip(&accelerations).for_each(|(velocity, acceleration)| *velocity += point * h * acceleration);
+            state[n..]
+                .iter_mut()
+                .zip(&accelerations)
+                .for_each(|(velocity, acceleration)| *velocity += point * h * acceleration);
             state
         });
         // Each stage's momenta, then their rates.
@@ -80,11 +89,16 @@ impl Gauss {
             step.to = whole;
             return Attempt { is_accepted: true, next_length: f64::INFINITY, evaluations };
         }
-        let halves = solve(time, length / 2.0, &step.from).and_then(|middle| solve(time + length / 2.0, length / 2.0, &middle));
+        let halves =
+            solve(time, length / 2.0, &step.from).and_then(|middle| solve(time + length / 2.0, length / 2.0, &middle));
         let Some(halves) = halves else { return Attempt::rejected(length / 4.0, evaluations) };
         let error = scale.norm(whole.iter().zip(&halves).map(|(a, b)| (a - b) / 63.0), &halves);
         step.to = halves;
-        Attempt { is_accepted: error < 1.0, next_length: length * (0.8 * error.powf(-1.0 / 7.0)).clamp(0.2, 5.0), evaluations }
+        Attempt {
+            is_accepted: error < 1.0,
+            next_length: length * (0.8 * error.powf(-1.0 / 7.0)).clamp(0.2, 5.0),
+            evaluations,
+        }
     }
 }
 
@@ -99,7 +113,14 @@ pub fn polynomial(dynamics: &mut Dynamics, step: &Step) -> Vec<f64> {
         let i = entry % n;
         let (v, a) = (h * from[n + i], h * h * first[i]);
         let (dq, dv, da) = (to[i] - from[i] - v - a / 2.0, h * to[n + i] - v - a, h * h * last[i] - a);
-        let c = [from[i], v, a / 2.0, 10.0 * dq - 4.0 * dv + da / 2.0, 7.0 * dv - 15.0 * dq - da, 6.0 * dq - 3.0 * dv + da / 2.0];
+        let c = [
+            from[i],
+            v,
+            a / 2.0,
+            10.0 * dq - 4.0 * dv + da / 2.0,
+            7.0 * dv - 15.0 * dq - da,
+            6.0 * dq - 3.0 * dv + da / 2.0,
+        ];
         if entry < n { c.into() } else { (1..6).map(|power| power as f64 * c[power] / h).collect() }
     })
 }

@@ -87,7 +87,9 @@ impl Stepper {
             Method::Gauss => Stepper::Gauss(gauss::Gauss::new()),
             Method::Radau => Stepper::Radau(Box::new(radau::Radau::new())),
             Method::Taylor => Stepper::Taylor(Taylor::new(dynamics, tolerance)?),
-            Method::Auto if taylor::is_faster(dynamics, tolerance) => Stepper::Taylor(Taylor::new(dynamics, tolerance)?),
+            Method::Auto if taylor::is_faster(dynamics, tolerance) => {
+                Stepper::Taylor(Taylor::new(dynamics, tolerance)?)
+            }
             Method::Auto | Method::Dop853 => Stepper::Dop853(dop853::Dop853::new(dynamics.layout())),
         })
     }

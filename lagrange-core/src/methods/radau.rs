@@ -73,10 +73,13 @@ impl Radau {
         let (n, m) = (layout.n, jacobian.nrows());
         let (by_position, by_rest) = (jacobian.columns(0, n).resize_horizontally(m, 0.0), jacobian.columns(n, m));
         let (once, twice) = (self.weights * h, self.weights * self.weights * h * h);
-        let newton = Factored::new(DMatrix::identity(3 * m, 3 * m) - once.kronecker(&by_rest) - twice.kronecker(&by_position));
+        let newton =
+            Factored::new(DMatrix::identity(3 * m, 3 * m) - once.kronecker(&by_rest) - twice.kronecker(&by_position));
         let (mut stages, mut before) = (DMatrix::zeros(m, 3), f64::INFINITY);
         let wanted = (10.0 * f64::EPSILON / scale.tolerance()).max(scale.tolerance().sqrt().min(0.03));
-        let reached = |changes: &DMatrix<f64>| -> Vec<f64> { from.iter().zip(changes.row_iter()).map(|(x, row)| row.add_scalar(*x).amax().max(x.abs())).collect() };
+        let reached = |changes: &DMatrix<f64>| -> Vec<f64> {
+            from.iter().zip(changes.row_iter()).map(|(x, row)| row.add_scalar(*x).amax().max(x.abs())).collect()
+        };
         for round in 0.. {
             self.changes = self.changes(&stages, &step.from[layout.velocities()], h);
             if before <= wanted {
@@ -87,7 +90,11 @@ impl Radau {
                 let slopes = self.slopes(dynamics, step.time + point * h, &(&from + self.changes.column(k)));
                 misfit.column_mut(k).axpy(1.0, &slopes, 1.0);
             }
-            let correction = DMatrix::from_column_slice(m, 3, newton.solve(&DVector::from_column_slice(misfit.as_slice()))?.as_slice());
+            let correction = DMatrix::from_column_slice(
+                m,
+                3,
+                newton.solve(&DVector::from_column_slice(misfit.as_slice()))?.as_slice(),
+            );
             let moved = self.changes(&correction, &vec![0.0; n], h);
             let sizes = reached(&(&self.changes + &moved));
             let size = moved.column_iter().map(|column| scale.norm(column.iter().copied(), &sizes)).sum::<f64>() / 3.0;

@@ -30,9 +30,11 @@ impl Segment {
     pub fn new(dynamics: &mut Dynamics, step: &Step, polynomial: Vec<f64>, usual_pivot: f64) -> Segment {
         let inputs = dynamics.frame().inputs().iter().map(|&value| vec![value]).collect();
         let (layout, mode) = (dynamics.layout(), dynamics.mode().clone());
-        let mut segment = Segment { time: step.time, length: step.length, layout, polynomial, inputs, mode, usual_pivot };
+        let mut segment =
+            Segment { time: step.time, length: step.length, layout, polynomial, inputs, mode, usual_pivot };
         if dynamics.has_control() {
-            let fractions: Vec<f64> = (0..9).map(|k| (1.0 - (f64::from(k) * std::f64::consts::PI / 8.0).cos()) / 2.0).collect();
+            let fractions: Vec<f64> =
+                (0..9).map(|k| (1.0 - (f64::from(k) * std::f64::consts::PI / 8.0).cos()) / 2.0).collect();
             let sample = |&fraction: &f64| {
                 segment.place(dynamics, fraction);
                 dynamics.frame().inputs().to_vec()
@@ -83,7 +85,8 @@ impl Segment {
         for done in 0..count {
             (done..count - 1).rev().for_each(|k| c[k] += middle * c[k + 1]);
         }
-        let bend = |weight: fn(usize) -> f64| (2..count).rev().fold(0.0, |sum, k| (sum + weight(k) * c[k].abs()) * radius);
+        let bend =
+            |weight: fn(usize) -> f64| (2..count).rev().fold(0.0, |sum, k| (sum + weight(k) * c[k].abs()) * radius);
         let slope = Interval::around(c[1], bend(|k| k as f64));
         let turning = Interval::around(c[0], (c[1].abs() + bend(|_| 1.0)) * radius);
         let value = if slope.contains(0.0) { turning } else { Interval::between(first, last) };
@@ -92,7 +95,8 @@ impl Segment {
 
     /// Bounds the state, the time and the inputs over the whole step.
     pub fn enclose_all(&self, frame: &mut [Interval]) {
-        (0..self.layout.inputs().end).for_each(|entry| frame[entry] = self.enclose(entry, Interval::splat(0.0).including(1.0)).value);
+        (0..self.layout.inputs().end)
+            .for_each(|entry| frame[entry] = self.enclose(entry, Interval::splat(0.0).including(1.0)).value);
     }
 
     /// Puts the state at this fraction into a frame that is in the step's mode.
@@ -110,7 +114,12 @@ impl Segment {
     pub fn restore(&self, dynamics: &mut Dynamics, time: f64) {
         let fraction = (time - self.time) / self.length;
         dynamics.set_mode(&self.mode);
-        dynamics.frame_mut().inputs_mut().iter_mut().zip(&self.inputs).for_each(|(input, own)| *input = horner(own, fraction));
+        dynamics
+            .frame_mut()
+            .inputs_mut()
+            .iter_mut()
+            .zip(&self.inputs)
+            .for_each(|(input, own)| *input = horner(own, fraction));
         self.place(dynamics, fraction);
         dynamics.frame_mut().set_time(time);
         // Where rank is lost, a projection would land on any branch, while the interpolant keeps to the smooth one.

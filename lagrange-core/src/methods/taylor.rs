@@ -47,7 +47,10 @@ impl Taylor {
             return Err(Fault::input("Taylor's method needs the inputs' derivatives, which a closure does not give"));
         }
         let (order, instance) = (order_for(tolerance), dynamics.instance());
-        let routine = instance.program().series(order).ok_or_else(|| Fault::input("this model is too large for Taylor's method"))?;
+        let routine = instance
+            .program()
+            .series(order)
+            .ok_or_else(|| Fault::input("this model is too large for Taylor's method"))?;
         Ok(Taylor { order, leaps: false, kernel: Kernel::new(&routine, instance.values()), routine })
     }
 
@@ -83,7 +86,8 @@ impl Taylor {
             // An eighth, as a step tries up to eight times the length that it takes.
             let gained = 0.125 * step.length * series[i].abs();
             let of_rate = weight(n + i, gained);
-            let of_position = if i < n { weight(i, 0.125 * step.length * (step.from[n + i].abs() + gained)) } else { 0.0 };
+            let of_position =
+                if i < n { weight(i, 0.125 * step.length * (step.from[n + i].abs() + gained)) } else { 0.0 };
             last = last.max(a * of_rate).max(b * of_position / order as f64);
             before = before.max(b * of_rate).max(c * of_position / (order - 1) as f64);
         }
@@ -136,7 +140,8 @@ impl Taylor {
         );
         let Some((next_length, is_told)) = advanced else { return Attempt::rejected(0.0, 1) };
         // A series knows nothing of what is flat so far and then rises.
-        let is_sure = self.leaps || is_told && dynamics.instance().program().sharp().is_empty() && dynamics.mode().digits() == Digits::Plain;
+        let is_sure = self.leaps
+            || is_told && dynamics.instance().program().sharp().is_empty() && dynamics.mode().digits() == Digits::Plain;
         if is_sure || self.ends_well(dynamics, step, scale) {
             Attempt { is_accepted: true, next_length, evaluations: 2 - u64::from(is_sure) }
         } else {
@@ -150,7 +155,8 @@ impl Taylor {
         for i in 0..width - n {
             // Powers of the length could overflow, so each term takes its own one at a time.
             for power in 0..=self.order {
-                let coefficient = if power == 0 { step.from[n + i] } else { self.kernel.out()[(power - 1) * (width - n) + i] };
+                let coefficient =
+                    if power == 0 { step.from[n + i] } else { self.kernel.out()[(power - 1) * (width - n) + i] };
                 let term = (0..power).fold(coefficient, |term, _| term * step.length);
                 out[width * power + n + i] = term;
                 if i < n {

@@ -36,7 +36,14 @@ impl<T: Real> Accounts<T> {
 
     #[inline(always)]
     pub fn fields(&mut self) -> [&mut T; 6] {
-        [&mut self.opening, &mut self.work, &mut self.exchanged, &mut self.rounding, &mut self.largest_gap, &mut self.vetted]
+        [
+            &mut self.opening,
+            &mut self.work,
+            &mut self.exchanged,
+            &mut self.rounding,
+            &mut self.largest_gap,
+            &mut self.vetted,
+        ]
     }
 
     /// After this work, with these outputs of [`Quantity::Balance`].
@@ -86,14 +93,16 @@ impl EnergyBalance {
     }
 
     fn read(&self, dynamics: &mut Dynamics) -> [f64; 2] {
-        let outputs = if self.is_weak { dynamics.get_checked(Quantity::Balance) } else { dynamics.get(Quantity::Balance) };
+        let outputs =
+            if self.is_weak { dynamics.get_checked(Quantity::Balance) } else { dynamics.get(Quantity::Balance) };
         [outputs[0], outputs[1]]
     }
 
     /// Finds how much the energy is rounded here, and turns to more digits where that is too much.
     fn vet(&mut self, dynamics: &mut Dynamics) {
         let frame = dynamics.frame().map(|value| Interval::around(value, ROUNDING * value.abs()));
-        let (bounds, checked) = (dynamics.bounds(Quantity::Balance).call(&frame)[0], dynamics.get_checked(Quantity::Balance).to_vec());
+        let (bounds, checked) =
+            (dynamics.bounds(Quantity::Balance).call(&frame)[0], dynamics.get_checked(Quantity::Balance).to_vec());
         let allowed = LOST_DIGITS * (checked[0].abs() + checked[1].abs());
         self.is_weak |= !(bounds.width() <= allowed) && checked[0] != dynamics.get_plain(Quantity::Balance)[0];
         let rounding = if self.is_weak || !bounds.is_bounded() { allowed } else { bounds.width() };
@@ -126,6 +135,10 @@ impl EnergyBalance {
     pub fn jump(&mut self, dynamics: &mut Dynamics) {
         let change = self.read(dynamics)[0] - self.energy;
         self.settle(dynamics, change);
+    }
+
+    pub fn exchanged(&self) -> f64 {
+        self.accounts.exchanged
     }
 
     pub fn drift(&self) -> f64 {

@@ -22,7 +22,8 @@ pub struct StepBudget {
 
 impl StepBudget {
     pub fn new(dynamics: &Dynamics) -> StepBudget {
-        let (start, has_stops) = (dynamics.frame().time(), dynamics.description().events.iter().any(|event| event.stops));
+        let (start, has_stops) =
+            (dynamics.frame().time(), dynamics.description().events.iter().any(|event| event.stops));
         StepBudget { start, has_stops, window: (start, 0), best: 0.0 }
     }
 

@@ -118,7 +118,11 @@ impl Integrator<'_> {
             let (control, at) = (&mut self.control, &mut self.at);
             control.step.is_controlled = at.time < control.parts_until;
             let goal = if control.step.is_controlled { until.min(control.parts_until) } else { until };
-            let blind = if at.dynamics.has_control() && control.named != Method::Gauss { control.budget.longest_blind_step(until) } else { f64::INFINITY };
+            let blind = if at.dynamics.has_control() && control.named != Method::Gauss {
+                control.budget.longest_blind_step(until)
+            } else {
+                f64::INFINITY
+            };
             let max_step = control.max_step.min(blind);
             let wanted = control.length.min(max_step);
             let reaches = goal - at.time <= (1.01 * wanted).min(max_step * (1.0 + 1e-9));
@@ -128,8 +132,10 @@ impl Integrator<'_> {
                 continue;
             }
             control.step.length = end - at.time;
-            let noisy = control.rounding.loosened(&at.scale, &control.stepper, at.dynamics.layout(), control.step.length);
-            let attempt = control.stepper.attempt(&mut at.dynamics, &mut control.step, noisy.as_ref().unwrap_or(&at.scale));
+            let noisy =
+                control.rounding.loosened(&at.scale, &control.stepper, at.dynamics.layout(), control.step.length);
+            let attempt =
+                control.stepper.attempt(&mut at.dynamics, &mut control.step, noisy.as_ref().unwrap_or(&at.scale));
             // A step that was cut short to reach the end says little about the next one.
             let arrives = attempt.is_accepted && reaches && control.step.length == end - at.time;
             control.length = if arrives { attempt.next_length.max(wanted) } else { attempt.next_length };
@@ -153,7 +159,11 @@ impl Integrator<'_> {
     fn stands(&mut self, end: f64, is_last: bool, shortest: &mut Option<f64>) -> Result<bool> {
         let (control, at) = (&mut self.control, &mut self.at);
         let is_watched = self.guards.is_some() || self.observers.balance.is_some() || self.observers.tangent.is_some();
-        if !is_watched && at.dynamics.layout().rows == 0 && at.dynamics.mode().digits() == Digits::Plain && !control.rounding.is_noisy() {
+        if !is_watched
+            && at.dynamics.layout().rows == 0
+            && at.dynamics.mode().digits() == Digits::Plain
+            && !control.rounding.is_noisy()
+        {
             at.state.copy_from_slice(&control.step.to);
             at.scale.grow(&at.state);
             (at.time, control.step.continues) = (end, true);
@@ -172,7 +182,8 @@ impl Integrator<'_> {
             return Ok(false);
         }
         if self.control.stepper.method() != Method::Gauss || self.control.step.is_controlled {
-            self.control.length = self.control.length.min(self.control.step.length * (0.9 / strain).max(2.0f64.min(strain)));
+            self.control.length =
+                self.control.length.min(self.control.step.length * (0.9 / strain).max(2.0f64.min(strain)));
         }
         if let Err(fraction) = self.accept(end, is_last, false)? {
             self.control.shorten(self.control.step.length * fraction.clamp(1.0 / 64.0, 0.5));
@@ -187,7 +198,9 @@ impl Integrator<'_> {
 
     /// Screens the step with the guards, and gives the strain of its sharp terms.
     pub(super) fn strain(&mut self) -> f64 {
-        let (Some(guards), control, dynamics) = (&mut self.guards, &mut self.control, &mut self.at.dynamics) else { return 0.0 };
+        let (Some(guards), control, dynamics) = (&mut self.guards, &mut self.control, &mut self.at.dynamics) else {
+            return 0.0;
+        };
         if control.stepper.method() != Method::Dop853 || dynamics.has_control() {
             control.segment(dynamics);
         }
@@ -207,7 +220,8 @@ impl Integrator<'_> {
     fn resolved_length(&mut self, shortest: f64) -> f64 {
         let (dynamics, length) = (&mut self.at.dynamics, self.control.step.length);
         let segment = self.control.segment(dynamics);
-        let mut fits = |fraction: f64| self.guards.as_mut().is_none_or(|guards| guards.strain(dynamics, segment, fraction) <= 0.9);
+        let mut fits =
+            |fraction: f64| self.guards.as_mut().is_none_or(|guards| guards.strain(dynamics, segment, fraction) <= 0.9);
         let (mut good, mut bad) = (0.5, 1.0);
         while good * length > shortest && !fits(good) {
             (good, bad) = (good / 4.0, good);
@@ -238,9 +252,10 @@ impl Integrator<'_> {
             control.switch_to(Method::Dop853, at)?;
         } else if pivoted || !at.dynamics.mode().pivots() {
             // Something grows far faster than anything did on the way here.
-            let has_exploded = at.state.iter().zip(at.dynamics.frame().state_rates()).any(|(value, rate)| {
-                value * rate > 0.0 && (value / rate) < 1e-9 * (at.time - control.budget.start())
-            });
+            let has_exploded =
+                at.state.iter().zip(at.dynamics.frame().state_rates()).any(|(value, rate)| {
+                    value * rate > 0.0 && (value / rate) < 1e-9 * (at.time - control.budget.start())
+                });
             return Err(Fault::failed(match method {
                 _ if control.max_step < control.length => "the largest step is too short to advance the time",
                 Method::Gauss => "the symplectic method does not converge; try a shorter step",

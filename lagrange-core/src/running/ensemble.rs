@@ -23,15 +23,23 @@ pub fn ensemble<'a, R: Send>(
     let (first, next) = (if on_lanes { Method::Dop853 } else { settings.method }, AtomicUsize::new(0));
     let work = |_| {
         // Threads that shared the parameters' reference count would contend for it.
-        let own = Settings { instance: Instance::new(settings.instance.program(), settings.instance.values()), ..settings.clone() };
+        let own = Settings {
+            instance: Instance::new(settings.instance.program(), settings.instance.values()),
+            ..settings.clone()
+        };
         let mut begin = || {
-            let (index, mut varied) = (Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count)?, own.clone());
-            let goes_on = if own.cancel.as_ref().is_some_and(|cancel| cancel()) { Err(Fault::cancelled()) } else { Ok(()) };
-            let run = goes_on.and_then(|()| vary(index, &mut varied)).and_then(|()| Integrator::beginning_with(&varied, first));
+            let (index, mut varied) =
+                (Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count)?, own.clone());
+            let goes_on =
+                if own.cancel.as_ref().is_some_and(|cancel| cancel()) { Err(Fault::cancelled()) } else { Ok(()) };
+            let run = goes_on
+                .and_then(|()| vary(index, &mut varied))
+                .and_then(|()| Integrator::beginning_with(&varied, first));
             Some((index, run.and_then(|run| run.check_end(until).map(|()| run))))
         };
         let mut done = Vec::new();
-        let mut queue = Queue { until, begin: &mut begin, end: &mut |index, outcome| done.push((index, keep(outcome))) };
+        let mut queue =
+            Queue { until, begin: &mut begin, end: &mut |index, outcome| done.push((index, keep(outcome))) };
         if on_lanes && own.instance.description().functions.is_empty() {
             LaneBatch::new(&own).work(&mut queue);
         }
@@ -40,7 +48,8 @@ pub fn ensemble<'a, R: Send>(
         }
         done
     };
-    let mut done: Vec<(usize, R)> = (0..rayon::current_num_threads().min(count)).into_par_iter().flat_map_iter(work).collect();
+    let mut done: Vec<(usize, R)> =
+        (0..rayon::current_num_threads().min(count)).into_par_iter().flat_map_iter(work).collect();
     done.sort_by_key(|entry| entry.0);
     done.into_iter().map(|entry| entry.1).collect()
 }

@@ -58,6 +58,7 @@ pub struct Figures {
     pub counts: Counts,
     pub method: Method,
     pub energy_drift: Option<f64>,
+    pub exchanged_energy: Option<f64>,
     pub constraint_residual: f64,
     pub lyapunov: Option<Lyapunov>,
     pub warnings: Vec<String>,
@@ -88,8 +89,12 @@ impl<'a> Integrator<'a> {
         settings.check_step()?;
         let (time, state) = (dynamics.frame().time(), dynamics.frame().state().to_vec());
         let scale = Scale::new(&state, settings.tolerance, settings.absolute.as_deref());
-        let tangent = settings.lyapunov.then(|| Tangent::new(&mut dynamics, settings.method, &scale).map(Box::new)).transpose()?;
-        let (named, first) = if settings.lyapunov { (Method::Dop853, Method::Dop853) } else { (settings.method, first) };
+        let tangent = settings
+            .lyapunov
+            .then(|| Tangent::new(&mut dynamics, settings.method, &scale).map(Box::new))
+            .transpose()?;
+        let (named, first) =
+            if settings.lyapunov { (Method::Dop853, Method::Dop853) } else { (settings.method, first) };
         let mut run = Integrator {
             control: StepControl::new(&mut dynamics, named, first, settings)?,
             guards: Guards::new(&mut dynamics),
@@ -150,7 +155,8 @@ impl<'a> Integrator<'a> {
     #[cold]
     fn fail(&mut self, cause: Fault) -> Fault {
         self.at.return_to();
-        let circumstances = format!("the run cannot go on at t = {}, where {}", short(self.at.time, 9), self.at.dynamics.describe());
+        let circumstances =
+            format!("the run cannot go on at t = {}, where {}", short(self.at.time, 9), self.at.dynamics.describe());
         self.at.failure.insert(cause.during(&circumstances)).clone()
     }
 
@@ -188,24 +194,46 @@ impl<'a> Integrator<'a> {
     }
 
     pub fn figures(&self) -> Figures {
-        let (method, drift) = (self.control.stepper.method(), self.observers.balance.as_ref().map(EnergyBalance::drift));
+        let (method, drift) =
+            (self.control.stepper.method(), self.observers.balance.as_ref().map(EnergyBalance::drift));
         let lyapunov = self.observers.tangent.as_ref().map(|tangent| tangent.estimate());
         // Far more than all steps were allowed. A fixed step allows nothing, so there the limit is what a plot would show.
-        let allowed = if self.control.named == Method::Gauss { 1.0 } else { 1e4 * self.at.scale.tolerance() * self.counts.steps as f64 };
+        let allowed = if self.control.named == Method::Gauss {
+            1.0
+        } else {
+            1e4 * self.at.scale.tolerance() * self.counts.steps as f64
+        };
         let drifts = drift.filter(|&drift| drift > allowed.clamp(1e-6, 1e-2)).map(|drift| {
             format!(
                 "the energy drifts by {} of what is exchanged, so this result is not to be trusted; lower the tolerance or the largest step",
                 short(drift, 2)
             )
         });
-        let wavers = lyapunov.filter(|estimate| !estimate.has_converged).map(|Lyapunov { exponent, uncertainty, .. }| {
-            format!("the Lyapunov exponent {} ± {} did not converge; run for longer", short(exponent, 3), short(uncertainty, 2))
-        });
+        let wavers =
+            lyapunov.filter(|estimate| !estimate.has_converged).map(|Lyapunov { exponent, uncertainty, .. }| {
+                format!(
+                    "the Lyapunov exponent {} ± {} did not converge; run for longer",
+                    short(exponent, 3),
+                    short(uncertainty, 2)
+                )
+            });
         let swapped = self.control.swapped_at.map(|time| {
-            format!("{} cannot follow dry friction that sticks, as from t = {}, so dop853 took those steps", self.control.named.name(), short(time, 6))
+            format!(
+                "{} cannot follow dry friction that sticks, as from t = {}, so dop853 took those steps",
+                self.control.named.name(),
+                short(time, 6)
+            )
         });
         let warnings = [drifts, wavers, swapped].into_iter().flatten().collect();
-        Figures { counts: self.counts, method, energy_drift: drift, constraint_residual: self.observers.residual, lyapunov, warnings }
+        Figures {
+            counts: self.counts,
+            method,
+            energy_drift: drift,
+            exchanged_energy: self.observers.balance.as_ref().map(EnergyBalance::exchanged),
+            constraint_residual: self.observers.residual,
+            lyapunov,
+            warnings,
+        }
     }
 
     pub fn set_inputs(&mut self, inputs: &[f64]) -> Result<()> {

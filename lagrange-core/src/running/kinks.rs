@@ -46,7 +46,8 @@ impl Integrator<'_> {
             (0..first.len()).map(|k| if passes(k) { second[k] - first[k] } else { 0.0 }).collect()
         };
         let guard = dynamics.description().events.len() + kink;
-        let is_in_space = dynamics.instance().program().slice(guard).inputs.iter().any(|entry| layout.state().contains(entry));
+        let is_in_space =
+            dynamics.instance().program().slice(guard).inputs.iter().any(|entry| layout.state().contains(entry));
         let (rows, now) = (Gaps::new(jumps(dynamics, Quantity::Constraints)), dynamics.gaps());
         let leaps = |&row: &usize| rows.gap(row) != 0.0 && (dynamics.mode().is_held(row) || now.gap(row) < 0.0);
         if let Some(row) = (0..layout.rows).find(leaps) {
@@ -54,7 +55,10 @@ impl Integrator<'_> {
         }
         let any = |changes: &[f64]| changes.iter().any(|&change| change != 0.0);
         let turns = dynamics.mode().held().into_iter().any(|row| rows.rate(row) != 0.0);
-        let message = if turns || any(&jumps(dynamics, Quantity::Momenta)[..layout.n]) || is_in_space && any(&jumps(dynamics, Quantity::Balance)[..1]) {
+        let message = if turns
+            || any(&jumps(dynamics, Quantity::Momenta)[..layout.n])
+            || is_in_space && any(&jumps(dynamics, Quantity::Balance)[..1])
+        {
             "the energy, a momentum or a constraint's direction jumps at this kink, which would take an impulse"
         } else if self.observers.tangent.is_some() && is_in_space && any(&jumps(dynamics, Quantity::Accelerations)) {
             "the tangent equations do not hold across this jump in the forces"

@@ -103,7 +103,10 @@ impl Integrator<'_> {
     /// Whether its next step is no work for lanes, though a later one may be.
     fn needs_care(&mut self) -> bool {
         let is_strained = self.guards.as_ref().is_some_and(|guards| guards.is_strained());
-        is_strained || self.control.rank.needs_care() || self.control.rounding.is_noisy() || self.at.dynamics.direct().is_none()
+        is_strained
+            || self.control.rank.needs_care()
+            || self.control.rounding.is_noisy()
+            || self.at.dynamics.direct().is_none()
     }
 }
 
@@ -135,17 +138,29 @@ impl<'a> LaneBatch<'a> {
     pub fn new(settings: &Settings) -> Self {
         let (instance, zero) = (&settings.instance, Lanes::splat(0.0));
         let (layout, program, guards) = (instance.layout(), instance.program(), all_guards(instance.description()));
-        let is_on_forces = !program.guards_on_forces().is_empty() || guards.iter().any(|guard| matches!(guard, Guard::Contact(_)));
-        let scale = Scale::new(&vec![0.0; layout.state().len()], settings.tolerance, settings.absolute.as_deref()).splat();
+        let is_on_forces =
+            !program.guards_on_forces().is_empty() || guards.iter().any(|guard| matches!(guard, Guard::Contact(_)));
+        let scale =
+            Scale::new(&vec![0.0; layout.state().len()], settings.tolerance, settings.absolute.as_deref()).splat();
         let (state, accounts) = (vec![zero; layout.state().len()], Accounts::new());
         LaneBatch {
             runs: Default::default(),
-            at: Checkpoint { time: zero, state, scale, length: zero, steps: zero, rejected: zero, residual: zero, accounts },
+            at: Checkpoint {
+                time: zero,
+                state,
+                scale,
+                length: zero,
+                steps: zero,
+                rejected: zero,
+                residual: zero,
+                accounts,
+            },
             field: LaneField {
                 frame: Frame::new(layout),
                 accelerations: instance.kernel(Quantity::Accelerations),
                 ranges: vec![Interval::point(zero); if is_on_forces { layout.unknowns().len() } else { 0 }],
-                power: (settings.balances_energy && !program.vanishes(Quantity::Power)).then(|| instance.kernel(Quantity::Power)),
+                power: (settings.balances_energy && !program.vanishes(Quantity::Power))
+                    .then(|| instance.kernel(Quantity::Power)),
                 mean_power: zero,
             },
             stages: Stages::new(layout),
@@ -154,7 +169,11 @@ impl<'a> LaneBatch<'a> {
             sides: vec![zero; guards.len()],
             guards,
             guard_bounds: instance.kernel(Quantity::Guards),
-            sharp: program.sharp().iter().map(|(routine, kinds)| (Kernel::new(routine, instance.values()), kinds.clone())).collect(),
+            sharp: program
+                .sharp()
+                .iter()
+                .map(|(routine, kinds)| (Kernel::new(routine, instance.values()), kinds.clone()))
+                .collect(),
             bounds: Frame::new(layout),
             max_step: settings.max_step,
             rejections: zero,
@@ -181,14 +200,17 @@ impl<'a> LaneBatch<'a> {
     #[inline(always)]
     fn advance(&mut self, until: f64) -> u32 {
         let busy: u32 = self.runs.iter().enumerate().map(|(lane, run)| u32::from(run.is_some()) << lane).sum();
-        let (one, zero, end, layout) = (Lanes::splat(1.0), Lanes::splat(0.0), Lanes::splat(until), self.bounds.layout());
+        let (one, zero, end, layout) =
+            (Lanes::splat(1.0), Lanes::splat(0.0), Lanes::splat(until), self.bounds.layout());
         let begins_anew = layout.rows > 0 || !self.field.ranges.is_empty() || self.field.power.is_some();
         let is_watched = begins_anew || !self.guards.is_empty() || !self.sharp.is_empty() || self.balance.is_some();
         loop {
             let arrival = (self.at.time + self.at.length.lesser(Lanes::splat(self.max_step))).lesser(end);
             let length = arrival - self.at.time;
             if begins_anew {
-                self.field.ranges.fill(Interval { low: Lanes::splat(f64::INFINITY), high: Lanes::splat(f64::NEG_INFINITY) });
+                self.field
+                    .ranges
+                    .fill(Interval { low: Lanes::splat(f64::INFINITY), high: Lanes::splat(f64::NEG_INFINITY) });
                 self.field.mean_power = zero;
                 self.stages.begin(&mut self.field, self.at.time, &self.at.state);
             }
@@ -199,16 +221,20 @@ impl<'a> LaneBatch<'a> {
             let (at, frame) = (&mut self.at, &self.field.frame);
             self.stages.restart(
                 #[inline(always)]
-                |entry, first, last| (*first, at.state[entry]) = (taken.pick(last, *first), taken.pick(frame[entry], at.state[entry])),
+                |entry, first, last| {
+                    (*first, at.state[entry]) = (taken.pick(last, *first), taken.pick(frame[entry], at.state[entry]))
+                },
             );
             at.scale.grow(&at.state);
-            (at.time, at.steps, at.rejected) = (taken.pick(arrival, at.time), at.steps + taken, at.rejected + (one - accepted));
+            (at.time, at.steps, at.rejected) =
+                (taken.pick(arrival, at.time), at.steps + taken, at.rejected + (one - accepted));
             let eventful = accepted - taken;
             at.length = eventful.pick(length, length * self.rejections.pick(factor.lesser(one), factor));
             self.rejections = accepted.pick(zero, self.rejections + one);
             let floor = at.time.unary(Unary::Abs).fma(Lanes::splat(NEGLIGIBLE), Lanes::splat(LEAST));
             let is_troubled = self.rejections.above(Lanes::splat(f64::from(TROUBLE) - 0.5)) | !at.length.above(floor);
-            let waiting = busy & (eventful.above(zero) | is_troubled | !end.above(at.time) | !self.look_at.above(at.steps));
+            let waiting =
+                busy & (eventful.above(zero) | is_troubled | !end.above(at.time) | !self.look_at.above(at.steps));
             if waiting != 0 {
                 return waiting;
             }
@@ -235,7 +261,8 @@ impl<'a> LaneBatch<'a> {
             for entries in [layout.coordinates(), layout.velocities()] {
                 let (mut extent, mut distance) = (Lanes::splat(LEAST), zero);
                 for (entry, &unit) in entries.zip(&self.field.frame[layout.units()]) {
-                    extent = (self.at.scale.size(entry).greater(self.field.frame[entry].unary(Unary::Abs)) / unit).greater(extent);
+                    extent = (self.at.scale.size(entry).greater(self.field.frame[entry].unary(Unary::Abs)) / unit)
+                        .greater(extent);
                     distance = distance + last.step()[entry].unary(Unary::Abs) / unit;
                 }
                 taken = (extent * Lanes::splat(MET) - distance).pick(taken, zero);
@@ -275,7 +302,9 @@ impl<'a> LaneBatch<'a> {
         }
         for ((&own, &side), guard) in self.guard_bounds.call(&self.bounds).iter().zip(&self.sides).zip(&self.guards) {
             let bounds = match *guard {
-                Guard::Contact(row) => self.bounds[layout.masks().start + row].pick(self.bounds[layout.multipliers().start + row], own),
+                Guard::Contact(row) => {
+                    self.bounds[layout.masks().start + row].pick(self.bounds[layout.multipliers().start + row], own)
+                }
                 _ => own,
             };
             clear = (side * bounds.low).pick((side * bounds.high).pick(clear, zero), zero);
@@ -316,7 +345,8 @@ impl<'a> LaneBatch<'a> {
     fn load(&mut self, lane: usize, index: usize, mut run: Integrator<'a>, queue: &mut Queue<'_, 'a>) {
         while run.needs_care() && run.step(queue.until).unwrap_or(false) {}
         let is_weak = run.observers.balance.as_ref().is_some_and(|balance| balance.is_weak());
-        let suits = run.control.stepper.method() == Method::Dop853 && !is_weak && !run.at.dynamics.mode().has_redundant_rows();
+        let suits =
+            run.control.stepper.method() == Method::Dop853 && !is_weak && !run.at.dynamics.mode().has_redundant_rows();
         if !suits || run.needs_care() || run.is_over(queue.until) {
             return queue.finish(index, run);
         }
@@ -344,11 +374,17 @@ impl<'a> LaneBatch<'a> {
             return;
         }
         self.prepared[lane] = parameters.into();
-        for kernel in [&mut self.field.accelerations, &mut self.projection].into_iter().chain(&mut self.field.power).chain(&mut self.balance) {
+        for kernel in [&mut self.field.accelerations, &mut self.projection]
+            .into_iter()
+            .chain(&mut self.field.power)
+            .chain(&mut self.balance)
+        {
             kernel.prepare_lane(parameters, |lanes, value| lanes.set(lane, value));
         }
         for kernel in self.sharp.iter_mut().map(|part| &mut part.0).chain([&mut self.guard_bounds]) {
-            kernel.prepare_lane(parameters, |bounds, value| [&mut bounds.low, &mut bounds.high].into_iter().for_each(|lanes| lanes.set(lane, value)));
+            kernel.prepare_lane(parameters, |bounds, value| {
+                [&mut bounds.low, &mut bounds.high].into_iter().for_each(|lanes| lanes.set(lane, value))
+            });
         }
     }
 }

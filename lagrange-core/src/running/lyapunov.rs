@@ -48,7 +48,15 @@ impl Tangent {
             ));
         }
         let (kernel, stages) = (dynamics.instance().kernel(Quantity::Accelerations), Stages::new(dynamics.layout()));
-        let mut tangent = Tangent { direction: Vec::new(), latest: [0.0; 2], records: vec![[0.0; 2]], stride: 1, steps: 0, kernel, stages };
+        let mut tangent = Tangent {
+            direction: Vec::new(),
+            latest: [0.0; 2],
+            records: vec![[0.0; 2]],
+            stride: 1,
+            steps: 0,
+            kernel,
+            stages,
+        };
         let (sizes, mut random) = (tangent.sizes(dynamics, scale), Random::new(11));
         tangent.direction = sizes.iter().map(|size| size * random.between(-1.0, 1.0)).collect();
         tangent.normalize(dynamics, &sizes);
@@ -85,8 +93,10 @@ impl Tangent {
     /// Gives the longest next step that the tangent allows, which matters where the motion itself is at rest.
     pub fn advance(&mut self, dynamics: &mut Dynamics, step: &Step, fraction: f64, scale: &Scale) -> f64 {
         let mut frame = dynamics.frame().map(Dual::constant);
-        let state: Vec<Dual> = step.from.iter().zip(&self.direction).map(|(&value, &slope)| Dual { value, slope }).collect();
-        let (time, length, mut field) = (Dual::splat(step.time), fraction * step.length, (&mut self.kernel, &mut frame[..]));
+        let state: Vec<Dual> =
+            step.from.iter().zip(&self.direction).map(|(&value, &slope)| Dual { value, slope }).collect();
+        let (time, length, mut field) =
+            (Dual::splat(step.time), fraction * step.length, (&mut self.kernel, &mut frame[..]));
         accelerated(
             #[inline(always)]
             || {
@@ -123,7 +133,8 @@ impl Tangent {
         let variance = (1..PARTS).map(|part| (rate(part, part + 1) - exponent).powi(2)).sum::<f64>() / (count - 1.0);
         // Growth as a power of the time shows as a trend, and all of the estimate may be due to it.
         let uncertainty = (variance / count).sqrt().max((rate(1, PARTS / 2) - rate(PARTS / 2, PARTS)).abs());
-        let has_converged = uncertainty <= 0.1 * exponent.abs() || (exponent.abs() + uncertainty) * elapsed <= 1e-3 * self.steps as f64;
+        let has_converged =
+            uncertainty <= 0.1 * exponent.abs() || (exponent.abs() + uncertainty) * elapsed <= 1e-3 * self.steps as f64;
         Lyapunov { exponent, uncertainty, has_converged }
     }
 }

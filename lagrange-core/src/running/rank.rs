@@ -59,7 +59,8 @@ impl Integrator<'_> {
         let mut pivot = dynamics.projection().smallest_pivot();
         let is_weak = |pivot: f64| !(pivot > WEAK_RANK * rank.usual);
         if is_weak(pivot) && dynamics.mode().has_redundant_rows() {
-            let (mode, count) = (dynamics.mode().clone(), |dynamics: &Dynamics| dynamics.mode().rows_that_are(RowMode::Active).len());
+            let (mode, count) =
+                (dynamics.mode().clone(), |dynamics: &Dynamics| dynamics.mode().rows_that_are(RowMode::Active).len());
             let active = count(dynamics);
             dynamics.choose_active(active);
             let other = dynamics.projection().smallest_pivot();
@@ -80,7 +81,8 @@ impl Integrator<'_> {
 
     /// Whether the next step was taken as a leap.
     pub(super) fn cross_singularity(&mut self, until: f64) -> Result<bool> {
-        let (RankMonitor { usual, latest, time_left }, at, step) = (self.control.rank, &mut self.at, &mut self.control.step);
+        let (RankMonitor { usual, latest, time_left }, at, step) =
+            (self.control.rank, &mut self.at, &mut self.control.step);
         if latest >= WEAK_RANK * usual || !(time_left < 2.0 * (until - at.time)) {
             return Ok(false);
         }
@@ -91,7 +93,8 @@ impl Integrator<'_> {
             series.attempt(&mut at.dynamics, step, &at.scale).is_accepted.then_some(series)
         });
         let Some(series) = converging else {
-            let cause = "the constraints all but lose their rank here, and it is unclear on which branch the motion goes on";
+            let cause =
+                "the constraints all but lose their rank here, and it is unclear on which branch the motion goes on";
             let is_lost = latest < 10.0 * LOST_RANK * usual && !at.dynamics.has_control();
             return if is_lost { Err(Fault::failed(cause)) } else { Ok(false) };
         };

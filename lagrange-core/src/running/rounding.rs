@@ -106,7 +106,8 @@ impl Integrator<'_> {
             let units = if faint.is_empty() { Vec::new() } else { at.dynamics.saddle().units().data.into() };
             (faint, units)
         });
-        let in_units = |values: &[f64]| values.iter().zip(&*units).fold(0.0, |most, (value, unit)| (value / unit).abs().max(most));
+        let in_units =
+            |values: &[f64]| values.iter().zip(&*units).fold(0.0, |most, (value, unit)| (value / unit).abs().max(most));
         let mut speed = in_units(&at.scale.sizes()[layout.velocities()]);
         for time in [at.time, at.time + length].into_iter().filter(|_| !faint.is_empty()) {
             at.dynamics.place(time, &at.state);
@@ -125,16 +126,21 @@ impl Integrator<'_> {
         let count = layout.level(Level::Velocity).len();
         let mut rates = |share: f64| {
             at.return_to();
-            at.dynamics.frame_mut()[..=layout.time()].iter_mut().for_each(|value| *value *= 1.0 + share * random.between(-1.0, 1.0));
+            at.dynamics.frame_mut()[..=layout.time()]
+                .iter_mut()
+                .for_each(|value| *value *= 1.0 + share * random.between(-1.0, 1.0));
             at.dynamics.refresh_inputs();
             at.dynamics.accelerate()[..count].to_vec()
         };
         let here = rates(0.0);
-        let sample = |_| rates(2.0 * ROUNDING).iter().zip(&here).map(|(there, here)| there - here).collect::<Vec<f64>>();
+        let sample =
+            |_| rates(2.0 * ROUNDING).iter().zip(&here).map(|(there, here)| there - here).collect::<Vec<f64>>();
         let rounding = &mut self.control.rounding;
         rounding.noise = (0..4).map(sample).filter(|sample| largest(sample).is_finite()).collect();
         let loosened = rounding.loosened(&at.scale, &self.control.stepper, layout, length);
-        let matters = |loosened: Scale| layout.state().any(|entry| loosened.allowed(entry, 0.0) > 1.1 * at.scale.allowed(entry, 0.0));
+        let matters = |loosened: Scale| {
+            layout.state().any(|entry| loosened.allowed(entry, 0.0) > 1.1 * at.scale.allowed(entry, 0.0))
+        };
         if !loosened.is_some_and(matters) {
             rounding.noise.clear();
         }

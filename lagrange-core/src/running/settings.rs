@@ -56,13 +56,18 @@ impl<'a> Settings<'a> {
         if let Some(i) = among(&description.parameters) {
             self.instance.set_value(i, value);
         } else if let Some(i) = among(&description.inputs) {
-            value.is_finite().then(|| self.inputs.push((i, value))).ok_or_else(|| Fault::input("an input must be a finite number"))?;
+            value
+                .is_finite()
+                .then(|| self.inputs.push((i, value)))
+                .ok_or_else(|| Fault::input("an input must be a finite number"))?;
         } else if let Some(entry) = description.state_entry(name) {
             self.start.entries.push((entry, value));
         } else {
             let names = [&description.coordinates, &description.states, &description.parameters, &description.inputs];
             let names = names.into_iter().flatten().take(30).map(String::as_str).collect::<Vec<_>>().join(", ");
-            return Err(Fault::input(format!("`{name}` is not a coordinate, a velocity, a state, a parameter or an input; the model has {names}")));
+            return Err(Fault::input(format!(
+                "`{name}` is not a coordinate, a velocity, a state, a parameter or an input; the model has {names}"
+            )));
         }
         Ok(())
     }

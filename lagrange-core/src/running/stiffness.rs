@@ -24,7 +24,12 @@ pub struct Look {
 /// its size.
 fn fastest_rate(at: &mut Position) -> f64 {
     let mut random = Random::new(5);
-    let sizes: Vec<f64> = at.dynamics.layout().state().map(|entry| at.scale.allowed(entry, at.state[entry].abs()) / at.scale.tolerance()).collect();
+    let sizes: Vec<f64> = at
+        .dynamics
+        .layout()
+        .state()
+        .map(|entry| at.scale.allowed(entry, at.state[entry].abs()) / at.scale.tolerance())
+        .collect();
     let mut direction: Vec<f64> = sizes.iter().map(|_| random.between(-1.0, 1.0)).collect();
     at.return_to();
     at.dynamics.accelerate();
@@ -38,7 +43,8 @@ fn fastest_rate(at: &mut Position) -> f64 {
         at.dynamics.refresh_inputs();
         at.dynamics.accelerate();
         for (entry, there) in at.dynamics.frame().state_rates().enumerate() {
-            direction[entry] = if at.scale.size(entry) > 0.0 { (there - here[entry]) / (HALF_DIGITS * sizes[entry]) } else { 0.0 };
+            direction[entry] =
+                if at.scale.size(entry) > 0.0 { (there - here[entry]) / (HALF_DIGITS * sizes[entry]) } else { 0.0 };
         }
         growth *= if round < 4 { 1.0 } else { largest(&direction).sqrt().sqrt() };
     }
@@ -57,7 +63,10 @@ impl Integrator<'_> {
             self.review_digits();
         }
         let (control, at) = (&mut self.control, &mut self.at);
-        if control.named != Method::Auto || at.dynamics.layout().n > MOST_IMPLICIT || !at.dynamics.mode().stuck().is_empty() {
+        if control.named != Method::Auto
+            || at.dynamics.layout().n > MOST_IMPLICIT
+            || !at.dynamics.mode().stuck().is_empty()
+        {
             return Ok(());
         }
         // Stiffness shows as steps that are as long as the fastest rate lets an explicit method take.

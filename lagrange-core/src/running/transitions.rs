@@ -48,7 +48,9 @@ impl Integrator<'_> {
                 break;
             }
             match crossing.guard {
-                Guard::Event(event) => stops.extend(self.cross(event, crossing, time_of(&cut.unwrap_or(*crossing)).min(end))),
+                Guard::Event(event) => {
+                    stops.extend(self.cross(event, crossing, time_of(&cut.unwrap_or(*crossing)).min(end)))
+                }
                 _ => changes.push(*crossing),
             }
             cut = cut.or(Some(*crossing).filter(|_| !stops.is_empty() || !changes.is_empty()));
@@ -72,7 +74,9 @@ impl Integrator<'_> {
         }
         for event in stops {
             let dynamics = &self.at.dynamics;
-            self.observers.events.record(&dynamics.description().events[event].name, EventKind::Stop, || dynamics.state());
+            self.observers
+                .events
+                .record(&dynamics.description().events[event].name, EventKind::Stop, || dynamics.state());
             self.at.is_stopped = true;
         }
         Ok(Ok(()))
@@ -112,14 +116,20 @@ impl Integrator<'_> {
         (crossing.is_genuine && (stops || self.observers.events.wants(EventKind::Crossing))).then_some(())?;
         let state = self.look_back(time, |dynamics| conditions_hold(dynamics, event).then(|| dynamics.state()))?;
         if !stops {
-            self.observers.events.record(&self.at.dynamics.description().events[event].name, EventKind::Crossing, || state);
+            self.observers.events.record(
+                &self.at.dynamics.description().events[event].name,
+                EventKind::Crossing,
+                || state,
+            );
         }
         stops.then_some(event)
     }
 
     fn keep_constraints(&mut self) -> Result<()> {
         let (dynamics, scale) = (&mut self.at.dynamics, &self.at.scale);
-        if dynamics.layout().rows == 0 || !(dynamics.projection().smallest_pivot() > LOST_RANK * self.control.rank.usual()) {
+        if dynamics.layout().rows == 0
+            || !(dynamics.projection().smallest_pivot() > LOST_RANK * self.control.rank.usual())
+        {
             return Ok(());
         }
         let failure = "the state cannot be brought back onto the constraints, which are singular or cannot be met here";
@@ -129,7 +139,9 @@ impl Integrator<'_> {
             let (gaps, sizes) = (dynamics.gaps(), dynamics.gap_sizes(scale));
             for row in dynamics.mode().rows_that_are(RowMode::Redundant) {
                 let is_left = |level| gaps.at(level, row).abs() > HALF_DIGITS * sizes.at(level, row);
-                if Level::BOTH.into_iter().any(is_left) && dynamics.usual_gradients()[row] > MET * dynamics.gradients_in_units().amax() {
+                if Level::BOTH.into_iter().any(is_left)
+                    && dynamics.usual_gradients()[row] > MET * dynamics.gradients_in_units().amax()
+                {
                     let message = "this constraint seemed to follow from the others, but the motion has left it; start away from where the constraints lose rank";
                     return Err(Fault::failed(message).at(&dynamics.description().rows[row].place));
                 }
@@ -157,9 +169,13 @@ impl Integrator<'_> {
         let (held, description) = (self.at.dynamics.mode().held(), self.at.dynamics.description());
         if self.counts.stalls > 20 + 4 * self.guards.as_ref().map_or(0, |guards| guards.count()) {
             return Err(match changes[0].guard {
-                Guard::Kink(kink) => Fault::failed("the motion sticks on this kink, and no force between its two sides keeps it there")
-                    .at(&description.kinks[kink]),
-                Guard::Contact(row) => Fault::failed("this constraint is hit and left without end").at(&description.rows[row].place),
+                Guard::Kink(kink) => {
+                    Fault::failed("the motion sticks on this kink, and no force between its two sides keeps it there")
+                        .at(&description.kinks[kink])
+                }
+                Guard::Contact(row) => {
+                    Fault::failed("this constraint is hit and left without end").at(&description.rows[row].place)
+                }
                 Guard::Event(_) => Fault::failed("events follow each other without end"),
             });
         }
@@ -168,7 +184,9 @@ impl Integrator<'_> {
             match change.guard {
                 Guard::Kink(kink) => self.pass_kink(kink, change.side)?,
                 Guard::Contact(row) if held.contains(&row) => released.push(row),
-                Guard::Contact(row) if !change.is_genuine => return Err(Fault::failed(GAP_JUMPS).at(&self.at.dynamics.description().rows[row].place)),
+                Guard::Contact(row) if !change.is_genuine => {
+                    return Err(Fault::failed(GAP_JUMPS).at(&self.at.dynamics.description().rows[row].place));
+                }
                 _ => is_hit = true,
             }
         }
@@ -218,10 +236,14 @@ impl Integrator<'_> {
         let contacts = Contacts::new(dynamics, scale);
         let (gaps, mut touching) = (contacts.gaps(), contacts.touching(dynamics, instant));
         // The row that was found crossing may be off its boundary by the error of the interpolant.
-        let is_near = |&row: &usize| gaps.gap(row) < 10.0 * scale.tolerance() * contacts.size(Level::Position, row) && gaps.rate(row) < 0.0;
-        let near: Vec<usize> = dynamics.one_sided().into_iter().filter(|row| !touching.contains(row)).filter(is_near).collect();
+        let is_near = |&row: &usize| {
+            gaps.gap(row) < 10.0 * scale.tolerance() * contacts.size(Level::Position, row) && gaps.rate(row) < 0.0
+        };
+        let near: Vec<usize> =
+            dynamics.one_sided().into_iter().filter(|row| !touching.contains(row)).filter(is_near).collect();
         touching.extend(near);
-        let struck: Vec<usize> = touching.iter().copied().filter(|&row| !dynamics.mode().is_held(row) && contacts.approaches(row)).collect();
+        let struck: Vec<usize> =
+            touching.iter().copied().filter(|&row| !dynamics.mode().is_held(row) && contacts.approaches(row)).collect();
         for kink in dynamics.mode().stuck().to_vec() {
             dynamics.set_kink(kink, KinkMode::Side(0.0));
         }

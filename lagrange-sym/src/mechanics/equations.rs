@@ -207,7 +207,9 @@ impl Derived {
             node => matches!(node, Node::Add(..)) && moves(graph, id),
         };
         let mut kept = FxHashMap::default();
-        let part = |graph: &Graph, kept: &FxHashMap<Id, Id>, id: Id| if moves(graph, id) { *kept.get(&id).unwrap_or(&id) } else { Id::ZERO };
+        let part = |graph: &Graph, kept: &FxHashMap<Id, Id>, id: Id| {
+            if moves(graph, id) { *kept.get(&id).unwrap_or(&id) } else { Id::ZERO }
+        };
         for id in graph.reach(&[lagrangian], is_linear) {
             let rest = match graph.node(id) {
                 Node::Add(a, b) => graph.add(part(graph, &kept, a), part(graph, &kept, b)),
@@ -222,7 +224,8 @@ impl Derived {
 
     /// The energy that takes part in the motion, and Σ q̇ ∂L/∂q̇ / 2, which is T for most systems.
     pub fn balance(&mut self) -> [Id; 2] {
-        let (velocities, lagrangian, graph) = (self.coordinates(1), self.moving_lagrangian(), &mut self.model.context.graph);
+        let (velocities, lagrangian, graph) =
+            (self.coordinates(1), self.moving_lagrangian(), &mut self.model.context.graph);
         let action = graph.dot(&velocities, &self.momenta);
         [graph.sub(action, lagrangian), graph.mul(Id::HALF, action)]
     }

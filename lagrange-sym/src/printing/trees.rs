@@ -298,7 +298,9 @@ impl<'a> Trees<'a> {
             (Symbol::FirstOrder(i, order), _) => Expr::name(&context.states[i].name).dotted(order),
             (Symbol::Multiplier(i, order), _) => Expr::name(&format!("lambda{}", i + 1)).dotted(order),
             (Symbol::Momentum(i), _) => Expr::name(&format!("p_{}", context.coordinates[i])),
-            (Symbol::Mask(_) | Symbol::Unit(_) | Symbol::Argument(_) | Symbol::Hole | Symbol::Shape(..), _) => Expr::name(HOLE),
+            (Symbol::Mask(_) | Symbol::Unit(_) | Symbol::Argument(_) | Symbol::Hole | Symbol::Shape(..), _) => {
+                Expr::name(HOLE)
+            }
         }
     }
 }
