@@ -91,9 +91,10 @@ impl Dynamics<'_> {
             let now = drift(self);
             let mut response = DMatrix::zeros(entries.len(), entries.len());
             for (j, &entry) in entries.iter().enumerate() {
-                self.frame[entry] += 0.25;
+                let sign = self.frame[entry];
+                self.frame[entry] = sign + 0.25;
                 response.set_column(j, &(4.0 * (drift(self) - &now)));
-                self.frame[entry] -= 0.25;
+                self.frame[entry] = sign;
             }
             let Some(change) = Factored::new(response).solve(&now) else { break };
             entries.iter().zip(&change).for_each(|(&entry, change)| self.frame[entry] -= change);

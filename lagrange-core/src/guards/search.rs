@@ -36,8 +36,8 @@ pub struct Search<'s, 'p, 'a> {
     horizon: f64,
     /// The latest fraction at which it was on its side, and its value there.
     last: (f64, f64),
-    /// Whether its bounds show that it has no jump since then.
-    is_continuous: bool,
+    /// The end of the last piece in which it may jump.
+    rough_until: f64,
     pieces: usize,
     found: &'s mut Vec<Crossing>,
 }
@@ -50,7 +50,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         horizon: f64,
         found: &'s mut Vec<Crossing>,
     ) -> Self {
-        Search { probe, allowance, side, horizon, last: (0.0, f64::NAN), is_continuous: true, pieces: 0, found }
+        Search { probe, allowance, side, horizon, last: (0.0, f64::NAN), rough_until: 0.0, pieces: 0, found }
     }
 
     /// `samples` are a sampled guard's values at Chebyshev's points. Gives how many pieces it took, or else the fraction
@@ -110,12 +110,12 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
             || centre >= piece.high
             || !is_smooth && self.probe.is_one_point(piece)
         {
-            self.is_continuous &= is_smooth;
+            self.rough_until = if is_smooth { self.rough_until } else { piece.high };
             self.look_at(piece.high);
             return Ok(());
         }
         if is_rounding && self.is_beyond_bounds(piece, bounds.value) || is_smooth && self.cancels(piece, bounds.value) {
-            self.is_continuous &= is_smooth;
+            self.rough_until = if is_smooth { self.rough_until } else { piece.high };
             let values = self.sample(piece);
             return self.fitted(piece, values, 0);
         }
@@ -150,7 +150,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
             }
             self.visit(piece.high, values[DEGREE]);
         } else if depth == DEEPEST_FIT {
-            self.is_continuous = false;
+            self.rough_until = self.rough_until.max(piece.high);
             (1..=DEGREE).for_each(|k| self.visit(at(point(k)), values[k]));
         } else {
             for half in [Interval { high: at(0.5), ..piece }, Interval { low: at(0.5), ..piece }] {
@@ -166,7 +166,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         let Allowance { slack, share, .. } = self.allowance;
         let is_event = matches!(self.probe.guard, Guard::Event(_));
         if self.side * value > 0.0 {
-            (self.last, self.is_continuous) = ((fraction, value), true);
+            self.last = (fraction, value);
         } else if self.last.0 > self.horizon {
             // The search is over.
         } else if value.is_nan() && is_event && self.side != 0.0 {
@@ -185,7 +185,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         let (before, at_before) = self.last;
         let has_root = self.side * at_before > 0.0;
         let found = if has_root { root(before, fraction, at_before, value, |at| self.value(at)).0 } else { before };
-        let is_sure = self.is_continuous && (self.probe.kind == Kind::Enclosed || !has_root);
+        let is_sure = before >= self.rough_until && (self.probe.kind == Kind::Enclosed || !has_root);
         let is_genuine = self.side != 0.0 && (is_sure || self.passes_zero(found));
         self.record(found, (fraction, value), is_genuine);
     }
@@ -201,7 +201,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
     fn record(&mut self, fraction: f64, beyond: (f64, f64), is_genuine: bool) {
         let side = if beyond.1.is_nan() { 0.0 } else { beyond.1.signum() };
         self.found.push(Crossing { fraction, guard: self.probe.guard, side, is_genuine });
-        (self.side, self.last, self.is_continuous) = (side, beyond, true);
+        (self.side, self.last) = (side, beyond);
         // Only an event's function goes on as it was after a crossing.
         if !matches!(self.probe.guard, Guard::Event(_)) {
             self.horizon = -1.0;

@@ -134,6 +134,10 @@ impl Taylor {
             let mut checker = Checker::new(&self.routine, dynamics.instance().values(), layout.inputs().start);
             checker.mend_values(dynamics.frame(), self.kernel.out_mut(), &[]);
         }
+        if self.kernel.out().last().is_some_and(|highest| !highest.is_finite()) {
+            step.to.fill(f64::NAN);
+            return Attempt::rejected(0.0, 1);
+        }
         let advanced = accelerated(
             #[inline(always)]
             || self.advance(layout.n, step, scale),

@@ -6,8 +6,8 @@ use super::Integrator;
 use super::control::TROUBLE;
 use crate::dynamics::Digits;
 use crate::methods::Stepper;
-use crate::scale::{FAINT, ROUNDING, Scale, largest};
-use lagrange_tape::{Layout, Level, Random};
+use crate::scale::{FAINT, HALF_DIGITS, LEAST, NEGLIGIBLE, ROUNDING, Scale, largest};
+use lagrange_tape::{Interval, Layout, Level, Quantity, Random};
 
 #[derive(Clone, Default)]
 pub struct Rounding {
@@ -23,6 +23,11 @@ impl Rounding {
     #[inline]
     pub fn is_noisy(&self) -> bool {
         !self.noise.is_empty()
+    }
+
+    /// Whether some coordinates have floors, which must keep up with the steps.
+    pub fn has_faint_coordinates(&self) -> bool {
+        self.faint.as_ref().is_some_and(|faint| !faint.0.is_empty())
     }
 
     /// The scale for a step of this length, if noise sets its floors.
@@ -97,27 +102,45 @@ impl Integrator<'_> {
         }
     }
 
-    fn set_faint_floors(&mut self, length: f64) {
+    /// The coordinates that have never moved are measured against the others' motion, and against what the forces can do in
+    /// a step of this length: now, or at any time if they are bounded.
+    pub(super) fn set_faint_floors(&mut self, length: f64) {
         let (layout, at) = (self.at.dynamics.layout(), &mut self.at);
+        at.return_to();
         let (faint, units) = self.control.rounding.faint.get_or_insert_with(|| {
             let is_still = |&i: &usize| at.scale.follows_sizes() && at.scale.size(layout.velocities().start + i) == 0.0;
             let faint: Vec<usize> = layout.coordinates().filter(is_still).collect();
-            at.return_to();
             let units = if faint.is_empty() { Vec::new() } else { at.dynamics.saddle().units().data.into() };
             (faint, units)
         });
-        let in_units =
-            |values: &[f64]| values.iter().zip(&*units).fold(0.0, |most, (value, unit)| (value / unit).abs().max(most));
-        let mut speed = in_units(&at.scale.sizes()[layout.velocities()]);
-        for time in [at.time, at.time + length].into_iter().filter(|_| !faint.is_empty()) {
-            at.dynamics.place(time, &at.state);
-            speed = speed.max(length * in_units(at.dynamics.accelerate()));
+        if faint.is_empty() {
+            return;
         }
+        let in_units = |values: &[f64]| values.iter().zip(&*units).fold(0.0, |most, (value, unit)| (value / unit).abs().max(most));
+        let mut frame = at.dynamics.frame().map(Interval::point);
+        frame.unknowns_mut().fill(Interval::point(0.0));
+        frame.set_time(Interval { low: at.time, high: LEAST.recip().sqrt() });
+        let forces = at.dynamics.bounds(Quantity::Residual).call(&frame).iter().zip(&*units).filter(|force| force.0.is_bounded());
+        let ever = forces.map(|(force, unit)| force.size().high * unit).fold(0.0, f64::max);
+        let speed = in_units(&at.scale.sizes()[layout.velocities()]).max(length * ever.max(in_units(at.dynamics.accelerate())));
         for &i in faint.iter().filter(|_| speed.is_finite()) {
             let floor = at.scale.tolerance() * FAINT * speed * units[i];
             at.scale.set_floor(layout.velocities().start + i, floor);
             at.scale.set_floor(i, floor * length);
         }
+    }
+
+    /// A body that is let go has forces that cancel to their rounding, which may dip it back over its boundary for an
+    /// instant. If it has never moved, it gets the size beside which that dip is negligible.
+    pub(super) fn size_what_is_let_go(&mut self) {
+        let (layout, at, instant) = (self.at.dynamics.layout(), &mut self.at, HALF_DIGITS.sqrt() * self.control.step.length);
+        if !at.scale.sizes().contains(&0.0) {
+            return;
+        }
+        let rounding = at.dynamics.rounding_of_rates().unwrap_or_default();
+        let speeds = rounding.iter().map(|rounding| rounding * instant / NEGLIGIBLE);
+        let sizes: Vec<f64> = speeds.clone().take(layout.n).map(|speed| speed * instant).chain(speeds).collect();
+        at.scale.grow(&sizes.iter().zip(at.scale.sizes()).map(|(&new, &own)| if own == 0.0 { new } else { own }).collect::<Vec<_>>());
     }
 
     /// Rounds the state and the time in a few other ways, and keeps the effects if they matter for steps of this length.

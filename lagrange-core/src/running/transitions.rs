@@ -179,7 +179,7 @@ impl Integrator<'_> {
                 Guard::Event(_) => Fault::failed("events follow each other without end"),
             });
         }
-        let (mut released, mut is_hit) = (Vec::new(), false);
+        let (mut released, mut is_hit, stuck) = (Vec::new(), false, self.at.dynamics.mode().stuck().len());
         for change in changes {
             match change.guard {
                 Guard::Kink(kink) => self.pass_kink(kink, change.side)?,
@@ -196,6 +196,9 @@ impl Integrator<'_> {
             let stays = |row: &usize| held.contains(row) && !released.contains(row);
             let others: Vec<usize> = self.at.dynamics.one_sided().into_iter().filter(stays).collect();
             hold_pressing(&mut self.at.dynamics, &others)?;
+        }
+        if !released.is_empty() || self.at.dynamics.mode().stuck().len() < stuck {
+            self.size_what_is_let_go();
         }
         // What lets go at the very start was never held.
         let has_begun = self.counts.steps > 0 || self.counts.stalls == 0;
@@ -248,6 +251,7 @@ impl Integrator<'_> {
             dynamics.set_kink(kink, KinkMode::Side(0.0));
         }
         let flight = impact(dynamics, scale, &touching)?;
+        self.control.budget.note_impact();
         if !self.control.length.is_nan() {
             self.control.length = self.control.length.min(2.0 * flight).max(MET * self.at.time.abs());
         }
