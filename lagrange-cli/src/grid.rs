@@ -130,7 +130,7 @@ impl Grid {
                 these.end,
             );
             for (run, result) in these.zip(&results).filter(|done| !done.1.as_ref().is_err_and(Error::is_cancelled)) {
-                result.iter().for_each(|motion| doubts.note(run, motion));
+                doubts.note(run, result);
                 take(run, result)?;
             }
             interruption = progress.reach((next - runs.start) as f64 / (runs.end - runs.start) as f64).err();
@@ -142,20 +142,20 @@ impl Grid {
 
 /// The warnings of many runs: how many runs have any, and those of the first.
 #[derive(Default)]
-struct Doubts {
+pub struct Doubts {
     count: u64,
     first: Option<(u64, Vec<String>)>,
 }
 
 impl Doubts {
-    fn note(&mut self, run: u64, motion: &Motion) {
-        if !motion.warnings().is_empty() {
+    pub fn note(&mut self, run: u64, result: &Result<Motion, Error>) {
+        if let Some(motion) = result.as_ref().ok().filter(|motion| !motion.warnings().is_empty()) {
             self.count += 1;
             self.first.get_or_insert_with(|| (run, motion.warnings().into()));
         }
     }
 
-    fn tell(self) {
+    pub fn tell(self) {
         let Some((run, warnings)) = self.first else { return };
         let others =
             if self.count > 1 { format!(", the first of {} with a warning", self.count) } else { String::new() };

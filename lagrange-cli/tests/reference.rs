@@ -45,7 +45,7 @@ fn meets(want: &Value, status: i32, message: &str, got: &Value) -> bool {
             .as_object()
             .into_iter()
             .flatten()
-            .all(|(key, limit)| got[key].as_f64().unwrap() <= limit.as_f64().unwrap())
+            .all(|(key, limit)| got[key].as_f64().unwrap().abs() <= limit.as_f64().unwrap())
         && (want["eigenvalues"].is_null()
             || moving == list(&want["eigenvalues"]).len() && list(&want["eigenvalues"]).iter().all(found))
 }
@@ -122,4 +122,4 @@ fn check_group(group: &str) {
 macro_rules! groups {
     ($($group:ident)*) => { $(#[test] fn $group() { check_group(stringify!($group)) })* };
 }
-groups!(textbook systems errata notation features claims awkward published refused);
+groups!(textbook systems errata notation features claims awkward published refused runs states reported);

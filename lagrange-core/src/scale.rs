@@ -1,7 +1,7 @@
 //! Nothing is small by itself, only beside something of the same unit. Each constant here is a pure number: a share of
 //! an entry's size, of a function's terms, of a step, or of a matrix that has been scaled to be free of units.
 
-use lagrange_tape::{Real, Unary};
+use lagrange_tape::{Layout, Real, Unary};
 
 // Rounding.
 
@@ -51,6 +51,11 @@ pub fn instant(tolerance: f64, into_step: f64, time: f64) -> f64 {
 /// The largest absolute value. It is not a number if one of them is none.
 pub fn largest(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |most, value| if value.abs() > most || value.is_nan() { value.abs() } else { most })
+}
+
+/// The largest of the values, each over its unit. Values beyond the units, or that are not numbers, do not count.
+pub fn largest_in_units(values: &[f64], units: &[f64]) -> f64 {
+    values.iter().zip(units).fold(0.0, |most, (value, unit)| (value / unit).abs().max(most))
 }
 
 /// The size of each entry of the state, which is the most that it has been, and the error that a step may make in it.
@@ -117,6 +122,16 @@ impl Scale {
 
     pub fn sizes(&self) -> &[f64] {
         &self.sizes
+    }
+
+    /// With each coordinate and each velocity as large as the largest, where the coordinates have these units.
+    pub fn evened(&self, layout: Layout, units: &[f64]) -> Scale {
+        let mut evened = self.clone();
+        for entries in [layout.coordinates(), layout.velocities()] {
+            let extent = largest_in_units(&self.sizes[entries.clone()], units);
+            evened.sizes[entries].iter_mut().zip(units).for_each(|(size, unit)| *size = extent * unit);
+        }
+        evened
     }
 
     pub fn follows_sizes(&self) -> bool {

@@ -1,12 +1,12 @@
 use crate::answer::Answer;
 use crate::files;
-use crate::grid::{Axis, Grid};
+use crate::grid::{Axis, Doubts, Grid};
 use crate::options::{Integration, Source};
 use crate::pictures::chart::{Chart, Series, heat_map};
 use crate::pictures::trace::trace;
 use crate::pictures::{cannot_draw, rasterized, symbol};
 use lagrange_sym::suggestion;
-use lagrangian::{Error, Model, Motion, State, System};
+use lagrangian::{Error, Model, Motion, State, System, Variation};
 use std::path::PathBuf;
 
 const SIZE: (u32, u32) = (720, 480);
@@ -123,20 +123,19 @@ impl Plot {
                 .map(|event| self.pairs(event.state())[0].into());
             Series { label: String::new(), points: points.collect(), dotted: true }
         };
-        let (mut series, mut failure) = (Vec::new(), None);
-        let take = |_, result: &Result<Motion, Error>| {
-            series.extend(or_so_far(result).map(crossings));
-            failure = failure.take().or_else(|| result.as_ref().err().cloned());
-            Ok(())
-        };
-        let interruption = grid.run(&self.integration.simulation(model), self.integration.until, 0..grid.runs, take)?.1;
+        let simulation = self.integration.simulation(model).measure_drift();
+        simulation.check_settings(&grid.variation(0), self.integration.until)?;
+        let variations: Vec<Variation> = (0..grid.runs).map(|run| grid.variation(run)).collect();
+        let (results, mut doubts) = (simulation.ensemble(&variations, self.integration.until), Doubts::default());
+        (0..).zip(&results).for_each(|(run, result)| doubts.note(run, result));
+        doubts.tell();
         let chart = Chart {
             size: (640, 560),
             labels: [symbol(&self.x), self.names(model).swap_remove(0)],
-            series,
+            series: results.iter().filter_map(or_so_far).map(crossings).collect(),
             marks: Vec::new(),
         };
-        Ok((chart.draw(false)?.svg, interruption.or(failure)))
+        Ok((chart.draw(false)?.svg, results.into_iter().find_map(Result::err)))
     }
 
     fn sweep(&self, model: &Model) -> Result<Picture, Error> {

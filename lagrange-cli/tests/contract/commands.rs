@@ -246,14 +246,14 @@ fn every_method_keeps_to_the_largest_step_and_writes_a_row_for_each() {
 }
 
 #[test]
-fn energy_drift_is_the_largest_gap_over_the_larger_of_one_and_the_energy() {
+fn energy_drift_is_the_largest_gap_over_the_largest_kinetic_energy() {
     for start in ["2", "0.5"] {
         let (command, model) = (format!("simulate --method dop853 --tol 1e-4 --at x={start}"), "L = dot(x)^2/2 - x^4");
         let rows = table(&command, model).1;
         let energies: Vec<f64> =
             column(&rows, 1).iter().zip(column(&rows, 2)).map(|(x, v)| v * v / 2.0 + x.powi(4)).collect();
         let gap = energies.iter().map(|energy| (energy - energies[0]).abs()).fold(0.0, f64::max);
-        let want = gap / energies.iter().copied().fold(1.0, f64::max);
+        let want = gap / column(&rows, 2).iter().map(|v| v * v / 2.0).fold(0.0, f64::max);
         assert!((ask(&command, model)["energy_drift"].as_f64().unwrap() / want - 1.0).abs() < 1e-6, "{want}");
     }
 }

@@ -107,7 +107,7 @@ fn a_start_that_breaks_a_constraint_shows_the_nearest_that_would_do() {
         PLANE,
         &[
             ("constraint x = 1, initial { x = 1 + 1.9e-12 }", state(1.0, 0.0, 0.0, 0.0)),
-            ("constraint x = 1e6, initial { x = 1e6 + 0.9e-6 }", state(1e6, 0.0, 0.0, 0.0)),
+            ("constraint x = 1e6, initial { x = 1e6 + 1.9e-6 }", state(1e6, 0.0, 0.0, 0.0)),
         ],
     );
     refuses(
@@ -115,7 +115,7 @@ fn a_start_that_breaks_a_constraint_shows_the_nearest_that_would_do() {
         PLANE,
         &[
             ("constraint x = 1, initial { x = 1 + 2.1e-12 }", "x = 1"),
-            ("constraint x = 1e6, initial { x = 1e6 + 1.1e-6 }", "x = 1"),
+            ("constraint x = 1e6, initial { x = 1e6 + 2.1e-6 }", "x = 1"),
             ("constraint x^2 + y^2 = 1, initial { x = 3, y = 4 }", r"x = 0\.6.*y = 0\.8"),
             ("constraint x^2 + y^2 = 1, initial { x = 2 }", r"x = (1|0\.9999)"),
             ("constraint x = y, initial { dot(x) = 1, dot(y) = 3 }", r"dot\(x\) = 2.*dot\(y\) = 2"),

@@ -2,7 +2,7 @@
 
 use super::{Dynamics, RowMode};
 use crate::linear::independent;
-use crate::scale::{HALF_DIGITS, ROUNDING, SOUND_PIVOT, Scale, largest};
+use crate::scale::{HALF_DIGITS, ROUNDING, SOUND_PIVOT, Scale, largest, largest_in_units};
 use lagrange_tape::{Level, Quantity, Random, Real};
 use nalgebra::DMatrix;
 
@@ -99,8 +99,7 @@ impl Dynamics<'_> {
     /// The lengths of the gradients a little way off, which tell a row that has lost its gradient from one that is small.
     pub fn usual_gradients(&mut self) -> Vec<f64> {
         let (saved, units, mut random) = (self.snapshot(), self.mode.units.clone(), Random::new(3));
-        let extent =
-            self.frame.coordinates().iter().zip(&units).map(|(value, unit)| value.abs() / unit).fold(0.0, f64::max);
+        let extent = largest_in_units(&self.frame, &units);
         for (value, unit) in self.frame.iter_mut().zip(units) {
             *value += random.between(0.01, 0.02) * unit * if extent > 0.0 { extent } else { 1.0 };
         }
@@ -154,9 +153,7 @@ impl Dynamics<'_> {
         let (layout, mut before) = (self.layout(), f64::INFINITY);
         for _ in 0..12 {
             let found = Projection(self.kernels.values(Quantity::Projection, &self.frame, self.mode.digits));
-            let in_units = |values: &[f64]| {
-                values.iter().zip(&self.mode.units).fold(0.0, |most, (x, unit)| (x / unit).abs().max(most))
-            };
+            let in_units = |values: &[f64]| largest_in_units(values, &self.mode.units);
             let (distance, extent) = (in_units(found.step()), in_units(&self.frame).max(in_units(sizes)));
             largest(found.step()).is_finite().then_some(())?;
             // Once the steps no longer shrink, they are rounding. The velocities' step is exact where the positions stay.

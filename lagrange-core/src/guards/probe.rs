@@ -64,10 +64,13 @@ impl Probe<'_, '_> {
         )[0]
     }
 
-    /// How far the value may be off, if each entry of the state is off by its rounding and by this share of its size.
+    /// How far the value may be off, if each entry of the state is off by its rounding and by this share of its size
+    /// by the end of the step.
     pub fn uncertainty(&mut self, fraction: f64, share: f64) -> f64 {
-        let scale = self.scale;
-        self.uncertainty_by(fraction, |entry, _| scale.sizes().get(entry).map_or(0.0, |size| share * size))
+        let (scale, segment) = (self.scale, self.segment);
+        let size =
+            |entry: usize| scale.sizes().get(entry).map_or(0.0, |size| size.max(segment.value(entry, 1.0).0.abs()));
+        self.uncertainty_by(fraction, |entry, _| if share > 0.0 { share * size(entry) } else { 0.0 })
     }
 
     /// The same, for any margin of each entry and its value.

@@ -29,23 +29,25 @@ fn blocks(matrix: &DMatrix<f64>) -> Vec<Vec<usize>> {
 /// Scales rows against columns by powers of two (Parlett and Reinsch). That changes no eigenvalue, and in a block it
 /// undoes any choice of units.
 fn balance(matrix: &mut DMatrix<f64>) {
-    for _ in 0..100 {
-        let before = matrix.clone();
-        for i in 0..matrix.nrows() {
-            let beside = |entries: &mut dyn Iterator<Item = &f64>| {
-                entries.enumerate().filter(|e| e.0 != i).map(|e| e.1.abs()).sum::<f64>()
-            };
-            let ratio = beside(&mut matrix.row(i).iter()) / beside(&mut matrix.column(i).iter());
-            let factor = (ratio.log2() / 2.0).trunc().exp2();
-            if factor.is_normal() {
-                matrix.column_mut(i).scale_mut(factor);
-                matrix.row_mut(i).unscale_mut(factor);
-            }
+    let (n, mut sizes) = (matrix.nrows(), matrix.abs());
+    let mut scales = DVector::repeat(n, 1.0f64);
+    sizes.fill_diagonal(0.0);
+    for _ in 0..1000 {
+        let before = scales.clone();
+        for i in 0..n {
+            let factor = Some((sizes.row(i).sum() / sizes.column(i).sum()).sqrt())
+                .filter(|factor| factor.is_normal())
+                .unwrap_or(1.0);
+            sizes.column_mut(i).scale_mut(factor);
+            sizes.row_mut(i).unscale_mut(factor);
+            scales[i] *= factor;
         }
-        if *matrix == before {
-            return;
+        if scales.component_div(&before).map(f64::ln).amax() < 0.02 {
+            break;
         }
     }
+    scales.apply(|scale| *scale = scale.log2().round().exp2());
+    *matrix = matrix.map_with_location(|i, j, entry| entry * scales[j] / scales[i]);
 }
 
 fn of_block(mut matrix: DMatrix<f64>) -> Option<Vec<[f64; 2]>> {

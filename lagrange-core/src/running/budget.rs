@@ -60,7 +60,11 @@ impl StepBudget {
         if steps >= MOST_STEPS {
             return Err(Fault::failed(format!("it has reached the limit of {MOST_STEPS} steps")));
         }
-        if !is_growing && !is_burst && until - time > mean * MOST_STEPS as f64 && (!self.has_stops || mean < 1e-3 * self.best) {
+        if !is_growing
+            && !is_burst
+            && until - time > mean * MOST_STEPS as f64
+            && (!self.has_stops || mean < 1e-3 * self.best)
+        {
             return Err(Fault::failed(format!(
                 "at steps of {} it would pass the limit of {MOST_STEPS} steps; it may chatter or stick, as under dry friction, or be far too long",
                 short(mean, 2)

@@ -186,7 +186,7 @@ impl Integrator<'_> {
                 self.control.length.min(self.control.step.length * (0.9 / strain).max(2.0f64.min(strain)));
         }
         if let Err(fraction) = self.accept(end, is_last, false)? {
-            self.control.shorten(self.control.step.length * fraction.clamp(1.0 / 64.0, 0.5));
+            self.control.shorten(self.control.step.length * fraction.clamp(1e-3, 0.5));
             return Ok(false);
         }
         if self.control.step.is_controlled && self.at.time >= self.control.parts_until {

@@ -87,10 +87,12 @@ impl Integrator<'_> {
             return Ok(false);
         }
         (step.length, step.continues) = ((at.time + 2.0 * time_left) - at.time, false);
+        // Near such a place the rows pass rounding from each coordinate to all others.
+        let scale = at.scale.evened(at.dynamics.layout(), at.dynamics.mode().units());
         // Each term doubles the rounding in the one before, so the closer the place, the shorter the series must be.
         let converging = [1e-8, 1e-6, 1e-4].into_iter().find_map(|coarseness| {
             let mut series = Taylor::for_leaps(&at.dynamics, coarseness).ok()?;
-            series.attempt(&mut at.dynamics, step, &at.scale).is_accepted.then_some(series)
+            series.attempt(&mut at.dynamics, step, &scale).is_accepted.then_some(series)
         });
         let Some(series) = converging else {
             let cause =

@@ -6,7 +6,7 @@ use super::Integrator;
 use super::control::TROUBLE;
 use crate::dynamics::Digits;
 use crate::methods::Stepper;
-use crate::scale::{FAINT, HALF_DIGITS, LEAST, NEGLIGIBLE, ROUNDING, Scale, largest};
+use crate::scale::{FAINT, ROUNDING, Scale, largest, largest_in_units};
 use lagrange_tape::{Interval, Layout, Level, Quantity, Random};
 
 #[derive(Clone, Default)]
@@ -25,8 +25,7 @@ impl Rounding {
         !self.noise.is_empty()
     }
 
-    /// Whether some coordinates have floors, which must keep up with the steps.
-    pub fn has_faint_coordinates(&self) -> bool {
+    fn has_faint_coordinates(&self) -> bool {
         self.faint.as_ref().is_some_and(|faint| !faint.0.is_empty())
     }
 
@@ -62,12 +61,15 @@ impl Integrator<'_> {
 
     /// For steps of this length.
     pub(super) fn look_into_trouble(&mut self, length: f64) {
-        self.set_faint_floors(length);
-        self.control.rounding.troubles += 1;
+        self.find_faint_coordinates();
+        let rounding = &mut self.control.rounding;
+        rounding.troubles += 1;
         // Checking costs many steps, and a formula without sharp terms is seldom the cause.
-        if self.is_sharp() || self.control.rounding.troubles.is_power_of_two() && self.control.rounding.troubles > 2 {
+        let is_due = rounding.troubles.is_power_of_two() && (rounding.troubles > 2 || rounding.has_faint_coordinates());
+        if is_due || self.is_sharp() {
             self.review_digits();
         }
+        self.set_faint_floors(length);
         self.measure_noise(length);
     }
 
@@ -102,45 +104,44 @@ impl Integrator<'_> {
         }
     }
 
-    /// The coordinates that have never moved are measured against the others' motion, and against what the forces can do in
-    /// a step of this length: now, or at any time if they are bounded.
-    pub(super) fn set_faint_floors(&mut self, length: f64) {
+    fn find_faint_coordinates(&mut self) {
         let (layout, at) = (self.at.dynamics.layout(), &mut self.at);
-        at.return_to();
-        let (faint, units) = self.control.rounding.faint.get_or_insert_with(|| {
+        self.control.rounding.faint.get_or_insert_with(|| {
             let is_still = |&i: &usize| at.scale.follows_sizes() && at.scale.size(layout.velocities().start + i) == 0.0;
             let faint: Vec<usize> = layout.coordinates().filter(is_still).collect();
+            at.return_to();
             let units = if faint.is_empty() { Vec::new() } else { at.dynamics.saddle().units().data.into() };
             (faint, units)
         });
-        if faint.is_empty() {
+    }
+
+    /// A coordinate that had never moved is measured against the others' motion, and against the rounding of its own forces
+    /// in a step of this length: as they are now, or at their greatest if they stay bounded for all time.
+    pub(super) fn set_faint_floors(&mut self, length: f64) {
+        let (layout, at) = (self.at.dynamics.layout(), &mut self.at);
+        let Some((faint, units)) = self.control.rounding.faint.as_ref().filter(|faint| !faint.0.is_empty()) else {
             return;
-        }
-        let in_units = |values: &[f64]| values.iter().zip(&*units).fold(0.0, |most, (value, unit)| (value / unit).abs().max(most));
-        let mut frame = at.dynamics.frame().map(Interval::point);
+        };
+        let in_units = |values: &[f64]| largest_in_units(values, units);
+        at.return_to();
+        let speed = in_units(&at.scale.sizes()[layout.velocities()]).max(length * in_units(at.dynamics.accelerate()));
+        let mut frame = at.dynamics.frame().map(|value| Interval::around(value, ROUNDING * value.abs()));
         frame.unknowns_mut().fill(Interval::point(0.0));
-        frame.set_time(Interval { low: at.time, high: LEAST.recip().sqrt() });
-        let forces = at.dynamics.bounds(Quantity::Residual).call(&frame).iter().zip(&*units).filter(|force| force.0.is_bounded());
-        let ever = forces.map(|(force, unit)| force.size().high * unit).fold(0.0, f64::max);
-        let speed = in_units(&at.scale.sizes()[layout.velocities()]).max(length * ever.max(in_units(at.dynamics.accelerate())));
-        for &i in faint.iter().filter(|_| speed.is_finite()) {
-            let floor = at.scale.tolerance() * FAINT * speed * units[i];
+        let now = at.dynamics.bounds(Quantity::Residual).call(&frame).to_vec();
+        frame.set_time(Interval { low: at.time, high: f64::INFINITY });
+        let (is_plain, ever) =
+            (at.dynamics.mode().digits() == Digits::Plain, at.dynamics.bounds(Quantity::Residual).call(&frame));
+        for &i in faint {
+            let roundings = [now[i].width(), ROUNDING * ever[i].size().high]
+                .into_iter()
+                .filter(|rounding| is_plain && rounding.is_finite());
+            let own = roundings.fold(0.0, f64::max) * units[i] * length;
+            let floor = Some(own.max(at.scale.tolerance() * FAINT * speed) * units[i])
+                .filter(|floor| floor.is_finite())
+                .unwrap_or(0.0);
             at.scale.set_floor(layout.velocities().start + i, floor);
             at.scale.set_floor(i, floor * length);
         }
-    }
-
-    /// A body that is let go has forces that cancel to their rounding, which may dip it back over its boundary for an
-    /// instant. If it has never moved, it gets the size beside which that dip is negligible.
-    pub(super) fn size_what_is_let_go(&mut self) {
-        let (layout, at, instant) = (self.at.dynamics.layout(), &mut self.at, HALF_DIGITS.sqrt() * self.control.step.length);
-        if !at.scale.sizes().contains(&0.0) {
-            return;
-        }
-        let rounding = at.dynamics.rounding_of_rates().unwrap_or_default();
-        let speeds = rounding.iter().map(|rounding| rounding * instant / NEGLIGIBLE);
-        let sizes: Vec<f64> = speeds.clone().take(layout.n).map(|speed| speed * instant).chain(speeds).collect();
-        at.scale.grow(&sizes.iter().zip(at.scale.sizes()).map(|(&new, &own)| if own == 0.0 { new } else { own }).collect::<Vec<_>>());
     }
 
     /// Rounds the state and the time in a few other ways, and keeps the effects if they matter for steps of this length.

@@ -57,9 +57,7 @@ impl Integrator<'_> {
         let now = Look { time: self.at.time, steps: self.counts.steps, rejected: self.counts.rejected };
         let then = std::mem::replace(&mut self.control.last_look, now);
         let mean_step = (now.time - then.time) / (now.steps - then.steps) as f64;
-        if self.control.rounding.has_faint_coordinates() {
-            self.set_faint_floors(mean_step);
-        }
+        self.set_faint_floors(mean_step);
         if 3 * (now.rejected - then.rejected) > now.steps - then.steps {
             self.look_into_trouble(mean_step);
         } else if self.guards.as_ref().is_some_and(|guards| guards.has_sharp_terms()) {

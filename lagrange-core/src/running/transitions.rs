@@ -28,7 +28,7 @@ fn conditions_hold(dynamics: &mut Dynamics, event: usize) -> bool {
 
 impl Integrator<'_> {
     /// Ends the step at `end`, or at the first crossing that changes the mode. `is_inside` says that the step went past
-    /// `end`. If it was too long to search, gives the fraction that is not.
+    /// `end`. If it was too long, gives the fraction to try instead.
     pub(super) fn accept(&mut self, end: f64, is_last: bool, is_inside: bool) -> Result<std::result::Result<(), f64>> {
         let mut crossings = Vec::new();
         if let Some(guards) = self.guards.as_mut().filter(|guards| guards.has_suspects()) {
@@ -37,6 +37,9 @@ impl Integrator<'_> {
                 Ok(found) => crossings = found,
                 Err(fraction) => return Ok(Err(fraction)),
             }
+        }
+        if let Some(fraction) = self.outgrown_at(&crossings) {
+            return Ok(Err(2.0 * fraction));
         }
         let (start, length, tolerance) = (self.at.time, self.control.step.length, self.at.scale.tolerance());
         let time_of = |crossing: &Crossing| start + crossing.fraction * length;
@@ -80,6 +83,21 @@ impl Integrator<'_> {
             self.at.is_stopped = true;
         }
         Ok(Ok(()))
+    }
+
+    /// A step's error is small beside its end. Where a crossing near its start will cut it, that may be large beside the
+    /// state there. Gives such a crossing's fraction.
+    fn outgrown_at(&mut self, crossings: &[Crossing]) -> Option<f64> {
+        let events = &self.at.dynamics.description().events;
+        let cuts = |crossing: &&Crossing| !matches!(crossing.guard, Guard::Event(event) if !(events[event].stops && crossing.is_genuine));
+        let (fraction, step) = (crossings.iter().find(cuts)?.fraction, &self.control.step);
+        let is_apart = fraction < 0.25 && fraction * step.length > MET * (step.length + step.time.abs());
+        let segment =
+            self.control.segment.as_ref().filter(|_| is_apart && self.control.stepper.method() != Method::Gauss)?;
+        let allowed = |entry: usize, value: f64| self.at.scale.allowed(entry, value.abs());
+        let has_outgrown =
+            |entry: usize| allowed(entry, step.to[entry]) > 100.0 * allowed(entry, segment.value(entry, fraction).0);
+        (0..step.to.len()).any(has_outgrown).then_some(fraction)
     }
 
     /// Takes the run and its observers to this fraction of the step.
@@ -179,7 +197,7 @@ impl Integrator<'_> {
                 Guard::Event(_) => Fault::failed("events follow each other without end"),
             });
         }
-        let (mut released, mut is_hit, stuck) = (Vec::new(), false, self.at.dynamics.mode().stuck().len());
+        let (mut released, mut is_hit) = (Vec::new(), false);
         for change in changes {
             match change.guard {
                 Guard::Kink(kink) => self.pass_kink(kink, change.side)?,
@@ -196,9 +214,6 @@ impl Integrator<'_> {
             let stays = |row: &usize| held.contains(row) && !released.contains(row);
             let others: Vec<usize> = self.at.dynamics.one_sided().into_iter().filter(stays).collect();
             hold_pressing(&mut self.at.dynamics, &others)?;
-        }
-        if !released.is_empty() || self.at.dynamics.mode().stuck().len() < stuck {
-            self.size_what_is_let_go();
         }
         // What lets go at the very start was never held.
         let has_begun = self.counts.steps > 0 || self.counts.stalls == 0;
