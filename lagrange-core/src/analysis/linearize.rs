@@ -1,9 +1,10 @@
 //! The Jacobians at a state.
 
+use crate::backend::limit;
 use crate::dynamics::{Digits, Dynamics, Gaps, KinkMode, RowMode, State};
 use crate::fault::{Fault, Result};
 use crate::linear::{Matrix, eigenvalues, tangent_space};
-use crate::scale::{ASIDE, MET, NEGLIGIBLE};
+use crate::scale::{ASIDE, NEGLIGIBLE, largest};
 use lagrange_tape::{Entry, Level, Op, Quantity, Random, TINY};
 use nalgebra::DMatrix;
 
@@ -35,17 +36,21 @@ fn step_aside(dynamics: &mut Dynamics) -> bool {
     if !has_lengths && dynamics.mode().undecided_kinks().is_empty() {
         return true;
     }
-    let sides = [-1.0, 1.0].map(|side| {
-        let mut random = Random::new(1);
+    let mut beside = |offset: f64| {
+        let (side, mut random) = (offset.signum(), Random::new(1));
         dynamics.restore(&saved);
-        dynamics.frame_mut().state_mut().iter_mut().for_each(|value| *value += side * ASIDE * random.between(0.5, 1.5));
+        dynamics.frame_mut().state_mut().iter_mut().for_each(|value| *value += offset * random.between(0.5, 1.5));
         dynamics.settle_kinks();
         dynamics.mode().undecided_kinks().into_iter().for_each(|kink| dynamics.set_kink(kink, KinkMode::Side(side)));
         let slopes = dynamics.sensitivity(0..layout.inputs().end).ok()?;
-        Some([slopes.as_slice(), dynamics.frame().unknowns()].concat())
-    });
-    let agree = |(a, b): (&f64, &f64)| (a - b).abs() <= MET * a.abs() + ASIDE.sqrt() && a.abs() < 1e-6 / ASIDE.sqrt();
-    let is_smooth = matches!(&sides, [Some(left), Some(right)] if left.iter().zip(right).all(agree));
+        Some([slopes.as_slice(), dynamics.frame().unknowns()].concat()).filter(|values| largest(values).is_finite())
+    };
+    let around = [-1e20, 1e20, -1.0, 1.0].map(|factor| beside(factor * ASIDE));
+    let [Some(a), Some(b), Some(c), Some(d)] = &around else {
+        dynamics.restore(&saved);
+        return false;
+    };
+    let is_smooth = (0..a.len()).all(|k| !limit([a[k], b[k]], [c[k], d[k]]).is_nan());
     if !is_smooth {
         dynamics.restore(&saved);
     }
@@ -53,12 +58,12 @@ fn step_aside(dynamics: &mut Dynamics) -> bool {
 }
 
 /// A matrix of derivatives without the entries that are only what rounding left of terms that cancel. Those do not survive
-/// a slight change of all values. Nor is what the step aside has added to a 0 kept.
+/// a slight change of all values. Nor does what the step aside has added to a 0.
 pub fn without_rounding(
     dynamics: &mut Dynamics,
     compute: impl Fn(&mut Dynamics) -> Result<DMatrix<f64>>,
 ) -> Result<DMatrix<f64>> {
-    let mut matrix = compute(dynamics)?.map(|entry| if entry.abs() < 1e10 * ASIDE { 0.0 } else { entry });
+    let mut matrix = compute(dynamics)?;
     let tries = if dynamics.layout().n <= 50 { 4 } else { 1 };
     for other in (0..tries).filter_map(|seed| compute(&mut dynamics.perturbed(seed)).ok()) {
         matrix.zip_apply(&other, |entry, other| {

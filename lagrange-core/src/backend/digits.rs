@@ -85,8 +85,8 @@ impl Request<'_> {
     }
 }
 
-/// From the values on both sides at two distances. A side where the function is undefined does not count.
-fn limit(outer: [f64; 2], inner: [f64; 2]) -> f64 {
+/// A function's limit, if it has one, from its values on both sides at two distances. A side where the function is undefined does not count.
+pub fn limit(outer: [f64; 2], inner: [f64; 2]) -> f64 {
     let value = inner[0].max(inner[1]);
     let size = |sides: [f64; 2]| sides[0].abs().max(sides[1].abs());
     if !outer.iter().chain(&inner).any(|other| (other - value).abs() > HALF_DIGITS * value.abs()) {

@@ -11,7 +11,7 @@ mod program;
 mod series;
 mod simd;
 
-pub use digits::{Checker, precisely};
+pub use digits::{Checker, limit, precisely};
 pub use kernel::{Kernel, Native, Number, Routine};
 pub use program::{Instance, Program, Slice};
 pub use simd::{Lanes, NativeFn, Packed, accelerated, available as has_lanes};

@@ -3,7 +3,7 @@
 use super::Dynamics;
 use crate::backend::Instance;
 use crate::fault::Result;
-use crate::scale::{NEGLIGIBLE, Scale};
+use crate::scale::{ASIDE, NEGLIGIBLE, Scale};
 use lagrange_tape::{Interval, Quantity, Random};
 use nalgebra::{DMatrix, DVector};
 use std::ops::Range;
@@ -75,20 +75,24 @@ impl Dynamics<'_> {
             |k: usize| solver.solve(&DVector::from_fn(forces.len(), |i, _| if i == k { forces[k] } else { 0.0 })).abs();
         let total = (0..forces.len()).map(effect).fold(DVector::zeros(forces.len()), |sum, effect| sum + effect);
         // The solution's own rounding spreads that of any acceleration to all.
-        let units = self.saddle().units();
+        let units = solver.units(n);
         let spread = f64::EPSILON * total.rows(0, n).component_div(&units).amax();
-        self.solve_densely()?;
         Ok((total.rows(0, n) + units * spread).iter().copied().chain(rates).collect())
     }
 
-    /// The same, with each parameter and each entry of the state off by a little more than its rounding.
+    /// The same, with each parameter and each entry of the state off by a little more than its rounding. An entry
+    /// that only stands aside from 0 comes closer to it.
     pub fn perturbed(&self, seed: u64) -> Self {
         let (mut other, mut random) = (self.clone(), Random::new(seed));
         let mut nudged =
             |value: f64| value * (1.0 + NEGLIGIBLE * random.between(0.5, 1.5) * random.choose(&[-1.0, 1.0]));
         let parameters: Vec<f64> = self.instance().values().iter().map(|&value| nudged(value)).collect();
         other.set_instance(Instance::new(self.instance().program(), &parameters));
-        other.frame.state_mut().iter_mut().for_each(|value| *value = nudged(*value));
+        other
+            .frame
+            .state_mut()
+            .iter_mut()
+            .for_each(|value| *value = nudged(*value) * if value.abs() < 2.0 * ASIDE { 0.5 } else { 1.0 });
         other
     }
 

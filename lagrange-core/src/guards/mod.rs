@@ -61,6 +61,8 @@ pub struct Guards {
     levers: Vec<f64>,
     /// The rows that have bounced off their boundary, and so may come back to it at any height.
     bouncing: Vec<usize>,
+    /// For each guard, whether it may not yet have left the zero at which a transition put it.
+    lingers: Vec<bool>,
     /// Whether a guard on the forces changed far faster than the motion in the last step.
     is_strained: bool,
 }
@@ -90,9 +92,19 @@ impl Guards {
             return None;
         }
         let (sides, bounds) = (vec![0.0; dynamics.description().events.len()], Frame::new(dynamics.layout()));
-        let (suspects, encloser, levers, bouncing) = Default::default();
-        let mut guards =
-            Box::new(Guards { guards, sides, sharp, bounds, suspects, encloser, levers, bouncing, is_strained: false });
+        let (suspects, encloser, levers, bouncing, lingers) = Default::default();
+        let mut guards = Box::new(Guards {
+            guards,
+            sides,
+            sharp,
+            bounds,
+            suspects,
+            encloser,
+            levers,
+            bouncing,
+            lingers,
+            is_strained: false,
+        });
         guards.restart(dynamics, &[]);
         Some(guards)
     }
@@ -116,6 +128,7 @@ impl Guards {
     /// Takes the events' signs from the frame, as after a jump. Those that have `just_crossed` sit at zero, where rounding
     /// must not make them cross again.
     pub fn restart(&mut self, dynamics: &mut Dynamics, just_crossed: &[usize]) {
+        self.lingers = vec![true; self.guards.len()];
         if self.guards.iter().any(|guard| matches!(*guard, Guard::Contact(row) if dynamics.mode().is_held(row))) {
             self.levers = dynamics.gradients_in_units().row_iter().map(|row| row.norm()).collect();
         }
@@ -191,6 +204,8 @@ impl Guards {
             let (side, bounds) = (self.side(dynamics, guard), dynamics.bounds(Quantity::Guards).out()[index]);
             if !(side * bounds.low > 0.0 && side * bounds.high > 0.0) || self.kind(dynamics, index) == Kind::Sampled {
                 self.suspects.push(index);
+            } else {
+                self.lingers[index] = false;
             }
         }
         self.is_strained = false;
@@ -246,12 +261,8 @@ impl Guards {
             (probe.slice, probe.guard, probe.kind) = (program.slice(index), guard, kind);
             let samples = (kind == Kind::Sampled).then_some(values);
             let first = samples.map_or_else(|| probe.value(0.0), |values| values[0]);
-            let allowance = allowance(
-                &mut probe,
-                side,
-                first,
-                matches!(guard, Guard::Contact(row) if self.bouncing.contains(&row)),
-            );
+            let bounces = matches!(guard, Guard::Contact(row) if self.bouncing.contains(&row));
+            let allowance = allowance(&mut probe, side, first, bounces, &mut self.lingers[index]);
             let pieces = Search::new(&mut probe, side, allowance, horizon, &mut found).run(first, samples)?;
             self.is_strained |= kind == Kind::Sampled && pieces > 3;
             if let Some(crossing) = found.get(known).filter(|_| !matches!(guard, Guard::Event(_))) {
@@ -278,7 +289,7 @@ fn arrives(probe: &mut Probe, first: f64) -> bool {
     probe.value(1.0).abs() <= rounding && first.abs() > 1e3 * rounding
 }
 
-fn allowance(probe: &mut Probe, side: f64, first: f64, bounces: bool) -> Allowance {
+fn allowance(probe: &mut Probe, side: f64, first: f64, bounces: bool, lingers: &mut bool) -> Allowance {
     if probe.kind == Kind::Sampled || matches!(probe.guard, Guard::Event(_)) {
         return Allowance::default();
     }
@@ -287,7 +298,8 @@ fn allowance(probe: &mut Probe, side: f64, first: f64, bounces: bool) -> Allowan
     let depth = (-side * first).max(0.0).min(100.0 * tolerance.max(MET) * size);
     // A kink or a gap that has just left zero may dip by the error of integration.
     let (zero, dip) = (-side * depth, 0.1 * tolerance * size);
-    match first.abs() <= 10.0 * dip + NEGLIGIBLE * size {
+    *lingers &= first.abs() <= 10.0 * dip + NEGLIGIBLE * size;
+    match *lingers {
         _ if bounces => Allowance { zero, slack: 0.1 * NEGLIGIBLE * size, share: 0.0 },
         true => Allowance { zero, slack: (dip - depth).max(NEGLIGIBLE * size), share: 0.1 * tolerance },
         false => Allowance { zero, ..Allowance::default() },

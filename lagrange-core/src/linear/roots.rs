@@ -70,16 +70,18 @@ struct Descent {
     /// The most that each unknown has been.
     sizes: DVector<f64>,
     here: Linearized,
+    evaluations: usize,
 }
 
 impl Descent {
     fn new(equations: Equations, point: DVector<f64>) -> Descent {
-        Descent { here: equations(&point).allowing_for(&point.abs()), sizes: point.abs(), point }
+        Descent { here: equations(&point).allowing_for(&point.abs()), sizes: point.abs(), point, evaluations: 0 }
     }
 
     /// Moves to a point if the misfit there is below this share of the present one.
     fn try_point(&mut self, equations: Equations, units: &Units, point: DVector<f64>, share: f64) -> bool {
         let (misfit, there) = (|at: &Linearized| at.values.component_div(&units.of_values).norm(), equations(&point));
+        self.evaluations += 1;
         let is_better =
             misfit(&there) <= share * misfit(&self.here) && there.jacobian.iter().all(|slope| !slope.is_nan());
         if is_better {
@@ -109,7 +111,8 @@ impl Descent {
         let (mut count, mut milestone, mut stride) = (0, self.point.clone(), f64::INFINITY);
         for round in 1..=400 {
             count += usize::from(!self.here.is_met());
-            if !self.advance(equations) {
+            // Steps that must be shortened again and again lead nowhere.
+            if self.evaluations > 150 + 3 * round || !self.advance(equations) {
                 break;
             }
             // A multiple root is approached ever more slowly. What does not slow down is off to infinity.
@@ -123,7 +126,7 @@ impl Descent {
                     .point
                     .zip_map(&self.sizes, |value, size| if value.abs() < HALF_DIGITS * size { 0.0 } else { value });
                 if zeroed != self.point {
-                    self.try_point(equations, &self.here.units(), zeroed, 1.0);
+                    self.try_point(equations, &self.here.units(), zeroed, 2.0);
                 }
             }
         }
@@ -181,13 +184,13 @@ pub fn nearest(equations: Equations, target: &DVector<f64>) -> Nearest {
         found.push(slide(equations, root, target));
     }
     // Without a root or a value to tell a size, any will do: Newton's method finds its way from there.
-    let reach = found.first().map_or(target.map(|value| if value == 0.0 { 1.0 } else { 2.0 * value.abs() }), |root| {
-        DVector::repeat(target.len(), (root - target).amax())
-    });
+    let blind = target.map(|value| if value == 0.0 { 1.0 } else { 2.0 * value.abs() });
     let mut random = Random::new(7);
     // Other starts look for nearer roots, as far as the size of the system allows.
-    for round in 0..(1200 / target.len().max(12).pow(2)).max(usize::from(found.is_empty())) {
-        let offset = reach.map(|reach| random.between(-1.0, 1.0) * reach * [0.1, 1.0][round % 2]);
+    for round in 0..(1800 / target.len().max(12).pow(2)).max(usize::from(found.is_empty())) {
+        let least = found.iter().map(|root| (root - target).amax()).reduce(f64::min);
+        let reach = least.map_or(blind.clone(), |distance| blind.map(|_| distance));
+        let offset = reach.map(|reach| random.between(-1.0, 1.0) * reach * [0.1, 0.5, 1.0][round % 3]);
         for start in [target + &offset, target - &offset] {
             let root = descend(equations, start).map(|(root, _)| slide(equations, root, target));
             found.extend(root);

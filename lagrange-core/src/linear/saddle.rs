@@ -100,6 +100,11 @@ pub(super) fn balanced(matrix: &DMatrix<f64>, mut scales: DVector<f64>) -> DVect
 }
 
 impl Solver {
+    /// Those in which the first `n` unknowns are of like size.
+    pub fn units(&self, n: usize) -> DVector<f64> {
+        self.scales.rows(0, n).into()
+    }
+
     /// The accelerations and all multipliers; those of rows that were not chosen are 0.
     pub fn solve(&self, right: &DVector<f64>) -> DVector<f64> {
         let target = right.select_rows(&self.indices).component_mul(&self.scales);

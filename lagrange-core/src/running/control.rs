@@ -49,7 +49,7 @@ impl StepControl {
             parts_until: f64::NEG_INFINITY,
             budget: StepBudget::new(dynamics),
             rank: RankMonitor::new(dynamics),
-            rounding: Rounding::default(),
+            rounding: Rounding::new(dynamics.frame()),
             last_look: Look { time, ..Look::default() },
         })
     }
@@ -79,6 +79,11 @@ impl StepControl {
             Method::Gauss => f64::INFINITY,
             method => method.first_length(at.dynamics.frame(), &at.scale, until - at.time),
         };
+    }
+
+    /// Without an estimate of its error, a fixed step must resolve the sharp terms far better.
+    fn strain_limit(&self) -> f64 {
+        if self.stepper.method() == Method::Gauss && !self.step.is_controlled { 0.05 } else { 1.0 }
     }
 
     /// Makes the next try this long, where the guards have refused a step.
@@ -127,11 +132,12 @@ impl Integrator<'_> {
             let wanted = control.length.min(max_step);
             let reaches = goal - at.time <= (1.01 * wanted).min(max_step * (1.0 + 1e-9));
             let end = if reaches { goal } else { at.time + wanted };
-            if !(end.is_finite() && (reaches || wanted > 2.0 * ROUNDING * at.time.abs() + LEAST)) {
+            if !(end < LEAST.recip() && (reaches || wanted > 2.0 * ROUNDING * at.time.abs() + LEAST)) {
                 self.recover(end, until)?;
                 continue;
             }
             control.step.length = end - at.time;
+            control.rounding.apply_floors(&mut at.scale, at.dynamics.layout(), control.step.length);
             let noisy =
                 control.rounding.loosened(&at.scale, &control.stepper, at.dynamics.layout(), control.step.length);
             let attempt =
@@ -176,14 +182,17 @@ impl Integrator<'_> {
         let elapsed = self.at.time.abs().max(self.control.budget.start().abs());
         let shortest = *shortest.get_or_insert(SHORTEST_GUARDED * elapsed.max(self.control.step.length));
         let strain = self.strain();
-        if strain > 1.0 && self.control.step.length > 2.0 * shortest {
+        if strain > self.control.strain_limit() && self.control.step.length > 2.0 * shortest {
             let length = self.resolved_length(shortest);
             self.control.shorten(length);
             return Ok(false);
         }
         if self.control.stepper.method() != Method::Gauss || self.control.step.is_controlled {
+            // Where noise sets the tolerance, shorter steps keep the method's own error well below that.
+            let aim = if self.control.rounding.is_noisy() { 0.25 } else { 0.9 };
+            let growth = if strain > 1.0 { 2.0 } else { aim / strain };
             self.control.length =
-                self.control.length.min(self.control.step.length * (0.9 / strain).max(2.0f64.min(strain)));
+                self.control.length.min(self.control.step.length * growth).max(shortest.min(self.control.length));
         }
         if let Err(fraction) = self.accept(end, is_last, false)? {
             self.control.shorten(self.control.step.length * fraction.clamp(1e-3, 0.5));
@@ -209,7 +218,7 @@ impl Integrator<'_> {
             Some(segment) => segment.enclose_all(bounds),
             None => stepper.enclose(layout, step, bounds),
         });
-        if rough <= 0.5 {
+        if rough <= 0.5 * control.strain_limit() {
             return rough;
         }
         let segment = control.segment(dynamics);
@@ -237,7 +246,7 @@ impl Integrator<'_> {
     #[cold]
     fn recover(&mut self, end: f64, until: f64) -> Result<()> {
         let (control, at) = (&mut self.control, &mut self.at);
-        if end == f64::INFINITY {
+        if end >= LEAST.recip() {
             return Err(Fault::failed("the time has run to infinity, and no stop has been reached"));
         }
         let (method, pivoted) = (control.stepper.method(), at.dynamics.mode().pivots());

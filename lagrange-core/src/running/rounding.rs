@@ -4,29 +4,54 @@
 
 use super::Integrator;
 use super::control::TROUBLE;
-use crate::dynamics::Digits;
+use crate::dynamics::{Digits, Frame};
 use crate::methods::Stepper;
 use crate::scale::{FAINT, ROUNDING, Scale, largest, largest_in_units};
 use lagrange_tape::{Interval, Layout, Level, Quantity, Random};
 
-#[derive(Clone, Default)]
+/// The error that is allowed in the velocity of a coordinate that started at rest.
+#[derive(Clone)]
+struct Floor {
+    coordinate: usize,
+    /// Whether it has had no motion or place of its own, so that it is measured against the others.
+    is_faint: bool,
+    absolute: f64,
+    per_time: f64,
+}
+
+#[derive(Clone)]
 pub struct Rounding {
     /// Samples of what rounding does to the accelerations and first-order rates, while that passes the tolerance.
     noise: Vec<Vec<f64>>,
-    /// The coordinates that had never moved when steps first failed, and each coordinate's unit of equal inertia.
-    faint: Option<(Vec<usize>, Vec<f64>)>,
+    floors: Vec<Floor>,
+    /// Each coordinate's unit of equal inertia, once the floors are in use.
+    units: Vec<f64>,
     longest_step: f64,
     troubles: u32,
 }
 
 impl Rounding {
+    /// For a run that starts at this frame.
+    pub fn new(frame: &Frame) -> Rounding {
+        let floor =
+            |i: usize| Floor { coordinate: i, is_faint: frame.coordinates()[i] == 0.0, absolute: 0.0, per_time: 0.0 };
+        let floors = frame.layout().coordinates().filter(|&i| frame.velocities()[i] == 0.0).map(floor).collect();
+        Rounding { noise: Vec::new(), floors, units: Vec::new(), longest_step: 0.0, troubles: 0 }
+    }
+
     #[inline]
     pub fn is_noisy(&self) -> bool {
         !self.noise.is_empty()
     }
 
-    fn has_faint_coordinates(&self) -> bool {
-        self.faint.as_ref().is_some_and(|faint| !faint.0.is_empty())
+    /// Sets the floors for a step of this length.
+    #[inline]
+    pub fn apply_floors(&self, scale: &mut Scale, layout: Layout, length: f64) {
+        for floor in if self.units.is_empty() { &[] } else { &self.floors[..] } {
+            let speed = floor.absolute.max(floor.per_time * length);
+            scale.set_floor(layout.velocities().start + floor.coordinate, speed);
+            scale.set_floor(floor.coordinate, speed * length);
+        }
     }
 
     /// The scale for a step of this length, if noise sets its floors.
@@ -52,7 +77,7 @@ impl Integrator<'_> {
         if has_overflowed && self.at.dynamics.mode().digits() == Digits::Plain {
             self.tolerate_errors();
             self.at.dynamics.set_digits(Digits::Checked);
-            self.control.length = self.control.length.max(self.control.step.length / 2.0);
+            self.control.length = self.control.step.length;
         }
         if rejections.is_multiple_of(TROUBLE) {
             self.look_into_trouble(self.control.step.length);
@@ -61,15 +86,16 @@ impl Integrator<'_> {
 
     /// For steps of this length.
     pub(super) fn look_into_trouble(&mut self, length: f64) {
-        self.find_faint_coordinates();
-        let rounding = &mut self.control.rounding;
+        let (rounding, velocities) =
+            (&mut self.control.rounding, &self.at.scale.sizes()[self.at.dynamics.layout().velocities()]);
+        let has_no_size = velocities.contains(&0.0);
+        rounding.floors.iter_mut().for_each(|floor| floor.is_faint |= velocities[floor.coordinate] == 0.0);
         rounding.troubles += 1;
         // Checking costs many steps, and a formula without sharp terms is seldom the cause.
-        let is_due = rounding.troubles.is_power_of_two() && (rounding.troubles > 2 || rounding.has_faint_coordinates());
-        if is_due || self.is_sharp() {
+        if rounding.troubles.is_power_of_two() && (rounding.troubles > 2 || has_no_size) || self.is_sharp() {
             self.review_digits();
         }
-        self.set_faint_floors(length);
+        self.review_floors(length, has_no_size);
         self.measure_noise(length);
     }
 
@@ -104,43 +130,35 @@ impl Integrator<'_> {
         }
     }
 
-    fn find_faint_coordinates(&mut self) {
-        let (layout, at) = (self.at.dynamics.layout(), &mut self.at);
-        self.control.rounding.faint.get_or_insert_with(|| {
-            let is_still = |&i: &usize| at.scale.follows_sizes() && at.scale.size(layout.velocities().start + i) == 0.0;
-            let faint: Vec<usize> = layout.coordinates().filter(is_still).collect();
-            at.return_to();
-            let units = if faint.is_empty() { Vec::new() } else { at.dynamics.saddle().units().data.into() };
-            (faint, units)
-        });
-    }
-
-    /// A coordinate that had never moved is measured against the others' motion, and against the rounding of its own forces
-    /// in a step of this length: as they are now, or at their greatest if they stay bounded for all time.
-    pub(super) fn set_faint_floors(&mut self, length: f64) {
-        let (layout, at) = (self.at.dynamics.layout(), &mut self.at);
-        let Some((faint, units)) = self.control.rounding.faint.as_ref().filter(|faint| !faint.0.is_empty()) else {
+    /// A faint coordinate is measured against the others' motion. Any that started at rest is measured against the rounding
+    /// of its own forces: as they are now, or at their greatest if they stay bounded for all time. Else it would be followed
+    /// through every power of ten on the tail of a pulse.
+    pub(super) fn review_floors(&mut self, length: f64, is_needed: bool) {
+        let (layout, is_sharp) = (self.at.dynamics.layout(), self.is_sharp());
+        let (at, Rounding { floors, units, .. }) = (&mut self.at, &mut self.control.rounding);
+        if floors.is_empty() || !at.scale.follows_sizes() || units.is_empty() && !is_needed && !is_sharp {
             return;
-        };
-        let in_units = |values: &[f64]| largest_in_units(values, units);
+        }
         at.return_to();
-        let speed = in_units(&at.scale.sizes()[layout.velocities()]).max(length * in_units(at.dynamics.accelerate()));
-        let mut frame = at.dynamics.frame().map(|value| Interval::around(value, ROUNDING * value.abs()));
+        if units.is_empty() {
+            *units = at.dynamics.saddle().units().data.into();
+        }
+        let speed = largest_in_units(&at.scale.sizes()[layout.velocities()], units)
+            .max(length * largest_in_units(at.dynamics.accelerate(), units));
+        let mut frame = at.dynamics.frame().map(|value| Interval::around(value, f64::EPSILON * value.abs()));
         frame.unknowns_mut().fill(Interval::point(0.0));
         let now = at.dynamics.bounds(Quantity::Residual).call(&frame).to_vec();
         frame.set_time(Interval { low: at.time, high: f64::INFINITY });
-        let (is_plain, ever) =
-            (at.dynamics.mode().digits() == Digits::Plain, at.dynamics.bounds(Quantity::Residual).call(&frame));
-        for &i in faint {
-            let roundings = [now[i].width(), ROUNDING * ever[i].size().high]
-                .into_iter()
-                .filter(|rounding| is_plain && rounding.is_finite());
-            let own = roundings.fold(0.0, f64::max) * units[i] * length;
-            let floor = Some(own.max(at.scale.tolerance() * FAINT * speed) * units[i])
-                .filter(|floor| floor.is_finite())
-                .unwrap_or(0.0);
-            at.scale.set_floor(layout.velocities().start + i, floor);
-            at.scale.set_floor(i, floor * length);
+        let (is_steady, ever) = (
+            at.dynamics.mode().digits() == Digits::Plain && !is_sharp,
+            at.dynamics.bounds(Quantity::Residual).call(&frame),
+        );
+        let finite = |value: f64| if value.is_finite() { value } else { 0.0 };
+        for Floor { coordinate: i, is_faint, absolute, per_time } in floors {
+            // A sharp term's rounding comes and goes, so that is left to the measure of noise.
+            let terms = if is_steady && *is_faint { finite(now[*i].width()) } else { 0.0 };
+            *per_time = terms.max(finite(ROUNDING * ever[*i].size().high)) * units[*i] * units[*i];
+            *absolute = if *is_faint { finite(at.scale.tolerance() * FAINT * speed * units[*i]) } else { 0.0 };
         }
     }
 
@@ -157,8 +175,9 @@ impl Integrator<'_> {
             at.dynamics.accelerate()[..count].to_vec()
         };
         let here = rates(0.0);
-        let sample =
-            |_| rates(2.0 * ROUNDING).iter().zip(&here).map(|(there, here)| there - here).collect::<Vec<f64>>();
+        let sample = |_| {
+            rates(1.5 * f64::EPSILON).iter().zip(&here).map(|(there, here)| 2.0 * (there - here)).collect::<Vec<f64>>()
+        };
         let rounding = &mut self.control.rounding;
         rounding.noise = (0..4).map(sample).filter(|sample| largest(sample).is_finite()).collect();
         let loosened = rounding.loosened(&at.scale, &self.control.stepper, layout, length);

@@ -3,9 +3,9 @@
 
 use super::Integrator;
 use super::integrator::Position;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::methods::Method;
-use crate::scale::{HALF_DIGITS, largest};
+use crate::scale::{HALF_DIGITS, LEAST, largest};
 use lagrange_tape::Random;
 
 /// In steps.
@@ -57,12 +57,15 @@ impl Integrator<'_> {
         let now = Look { time: self.at.time, steps: self.counts.steps, rejected: self.counts.rejected };
         let then = std::mem::replace(&mut self.control.last_look, now);
         let mean_step = (now.time - then.time) / (now.steps - then.steps) as f64;
-        self.set_faint_floors(mean_step);
+        if largest(&self.at.state) > LEAST.recip() {
+            return Err(Fault::failed("the motion runs off to infinity"));
+        }
         if 3 * (now.rejected - then.rejected) > now.steps - then.steps {
             self.look_into_trouble(mean_step);
         } else if self.guards.as_ref().is_some_and(|guards| guards.has_sharp_terms()) {
             self.review_digits();
         }
+        self.review_floors(mean_step, false);
         let (control, at) = (&mut self.control, &mut self.at);
         if control.named != Method::Auto
             || at.dynamics.layout().n > MOST_IMPLICIT
