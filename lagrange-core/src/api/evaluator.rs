@@ -6,7 +6,7 @@ use crate::dynamics::{Dynamics, RowMode, check_lengths};
 use crate::fault;
 use crate::scale::{WEAK_PIVOT, largest};
 use crate::start::settle;
-use lagrange_tape::{Layout, Quantity};
+use lagrange_tape::{Layout, Level, Quantity};
 
 /// Computes a system's accelerations quickly, and as a rule without allocating. See [`System::evaluator`](crate::System::evaluator).
 ///
@@ -24,9 +24,10 @@ pub struct Evaluator {
     kernel: Kernel<f64>,
     /// Whether the mode is the same at every state.
     is_smooth: bool,
+    /// The number of coordinates if there are no first-order states, and else 0.
+    direct_size: usize,
 }
 
-#[cold]
 fn check_state(layout: Layout, q: &[f64], v: &[f64]) -> fault::Result<()> {
     let rest = if layout.states > 0 { "velocities and first-order states" } else { "coordinates" };
     check_lengths(layout.n, "coordinates", [q.len()]).and(check_lengths(layout.n + layout.states, rest, [v.len()]))
@@ -37,7 +38,8 @@ impl Evaluator {
         instance.check()?;
         let (kernel, dynamics) = (instance.kernel(Quantity::Accelerations), Dynamics::new(instance));
         let is_smooth = dynamics.layout().kinks == 0 && dynamics.one_sided().is_empty();
-        let mut evaluator = Evaluator { dynamics, kernel, is_smooth };
+        let direct_size = if dynamics.layout().states == 0 { dynamics.layout().n } else { 0 };
+        let mut evaluator = Evaluator { dynamics, kernel, is_smooth, direct_size };
         evaluator.hold_all();
         Ok(evaluator)
     }
@@ -68,29 +70,41 @@ impl Evaluator {
     /// by a result that is not finite. [`System::accelerations`](crate::System::accelerations) checks all three.
     #[inline]
     pub fn accelerations(&mut self, t: f64, q: &[f64], v: &[f64], out: &mut [f64]) -> Result<()> {
-        let (layout, frame) = (self.dynamics.layout(), &mut self.dynamics.frame_mut()[..]);
-        if q.len() != layout.n || v.len() != layout.n + layout.states || out.len() != v.len() {
-            return Ok(check_state(layout, q, v).and(check_state(layout, q, out))?);
+        let (n, frame) = (self.direct_size, &mut self.dynamics.frame_mut()[..]);
+        if q.len() != n || v.len() != n || out.len() != n || n == 0 {
+            return self.in_general(t, q, v, out);
         }
-        let (positions, rest) = frame[..=layout.time()].split_at_mut(layout.n);
+        let (positions, rest) = frame.split_at_mut(n);
         // `black_box` keeps these short loops from becoming calls of `memcpy`, whose wide stores stall the kernel's loads.
-        for ((position, velocity), (&q, &v)) in positions.iter_mut().zip(&mut *rest).zip(q.iter().zip(v)) {
+        for ((position, velocity), (&q, &v)) in positions.iter_mut().zip(&mut rest[..n]).zip(q.iter().zip(v)) {
             (*position, *velocity) = (q, v);
             std::hint::black_box(());
         }
-        if layout.states > 0 {
-            rest[layout.n..v.len()].copy_from_slice(&v[layout.n..]);
-        }
-        rest[v.len()] = t;
-        let results = self.kernel.call(frame);
+        rest[n] = t;
+        self.evaluate(out)
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, out: &mut [f64]) -> Result<()> {
+        let results = self.kernel.call(self.dynamics.frame());
         let mut nan_unless_finite = 0.0;
         for (target, &result) in out.iter_mut().zip(results) {
             *target = result;
             nan_unless_finite += result * 0.0;
             std::hint::black_box(());
         }
-        let is_regular = layout.rows == 0 || results[results.len() - 1] > WEAK_PIVOT;
+        let is_regular = results.len() == out.len() || results[results.len() - 1] > WEAK_PIVOT;
         if nan_unless_finite == 0.0 && is_regular && self.is_smooth { Ok(()) } else { self.with_mode(out) }
+    }
+
+    #[inline(never)]
+    fn in_general(&mut self, t: f64, q: &[f64], v: &[f64], out: &mut [f64]) -> Result<()> {
+        let (layout, frame) = (self.dynamics.layout(), self.dynamics.frame_mut());
+        check_state(layout, q, v).and(check_state(layout, q, out))?;
+        frame[layout.coordinates()].copy_from_slice(q);
+        frame[layout.level(Level::Velocity)].copy_from_slice(v);
+        frame.set_time(t);
+        self.evaluate(out)
     }
 
     #[cold]

@@ -54,14 +54,14 @@ impl<T: Real> Scratch<T> {
 
 impl Encloser {
     pub fn at(&mut self, subject: Subject, fraction: f64) -> &[f64] {
-        self.plain.run(subject, |entry| subject.segment.value(entry, fraction).0, |_, value| value)
+        self.plain.run(subject, |entry| subject.segment.value(entry, fraction), |_, value| value)
     }
 
     /// Each entry is uncertain by its rounding, and by `margin` of itself.
     pub fn near(&mut self, subject: Subject, fraction: f64, margin: impl Fn(usize, f64) -> f64) -> &[Interval] {
         let entry = |entry: usize| {
-            let (value, rounding) = subject.segment.value(entry, fraction);
-            Interval::around(value, rounding + margin(entry, value))
+            let value = subject.segment.value(entry, fraction);
+            Interval::around(value, subject.segment.rounding(entry, fraction) + margin(entry, value))
         };
         self.narrow.run(subject, entry, |_, value| value)
     }

@@ -15,12 +15,12 @@ use crate::methods::Segment;
 use crate::scale::{MET, NEGLIGIBLE, Scale, instant};
 use chebyshev::{DEGREE, point};
 use enclosure::Encloser;
-use lagrange_tape::{Description, Interval, Quantity, Real};
+use lagrange_tape::{Description, Interval, Quantity, Random, Real};
 use probe::Probe;
 use search::{Allowance, Search};
 use sharp::SharpGuard;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Guard {
     Event(usize),
     Kink(usize),
@@ -234,12 +234,15 @@ impl Guards {
         let (program, fixed) =
             (dynamics.instance().program().clone(), dynamics.bounds(Quantity::Guards).fixed().to_vec());
         // Kinks and contacts go first, as their crossings cut the search short for the others.
-        let suspects: Vec<(usize, Kind, f64)> = self
+        let mut suspects: Vec<(usize, Kind, f64)> = self
             .suspects
             .iter()
             .rev()
             .map(|&i| (i, self.kind(dynamics, i), self.side(dynamics, self.guards[i])))
             .collect();
+        // In a random order few of them are the earliest so far, and only those need their roots found.
+        let (cutting, mut random) = (suspects.partition_point(|suspect| suspect.0 >= self.sides.len()), Random::new(1));
+        (1..cutting).for_each(|k| suspects.swap(k, random.between(0.0, (k + 1) as f64) as usize));
         let Some(&(index, kind, _)) = suspects.first() else { return Ok(Vec::new()) };
         let (encloser, levers, slice) = (&mut self.encloser, &self.levers[..], program.slice(index));
         let mut probe =
@@ -276,8 +279,7 @@ impl Guards {
                 found.push(Crossing { fraction: 1.0, guard, side: -side, is_genuine: true });
             }
         }
-        found.reverse();
-        found.sort_by(|a, b| a.fraction.total_cmp(&b.fraction));
+        found.sort_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.guard.cmp(&b.guard)));
         Ok(found)
     }
 }

@@ -69,7 +69,7 @@ impl Probe<'_, '_> {
     pub fn uncertainty(&mut self, fraction: f64, share: f64) -> f64 {
         let (scale, segment) = (self.scale, self.segment);
         let size =
-            |entry: usize| scale.sizes().get(entry).map_or(0.0, |size| size.max(segment.value(entry, 1.0).0.abs()));
+            |entry: usize| scale.sizes().get(entry).map_or(0.0, |size| size.max(segment.value(entry, 1.0).abs()));
         self.uncertainty_by(fraction, |entry, _| if share > 0.0 { share * size(entry) } else { 0.0 })
     }
 
@@ -115,7 +115,7 @@ impl Probe<'_, '_> {
     pub fn is_one_point(&self, piece: Interval) -> bool {
         let mut moving = self.slice.inputs.iter().filter(|&&entry| entry < self.dynamics.layout().inputs().end);
         moving.all(|&entry| {
-            self.segment.enclose(entry, piece).value.width() <= 3.0 * self.segment.value(entry, piece.high).1
+            self.segment.enclose(entry, piece).value.width() <= 3.0 * self.segment.rounding(entry, piece.high)
         })
     }
 }

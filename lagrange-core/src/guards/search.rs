@@ -64,7 +64,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         }
         match samples {
             Some(values) => self.fitted(whole, values.map(|value| value - zero), 0)?,
-            None => self.enclosed(whole, 0)?,
+            None => self.enclosed(Interval { high: self.horizon, ..whole }, 0)?,
         }
         Ok(self.pieces)
     }

@@ -212,11 +212,13 @@ impl<T: Real> Stages<T> {
 pub struct Dop853 {
     stages: Stages<f64>,
     was_rejected: bool,
+    /// The length that the last accepted step should have had.
+    last_ideal: f64,
 }
 
 impl Dop853 {
     pub fn new(layout: Layout) -> Dop853 {
-        Dop853 { stages: Stages::new(layout), was_rejected: false }
+        Dop853 { stages: Stages::new(layout), was_rejected: false, last_ideal: 0.0 }
     }
 
     #[inline(always)]
@@ -230,7 +232,13 @@ impl Dop853 {
         step.to.copy_from_slice(&field.parts().0[..step.from.len()]);
         let (error, factor) = self.stages.judge(step.length, &step.from, &step.to, scale);
         let is_cautious = std::mem::replace(&mut self.was_rejected, error >= 1.0);
-        let next_length = step.length * if is_cautious { factor.min(1.0) } else { factor };
+        let mut next_length = step.length * if is_cautious { factor.min(1.0) } else { factor };
+        if error < 1.0 {
+            // Where the ideal length is falling, it is taken to go on falling (Gustafsson), which saves rejections.
+            let ideal = step.length * factor;
+            let trend = ideal / std::mem::replace(&mut self.last_ideal, ideal);
+            next_length = if factor < 2.0 { next_length.min(ideal * trend.max(0.5)) } else { next_length };
+        }
         Attempt { is_accepted: error < 1.0, next_length, evaluations: 13 - u64::from(step.continues) }
     }
 

@@ -10,8 +10,8 @@ const MOST_TERMS: usize = 26;
 
 #[derive(Clone)]
 pub struct Segment {
-    time: f64,
-    length: f64,
+    /// The time at the start, and the length.
+    clock: [f64; 2],
     layout: Layout,
     /// The state's coefficients, power by power.
     polynomial: Vec<f64>,
@@ -30,8 +30,7 @@ impl Segment {
     pub fn new(dynamics: &mut Dynamics, step: &Step, polynomial: Vec<f64>, usual_pivot: f64) -> Segment {
         let inputs = dynamics.frame().inputs().iter().map(|&value| vec![value]).collect();
         let (layout, mode) = (dynamics.layout(), dynamics.mode().clone());
-        let mut segment =
-            Segment { time: step.time, length: step.length, layout, polynomial, inputs, mode, usual_pivot };
+        let mut segment = Segment { clock: [step.time, step.length], layout, polynomial, inputs, mode, usual_pivot };
         if dynamics.has_control() {
             let fractions: Vec<f64> =
                 (0..9).map(|k| (1.0 - (f64::from(k) * std::f64::consts::PI / 8.0).cos()) / 2.0).collect();
@@ -47,41 +46,47 @@ impl Segment {
     }
 
     pub fn start(&self) -> f64 {
-        self.time
+        self.clock[0]
     }
 
     pub fn length(&self) -> f64 {
-        self.length
+        self.clock[1]
     }
 
     pub fn time_at(&self, fraction: f64) -> f64 {
-        self.time + fraction * self.length
+        self.start() + fraction * self.length()
     }
 
-    /// The coefficients of an entry of the state, the time or an input, and how many they are.
-    fn coefficients(&self, entry: usize) -> ([f64; MOST_TERMS], usize) {
-        let (width, clock, mut all) = (self.layout.state().len(), [self.time, self.length], [0.0; MOST_TERMS]);
-        let (source, stride) = match entry {
-            _ if entry < width => (&self.polynomial[entry..], width),
-            _ if entry == self.layout.time() => (&clock[..], 1),
+    /// The coefficients of an entry of the state, the time or an input, lowest first.
+    #[inline]
+    fn coefficients(&self, entry: usize) -> impl DoubleEndedIterator<Item = f64> + ExactSizeIterator {
+        let (source, stride) = match self.layout.state().len() {
+            width if entry < width => (&self.polynomial[entry..], width),
+            _ if entry == self.layout.time() => (&self.clock[..], 1),
             _ => (&self.inputs[entry - self.layout.inputs().start][..], 1),
         };
-        all.iter_mut().zip(source.iter().step_by(stride)).for_each(|(target, &term)| *target = term);
-        (all, source.len().div_ceil(stride))
+        (0..source.len().div_ceil(stride)).map(move |power| source[power * stride])
     }
 
-    /// Such an entry's value, and how much of that is rounding.
-    pub fn value(&self, entry: usize, fraction: f64) -> (f64, f64) {
-        let (all, count) = self.coefficients(entry);
-        let terms = all[..count].iter().rev().fold(0.0, |sum, term| sum * fraction + term.abs());
-        (horner(&all[..count], fraction), if all[1..] == [0.0; MOST_TERMS - 1] { 0.0 } else { ROUNDING * terms })
+    /// Such an entry's value.
+    #[inline]
+    pub fn value(&self, entry: usize, fraction: f64) -> f64 {
+        self.coefficients(entry).rev().fold(0.0, |value, term| value * fraction + term)
+    }
+
+    /// How much of that is rounding. A constant has none.
+    pub fn rounding(&self, entry: usize, fraction: f64) -> f64 {
+        let terms = self.coefficients(entry).rev().fold(0.0, |sum, term| sum * fraction + term.abs());
+        if self.coefficients(entry).skip(1).all(|term| term == 0.0) { 0.0 } else { ROUNDING * terms }
     }
 
     /// Bounds such an entry and its slope by the fraction, from its Taylor expansion about the middle of the piece.
     pub fn enclose(&self, entry: usize, piece: Interval) -> Dual<Interval> {
-        let (mut c, count) = self.coefficients(entry);
+        let (mut c, count) = ([0.0; MOST_TERMS], self.coefficients(entry).len());
+        c.iter_mut().zip(self.coefficients(entry)).for_each(|(target, term)| *target = term);
         let (middle, radius) = (piece.low.midpoint(piece.high), piece.width() / 2.0);
-        let (first, (last, rounding)) = (horner(&c[..count], piece.low), self.value(entry, piece.high));
+        let (first, last, rounding) =
+            (self.value(entry, piece.low), self.value(entry, piece.high), self.rounding(entry, piece.high));
         for done in 0..count {
             (done..count - 1).rev().for_each(|k| c[k] += middle * c[k + 1]);
         }
@@ -112,7 +117,7 @@ impl Segment {
 
     /// Puts the state at this time into any frame, with its mode, and on the constraints.
     pub fn restore(&self, dynamics: &mut Dynamics, time: f64) {
-        let fraction = (time - self.time) / self.length;
+        let fraction = (time - self.start()) / self.length();
         dynamics.set_mode(&self.mode);
         dynamics
             .frame_mut()

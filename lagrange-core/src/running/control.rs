@@ -13,7 +13,7 @@ use crate::methods::{Method, Segment, Step, Stepper};
 use crate::scale::{LEAST, ROUNDING, SHORTEST_GUARDED, largest};
 
 /// After so many rejections in a row, the cause is looked for.
-pub const TROUBLE: u32 = 3;
+pub const TROUBLE: u32 = 4;
 
 #[derive(Clone)]
 pub struct StepControl {

@@ -88,7 +88,8 @@ impl Integrator<'_> {
     pub(super) fn look_into_trouble(&mut self, length: f64) {
         let (rounding, velocities) =
             (&mut self.control.rounding, &self.at.scale.sizes()[self.at.dynamics.layout().velocities()]);
-        let has_no_size = velocities.contains(&0.0);
+        // A first step that was merely too long passes by itself.
+        let has_no_size = rounding.troubles > 0 && velocities.contains(&0.0);
         rounding.floors.iter_mut().for_each(|floor| floor.is_faint |= velocities[floor.coordinate] == 0.0);
         rounding.troubles += 1;
         // Checking costs many steps, and a formula without sharp terms is seldom the cause.

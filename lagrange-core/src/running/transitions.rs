@@ -96,7 +96,7 @@ impl Integrator<'_> {
             self.control.segment.as_ref().filter(|_| is_apart && self.control.stepper.method() != Method::Gauss)?;
         let allowed = |entry: usize, value: f64| self.at.scale.allowed(entry, value.abs());
         let has_outgrown =
-            |entry: usize| allowed(entry, step.to[entry]) > 100.0 * allowed(entry, segment.value(entry, fraction).0);
+            |entry: usize| allowed(entry, step.to[entry]) > 100.0 * allowed(entry, segment.value(entry, fraction));
         (0..step.to.len()).any(has_outgrown).then_some(fraction)
     }
 
