@@ -237,7 +237,7 @@ impl Dop853 {
             // Where the ideal length is falling, it is taken to go on falling (Gustafsson), which saves rejections.
             let ideal = step.length * factor;
             let trend = ideal / std::mem::replace(&mut self.last_ideal, ideal);
-            next_length = if factor < 2.0 { next_length.min(ideal * trend.max(0.5)) } else { next_length };
+            next_length = if factor < 2.0 { next_length.min(ideal * trend.max(0.75)) } else { next_length };
         }
         Attempt { is_accepted: error < 1.0, next_length, evaluations: 13 - u64::from(step.continues) }
     }

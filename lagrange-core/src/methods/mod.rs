@@ -150,7 +150,7 @@ impl Method {
         let changing = scale.sizes().iter().zip(frame.state_rates()).map(|(size, rate)| size / rate.abs());
         let falling = layout.coordinates().map(|i| (scale.size(i) / frame.accelerations()[i].abs()).sqrt());
         let mut times: Vec<f64> = changing.chain(falling).filter(|time| time.is_normal()).collect();
-        let share = if self == Method::Taylor { 0.25 } else { 2.0 * scale.tolerance().sqrt().sqrt().sqrt() };
+        let share = if self == Method::Taylor { 0.25 } else { 0.5 * scale.tolerance().sqrt().sqrt().sqrt() };
         let own = match times.len() {
             // Nothing tells a time yet, and steps grow quickly.
             0 => Some(1e-6 * span).filter(|length| length.is_finite()).unwrap_or(1e-100),
