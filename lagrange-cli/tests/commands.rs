@@ -182,3 +182,21 @@ fn the_manual_runs() {
     }
     assert!(count > 10);
 }
+
+#[test]
+fn sweep_and_plot_warn_of_a_drift_as_simulate_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let commands: [&[&str]; 4] = [
+        &["simulate"],
+        &["sweep", "--vary", "x=1e-9:2e-9:3", "--out", "s.csv"],
+        &["plot", "--out", "p.svg"],
+        &["plot", "--vary", "x=1e-9:2e-9:3", "--out", "p.svg"],
+    ];
+    let spring = ["-e", "T = dot(x)^2/2, V = 7 + x^2/2, initial { x = 1e-9 }", "--until", "300", "--method", "dop853"];
+    for command in commands {
+        for (tolerance, warns) in [("0.01", true), ("1e-10", false)] {
+            let answer = json(folder.path(), &[command, &spring, &["--tol", tolerance]].concat());
+            assert_eq!(answer["warnings"].to_string().contains("energy drifts"), warns, "{command:?}: {answer}");
+        }
+    }
+}

@@ -68,3 +68,23 @@ pub fn root(mut a: f64, mut b: f64, mut at_a: f64, mut at_b: f64, mut function: 
     }
     (b, last)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn turning_points_are_where_a_fine_grid_turns() {
+        let mut random = lagrange_tape::Random::new(1);
+        for _ in 0..100 {
+            let roots = [(); DEGREE].map(|()| random.between(-0.3, 1.3));
+            let function = |x: f64| roots.iter().map(|root| x - root).product::<f64>();
+            let grid: Vec<f64> = (-1..=10_001).map(|k| f64::from(k) / 1e4).collect();
+            let rises = |a: f64, b: f64| function(b) > function(a);
+            let turns: Vec<f64> =
+                grid.windows(3).filter(|x| rises(x[0], x[1]) != rises(x[1], x[2])).map(|x| x[1]).collect();
+            let found = turning_points(&fit(&std::array::from_fn(|k| function(point(k)))));
+            assert!(found.len() == turns.len() && found.iter().zip(&turns).all(|(a, b)| (a - b).abs() <= 1e-4));
+        }
+    }
+}
