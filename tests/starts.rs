@@ -1,4 +1,4 @@
-//! Starts whose constraints repeat each other.
+//! Starts whose constraints repeat each other, or whose formulas are weak.
 
 mod common;
 
@@ -30,4 +30,23 @@ fn a_redundant_start_is_the_nearest_point() {
             near(start.q()[k], guess[k] + moved, 1e-12);
         }
     }
+}
+
+#[test]
+fn an_equation_whose_terms_cancel_is_solved() {
+    let start = |text: &str| model(text).simulate().initial_state().unwrap();
+    let slow = start("params { c = 3e8 }, T = c^2*(1/sqrt(1 - dot(x)^2/c^2) - 1), initial { dot(x) ~= 1, T = 1000 }");
+    near(slow.v()[0], 2000f64.sqrt(), 1e-9);
+    near(start("T = dot(x)^2/2, V = 1 - cos(x), initial { x ~= 1e-7, V = 2e-14 }").q()[0], 2e-7, 1e-17);
+}
+
+#[test]
+fn a_formula_without_a_limit_has_no_value() {
+    for (potential, x) in [("1/(x - 0.1)", 0.1), ("exp(-1/x)", 0.0)] {
+        let error = model(&format!("T = dot(x)^2/2, V = {potential}")).state(0.0, &[x], &[0.0]).unwrap_err();
+        assert!(error.message().contains("not finite"), "{error}");
+    }
+    let plane = model("T = dot(x)^2 + dot(y)^2, V = x^2*y^2/(x^2 + y^2), output o = x*y/(x^2 + y^2)");
+    assert!(plane.simulate().initial_state().unwrap().outputs()[0].is_nan());
+    assert!(plane.simulate().linearize().unwrap_err().message().contains("no derivative"));
 }

@@ -40,6 +40,13 @@ pub const LOST_RANK: f64 = 1e-7;
 /// An entry that starts at 0 is not followed below this share of the others, measured by kinetic energy. Else the first
 /// stirring at the far end of a chain would set the steps.
 pub const FAINT: f64 = 1e-10;
+/// A degree of freedom that has fallen to this share of its size is measured anew, so that a decay keeps its digits.
+pub const FADED: f64 = 1e-2;
+/// It is not followed below this share of the most that it has been, as each power of ten costs steps.
+pub const DEEPEST: f64 = 1e-40;
+/// An entry that stirs for the first time grows as a power of the time, and no step is short enough to be exact beside
+/// that. What it reaches within this share of the time is not followed.
+pub const BIRTH: f64 = 1e-12;
 /// No step is shortened below this share of the time for a sharp term's sake, so that a run can pass a branch point.
 pub const SHORTEST_GUARDED: f64 = 64.0 * f64::EPSILON;
 
@@ -58,7 +65,8 @@ pub fn largest_in_units(values: &[f64], units: &[f64]) -> f64 {
     values.iter().zip(units).fold(0.0, |most, (value, unit)| (value / unit).abs().max(most))
 }
 
-/// The size of each entry of the state, which is the most that it has been, and the error that a step may make in it.
+/// The size of each entry of the state, which is the most that it has been since it last faded, and the error that a step
+/// may make in it.
 #[derive(Clone)]
 pub struct Scale<T = f64> {
     tolerance: f64,
@@ -67,6 +75,8 @@ pub struct Scale<T = f64> {
     sizes: Vec<T>,
     /// The error that is allowed whatever the size.
     floors: Vec<T>,
+    /// For each velocity and first-order state, [`FADED`] while its size may follow it down, and else 0.
+    fading: Vec<T>,
 }
 
 impl<T: Real> Scale<T> {
@@ -75,6 +85,23 @@ impl<T: Real> Scale<T> {
         for (size, value) in self.sizes.iter_mut().zip(state) {
             *size = value.unary(Unary::Abs).greater(*size);
         }
+    }
+
+    /// Positive where a velocity and its coordinate, or a first-order state, have faded. `n` counts the coordinates.
+    #[inline(always)]
+    pub fn fade(&self, state: &[T], n: usize, entry: usize) -> T {
+        let room = |own: usize| self.sizes[own] * self.fading[entry] - state[own].unary(Unary::Abs);
+        if entry < 2 * n { room(entry).lesser(room(entry - n)) } else { room(entry) }
+    }
+
+    /// Positive where any has.
+    #[inline(always)]
+    pub fn any_fade(&self, state: &[T], n: usize) -> T {
+        let mut most = T::splat(0.0);
+        for entry in n..state.len() {
+            most = self.fade(state, n, entry).greater(most);
+        }
+        most
     }
 
     /// The error allowed in an entry that reaches this absolute value.
@@ -93,9 +120,9 @@ impl<T: Real> Scale<T> {
         self.tolerance
     }
 
-    /// The sizes, then the floors.
+    /// All that may change.
     pub fn entries(&mut self) -> impl Iterator<Item = &mut T> {
-        self.sizes.iter_mut().chain(&mut self.floors)
+        self.sizes.iter_mut().chain(&mut self.floors).chain(&mut self.fading)
     }
 }
 
@@ -111,13 +138,20 @@ impl Scale {
             trust: if absolute.is_some() { 0.0 } else { 1.0 },
             sizes: state.iter().map(|value| value.abs()).collect(),
             floors: absolute.map_or_else(|| vec![LEAST; state.len()], Vec::from),
+            fading: vec![if absolute.is_some() { 0.0 } else { FADED }; state.len()],
         }
     }
 
     /// The same in each lane.
     pub fn splat<T: Real>(&self) -> Scale<T> {
         let splat = |values: &[f64]| values.iter().map(|&value| T::splat(value)).collect();
-        Scale { tolerance: self.tolerance, trust: self.trust, sizes: splat(&self.sizes), floors: splat(&self.floors) }
+        Scale {
+            tolerance: self.tolerance,
+            trust: self.trust,
+            sizes: splat(&self.sizes),
+            floors: splat(&self.floors),
+            fading: splat(&self.fading),
+        }
     }
 
     pub fn sizes(&self) -> &[f64] {
@@ -136,6 +170,14 @@ impl Scale {
 
     pub fn follows_sizes(&self) -> bool {
         self.trust > 0.0
+    }
+
+    pub fn shrink(&mut self, entry: usize) {
+        self.sizes[entry] *= 3.0 * FADED;
+    }
+
+    pub fn keep_size(&mut self, entry: usize) {
+        self.fading[entry] = 0.0;
     }
 
     pub fn set_floor(&mut self, entry: usize, floor: f64) {

@@ -205,7 +205,10 @@ fn move_onto(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usiz
     }
     match search(dynamics, conditions, unknowns) {
         Nearest::One(root) => {
-            unknowns.iter().zip(&root).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value)
+            place(dynamics, unknowns, &root);
+            if conditions.iter().any(|condition| matches!(condition, Condition::Item(_))) {
+                sharpen(dynamics, conditions, unknowns, root);
+            }
         }
         Nearest::None => return Ok(false),
         Nearest::Ambiguous(one, other) => {
@@ -221,12 +224,31 @@ fn move_onto(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usiz
     Ok(true)
 }
 
+fn place(dynamics: &mut Dynamics, entries: &[usize], values: &DVector<f64>) {
+    entries.iter().zip(values).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value);
+}
+
+/// An equation whose terms cancel is met, beside those terms, far from its root. That is then looked for in more digits.
+fn sharpen(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usize], rough: DVector<f64>) {
+    dynamics.set_digits(Digits::Checked);
+    let mut strictly = |point: &DVector<f64>| {
+        place(dynamics, unknowns, point);
+        let mut here = linearized(dynamics, conditions, unknowns);
+        let by_unknowns = here.jacobian.abs() * point.abs() * MET;
+        here.tolerances.zip_apply(&by_unknowns, |own, other| *own = if other > 0.0 { own.min(other) } else { *own });
+        here
+    };
+    let found = if strictly(&rough).is_met() { Nearest::None } else { nearest(&mut strictly, &rough) };
+    place(dynamics, unknowns, if let Nearest::One(root) = &found { root } else { &rough });
+    dynamics.set_digits(Digits::WhereUndefined);
+}
+
 /// Leaves the frame as it was.
 fn search(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usize]) -> Nearest {
     let saved = dynamics.snapshot();
     let target = DVector::from_iterator(unknowns.len(), unknowns.iter().map(|&entry| dynamics.frame()[entry]));
     let mut equations = |point: &DVector<f64>| {
-        unknowns.iter().zip(point).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value);
+        place(dynamics, unknowns, point);
         linearized(dynamics, conditions, unknowns)
     };
     let found = nearest(&mut equations, &target);

@@ -74,7 +74,9 @@ impl Motion {
     }
 
     /// The largest gap between the energy's change and the work done, over the most energy that was exchanged: the
-    /// largest kinetic energy or work. A run that keeps only its end does not measure it, unless it is
+    /// largest work, or the largest kinetic energy up to twice its mean.
+    ///
+    /// A run that keeps only its end does not measure it, unless it is
     /// [asked to](crate::Simulation::measure_drift).
     pub fn energy_drift(&self) -> Option<f64> {
         self.figures.energy_drift

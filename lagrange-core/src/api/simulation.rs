@@ -97,7 +97,7 @@ impl<'a> Simulation<'a> {
             .start_time(state.time())
     }
 
-    /// The error allowed in one step, relative to the size that each entry of the state has had so far: from 1e-16 to
+    /// The error allowed in one step, relative to the size of each entry of the state: from 1e-16 to
     /// 0.1. The default is 1e-10.
     pub fn tolerance(mut self, tolerance: f64) -> Self {
         self.settings.tolerance = tolerance;
@@ -105,7 +105,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// An absolute tolerance for each coordinate and its velocity, then for each first-order state. It takes the place
-    /// of their sizes, as where a motion is to be followed while it dies away.
+    /// of their sizes.
     pub fn absolute_tolerance(self, tolerances: &[f64]) -> Self {
         let layout = self.settings.instance.layout();
         let things = if layout.states > 0 { "coordinates and first-order states" } else { "coordinates" };

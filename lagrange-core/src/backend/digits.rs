@@ -23,20 +23,32 @@ struct Request<'a> {
     moving: usize,
     /// For slopes in place of values, each entry's rate.
     rates: Option<&'a [f64]>,
+    /// Whether the frame's values stand for the simplest numbers that round to them, as the constants do. Else x = 0.1
+    /// would lie just beside the pole of 1/(x − 0.1).
+    is_literal: bool,
+}
+
+/// A way from a singular point: how far, and along which of several scattered directions.
+#[derive(Clone, Copy)]
+struct Aside {
+    offset: f64,
+    direction: u64,
 }
 
 impl Request<'_> {
     /// The outputs, and whether more digits would not change them.
-    fn with_words<const WORDS: usize>(&self, offset: f64) -> (Vec<f64>, bool) {
-        let mut random = Random::new(3);
+    fn with_words<const WORDS: usize>(&self, Aside { offset, direction }: Aside) -> (Vec<f64>, bool) {
+        let mut random = Random::new(3 + direction);
         let mut aside = |value: f64, moves: bool| {
             let size = if value == 0.0 { 1.0 } else { value.abs() };
-            Precise::<WORDS>::exactly(if moves { offset * size * random.between(0.5, 1.5) } else { 0.0 })
+            // The first direction is positive in all entries, for what is defined only there.
+            let share = random.between(if direction == 0 { 0.5 } else { -1.5 }, 1.5);
+            Precise::<WORDS>::exactly(if moves { offset * size * share } else { 0.0 })
         };
         let parameters: Vec<_> =
             self.parameters.iter().map(|&value| Precise::splat(value) + aside(value, true)).collect();
-        let frame =
-            self.frame.iter().enumerate().map(|(i, &value)| Precise::exactly(value) + aside(value, i < self.moving));
+        let number = if self.is_literal { Precise::splat } else { Precise::exactly };
+        let frame = self.frame.iter().enumerate().map(|(i, &value)| number(value) + aside(value, i < self.moving));
         let fixed = self.setup.evaluate(&[], &parameters);
         let outputs = match self.rates {
             None => self.body.evaluate(&frame.collect::<Vec<_>>(), &fixed),
@@ -59,26 +71,33 @@ impl Request<'_> {
         (outputs.into_iter().map(Precise::to_f64).collect(), settled)
     }
 
-    fn at(&self, offset: f64) -> Vec<f64> {
+    fn at(&self, aside: Aside) -> Vec<f64> {
         const WORD: usize = Word::BITS as usize;
-        let mut found = self.with_words::<{ 320 / WORD }>(offset);
+        let mut found = self.with_words::<{ 320 / WORD }>(aside);
         if !found.1 {
-            found = self.with_words::<{ 1280 / WORD }>(offset);
+            found = self.with_words::<{ 1280 / WORD }>(aside);
         }
         // A divisor that is zero in so many digits is zero.
-        if !found.1 && (offset != 0.0 || !largest(&found.0).is_nan()) {
-            found = self.with_words::<{ 3840 / WORD }>(offset);
+        if !found.1 && (aside.offset != 0.0 || !largest(&found.0).is_nan()) {
+            found = self.with_words::<{ 3840 / WORD }>(aside);
         }
         found.0
     }
 
     fn outputs(&self) -> Vec<f64> {
-        let mut outputs = self.at(0.0);
+        let mut outputs = self.at(Aside { offset: 0.0, direction: 0 });
         if largest(&outputs).is_nan() {
-            let around = OFFSETS.map(|power| [1.0, -1.0].map(|side| self.at(side * 2f64.powi(power))));
+            let along = |direction: u64| {
+                OFFSETS
+                    .map(|power| [1.0, -1.0].map(|side| self.at(Aside { offset: side * 2f64.powi(power), direction })))
+            };
+            let around = [along(0), along(1)];
             for (k, output) in outputs.iter_mut().enumerate().filter(|output| output.1.is_nan()) {
-                let [outer, inner] = around.each_ref().map(|sides| sides.each_ref().map(|side| side[k]));
-                *output = limit(outer, inner);
+                let [outer, inner] =
+                    [0, 1].map(|depth| around.iter().flat_map(move |way| &way[depth]).map(|all| all[k]));
+                // The extremes of all sides stand for them.
+                let extremes = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
+                *output = limit(outer.fold([f64::NAN; 2], extremes), inner.fold([f64::NAN; 2], extremes));
             }
         }
         outputs
@@ -100,7 +119,7 @@ pub fn limit(outer: [f64; 2], inner: [f64; 2]) -> f64 {
 
 /// The outputs in full precision. They are not numbers where they have neither a value nor a limit.
 pub fn precisely(setup: &Code, body: &Code, parameters: &[f64], frame: &[f64], moving: usize) -> Vec<f64> {
-    Request { setup, body, parameters, frame, moving, rates: None }.outputs()
+    Request { setup, body, parameters, frame, moving, rates: None, is_literal: true }.outputs()
 }
 
 /// Mends what a tape has given in `f64`.
@@ -142,8 +161,8 @@ impl Checker {
             return false;
         }
         let Checker { tape, parameters, moving, .. } = self;
-        let found =
-            Request { setup: &tape.setup, body: &tape.body, parameters, frame, moving: *moving, rates }.outputs();
+        let (setup, body, is_literal) = (&tape.setup, &tape.body, !largest(out).is_finite());
+        let found = Request { setup, body, parameters, frame, moving: *moving, rates, is_literal }.outputs();
         let mut changed = false;
         for (k, (plain, precise)) in out.iter_mut().zip(found).enumerate().filter(|entry| entry.1.1.is_finite()) {
             changed |= !((*plain - precise).abs() <= LOST_DIGITS * precise.abs() + harmless.get(k).unwrap_or(&0.0));
@@ -160,8 +179,8 @@ impl Checker {
         let is_doubtful = |(k, (plain, bounds)): (usize, (&f64, &Dual<Interval>))| {
             let allowed =
                 LOST_DIGITS * (bounds.value.size().low + bounds.slope.size().low) + harmless.get(k).unwrap_or(&0.0);
-            !bounds.value.is_undefined()
-                && !(bounds.value.width() <= allowed + 1e20 * ASIDE * ASIDE && plain.is_finite())
+            let is_sound = bounds.value.width() <= allowed + 1e20 * ASIDE * ASIDE && plain.is_finite();
+            !is_sound && !bounds.value.is_undefined()
         };
         let doubtful: Vec<bool> = out.iter().zip(&bounds).enumerate().map(is_doubtful).collect();
         self.replace(frame, None, out, &doubtful, harmless)
@@ -171,8 +190,8 @@ impl Checker {
         let bounds = self.enclose(frame, |i, _| rates[i]);
         let sure = bounds.iter().map(|bounds| bounds.slope.size().low).fold(0.0, f64::max);
         let is_doubtful = |(plain, bounds): (&f64, &Dual<Interval>)| {
-            !bounds.value.is_undefined()
-                && !(bounds.slope.width() <= LOST_DIGITS * sure + 1e20 * ASIDE * ASIDE && plain.is_finite())
+            let is_sound = bounds.slope.width() <= LOST_DIGITS * sure + 1e20 * ASIDE * ASIDE && plain.is_finite();
+            !is_sound && !bounds.value.is_undefined()
         };
         let doubtful: Vec<bool> = out.iter().zip(&bounds).map(is_doubtful).collect();
         self.replace(frame, Some(rates), out, &doubtful, &[]);

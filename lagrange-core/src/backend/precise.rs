@@ -14,6 +14,8 @@ const WIDEST: f64 = (isize::MAX >> 8) as f64;
 /// An angle beyond 2 to this power would take long to reduce, and means nothing.
 const WIDEST_ANGLE: f64 = 1024.0;
 const EXACT: f64 = f64::NEG_INFINITY;
+/// The error of a value that is undefined for being too large.
+const OVERFLOW: f64 = f64::MAX;
 
 /// A number in an array, as a tape's values are copied.
 #[derive(Clone, Copy)]
@@ -46,7 +48,7 @@ impl<const WORDS: usize> Precise<WORDS> {
         let (significand, exponent) = value.with_precision(Self::BITS).value().into_repr().into_parts();
         let (sign, used) = significand.as_sign_words();
         if size.is_finite() && size.abs() > WIDEST {
-            return Self::undefined(EXACT);
+            return Self::undefined(if size > 0.0 { OVERFLOW } else { EXACT });
         }
         let mut words = [0; WORDS];
         words[..used.len()].copy_from_slice(used);
@@ -79,6 +81,7 @@ impl<const WORDS: usize> Precise<WORDS> {
     /// One that is within its error of zero is 0. One that is only too small for `f64` is not.
     pub fn to_f64(self) -> f64 {
         match (self.float(), self.magnitude()) {
+            (None, _) if self.error == OVERFLOW => f64::INFINITY,
             (None, _) => f64::NAN,
             (_, size) if size <= self.error => 0.0,
             (Some(value), ..-1000.0) => value.sign() * f64::MIN_POSITIVE,
@@ -107,7 +110,7 @@ impl<const WORDS: usize> Precise<WORDS> {
     /// Beyond the range, its value is as good as 0 or has no use.
     fn exp(self, x: Float) -> Self {
         if magnitude(&x) > WIDEST.log2() - 2.0 {
-            return if self.is_positive() { Self::undefined(EXACT) } else { Self::exactly(0.0) };
+            return if self.is_positive() { Self::undefined(OVERFLOW) } else { Self::exactly(0.0) };
         }
         let value = x.exp();
         let size = magnitude(&value);

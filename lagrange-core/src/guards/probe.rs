@@ -6,7 +6,7 @@ use super::{Guard, Kind};
 use crate::backend::{Slice, precisely};
 use crate::dynamics::Dynamics;
 use crate::methods::Segment;
-use crate::scale::{MET, Scale};
+use crate::scale::{FADED, MET, Scale};
 use lagrange_tape::{Code, Dual, Interval, Quantity};
 
 pub struct Probe<'p, 'a> {
@@ -73,7 +73,23 @@ impl Probe<'_, '_> {
         self.uncertainty_by(fraction, |entry, _| if share > 0.0 { share * size(entry) } else { 0.0 })
     }
 
-    /// The same, for any margin of each entry and its value.
+    /// How far the value may be off by the errors of what has come to rest. All that is left of such a motion is the error
+    /// of its steps, which may swing to and fro.
+    pub fn unrest(&mut self, fraction: f64) -> f64 {
+        let (scale, segment, n) = (self.scale, self.segment, self.dynamics.layout().n);
+        let share = (1e4 * scale.tolerance()).min(FADED);
+        let rests = |entry: usize| {
+            let speed = if entry < n { entry + n } else { entry };
+            let is_slow = |end: f64| segment.value(speed, end).abs() <= share * scale.size(speed);
+            entry < scale.sizes().len() && is_slow(0.0) && is_slow(1.0) && segment.value(speed, 1.0) != 0.0
+        };
+        if !self.slice.inputs.iter().any(|&entry| rests(entry)) {
+            return 0.0;
+        }
+        self.uncertainty_by(fraction, |entry, _| if rests(entry) { share * scale.size(entry) } else { 0.0 })
+    }
+
+    /// How far the value may be off, for any margin of each entry and its value.
     pub fn uncertainty_by(&mut self, fraction: f64, margin: impl Fn(usize, f64) -> f64) -> f64 {
         self.solve(fraction);
         match self.guard {

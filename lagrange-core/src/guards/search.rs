@@ -171,7 +171,10 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
             // The search is over.
         } else if value.is_nan() && is_event && self.side != 0.0 {
             self.record(fraction, (fraction, value), false);
-        } else if value.abs() > slack && value.abs() > self.probe.uncertainty(fraction, share) {
+        } else if value.abs() > slack
+            && value.abs() > self.probe.uncertainty(fraction, share)
+            && !(is_event && value.abs() <= self.probe.unrest(fraction))
+        {
             self.cross(fraction, value);
         }
     }

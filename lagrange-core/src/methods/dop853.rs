@@ -177,8 +177,9 @@ impl<T: Real> Stages<T> {
         self.each(
             #[inline(always)]
             |entry, slopes| {
-                let weight =
-                    length / scale.allowed(entry, from[entry].unary(Unary::Abs).greater(to[entry].unary(Unary::Abs)));
+                let reached = from[entry].unary(Unary::Abs).greater(to[entry].unary(Unary::Abs));
+                // An entry that stays at 0 has no error, however long the step.
+                let weight = (length / scale.allowed(entry, reached)).lesser(T::splat(f64::MAX));
                 let (high, low) = (weight * combine::<T, 12>(&E[0], slopes), weight * combine::<T, 12>(&E[1], slopes));
                 (fifth, third) = (high.fma(high, fifth), low.fma(low, third));
             },

@@ -20,7 +20,12 @@ pub struct Accounts<T = f64> {
     /// The energy at the start.
     opening: T,
     work: T,
-    exchanged: T,
+    /// The largest kinetic energy and the largest work.
+    kinetic: T,
+    most_work: T,
+    /// The time, and the kinetic energy's integral over it.
+    time: T,
+    action: T,
     /// How much of a gap may be the rounding of the energy's formula.
     rounding: T,
     largest_gap: T,
@@ -31,34 +36,63 @@ pub struct Accounts<T = f64> {
 impl<T: Real> Accounts<T> {
     pub fn new() -> Self {
         let zero = T::splat(0.0);
-        Accounts { opening: zero, work: zero, exchanged: zero, rounding: zero, largest_gap: zero, vetted: zero }
+        Accounts {
+            opening: zero,
+            work: zero,
+            kinetic: zero,
+            most_work: zero,
+            time: zero,
+            action: zero,
+            rounding: zero,
+            largest_gap: zero,
+            vetted: zero,
+        }
     }
 
     #[inline(always)]
-    pub fn fields(&mut self) -> [&mut T; 6] {
+    pub fn fields(&mut self) -> [&mut T; 9] {
         [
             &mut self.opening,
             &mut self.work,
-            &mut self.exchanged,
+            &mut self.kinetic,
+            &mut self.most_work,
+            &mut self.time,
+            &mut self.action,
             &mut self.rounding,
             &mut self.largest_gap,
             &mut self.vetted,
         ]
     }
 
-    /// After this work, with these outputs of [`Quantity::Balance`].
+    /// After this work in this much time, with these outputs of [`Quantity::Balance`].
     #[inline(always)]
-    pub fn after(self, work: T, outputs: &[T]) -> Self {
+    pub fn after(self, work: T, length: T, outputs: &[T]) -> Self {
         let work = self.work + work;
         let gap = (outputs[0] - self.opening - work).unary(Unary::Abs) - self.rounding;
-        let exchanged = outputs[1].unary(Unary::Abs).greater(work.unary(Unary::Abs).greater(self.exchanged));
-        Accounts { work, exchanged, largest_gap: gap.greater(self.largest_gap), ..self }
+        let kinetic = outputs[1].unary(Unary::Abs);
+        Accounts {
+            work,
+            kinetic: kinetic.greater(self.kinetic),
+            most_work: work.unary(Unary::Abs).greater(self.most_work),
+            time: self.time + length,
+            action: kinetic.fma(length, self.action),
+            largest_gap: gap.greater(self.largest_gap),
+            ..self
+        }
+    }
+
+    /// A brief peak, as at the pericentre of a narrow orbit, is no measure of the rest. So the kinetic energy counts only up
+    /// to twice its mean, which is its peak in a harmonic swing.
+    #[inline(always)]
+    fn exchanged(self) -> T {
+        let usual = self.time.pick(T::splat(2.0) * self.action / self.time, self.kinetic);
+        usual.lesser(self.kinetic).greater(self.most_work)
     }
 
     /// Positive where the gap has grown enough to matter, so that it must be told from rounding.
     #[inline(always)]
     pub fn doubt(self) -> T {
-        self.largest_gap - self.exchanged.fma(T::splat(HALF_DIGITS), self.vetted)
+        self.largest_gap - self.exchanged().fma(T::splat(HALF_DIGITS), self.vetted)
     }
 }
 
@@ -80,7 +114,7 @@ impl EnergyBalance {
             balance.vet(dynamics);
         }
         balance.accounts.opening = balance.read(dynamics)[0];
-        balance.settle(dynamics, 0.0);
+        balance.settle(dynamics, 0.0, 0.0);
         balance
     }
 
@@ -106,7 +140,9 @@ impl EnergyBalance {
         let allowed = LOST_DIGITS * (checked[0].abs() + checked[1].abs());
         self.is_weak |= !(bounds.width() <= allowed) && checked[0] != dynamics.get_plain(Quantity::Balance)[0];
         let rounding = if self.is_weak || !bounds.is_bounded() { allowed } else { bounds.width() };
-        self.accounts.rounding = self.accounts.rounding.max(rounding);
+        let power = if self.is_driven { dynamics.bounds(Quantity::Power).call(&frame)[0].width() } else { 0.0 };
+        let of_work = if power.is_finite() { power * self.accounts.time } else { 0.0 };
+        self.accounts.rounding = self.accounts.rounding.max(rounding + of_work);
     }
 
     /// The work of a step up to this fraction of it.
@@ -120,28 +156,28 @@ impl EnergyBalance {
         nodes.map(part).sum()
     }
 
-    /// Takes in the work since the last call, and the frame's energy.
-    pub fn settle(&mut self, dynamics: &mut Dynamics, work: f64) {
+    /// Takes in the work and the time since the last call, and the frame's energy.
+    pub fn settle(&mut self, dynamics: &mut Dynamics, work: f64, length: f64) {
         let mut outputs = self.read(dynamics);
-        if self.accounts.after(work, &outputs).doubt() > 0.0 || !outputs[0].is_finite() {
+        if self.accounts.after(work, length, &outputs).doubt() > 0.0 || !outputs[0].is_finite() {
             self.vet(dynamics);
             outputs = self.read(dynamics);
-            self.accounts.vetted = 2.0 * self.accounts.after(work, &outputs).largest_gap;
+            self.accounts.vetted = 2.0 * self.accounts.after(work, length, &outputs).largest_gap;
         }
-        (self.accounts, self.energy) = (self.accounts.after(work, &outputs), outputs[0]);
+        (self.accounts, self.energy) = (self.accounts.after(work, length, &outputs), outputs[0]);
     }
 
     /// Counts the change since the last call as work, as for an impact.
     pub fn jump(&mut self, dynamics: &mut Dynamics) {
         let change = self.read(dynamics)[0] - self.energy;
-        self.settle(dynamics, change);
+        self.settle(dynamics, change, 0.0);
     }
 
     pub fn exchanged(&self) -> f64 {
-        self.accounts.exchanged
+        self.accounts.exchanged()
     }
 
     pub fn drift(&self) -> f64 {
-        if self.accounts.exchanged > 0.0 { self.accounts.largest_gap / self.accounts.exchanged } else { 0.0 }
+        if self.exchanged() > 0.0 { self.accounts.largest_gap / self.exchanged() } else { 0.0 }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Integrator;
 use super::budget::StepBudget;
+use super::floors::Floors;
 use super::integrator::Position;
 use super::rank::RankMonitor;
 use super::rounding::Rounding;
@@ -32,6 +33,7 @@ pub struct StepControl {
     pub budget: StepBudget,
     pub rank: RankMonitor,
     pub rounding: Rounding,
+    pub floors: Floors,
     pub last_look: Look,
 }
 
@@ -49,7 +51,8 @@ impl StepControl {
             parts_until: f64::NEG_INFINITY,
             budget: StepBudget::new(dynamics),
             rank: RankMonitor::new(dynamics),
-            rounding: Rounding::new(dynamics.frame()),
+            rounding: Rounding::default(),
+            floors: Floors::new(dynamics.frame()),
             last_look: Look { time, ..Look::default() },
         })
     }
@@ -106,6 +109,9 @@ impl Integrator<'_> {
         if self.counts.steps >= self.control.last_look.steps + LOOK_INTERVAL {
             self.look_around()?;
         }
+        if self.at.scale.any_fade(&self.at.state, self.at.dynamics.layout().n) > 0.0 {
+            self.follow_decay();
+        }
         let (control, at) = (&mut self.control, &mut self.at);
         (control.segment, control.step.time) = (None, at.time);
         control.step.from.copy_from_slice(&at.state);
@@ -137,7 +143,7 @@ impl Integrator<'_> {
                 continue;
             }
             control.step.length = end - at.time;
-            control.rounding.apply_floors(&mut at.scale, at.dynamics.layout(), control.step.length);
+            control.floors.apply(&mut at.scale, at.dynamics.layout(), control.step.length);
             let noisy =
                 control.rounding.loosened(&at.scale, &control.stepper, at.dynamics.layout(), control.step.length);
             let attempt =
@@ -152,6 +158,7 @@ impl Integrator<'_> {
                 return Ok(());
             }
             self.counts.rejected += 1;
+            self.control.floors.note_stillness(&self.at.scale, self.at.dynamics.layout().n, self.at.time);
             if !attempt.is_accepted {
                 rejections += 1;
                 self.after_rejection(rejections);
@@ -245,10 +252,13 @@ impl Integrator<'_> {
     /// The steps have shrunk to nothing, or the time has run out of numbers: tries what else there is, or says why.
     #[cold]
     fn recover(&mut self, end: f64, until: f64) -> Result<()> {
-        let (control, at) = (&mut self.control, &mut self.at);
         if end >= LEAST.recip() {
             return Err(Fault::failed("the time has run to infinity, and no stop has been reached"));
         }
+        if self.pass_birth() {
+            return Ok(());
+        }
+        let (control, at) = (&mut self.control, &mut self.at);
         let (method, pivoted) = (control.stepper.method(), at.dynamics.mode().pivots());
         at.return_to();
         at.dynamics.accelerate_carefully()?;
@@ -261,9 +271,12 @@ impl Integrator<'_> {
             control.switch_to(Method::Dop853, at)?;
         } else if pivoted || !at.dynamics.mode().pivots() {
             // Something grows far faster than anything did on the way here.
+            let velocities = at.dynamics.layout().velocities();
             let has_exploded =
-                at.state.iter().zip(at.dynamics.frame().state_rates()).any(|(value, rate)| {
-                    value * rate > 0.0 && (value / rate) < 1e-9 * (at.time - control.budget.start())
+                at.state.iter().zip(at.dynamics.frame().state_rates()).enumerate().any(|(entry, (value, rate))| {
+                    !velocities.contains(&entry)
+                        && value * rate > 0.0
+                        && (value / rate) < 1e-9 * (at.time - control.budget.start())
                 });
             return Err(Fault::failed(match method {
                 _ if control.max_step < control.length => "the largest step is too short to advance the time",

@@ -241,7 +241,7 @@ impl<'a> Integrator<'a> {
             self.segment();
         }
         self.at.return_to();
-        self.observers.balance.iter_mut().for_each(|balance| balance.settle(&mut self.at.dynamics, 0.0));
+        self.observers.balance.iter_mut().for_each(|balance| balance.settle(&mut self.at.dynamics, 0.0, 0.0));
         self.at.dynamics.set_inputs(inputs)?;
         self.observers.balance.iter_mut().for_each(|balance| balance.jump(&mut self.at.dynamics));
         self.guards.iter_mut().for_each(|guards| guards.restart(&mut self.at.dynamics, &[]));
@@ -258,7 +258,7 @@ impl<'a> Integrator<'a> {
         let mut changed = self.clone();
         let Integrator { at, control, guards, observers, .. } = &mut changed;
         at.return_to();
-        observers.balance.iter_mut().for_each(|balance| balance.settle(&mut at.dynamics, 0.0));
+        observers.balance.iter_mut().for_each(|balance| balance.settle(&mut at.dynamics, 0.0, 0.0));
         at.dynamics.set_instance(settings.instance);
         settings.inputs.iter().for_each(|&(i, value)| at.dynamics.frame_mut().inputs_mut()[i] = value);
         start(&mut at.dynamics, &settings.start, Some(&at.scale))?;

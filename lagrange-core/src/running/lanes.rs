@@ -233,6 +233,7 @@ impl<'a> LaneBatch<'a> {
             self.rejections = accepted.pick(zero, self.rejections + one);
             let floor = at.time.unary(Unary::Abs).fma(Lanes::splat(NEGLIGIBLE), Lanes::splat(LEAST));
             let is_troubled = self.rejections.above(Lanes::splat(f64::from(TROUBLE) - 0.5)) | !at.length.above(floor);
+            let is_troubled = is_troubled | at.scale.any_fade(&at.state, layout.n).above(zero);
             let waiting =
                 busy & (eventful.above(zero) | is_troubled | !end.above(at.time) | !self.look_at.above(at.steps));
             if waiting != 0 {
@@ -271,7 +272,8 @@ impl<'a> LaneBatch<'a> {
             residual = residual.greater(last.largest_gap());
         }
         if let Some(balance) = &mut self.balance {
-            let mut after = self.at.accounts.after(self.field.mean_power * length, balance.call(&self.field.frame));
+            let mut after =
+                self.at.accounts.after(self.field.mean_power * length, length, balance.call(&self.field.frame));
             taken = after.doubt().pick(zero, taken);
             for (own, new) in self.at.accounts.fields().into_iter().zip(after.fields()) {
                 *own = taken.pick(*new, *own);

@@ -8,6 +8,7 @@ mod budget;
 mod control;
 mod ensemble;
 mod events;
+mod floors;
 mod integrator;
 mod kinks;
 mod lanes;

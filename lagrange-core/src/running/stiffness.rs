@@ -74,9 +74,11 @@ impl Integrator<'_> {
             return Ok(());
         }
         // Stiffness shows as steps that are as long as the fastest rate lets an explicit method take.
-        match (control.stepper.method(), mean_step * fastest_rate(at)) {
-            (Method::Radau, ..1.0) => control.switch_to(Method::Dop853, at),
-            (Method::Dop853 | Method::Taylor, 4.5..) => control.switch_to(Method::Radau, at),
+        // At loose tolerances, any motion's steps come near that.
+        let (reach, limit) = (mean_step * fastest_rate(at), (16.0 * at.scale.tolerance().powf(0.125)).clamp(3.0, 4.5));
+        match control.stepper.method() {
+            Method::Radau if reach < 1.0 => control.switch_to(Method::Dop853, at),
+            Method::Dop853 | Method::Taylor if reach >= limit => control.switch_to(Method::Radau, at),
             _ => Ok(()),
         }
     }

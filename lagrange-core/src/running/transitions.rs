@@ -117,7 +117,8 @@ impl Integrator<'_> {
             dynamics.place(time, &control.step.to);
         }
         self.keep_constraints()?;
-        self.observers.balance.iter_mut().for_each(|balance| balance.settle(&mut self.at.dynamics, work));
+        let length = time - self.at.time;
+        self.observers.balance.iter_mut().for_each(|balance| balance.settle(&mut self.at.dynamics, work, length));
         self.at.commit();
         Ok(())
     }
