@@ -30,6 +30,8 @@ pub struct StepControl {
     pub segment: Option<Segment>,
     /// The end of a fixed step that was too long for the guards, and is being taken in controlled parts.
     pub parts_until: f64,
+    /// When the steps last shrank to nothing.
+    stalled_at: f64,
     pub budget: StepBudget,
     pub rank: RankMonitor,
     pub rounding: Rounding,
@@ -49,6 +51,7 @@ impl StepControl {
             max_step: settings.max_step,
             segment: None,
             parts_until: f64::NEG_INFINITY,
+            stalled_at: f64::NAN,
             budget: StepBudget::new(dynamics),
             rank: RankMonitor::new(dynamics),
             rounding: Rounding::default(),
@@ -255,7 +258,8 @@ impl Integrator<'_> {
         if end >= LEAST.recip() {
             return Err(Fault::failed("the time has run to infinity, and no stop has been reached"));
         }
-        if self.pass_birth() {
+        let is_first_try = std::mem::replace(&mut self.control.stalled_at, self.at.time) != self.at.time;
+        if is_first_try && (self.pass_birth() || self.turn_to_noise()) {
             return Ok(());
         }
         let (control, at) = (&mut self.control, &mut self.at);

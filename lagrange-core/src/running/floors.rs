@@ -28,7 +28,6 @@ pub struct Floors {
     are_in_use: bool,
     /// The most that each entry was before it faded.
     peaks: Vec<f64>,
-    last_birth: f64,
 }
 
 impl Floors {
@@ -39,7 +38,7 @@ impl Floors {
             |index: usize| Floor { index, is_faint: index >= layout.n || frame[index] == 0.0, ..Floor::default() };
         let resting = layout.level(Level::Velocity).filter(|&entry| frame[entry] == 0.0);
         let floors = resting.map(|entry| floor(entry - layout.n)).collect();
-        Floors { floors, units: Vec::new(), are_in_use: false, peaks: Vec::new(), last_birth: f64::NAN }
+        Floors { floors, units: Vec::new(), are_in_use: false, peaks: Vec::new() }
     }
 
     pub fn are_idle(&self) -> bool {
@@ -156,8 +155,7 @@ impl Integrator<'_> {
     /// is anything new to try.
     pub(super) fn pass_birth(&mut self) -> bool {
         let (layout, length) = (self.at.dynamics.layout(), BIRTH * self.at.time.abs());
-        let is_new = std::mem::replace(&mut self.control.floors.last_birth, self.at.time) != self.at.time;
-        if !is_new || length == 0.0 || self.control.floors.floors.is_empty() || !self.at.scale.follows_sizes() {
+        if length == 0.0 || self.control.floors.floors.is_empty() || !self.at.scale.follows_sizes() {
             return false;
         }
         self.review_floors(length, true);

@@ -4,8 +4,8 @@
 use super::Integrator;
 use super::control::TROUBLE;
 use crate::dynamics::Digits;
-use crate::methods::Stepper;
-use crate::scale::{Scale, largest};
+use crate::methods::{Method, Stepper};
+use crate::scale::{SHORTEST_GUARDED, Scale, largest};
 use lagrange_tape::{Layout, Level, Random};
 
 #[derive(Clone, Default)]
@@ -69,6 +69,19 @@ impl Integrator<'_> {
         self.measure_noise(length);
     }
 
+    /// Steps can shrink to nothing with few rejections in a row. Gives whether noise that was unknown is the cause.
+    pub(super) fn turn_to_noise(&mut self) -> bool {
+        let length = SHORTEST_GUARDED * self.at.time.abs();
+        if self.control.rounding.is_noisy() || self.control.stepper.method() == Method::Gauss {
+            return false;
+        }
+        self.measure_noise(length);
+        if self.control.rounding.is_noisy() {
+            self.control.length = length;
+        }
+        self.control.rounding.is_noisy()
+    }
+
     pub(super) fn after_step(&mut self, strain: f64) {
         let (rounding, length) = (&mut self.control.rounding, self.control.step.length);
         rounding.longest_step = rounding.longest_step.max(length);
@@ -107,20 +120,20 @@ impl Integrator<'_> {
 
     /// Rounds the state and the time in a few other ways, and keeps the effects if they matter for steps of this length.
     pub(super) fn measure_noise(&mut self, length: f64) {
-        let (layout, at, mut random) = (self.at.dynamics.layout(), &mut self.at, Random::new(self.counts.steps));
+        let mut random = Random::new(self.counts.steps + self.counts.rejected);
+        // Each value moves by its last digit at least.
+        let mut nudge = || random.between(-1.0, 1.0).signum() * random.between(1.0, 2.0);
+        let (layout, at) = (self.at.dynamics.layout(), &mut self.at);
         let count = layout.level(Level::Velocity).len();
         let mut rates = |share: f64| {
             at.return_to();
-            at.dynamics.frame_mut()[..=layout.time()]
-                .iter_mut()
-                .for_each(|value| *value *= 1.0 + share * random.between(-1.0, 1.0));
+            at.dynamics.frame_mut()[..=layout.time()].iter_mut().for_each(|value| *value *= 1.0 + share * nudge());
             at.dynamics.refresh_inputs();
             at.dynamics.accelerate()[..count].to_vec()
         };
         let here = rates(0.0);
-        let sample = |_| {
-            rates(1.5 * f64::EPSILON).iter().zip(&here).map(|(there, here)| 2.0 * (there - here)).collect::<Vec<f64>>()
-        };
+        let sample =
+            |_| rates(f64::EPSILON).iter().zip(&here).map(|(there, here)| 1.5 * (there - here)).collect::<Vec<f64>>();
         let rounding = &mut self.control.rounding;
         rounding.noise = (0..4).map(sample).filter(|sample| largest(sample).is_finite()).collect();
         let loosened = rounding.loosened(&at.scale, &self.control.stepper, layout, length);
