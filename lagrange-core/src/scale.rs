@@ -24,6 +24,8 @@ pub const LEAST: f64 = 1e-290;
 
 /// A pivot or a singular value below this share of the largest is zero.
 pub const SINGULAR: f64 = 1e-13;
+/// A stiffness below this share of the greatest is what rounding has left of that one.
+pub const SOFTEST: f64 = 1e-14;
 /// Below this relative pivot, a solution without pivoting has lost too many digits.
 pub const WEAK_PIVOT: f64 = 1e-9;
 /// A row counts as implied by others when less than this share of it is left. Its square is still above rounding.

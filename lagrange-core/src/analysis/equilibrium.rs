@@ -3,9 +3,9 @@
 use crate::backend::precisely;
 use crate::dynamics::{Digits, Dynamics, Gaps, RowMode};
 use crate::fault::{Fault, Result};
-use crate::linear::{Linearized, Nearest, nearest, polish};
-use crate::scale::{LEAST, MET, Scale, largest};
-use lagrange_tape::{Level, Quantity};
+use crate::linear::{Linearized, Nearest, leap, nearest, polish};
+use crate::scale::{HALF_DIGITS, LEAST, MET, Scale, largest};
+use lagrange_tape::{Interval, Level, Quantity};
 use nalgebra::{DMatrix, DVector};
 
 /// With more coordinates, only the start itself is searched from.
@@ -16,60 +16,167 @@ fn entries(dynamics: &Dynamics) -> Vec<usize> {
     dynamics.layout().coordinates().chain(dynamics.layout().first_order()).collect()
 }
 
-/// The accelerations and first-order rates at rest, and the active rows' gaps. Each is judged by its own terms.
-fn imbalance(dynamics: &mut Dynamics, point: &DVector<f64>) -> Linearized {
-    let (layout, entries, active) =
-        (dynamics.layout(), entries(dynamics), dynamics.mode().rows_that_are(RowMode::Active));
-    entries.iter().zip(point).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value);
+fn place(dynamics: &mut Dynamics, point: &DVector<f64>) {
+    entries(dynamics).into_iter().zip(point).for_each(|(entry, &value)| dynamics.frame_mut()[entry] = value);
     dynamics.settle_kinks();
-    let (m, wanted) = (entries.len(), if layout.states > 0 { layout.state() } else { layout.coordinates() });
-    let solved = dynamics
-        .rounding_of_rates()
-        .and_then(|rounding| Ok((rounding, dynamics.sensitivity(wanted)?.select_columns(&entries))));
-    let (rounding, slopes) = solved.unwrap_or_else(|_| {
-        dynamics.frame_mut().unknowns_mut().fill(f64::NAN);
-        (vec![0.0; m], DMatrix::from_element(m, m, f64::NAN))
+}
+
+/// What the frame's multipliers leave of the forces. Its accelerations become 0.
+pub fn unbalanced_forces(dynamics: &mut Dynamics) -> DVector<f64> {
+    let layout = dynamics.layout();
+    dynamics.frame_mut()[layout.accelerations()].fill(0.0);
+    -DVector::from_column_slice(&dynamics.get(Quantity::Residual)[..layout.n])
+}
+
+/// How much of each unbalanced force may be rounding.
+fn rounding_of_forces(dynamics: &mut Dynamics, active: &[usize]) -> DVector<f64> {
+    let (n, frame) = (dynamics.layout().n, dynamics.frame().map(Interval::point));
+    let bounds = dynamics.bounds(Quantity::Residual).call(&frame);
+    let own = DVector::from_fn(n, |i, _| if bounds[i].is_bounded() { bounds[i].width() } else { 0.0 });
+    if active.is_empty() {
+        return own;
+    }
+    // The multipliers pass the rounding of any force that they balance on to all the others.
+    let saved = dynamics.snapshot();
+    let saddle = dynamics.saddle();
+    dynamics.restore(&saved);
+    let (units, gradients) = (saddle.units(), saddle.gradients().select_rows(active));
+    let is_tied = |i: usize| gradients.column(i).amax() > 0.0;
+    let passed = (0..n).filter(|&i| is_tied(i)).map(|i| own[i] * units[i]).fold(0.0, f64::max);
+    own.map_with_location(|i, _, own| if is_tied(i) { passed / units[i] } else { own })
+}
+
+/// The unbalanced forces and the first-order rates. The accelerations have the same roots, but the inverse of the mass
+/// matrix mixes and bends them, which misleads Newton's method.
+fn forces_and_rates(dynamics: &mut Dynamics, active: &[usize]) -> Result<Linearized> {
+    let (layout, entries) = (dynamics.layout(), entries(dynamics));
+    let (n, m) = (layout.n, entries.len());
+    let (mut values, mut jacobian, mut rounding) = (DVector::zeros(m), DMatrix::zeros(m, m), DVector::zeros(m));
+    if layout.states > 0 {
+        rounding.copy_from_slice(&dynamics.rounding_of_rates()?);
+    }
+    let of_unknowns = if layout.states > 0 {
+        dynamics.sensitivity(layout.state())?.select_columns(&entries)
+    } else {
+        dynamics.sensitivity(if active.is_empty() { 0..0 } else { layout.coordinates() })?
+    };
+    values.copy_from_slice(&dynamics.frame().unknowns()[..m]);
+    values.rows_mut(0, n).copy_from(&unbalanced_forces(dynamics));
+    rounding.rows_mut(0, n).copy_from(&rounding_of_forces(dynamics, active));
+    let mut slopes = dynamics.jacobian(Quantity::Residual, entries);
+    if !of_unknowns.is_empty() {
+        slopes += dynamics.jacobian(Quantity::Residual, layout.multipliers()) * of_unknowns.rows_range(m..);
+        jacobian.rows_range_mut(n..).copy_from(&of_unknowns.rows_range(n..m));
+    }
+    jacobian.rows_mut(0, n).copy_from(&-slopes.rows(0, n));
+    Ok(Linearized { values, jacobian, tolerances: 64.0 * rounding })
+}
+
+/// The forces and first-order rates at rest, and the active rows' gaps. Each is judged by its own terms.
+fn imbalance(dynamics: &mut Dynamics, point: &DVector<f64>) -> Linearized {
+    let (rows, m, active) = (dynamics.layout().rows, point.len(), dynamics.mode().rows_that_are(RowMode::Active));
+    place(dynamics, point);
+    let Linearized { values, jacobian, tolerances } = forces_and_rates(dynamics, &active).unwrap_or_else(|_| {
+        let values = DVector::repeat(m, f64::NAN);
+        Linearized { values, jacobian: DMatrix::repeat(m, m, f64::NAN), tolerances: DVector::zeros(m) }
     });
     let (gaps, sizes) = (dynamics.gaps(), dynamics.gap_sizes(&Scale::of(dynamics.frame().state())));
-    let (of_gaps, count) = (dynamics.jacobian(Quantity::Constraints, entries), m + active.len());
-    let gradient = |row: usize, j: usize| of_gaps[(Gaps::position(layout.rows, Level::Position, row), j)];
+    let (of_gaps, count) = (dynamics.jacobian(Quantity::Constraints, entries(dynamics)), m + active.len());
+    let gradient = |row: usize, j: usize| of_gaps[(Gaps::position(rows, Level::Position, row), j)];
     Linearized {
-        values: DVector::from_fn(
-            count,
-            |i, _| if i < m { dynamics.frame().unknowns()[i] } else { gaps.gap(active[i - m]) },
-        ),
-        jacobian: DMatrix::from_fn(count, m, |i, j| if i < m { slopes[(i, j)] } else { gradient(active[i - m], j) }),
-        tolerances: DVector::from_fn(
-            count,
-            |i, _| if i < m { 64.0 * rounding[i] } else { MET * sizes.gap(active[i - m]) },
-        ),
+        values: DVector::from_fn(count, |i, _| if i < m { values[i] } else { gaps.gap(active[i - m]) }),
+        jacobian: DMatrix::from_fn(count, m, |i, j| if i < m { jacobian[(i, j)] } else { gradient(active[i - m], j) }),
+        tolerances: DVector::from_fn(count, |i, _| if i < m { tolerances[i] } else { MET * sizes.gap(active[i - m]) }),
     }
 }
 
-/// Searches in `f64`, and then makes the root exact in as many digits as its formulas need.
+/// Searches in `f64`, and then makes the root exact in as many digits as its formulas need. One that does not survive
+/// that was only a force's tail.
 fn search(dynamics: &mut Dynamics, from: &DVector<f64>) -> Option<DVector<f64>> {
     dynamics.set_digits(Digits::WhereUndefined);
-    let rough = match nearest(&mut |point| imbalance(dynamics, point), from) {
+    let equations = &mut |point: &DVector<f64>| imbalance(dynamics, point);
+    let descended = match nearest(equations, from) {
         Nearest::One(root) | Nearest::Ambiguous(root, _) => Some(root),
         Nearest::None => None,
     };
+    let mut rough: Vec<_> = descended.into_iter().chain(leap(equations, from.clone(), &from.abs())).collect();
+    let distance = |root: &DVector<f64>| (root - from).norm();
+    if rough.len() == 2 && distance(&rough[1]) < 0.9 * distance(&rough[0]) {
+        rough.reverse();
+    }
     dynamics.set_digits(Digits::Checked);
-    let is_at_rest_already = |dynamics: &mut Dynamics| imbalance(dynamics, from).is_met().then(|| from.clone());
-    let Some(rough) = rough else { return is_at_rest_already(dynamics) };
-    polish(&mut |point| imbalance(dynamics, point), rough.clone(), &from.abs()).or(Some(rough))
+    let equations = &mut |point: &DVector<f64>| imbalance(dynamics, point);
+    let exact = rough.into_iter().find_map(|root| polish(equations, root, &from.abs()));
+    exact.or_else(|| equations(from).is_met().then(|| from.clone()))
 }
 
 /// Far out on the tail of a force, it is too small for `f64`, but it is not 0.
-fn has_only_faded(dynamics: &mut Dynamics, found: &Linearized) -> bool {
-    let (instance, count) = (dynamics.instance(), dynamics.layout().level(Level::Velocity).len());
+fn has_only_faded(dynamics: &mut Dynamics, root: &DVector<f64>, start: &DVector<f64>) -> bool {
+    let (found, rest) = (imbalance(dynamics, root), dynamics.snapshot());
     let is_flat = |i: &usize| found.jacobian.row(*i).amax() < LEAST;
-    let flat: Vec<usize> = (0..count).filter(|_| !instance.program().sharp().is_empty()).filter(is_flat).collect();
-    let tape = instance.program().tape(Quantity::Accelerations);
-    !flat.is_empty() && {
-        let rates =
-            precisely(&tape.setup, &tape.body, instance.values(), dynamics.frame(), dynamics.layout().inputs().start);
-        flat.into_iter().any(|i| rates[i] != 0.0 && rates[i].abs() < LEAST)
+    let flat: Vec<usize> = (0..root.len()).filter(is_flat).collect();
+    if flat.is_empty() || dynamics.instance().program().sharp().is_empty() {
+        return false;
     }
+    let mut forces_at = |point: &DVector<f64>| (imbalance(dynamics, point).values, sides(dynamics));
+    let (at_start, nearby) = (forces_at(start), forces_at(&root.lerp(start, 0.1)));
+    dynamics.restore(&rest);
+    // Only past a kink can a force vanish throughout a region.
+    let has_vanished = |i: usize| at_start.0[i].abs() > LEAST && nearby.0[i] == 0.0 && at_start.1 == nearby.1;
+    let (instance, moving) = (dynamics.instance(), dynamics.layout().inputs().start);
+    let tape = instance.program().tape(Quantity::Accelerations);
+    let rates = precisely(&tape.setup, &tape.body, instance.values(), dynamics.frame(), moving);
+    flat.into_iter().any(|i| has_vanished(i) || rates[i] != 0.0 && rates[i].abs() < LEAST)
+}
+
+/// The side of each kink that the frame is on.
+pub fn sides(dynamics: &Dynamics) -> Vec<f64> {
+    dynamics.frame()[dynamics.layout().signs()].to_vec()
+}
+
+/// Each row's force, in a unit that all share.
+fn row_forces(dynamics: &mut Dynamics) -> Vec<f64> {
+    let gradients = dynamics.gradients_in_units();
+    dynamics.frame().multipliers().iter().zip(gradients.row_iter()).map(|(x, row)| x * row.norm()).collect()
+}
+
+/// A contact that does not push holds nothing back, so the motions that leave it count too.
+fn release_idle_contacts(dynamics: &mut Dynamics, root: &DVector<f64>) {
+    let mut held = dynamics.one_sided();
+    held.retain(|&row| dynamics.mode().is_held(row));
+    if held.is_empty() {
+        return;
+    }
+    dynamics.accelerate_in_full();
+    let forces = row_forces(dynamics);
+    for row in held.clone().into_iter().filter(|&row| forces[row] <= HALF_DIGITS * largest(&forces)) {
+        let (saved, others) = (dynamics.snapshot(), held.iter().copied().filter(|&other| other != row));
+        let others: Vec<usize> = others.collect();
+        dynamics.hold(&others);
+        if imbalance(dynamics, root).allowing_for(&root.abs()).is_met() {
+            held = others;
+        } else {
+            dynamics.restore(&saved);
+        }
+    }
+}
+
+/// Whether a contact touches that is not held.
+pub fn has_idle_contact(dynamics: &mut Dynamics) -> bool {
+    let (gaps, sizes) = (dynamics.gaps(), dynamics.gap_sizes(&Scale::of(dynamics.frame().state())));
+    let is_idle = |row: usize| !dynamics.mode().is_held(row) && gaps.gap(row) <= 100.0 * MET * sizes.gap(row);
+    dynamics.one_sided().into_iter().any(is_idle)
+}
+
+/// The last point along the pull, by powers of ten, before the forces turn against it.
+fn turning_point(dynamics: &mut Dynamics, start: &DVector<f64>, pull: &DVector<f64>) -> Option<DVector<f64>> {
+    let at = |power: i32| start + pull * 10f64.powi(power);
+    let has_turned = |power: &i32| {
+        place(dynamics, &at(*power));
+        dynamics.accelerate();
+        unbalanced_forces(dynamics).iter().zip(pull).map(|(force, pull)| force * pull).sum::<f64>() < 0.0
+    };
+    (-60..60).find(has_turned).map(|power| at(power - 1))
 }
 
 /// Whether the frame's constraints stand still, and its contacts neither overlap nor pull.
@@ -77,10 +184,7 @@ fn is_allowed(dynamics: &mut Dynamics, sizes: &[f64]) -> bool {
     if dynamics.layout().rows == 0 {
         return true;
     }
-    let (gaps, sizes, gradients) =
-        (dynamics.gaps(), dynamics.gap_sizes(&Scale::of(sizes)), dynamics.gradients_in_units());
-    let forces: Vec<f64> =
-        dynamics.frame().multipliers().iter().zip(gradients.row_iter()).map(|(x, row)| x * row.norm()).collect();
+    let (gaps, sizes, forces) = (dynamics.gaps(), dynamics.gap_sizes(&Scale::of(sizes)), row_forces(dynamics));
     let stands = |row: usize| gaps.rate(row).abs() <= 100.0 * MET * sizes.rate(row);
     let fits =
         |row: usize| gaps.gap(row) >= -100.0 * MET * sizes.gap(row) && forces[row] >= -100.0 * MET * largest(&forces);
@@ -99,18 +203,20 @@ pub fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
         .try_normalize(0.0)
         .filter(|_| layout.n <= MOST_SHIFTED)
         .map(|pull| pull * if start.amax() > 0.0 { start.amax() } else { 1.0 });
+    let turning = pull.as_ref().and_then(|pull| turning_point(dynamics, &start, pull));
     // A ball that is dropped comes to rest on the floor: so further tries hold every one-sided row, and then begin ever
     // further along the way that it falls.
     let shifted = pull.iter().flat_map(|pull| (-12..4).map(|power| &start + 10f64.powi(power) * &*pull));
-    for from in [start.clone()].into_iter().chain(shifted) {
+    for from in [start.clone()].into_iter().chain(shifted).chain(turning) {
         for holds_all in [false, true].into_iter().take(1 + usize::from(!contacts.is_empty())) {
             dynamics.restore(&saved);
             if holds_all {
                 dynamics.hold(&contacts);
             }
             let Some(root) = search(dynamics, &from) else { continue };
-            let found = imbalance(dynamics, &root);
-            if is_allowed(dynamics, &sizes) && !has_only_faded(dynamics, &found) {
+            if !has_only_faded(dynamics, &root, &start) && is_allowed(dynamics, &sizes) {
+                release_idle_contacts(dynamics, &root);
+                dynamics.accelerate();
                 return Ok(());
             }
         }

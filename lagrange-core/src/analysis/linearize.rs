@@ -1,12 +1,15 @@
 //! The Jacobians at a state.
 
-use crate::backend::limit;
+use crate::backend::{Instance, limit};
 use crate::dynamics::{Digits, Dynamics, Gaps, KinkMode, RowMode, State};
 use crate::fault::{Fault, Result};
 use crate::linear::{Matrix, eigenvalues, tangent_space};
-use crate::scale::{ASIDE, NEGLIGIBLE, largest};
+use crate::scale::{ASIDE, NEGLIGIBLE, ROUNDING, largest};
 use lagrange_tape::{Entry, Level, Op, Quantity, Random, TINY};
 use nalgebra::DMatrix;
+
+pub const ON_A_KINK: &str =
+    "the forces have a kink or a jump at this state, so no linear model holds on both sides of it";
 
 /// δẋ = A δx + B δu and δy = C δx + D δu, where x is the coordinates, the velocities and the first-order states.
 #[derive(Clone, Debug)]
@@ -57,6 +60,19 @@ fn step_aside(dynamics: &mut Dynamics) -> bool {
     is_smooth
 }
 
+/// The same, with each parameter and each entry of the state off by a few times its rounding. An entry that only stands
+/// aside from 0 comes closer to it.
+pub fn nudged<'a>(dynamics: &Dynamics<'a>, seed: u64) -> Dynamics<'a> {
+    let (mut other, mut random) = (dynamics.clone(), Random::new(seed));
+    let mut nudge = |value: f64| value * (1.0 + ROUNDING * random.between(2.0, 6.0) * random.choose(&[-1.0, 1.0]));
+    let parameters: Vec<f64> = dynamics.instance().values().iter().map(|&value| nudge(value)).collect();
+    other.set_instance(Instance::new(dynamics.instance().program(), &parameters));
+    for value in other.frame_mut().state_mut() {
+        *value = nudge(*value) * if value.abs() < 2.0 * ASIDE { 0.5 } else { 1.0 };
+    }
+    other
+}
+
 /// A matrix of derivatives without the entries that are only what rounding left of terms that cancel. Those do not survive
 /// a slight change of all values. Nor does what the step aside has added to a 0.
 pub fn without_rounding(
@@ -65,9 +81,9 @@ pub fn without_rounding(
 ) -> Result<DMatrix<f64>> {
     let mut matrix = compute(dynamics)?;
     let tries = if dynamics.layout().n <= 50 { 4 } else { 1 };
-    for other in (0..tries).filter_map(|seed| compute(&mut dynamics.perturbed(seed)).ok()) {
+    for other in (0..tries).filter_map(|seed| compute(&mut nudged(dynamics, seed)).ok()) {
         matrix.zip_apply(&other, |entry, other| {
-            *entry = if (*entry - other).abs() > 0.01 * entry.abs() { 0.0 } else { *entry }
+            *entry = if (*entry - other).abs() > 0.03 * entry.abs() { 0.0 } else { *entry }
         });
     }
     Ok(matrix)
@@ -125,8 +141,7 @@ fn restricted(dynamics: &mut Dynamics, a: &DMatrix<f64>) -> Result<DMatrix<f64>>
 pub fn linearize(dynamics: &mut Dynamics) -> Result<Linearization> {
     dynamics.set_digits(Digits::Checked);
     let (layout, state, is_smooth) = (dynamics.layout(), dynamics.state(), step_aside(dynamics));
-    let warning = (!is_smooth)
-        .then(|| "the forces have a kink or a jump at this state, so no linear model holds on both sides of it".into());
+    let warning = (!is_smooth).then(|| ON_A_KINK.into());
     let whole = without_rounding(dynamics, derivatives)?;
     let (of_state, of_outputs) = (whole.rows_range(layout.state()), whole.rows_range(layout.state().end..));
     let [a, b, c, d]: [DMatrix<f64>; 4] = [

@@ -1,7 +1,7 @@
 //! The small oscillations about an equilibrium.
 
 use super::equilibrium::find_equilibrium;
-use super::linearize::{reduced, without_rounding};
+use super::linearize::{ON_A_KINK, reduced, without_rounding};
 use super::stability::{Quadratic, is_stable};
 use super::{Linearization, linearize};
 use crate::dynamics::{Dynamics, RowMode};
@@ -65,8 +65,9 @@ pub fn modes(mut dynamics: Dynamics) -> Result<Modes> {
     let mut found = normal_modes(&quadratic).ok_or_else(|| Fault::failed("the modes could not be found"))?;
     found.sort_by(|a, b| a.frequency.total_cmp(&b.frequency));
     dynamics.restore(&rest);
-    let verdict = is_stable(&mut dynamics, &quadratic, &linearization.eigenvalues);
-    linearization.warnings.extend(verdict.err().map(String::from));
+    let is_smooth = !linearization.warnings.iter().any(|warning| warning == ON_A_KINK);
+    let verdict = is_stable(&mut dynamics, &quadratic, &linearization.eigenvalues, is_smooth);
+    linearization.warnings.extend(verdict.err().map(|reason| format!("its stability cannot be told: {reason}")));
     let shapes = found.iter().map(|mode| amplitudes(&quadratic, mode)).collect();
     let frequencies = found.iter().map(|mode| mode.frequency).collect();
     Ok(Modes { linearization, stable: verdict == Ok(true), decided: verdict.is_ok(), frequencies, shapes })

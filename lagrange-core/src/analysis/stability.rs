@@ -1,9 +1,11 @@
 //! Whether an equilibrium is stable, by the first order of the forces that does not vanish.
 
+use super::equilibrium::{has_idle_contact, sides, unbalanced_forces};
+use super::linearize::{nudged, reduced, without_rounding};
 use super::modes::skew_part;
 use crate::dynamics::{Digits, Dynamics, Snapshot};
-use crate::linear::{graded_null_space, grades, null_space, shortest_solution};
-use crate::scale::{ASIDE, DEPENDENT, HALF_DIGITS, LOST_DIGITS, MET, NEGLIGIBLE, ROUNDING, largest};
+use crate::linear::{graded_null_space, grades, null_space, pseudo_inverse, range, symmetric_pencil};
+use crate::scale::{ASIDE, DEPENDENT, HALF_DIGITS, LEAST, LOST_DIGITS, MET, NEGLIGIBLE, ROUNDING, SOFTEST, largest};
 use lagrange_tape::{Quantity, Random};
 use nalgebra::{DMatrix, DVector};
 
@@ -17,17 +19,22 @@ pub struct Quadratic {
     pub stiffness: DMatrix<f64>,
 }
 
+/// Or else why it cannot be told.
+type Verdict = Result<bool, &'static str>;
+
+fn is_double(roots: &[[f64; 2]], im: f64) -> bool {
+    roots.iter().filter(|other| (other[1] - im).abs() < HALF_DIGITS.sqrt() * im.abs()).count() > 1
+}
+
 /// Whether an eigenvalue lies further to the right than rounding could put it, which for a double one is much further.
 fn grows(roots: &[[f64; 2]]) -> bool {
-    let is_double =
-        |im: f64| roots.iter().filter(|other| (other[1] - im).abs() < HALF_DIGITS.sqrt() * im.abs()).count() > 1;
-    roots.iter().any(|&[re, im]| re > im.abs() * if is_double(im) { DEPENDENT } else { LOST_DIGITS })
+    roots.iter().any(|&[re, im]| re > im.abs() * if is_double(roots, im) { DEPENDENT } else { LOST_DIGITS })
 }
 
 /// Whether a displacement that nothing takes back pushes along a direction without any force, as a hovering craft's tilt
 /// does. No eigenvalue shows that, and yet it grows as a power of the time.
 fn drifts(Quadratic { mass, stiffness, .. }: &Quadratic, flat: &DMatrix<f64>) -> bool {
-    let overlap = graded_null_space(&stiffness.transpose(), MET).tr_mul(mass) * flat;
+    let overlap = graded_null_space(&stiffness.transpose(), SOFTEST).tr_mul(mass) * flat;
     skew_part(stiffness).amax() > 0.0
         && (overlap.amax() <= NEGLIGIBLE * mass.amax() || !null_space(&overlap, MET).is_empty())
 }
@@ -46,20 +53,34 @@ struct Valley<'v, 'a> {
     rest: Snapshot,
     quadratic: &'v Quadratic,
     flat: DMatrix<f64>,
+    /// How far a force moves the stiff directions.
+    compliance: DMatrix<f64>,
 }
 
-impl Valley<'_, '_> {
+impl<'v, 'a> Valley<'v, 'a> {
+    fn new(dynamics: &'v mut Dynamics<'a>, quadratic: &'v Quadratic, flat: DMatrix<f64>) -> Self {
+        let grades = grades(&quadratic.stiffness);
+        let graded = |matrix: &DMatrix<f64>| matrix.map_with_location(|i, j, entry| grades[i] * entry * grades[j]);
+        let mut compliance = DMatrix::zeros(flat.nrows(), flat.nrows());
+        if !flat.is_square() {
+            let along = range(&flat, flat.ncols());
+            compliance = graded(&pseudo_inverse(&graded(&quadratic.stiffness), SOFTEST));
+            compliance -= &along * along.tr_mul(&compliance);
+        }
+        Valley { rest: dynamics.snapshot(), dynamics, quadratic, flat, compliance }
+    }
+
     fn force(quadratic: &Quadratic, dynamics: &mut Dynamics) -> DVector<f64> {
-        let (n, mass) = (dynamics.layout().n, dynamics.mass_matrix());
-        quadratic.basis.tr_mul(&(mass * DVector::from_column_slice(&dynamics.accelerate()[..n])))
+        if dynamics.layout().rows > 0 {
+            dynamics.accelerate();
+        }
+        quadratic.basis.tr_mul(&unbalanced_forces(dynamics))
     }
 
     /// Moves the frame by this much, and then lets the stiff directions relax, as the valley may be curved. Gives the
     /// force that is left, unless they do not come to rest.
     fn relax(&mut self, mut displacement: DVector<f64>) -> Option<DVector<f64>> {
-        let (Quadratic { basis, stiffness, .. }, mut before) = (self.quadratic, f64::INFINITY);
-        let (grades, distance) = (grades(stiffness), displacement.amax());
-        let graded = stiffness.map_with_location(|i, _, entry| entry * grades[i]);
+        let (basis, distance, mut before) = (&self.quadratic.basis, displacement.amax(), f64::INFINITY);
         for _ in 0..40 {
             self.dynamics.restore(&self.rest);
             self.dynamics
@@ -73,9 +94,7 @@ impl Valley<'_, '_> {
             self.dynamics.settle_kinks();
             let force = Some(Self::force(self.quadratic, self.dynamics))
                 .filter(|force| largest(force.as_slice()).is_finite())?;
-            let Some(step) = shortest_solution(&graded, &grades, &force.component_mul(&grades), MET) else {
-                return Some(force);
-            };
+            let step = &self.compliance * &force;
             if step.amax() == 0.0 || step.amax() > 0.5 * before {
                 return (step.amax() < 1e-3 * distance).then_some(force);
             }
@@ -94,27 +113,30 @@ impl Valley<'_, '_> {
             .zip(&moves)
             .filter(|entry| *entry.1 > 0.0)
             .map(|(value, moves)| 1e4 * ROUNDING * value.abs() / moves);
-        let (least, mut has_relaxed) = (visible.fold(f64::INFINITY, f64::min).max(ASIDE.sqrt() / moves.max()), false);
+        let least = visible.fold(f64::INFINITY, f64::min).max(ASIDE.sqrt() / moves.max());
+        let mut first_sides = None;
         for distance in (0..40).map(|power| least * 30f64.powi(power)) {
             let Some(whole) = self.relax(&along * distance) else {
                 // Close by, the stiff directions' rounding may be all that moves.
-                if has_relaxed { return None } else { continue }
+                if first_sides.is_some() { return None } else { continue }
             };
+            // A force of high order is too small for `f64` close by. But one beyond a kink has no say here.
+            if *first_sides.get_or_insert_with(|| sides(self.dynamics)) != sides(self.dynamics) {
+                return None;
+            }
             let force = self.flat.tr_mul(&whole);
             let noise = |seed: u64| {
-                (self.flat.tr_mul(&Self::force(self.quadratic, &mut self.dynamics.perturbed(seed))) - &force).amax()
+                (self.flat.tr_mul(&Self::force(self.quadratic, &mut nudged(self.dynamics, seed))) - &force).amax()
             };
-            if whole.amax() == 0.0 && has_relaxed {
-                return None;
-            } else if force.amax() > NEGLIGIBLE * whole.amax() && (0..3).all(|seed| force.amax() > 10.0 * noise(seed)) {
+            let is_visible = force.amax() > LEAST + NEGLIGIBLE * whole.amax();
+            if is_visible && (0..3).all(|seed| force.amax() > 30.0 * noise(seed)) {
                 return Some(force.clone() / force.amax());
             }
-            has_relaxed = true;
         }
         None
     }
 
-    fn verdict(mut self) -> Result<bool, &'static str> {
+    fn verdict(mut self) -> Verdict {
         let (count, mut random) = (self.flat.ncols(), Random::new(1));
         let axes = (0..count.min(12)).map(|k| DVector::from_fn(count, |i, _| f64::from(i == k)));
         let others =
@@ -136,65 +158,131 @@ impl Valley<'_, '_> {
         if is_restored && is_along_one {
             Ok(true)
         } else {
-            Err("its stability cannot be told: the forces vanish to first order in several directions")
+            Err("the forces vanish to first order, or have a kink, in several directions")
         }
     }
 }
 
-/// Whether forces without a potential feed an oscillation that the first order neither damps nor feeds.
-fn is_fed(dynamics: &mut Dynamics, quadratic: &Quadratic) -> bool {
-    let (layout, rest, mut random) = (dynamics.layout(), dynamics.snapshot(), Random::new(2));
-    let mut power = |velocities: &DVector<f64>| {
-        dynamics.restore(&rest);
-        dynamics.frame_mut()[layout.velocities()].copy_from_slice(velocities.as_slice());
-        dynamics.settle_kinks();
-        dynamics.accelerate();
-        dynamics.get(Quantity::Power)[0]
-    };
-    let count = quadratic.basis.ncols();
+/// Puts the frame at a displacement from the rest, with a velocity.
+fn disturb(dynamics: &mut Dynamics, rest: &Snapshot, displacement: &DVector<f64>, velocities: &DVector<f64>) {
+    dynamics.restore(rest);
+    let changes = displacement.iter().chain(velocities);
+    dynamics.frame_mut().iter_mut().zip(changes).for_each(|(value, change)| *value += change);
+    dynamics.settle_kinks();
+    dynamics.accelerate();
+}
+
+/// Factors that span the sizes of any units, rising.
+fn sizes() -> impl Iterator<Item = f64> {
+    (0..20).map(|step| ASIDE.sqrt() * 1e3f64.powi(step))
+}
+
+/// Whether the forces of the velocities do work on a small motion, as it passes the rest or as it turns.
+fn is_fed(dynamics: &mut Dynamics, rest: &Snapshot, quadratic: &Quadratic) -> bool {
+    let (count, mut random) = (quadratic.basis.ncols(), Random::new(2));
+    let mut any = || DVector::from_fn(count, |_, _| random.between(-1.0, 1.0));
+    let rate = Some((quadratic.stiffness.amax() / quadratic.mass.amax()).sqrt()).filter(|rate| rate.is_normal());
     let axes = (0..count.min(12)).map(|k| DVector::from_fn(count, |i, _| f64::from(i == k)));
-    axes.chain([DVector::from_fn(count, |_, _| random.between(-1.0, 1.0))]).any(|direction| {
-        let velocities = (&quadratic.basis * direction).normalize();
-        let mut net = (0..20)
-            .map(|step| ASIDE.sqrt() * 1e3f64.powi(step))
-            .map(|speed| [speed, -speed].map(|speed| power(&(&velocities * speed))));
+    let directions: Vec<_> = axes.chain([any(), any(), any()]).collect();
+    let aside = (&quadratic.basis * any()).normalize() / rate.unwrap_or(1.0);
+    let mut feeds = |velocities: &DVector<f64>, displacement: DVector<f64>| {
+        let mut power = |size: f64, sense: f64| {
+            disturb(dynamics, rest, &(&displacement * size), &(velocities * (size * sense)));
+            dynamics.get(Quantity::Power)[0]
+        };
+        let mut net = sizes().map(|size| [power(size, 1.0), power(size, -1.0)]);
         net.find(|[forth, back]| (forth + back).abs() > HALF_DIGITS * forth.abs())
             .is_some_and(|[forth, back]| forth + back > 0.0)
+    };
+    directions.into_iter().any(|direction| {
+        let velocities = (&quadratic.basis * direction).normalize();
+        [0.0, 1e3, -1e3].into_iter().any(|reach| feeds(&velocities, &aside * reach))
     })
 }
 
-/// Or else why it cannot be told. The frame is at the equilibrium.
-pub fn is_stable(
-    dynamics: &mut Dynamics,
-    quadratic: &Quadratic,
-    eigenvalues: &[[f64; 2]],
-) -> Result<bool, &'static str> {
+/// Whether the forces of the positions lack a potential beside the rest, so that they do work around a loop.
+fn circulates(dynamics: &mut Dynamics, rest: &Snapshot, Quadratic { basis, .. }: &Quadratic) -> bool {
+    let (layout, mut random) = (dynamics.layout(), Random::new(3));
+    let aside = (basis * DVector::from_fn(basis.ncols(), |_, _| random.between(-1.0, 1.0))).normalize();
+    let curl = |at: &mut Dynamics| {
+        Ok(skew_part(&at.jacobian(Quantity::Residual, layout.coordinates()).rows(0, layout.n).into()))
+    };
+    basis.ncols() > 1
+        && sizes().step_by(2).any(|size| {
+            disturb(dynamics, rest, &(&aside * size), &DVector::zeros(layout.n));
+            unbalanced_forces(dynamics);
+            without_rounding(dynamics, curl).is_ok_and(|curl| curl.amax() > 0.0 && reduced(&curl, basis).amax() > 0.0)
+        })
+}
+
+/// Whether the frame lies on kinks that no displacement crosses, as dry friction's.
+fn has_only_kinks_of_velocities(dynamics: &mut Dynamics) -> bool {
+    let (kinks, first) = (dynamics.mode().undecided_kinks(), dynamics.description().events.len());
+    let slopes = dynamics.jacobian(Quantity::Guards, dynamics.layout().velocities());
+    !kinks.is_empty() && kinks.into_iter().all(|kink| slopes.row(first + kink).amax() > 0.0)
+}
+
+/// Where the eigenvalues do not tell, the energy does: a rest is stable if that is least there, and nothing adds to it.
+fn by_energy(dynamics: &mut Dynamics, quadratic: &Quadratic, eigenvalues: &[[f64; 2]], is_smooth: bool) -> Verdict {
+    let Quadratic { mass, damping, stiffness, .. } = quadratic;
+    let squares = symmetric_pencil(&((stiffness + stiffness.transpose()) / 2.0), mass)
+        .ok_or("no motion grows to first order, but the kinetic energy is not positive")?;
+    let (rest, has_potential) = (dynamics.snapshot(), skew_part(stiffness).amax() == 0.0);
+    let has_stiffness = is_smooth || has_only_kinks_of_velocities(dynamics);
+    let falling = squares.iter().filter(|square| square.0 < 0.0).count();
+    if has_stiffness && !(has_potential && falling == 0) {
+        let turning = skew_part(damping);
+        if !is_smooth {
+            return Err("the energy is not least here, and friction may or may not hold it");
+        } else if has_potential && (turning.amax() == 0.0 || falling % 2 == 1) {
+            // Damping may slow the fall until no eigenvalue shows it. Gyroscopic forces hold directions only in pairs.
+            return Ok(false);
+        } else if has_potential && (damping + damping.transpose()).amax() > MET * turning.amax() {
+            return Err("gyroscopic forces hold it, and damping may wear that down");
+        } else if eigenvalues.iter().any(|&[re, im]| re > -DEPENDENT * im.abs() && is_double(eigenvalues, im)) {
+            return Err("the energy is not least here, and two of the frequencies meet");
+        }
+    }
+    let flat = if has_stiffness {
+        graded_null_space(stiffness, SOFTEST)
+    } else {
+        DMatrix::identity(mass.nrows(), mass.nrows())
+    };
+    if !flat.is_empty()
+        && (has_stiffness && drifts(quadratic, &flat) || !Valley::new(dynamics, quadratic, flat).verdict()?)
+    {
+        return Ok(false);
+    }
+    let does_work = !dynamics.instance().program().vanishes(Quantity::Power)
+        && (is_fed(dynamics, &rest, quadratic) || has_potential && circulates(dynamics, &rest, quadratic));
+    if does_work {
+        Err("the first order neither damps nor feeds a motion, and a higher one does work on it")
+    } else {
+        Ok(true)
+    }
+}
+
+/// The frame is at the equilibrium. The eigenvalues count only where the forces are smooth.
+pub fn is_stable(dynamics: &mut Dynamics, quadratic: &Quadratic, eigenvalues: &[[f64; 2]], is_smooth: bool) -> Verdict {
     if is_driven(dynamics) {
         return Err(
-            "its stability cannot be told: the equations depend on the time, which is frozen at the start here, and that cannot show a resonance",
-        );
-    } else if grows(eigenvalues) {
-        return Ok(false);
-    } else if quadratic.mass.is_empty() && dynamics.layout().states == 0 || eigenvalues.iter().all(|root| root[0] < 0.0)
-    {
-        return Ok(true);
-    } else if dynamics.layout().states > 0 {
-        return Err(
-            "its stability cannot be told: a motion of the first-order states and the coordinates neither grows nor decays to first order",
+            "the equations depend on the time, which is frozen at the start here, and that cannot show a resonance",
         );
     }
     dynamics.set_digits(Digits::Checked);
-    let (rest, flat) = (dynamics.snapshot(), graded_null_space(&quadratic.stiffness, MET));
-    if !flat.is_empty()
-        && (drifts(quadratic, &flat) || !Valley { dynamics, rest: rest.clone(), quadratic, flat }.verdict()?)
-    {
-        return Ok(false);
+    let (has_states, touches) = (dynamics.layout().states > 0, has_idle_contact(dynamics));
+    let is_stable = if is_smooth && grows(eigenvalues) {
+        false
+    } else if quadratic.mass.is_empty() && !has_states || is_smooth && eigenvalues.iter().all(|root| root[0] < 0.0) {
+        true
+    } else if has_states {
+        return Err("a motion of the first-order states and the coordinates neither grows nor decays to first order");
+    } else {
+        by_energy(dynamics, quadratic, eigenvalues, is_smooth)?
+    };
+    if touches && !is_stable {
+        Err("a contact touches without a force, and may bar the way down")
+    } else {
+        Ok(is_stable)
     }
-    dynamics.restore(&rest);
-    if !dynamics.instance().program().vanishes(Quantity::Power) && is_fed(dynamics, quadratic) {
-        return Err(
-            "its stability cannot be told: the first order neither damps nor feeds a motion, and a higher one does work on it",
-        );
-    }
-    Ok(true)
 }

@@ -9,10 +9,11 @@ mod spaces;
 mod spectrum;
 
 pub use matrix::Matrix;
-pub use roots::{Linearized, Nearest, nearest, polish};
+pub use roots::{Linearized, Nearest, leap, nearest, polish};
 pub use saddle::{Saddle, Solver, Unsolvable};
 pub use spaces::{
-    graded_null_space, grades, independent, null_space, range, shortest_solution, tangent_space, weakest_direction,
+    graded_null_space, grades, independent, null_space, pseudo_inverse, range, shortest_solution, tangent_space,
+    weakest_direction,
 };
 pub use spectrum::{eigenvalues, symmetric_pencil};
 

@@ -1,7 +1,7 @@
 //! The solution of a system of equations that lies nearest to a given point.
 
 use super::shortest_solution;
-use crate::scale::{HALF_DIGITS, MET, NEGLIGIBLE};
+use crate::scale::{HALF_DIGITS, MET, NEGLIGIBLE, ROUNDING, SOFTEST};
 use lagrange_tape::Random;
 use nalgebra::{DMatrix, DVector};
 
@@ -25,7 +25,7 @@ impl Linearized {
     }
 
     /// A root at 0 has no size of its own, so the sizes that the unknowns have had on the way count too.
-    fn allowing_for(mut self, sizes: &DVector<f64>) -> Self {
+    pub fn allowing_for(mut self, sizes: &DVector<f64>) -> Self {
         self.tolerances +=
             self.jacobian.map(|slope| if slope.is_finite() { slope.abs() } else { 0.0 }) * sizes * (0.1 * NEGLIGIBLE);
         self
@@ -47,10 +47,10 @@ impl Linearized {
         }
     }
 
-    /// The shortest step that changes the values by this much, as far as any does.
-    fn step(&self, units: &Units, change: &DVector<f64>) -> Option<DVector<f64>> {
+    /// The shortest step that changes the values by this much, as far as any does. Slopes below this share are none.
+    fn step(&self, units: &Units, change: &DVector<f64>, share: f64) -> Option<DVector<f64>> {
         let weighted = self.jacobian.map_with_location(|i, _, slope| slope / units.of_values[i]);
-        shortest_solution(&weighted, &units.of_unknowns, &change.component_div(&units.of_values), MET)
+        shortest_solution(&weighted, &units.of_unknowns, &change.component_div(&units.of_values), share)
             .filter(|step| step.iter().all(|entry| entry.is_finite()))
     }
 }
@@ -98,7 +98,7 @@ impl Descent {
         let plain = Units { of_values: own.of_values.clone(), of_unknowns: own.of_unknowns.map(|_| 1.0) };
         let (tries, share) = if self.here.is_met() { (1, 0.5) } else { (60, 1.0 - f64::EPSILON) };
         [own, plain].iter().take(tries).any(|units| {
-            let Some(step) = self.here.step(units, &-&self.here.values) else { return false };
+            let Some(step) = self.here.step(units, &-&self.here.values, MET) else { return false };
             let from = self.point.clone();
             // By halves at first, and then faster.
             let shortened = (0..tries as i32).map(|k| &from + &step * 0.5f64.powi(k + 4 * (k - 20).max(0)));
@@ -143,7 +143,27 @@ pub fn polish(equations: Equations, root: DVector<f64>, sizes: &DVector<f64>) ->
     let mut descent = Descent::new(equations, root);
     descent.sizes = descent.sizes.sup(sizes);
     descent.here = descent.here.allowing_for(&descent.sizes);
-    descent.finish(equations).map(|found| found.0)
+    let root = descent.finish(equations)?.0;
+    leap(equations, root.clone(), sizes).or(Some(root))
+}
+
+/// Newton's method with whole steps, judged by their lengths. In a narrow valley the misfit is all that of the steep
+/// sides: it hides the slope along the floor, and grows with any step that cuts a bend.
+pub fn leap(equations: Equations, mut point: DVector<f64>, sizes: &DVector<f64>) -> Option<DVector<f64>> {
+    let (mut root, mut shortest, mut idle) = (None, f64::INFINITY, 0);
+    for _ in 0..40 {
+        let here = equations(&point).allowing_for(&sizes.sup(&point.abs()));
+        let step = here.step(&here.units(), &-&here.values, SOFTEST);
+        let length = step.as_ref().map_or(0.0, DVector::amax);
+        idle += 1;
+        if here.is_met() && length < 0.5 * shortest {
+            (root, shortest, idle) = (Some(point.clone()), length, 0);
+        }
+        let moves = |step: &DVector<f64>| step.iter().zip(&point).any(|(step, at)| step.abs() > ROUNDING * at.abs());
+        let Some(step) = step.filter(moves).filter(|_| root.is_none() || idle < 6) else { break };
+        point += step;
+    }
+    root
 }
 
 /// Moves a root along the solutions until it is nearest to the target.
@@ -152,7 +172,7 @@ fn slide(equations: Equations, mut root: DVector<f64>, target: &DVector<f64>) ->
     for _ in 0..200 {
         let (here, towards) = (equations(&root), target - &root);
         let here = here.allowing_for(&towards.abs());
-        let Some(across) = here.step(&here.units(), &(&here.jacobian * &towards)) else { break };
+        let Some(across) = here.step(&here.units(), &(&here.jacobian * &towards), MET) else { break };
         let along = &towards - across;
         if share < 1e-3 || share * along.amax() <= NEGLIGIBLE * (towards.amax() + root.amax()) {
             break;

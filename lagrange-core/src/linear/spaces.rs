@@ -65,6 +65,14 @@ pub fn range(matrix: &DMatrix<f64>, rank: usize) -> DMatrix<f64> {
     directions(&matrix.transpose(), 0.0).0.columns(0, rank).into()
 }
 
+/// Singular values below `share` of the largest count as zero.
+pub fn pseudo_inverse(matrix: &DMatrix<f64>, share: f64) -> DMatrix<f64> {
+    let Some(parts) = Svd::new(matrix) else { return DMatrix::zeros(matrix.ncols(), matrix.nrows()) };
+    let rank = parts.rank(share);
+    parts.right.columns(0, rank).map_with_location(|_, k, entry| entry / parts.values[k])
+        * parts.left.columns(0, rank).transpose()
+}
+
 /// The unit vector that the matrix shrinks most.
 pub fn weakest_direction(matrix: &DMatrix<f64>) -> DVector<f64> {
     directions(matrix, 0.0).0.column(matrix.ncols() - 1).into()
