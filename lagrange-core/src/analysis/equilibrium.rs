@@ -110,23 +110,29 @@ fn search(dynamics: &mut Dynamics, from: &DVector<f64>) -> Option<DVector<f64>> 
     exact.or_else(|| equations(from).is_met().then(|| from.clone()))
 }
 
-/// Far out on the tail of a force, it is too small for `f64`, but it is not 0.
+/// Far out on the tail of a force, it is too small for `f64`, but it is not 0. Leaves the frame at the root.
 fn has_only_faded(dynamics: &mut Dynamics, root: &DVector<f64>, start: &DVector<f64>) -> bool {
     let (found, rest) = (imbalance(dynamics, root), dynamics.snapshot());
-    let is_flat = |i: &usize| found.jacobian.row(*i).amax() < LEAST;
-    let flat: Vec<usize> = (0..root.len()).filter(is_flat).collect();
-    if flat.is_empty() || dynamics.instance().program().sharp().is_empty() {
+    if dynamics.instance().program().sharp().is_empty() {
         return false;
     }
-    let mut forces_at = |point: &DVector<f64>| (imbalance(dynamics, point).values, sides(dynamics));
-    let (at_start, nearby) = (forces_at(start), forces_at(&root.lerp(start, 0.1)));
+    // The exact accelerations and rates, so much further along the way from the start.
+    let mut beyond = |share: f64| {
+        place(dynamics, &(root + (root - start) * share));
+        let (instance, moving) = (dynamics.instance(), dynamics.layout().inputs().start);
+        let tape = instance.program().tape(Quantity::Accelerations);
+        let rates = precisely(&tape.setup, &tape.body, instance.values(), dynamics.frame(), moving);
+        (DVector::from_column_slice(&rates[..root.len()]).abs(), sides(dynamics))
+    };
+    let [first, before, here, after, further] = [-1.0, -0.1, 0.0, 1e-3, 1e-1].map(&mut beyond);
     dynamics.restore(&rest);
-    // Only past a kink can a force vanish throughout a region.
-    let has_vanished = |i: usize| at_start.0[i].abs() > LEAST && nearby.0[i] == 0.0 && at_start.1 == nearby.1;
-    let (instance, moving) = (dynamics.instance(), dynamics.layout().inputs().start);
-    let tape = instance.program().tape(Quantity::Accelerations);
-    let rates = precisely(&tape.setup, &tape.body, instance.values(), dynamics.frame(), moving);
-    flat.into_iter().any(|i| has_vanished(i) || rates[i] != 0.0 && rates[i].abs() < LEAST)
+    (0..root.len()).any(|i| {
+        let still_falls = after.0[i] < (1.0 - 1e-4) * here.0[i] && further.0[i] <= after.0[i] && here.1 == further.1;
+        // Only past a kink can a force vanish throughout a region.
+        let has_vanished = first.0[i] > LEAST && before.0[i] == 0.0 && first.1 == before.1;
+        let is_flat = found.jacobian.row(i).amax() < LEAST;
+        still_falls || is_flat && (has_vanished || here.0[i] > 0.0 && here.0[i] < LEAST)
+    })
 }
 
 /// The side of each kink that the frame is on.

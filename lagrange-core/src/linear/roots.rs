@@ -1,7 +1,7 @@
 //! The solution of a system of equations that lies nearest to a given point.
 
 use super::shortest_solution;
-use crate::scale::{HALF_DIGITS, MET, NEGLIGIBLE, ROUNDING, SOFTEST};
+use crate::scale::{HALF_DIGITS, MET, NEGLIGIBLE, SOFTEST};
 use lagrange_tape::Random;
 use nalgebra::{DMatrix, DVector};
 
@@ -106,11 +106,9 @@ impl Descent {
         })
     }
 
-    /// Gives a root, and how many steps it took to meet the tolerances.
-    fn finish(mut self, equations: Equations) -> Option<(DVector<f64>, usize)> {
-        let (mut count, mut milestone, mut stride) = (0, self.point.clone(), f64::INFINITY);
+    fn finish(mut self, equations: Equations) -> Option<DVector<f64>> {
+        let (mut milestone, mut stride) = (self.point.clone(), f64::INFINITY);
         for round in 1..=400 {
-            count += usize::from(!self.here.is_met());
             // Steps that must be shortened again and again lead nowhere.
             if self.evaluations > 150 + 3 * round || !self.advance(equations) {
                 break;
@@ -130,11 +128,11 @@ impl Descent {
                 }
             }
         }
-        self.here.is_met().then_some((self.point, count))
+        self.here.is_met().then_some(self.point)
     }
 }
 
-fn descend(equations: Equations, point: DVector<f64>) -> Option<(DVector<f64>, usize)> {
+fn descend(equations: Equations, point: DVector<f64>) -> Option<DVector<f64>> {
     Descent::new(equations, point).finish(equations)
 }
 
@@ -143,7 +141,7 @@ pub fn polish(equations: Equations, root: DVector<f64>, sizes: &DVector<f64>) ->
     let mut descent = Descent::new(equations, root);
     descent.sizes = descent.sizes.sup(sizes);
     descent.here = descent.here.allowing_for(&descent.sizes);
-    let root = descent.finish(equations)?.0;
+    let root = descent.finish(equations)?;
     leap(equations, root.clone(), sizes).or(Some(root))
 }
 
@@ -152,15 +150,16 @@ pub fn polish(equations: Equations, root: DVector<f64>, sizes: &DVector<f64>) ->
 pub fn leap(equations: Equations, mut point: DVector<f64>, sizes: &DVector<f64>) -> Option<DVector<f64>> {
     let (mut root, mut shortest, mut idle) = (None, f64::INFINITY, 0);
     for _ in 0..40 {
-        let here = equations(&point).allowing_for(&sizes.sup(&point.abs()));
+        let sizes = sizes.sup(&point.abs());
+        let here = equations(&point).allowing_for(&sizes);
         let step = here.step(&here.units(), &-&here.values, SOFTEST);
         let length = step.as_ref().map_or(0.0, DVector::amax);
         idle += 1;
         if here.is_met() && length < 0.5 * shortest {
             (root, shortest, idle) = (Some(point.clone()), length, 0);
         }
-        let moves = |step: &DVector<f64>| step.iter().zip(&point).any(|(step, at)| step.abs() > ROUNDING * at.abs());
-        let Some(step) = step.filter(moves).filter(|_| root.is_none() || idle < 6) else { break };
+        let moves = |step: &DVector<f64>| step.iter().zip(&sizes).any(|(step, size)| step.abs() > NEGLIGIBLE * size);
+        let Some(step) = step.filter(|step| root.is_none() || idle < 6 && moves(step)) else { break };
         point += step;
     }
     root
@@ -178,27 +177,28 @@ fn slide(equations: Equations, mut root: DVector<f64>, target: &DVector<f64>) ->
             break;
         }
         let is_nearer =
-            |(moved, _): &(DVector<f64>, usize)| (target - moved).norm() <= towards.norm() * (1.0 + 2.0 * f64::EPSILON);
+            |moved: &DVector<f64>| (target - moved).norm() <= towards.norm() * (1.0 + 2.0 * f64::EPSILON);
         match descend(equations, &root + share * &along).filter(is_nearer) {
-            Some((moved, _)) => root = moved,
+            Some(moved) => root = moved,
             None => share /= 2.0,
         }
     }
     root
 }
 
-/// One step may also reach a root by luck, so the slopes are compared with those off to a side.
+/// Whether the slopes are the same at the target, at the root, and off to a side.
 fn is_linear(equations: Equations, target: &DVector<f64>, root: &DVector<f64>) -> bool {
     let (mut random, reach) = (Random::new(5), (root - target).amax());
     let aside = root.map(|value| value + reach * random.between(0.1, 0.2));
-    equations(&aside).jacobian == equations(root).jacobian
+    let slopes = equations(root).jacobian;
+    equations(&aside).jacobian == slopes && equations(target).jacobian == slopes
 }
 
 pub fn nearest(equations: Equations, target: &DVector<f64>) -> Nearest {
     let mut found = Vec::new();
-    if let Some((root, steps)) = descend(equations, target.clone()) {
+    if let Some(root) = descend(equations, target.clone()) {
         // Linear equations have no other solution to look for, and none can beat one that is there already.
-        if (&root - target).amax() <= 1e-6 * target.amax() || steps <= 1 && is_linear(equations, target, &root) {
+        if (&root - target).amax() <= 1e-6 * target.amax() || is_linear(equations, target, &root) {
             return Nearest::One(root);
         }
         found.push(slide(equations, root, target));
@@ -212,7 +212,7 @@ pub fn nearest(equations: Equations, target: &DVector<f64>) -> Nearest {
         let reach = least.map_or(blind.clone(), |distance| blind.map(|_| distance));
         let offset = reach.map(|reach| random.between(-1.0, 1.0) * reach * [0.1, 0.5, 1.0][round % 3]);
         for start in [target + &offset, target - &offset] {
-            let root = descend(equations, start).map(|(root, _)| slide(equations, root, target));
+            let root = descend(equations, start).map(|root| slide(equations, root, target));
             found.extend(root);
         }
     }
