@@ -30,7 +30,10 @@ pub fn unbalanced_forces(dynamics: &mut Dynamics) -> DVector<f64> {
 
 /// How much of each unbalanced force may be rounding.
 fn rounding_of_forces(dynamics: &mut Dynamics, active: &[usize]) -> DVector<f64> {
-    let (n, frame) = (dynamics.layout().n, dynamics.frame().map(Interval::point));
+    let (n, mut frame) = (dynamics.layout().n, dynamics.frame().map(Interval::point));
+    for multiplier in &mut frame[dynamics.layout().multipliers()] {
+        *multiplier = Interval::around(multiplier.low, f64::EPSILON * multiplier.low.abs());
+    }
     let bounds = dynamics.bounds(Quantity::Residual).call(&frame);
     let own = DVector::from_fn(n, |i, _| if bounds[i].is_bounded() { bounds[i].width() } else { 0.0 });
     if active.is_empty() {
@@ -90,8 +93,7 @@ fn imbalance(dynamics: &mut Dynamics, point: &DVector<f64>) -> Linearized {
     }
 }
 
-/// Searches in `f64`, and then makes the root exact in as many digits as its formulas need. One that does not survive
-/// that was only a force's tail.
+/// Searches in `f64`, and then makes the root exact in as many digits as its formulas need.
 fn search(dynamics: &mut Dynamics, from: &DVector<f64>) -> Option<DVector<f64>> {
     dynamics.set_digits(Digits::WhereUndefined);
     let equations = &mut |point: &DVector<f64>| imbalance(dynamics, point);
@@ -99,15 +101,14 @@ fn search(dynamics: &mut Dynamics, from: &DVector<f64>) -> Option<DVector<f64>> 
         Nearest::One(root) | Nearest::Ambiguous(root, _) => Some(root),
         Nearest::None => None,
     };
-    let mut rough: Vec<_> = descended.into_iter().chain(leap(equations, from.clone(), &from.abs())).collect();
+    let leapt = leap(equations, from.clone(), &from.abs());
     let distance = |root: &DVector<f64>| (root - from).norm();
-    if rough.len() == 2 && distance(&rough[1]) < 0.9 * distance(&rough[0]) {
-        rough.reverse();
-    }
+    let is_nearer = |leapt: &DVector<f64>| descended.as_ref().is_none_or(|root| distance(leapt) < 0.9 * distance(root));
+    let rough = leapt.filter(is_nearer).or(descended);
     dynamics.set_digits(Digits::Checked);
     let equations = &mut |point: &DVector<f64>| imbalance(dynamics, point);
-    let exact = rough.into_iter().find_map(|root| polish(equations, root, &from.abs()));
-    exact.or_else(|| equations(from).is_met().then(|| from.clone()))
+    let Some(rough) = rough else { return equations(from).is_met().then(|| from.clone()) };
+    polish(equations, rough.clone(), &from.abs()).or(Some(rough))
 }
 
 /// Far out on the tail of a force, it is too small for `f64`, but it is not 0. Leaves the frame at the root.

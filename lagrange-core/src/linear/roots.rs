@@ -176,8 +176,7 @@ fn slide(equations: Equations, mut root: DVector<f64>, target: &DVector<f64>) ->
         if share < 1e-3 || share * along.amax() <= NEGLIGIBLE * (towards.amax() + root.amax()) {
             break;
         }
-        let is_nearer =
-            |moved: &DVector<f64>| (target - moved).norm() <= towards.norm() * (1.0 + 2.0 * f64::EPSILON);
+        let is_nearer = |moved: &DVector<f64>| (target - moved).norm() <= towards.norm() * (1.0 + 2.0 * f64::EPSILON);
         match descend(equations, &root + share * &along).filter(is_nearer) {
             Some(moved) => root = moved,
             None => share /= 2.0,
