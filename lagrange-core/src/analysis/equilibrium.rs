@@ -117,6 +117,16 @@ fn has_only_faded(dynamics: &mut Dynamics, root: &DVector<f64>, start: &DVector<
     if dynamics.instance().program().sharp().is_empty() {
         return false;
     }
+    let is_flat = |i: usize| found.jacobian.row(i).amax() < LEAST;
+    let past = imbalance(dynamics, &(root + (root - start) * 0.1));
+    let may_fade = |&i: &usize| {
+        is_flat(i) || root != start && !(past.values[i].abs() > found.values[i].abs() + past.tolerances[i])
+    };
+    let suspects: Vec<usize> = (0..root.len()).filter(may_fade).collect();
+    dynamics.restore(&rest);
+    if suspects.is_empty() {
+        return false;
+    }
     // The exact accelerations and rates, so much further along the way from the start.
     let mut beyond = |share: f64| {
         place(dynamics, &(root + (root - start) * share));
@@ -127,13 +137,23 @@ fn has_only_faded(dynamics: &mut Dynamics, root: &DVector<f64>, start: &DVector<
     };
     let [first, before, here, after, further] = [-1.0, -0.1, 0.0, 1e-3, 1e-1].map(&mut beyond);
     dynamics.restore(&rest);
-    (0..root.len()).any(|i| {
+    suspects.into_iter().any(|i| {
         let still_falls = after.0[i] < (1.0 - 1e-4) * here.0[i] && further.0[i] <= after.0[i] && here.1 == further.1;
         // Only past a kink can a force vanish throughout a region.
         let has_vanished = first.0[i] > LEAST && before.0[i] == 0.0 && first.1 == before.1;
-        let is_flat = found.jacobian.row(i).amax() < LEAST;
-        still_falls || is_flat && (has_vanished || here.0[i] > 0.0 && here.0[i] < LEAST)
+        still_falls || is_flat(i) && (has_vanished || here.0[i] > 0.0 && here.0[i] < LEAST)
     })
+}
+
+/// Each coordinate's unit of equal inertia, and its acceleration.
+fn inertia_and_accelerations(dynamics: &mut Dynamics) -> (DVector<f64>, Vec<f64>) {
+    (dynamics.saddle().units(), dynamics.accelerate().to_vec())
+}
+
+/// A torque that vanishes only with its lever takes the inertia with it, and leaves the acceleration.
+fn has_only_lost_inertia(dynamics: &mut Dynamics, (units, accelerations): &(DVector<f64>, Vec<f64>)) -> bool {
+    let here = inertia_and_accelerations(dynamics);
+    (0..units.len()).any(|i| HALF_DIGITS * here.0[i] > units[i] && here.1[i].abs() > accelerations[i].abs())
 }
 
 /// The side of each kink that the frame is on.
@@ -203,6 +223,7 @@ pub fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
     dynamics.frame_mut()[layout.velocities()].fill(0.0);
     let (saved, sizes, entries) = (dynamics.snapshot(), dynamics.frame().state().to_vec(), entries(dynamics));
     let start = DVector::from_iterator(entries.len(), entries.iter().map(|&entry| sizes[entry]));
+    let at_start = inertia_and_accelerations(dynamics);
     dynamics.hold(&[]);
     let pull = DVector::from_column_slice(&dynamics.accelerate()[..layout.n]).resize_vertically(entries.len(), 0.0);
     // Where the start tells no size, any will do, as the shifts span many.
@@ -221,7 +242,10 @@ pub fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
                 dynamics.hold(&contacts);
             }
             let Some(root) = search(dynamics, &from) else { continue };
-            if !has_only_faded(dynamics, &root, &start) && is_allowed(dynamics, &sizes) {
+            if !has_only_faded(dynamics, &root, &start)
+                && is_allowed(dynamics, &sizes)
+                && !has_only_lost_inertia(dynamics, &at_start)
+            {
                 release_idle_contacts(dynamics, &root);
                 dynamics.accelerate();
                 return Ok(());

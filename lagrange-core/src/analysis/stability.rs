@@ -166,6 +166,7 @@ impl<'v, 'a> Valley<'v, 'a> {
 /// Puts the frame at a displacement from the rest, with a velocity.
 fn disturb(dynamics: &mut Dynamics, rest: &Snapshot, displacement: &DVector<f64>, velocities: &DVector<f64>) {
     dynamics.restore(rest);
+    dynamics.set_digits(Digits::WhereUndefined);
     let changes = displacement.iter().chain(velocities);
     dynamics.frame_mut().iter_mut().zip(changes).for_each(|(value, change)| *value += change);
     dynamics.settle_kinks();
@@ -188,7 +189,7 @@ fn is_fed(dynamics: &mut Dynamics, rest: &Snapshot, quadratic: &Quadratic) -> bo
     let mut feeds = |velocities: &DVector<f64>, displacement: DVector<f64>| {
         let mut power = |size: f64, sense: f64| {
             disturb(dynamics, rest, &(&displacement * size), &(velocities * (size * sense)));
-            dynamics.get(Quantity::Power)[0]
+            dynamics.get_checked(Quantity::Power)[0]
         };
         let mut net = sizes().map(|size| [power(size, 1.0), power(size, -1.0)]);
         net.find(|[forth, back]| (forth + back).abs() > HALF_DIGITS * forth.abs())
@@ -215,48 +216,58 @@ fn circulates(dynamics: &mut Dynamics, rest: &Snapshot, Quadratic { basis, .. }:
         })
 }
 
-/// Whether the frame lies on kinks that no displacement crosses, as dry friction's.
-fn has_only_kinks_of_velocities(dynamics: &mut Dynamics) -> bool {
+/// For each kink that the frame lies on, whether it is one of the velocities, as dry friction's.
+fn kinks_of_velocities(dynamics: &mut Dynamics) -> Vec<bool> {
     let (kinks, first) = (dynamics.mode().undecided_kinks(), dynamics.description().events.len());
     let slopes = dynamics.jacobian(Quantity::Guards, dynamics.layout().velocities());
-    !kinks.is_empty() && kinks.into_iter().all(|kink| slopes.row(first + kink).amax() > 0.0)
+    kinks.into_iter().map(|kink| slopes.row(first + kink).amax() > 0.0).collect()
+}
+
+/// The verdict on a first order whose energy is not least at the rest, though none of its eigenvalues grows.
+fn without_minimum(Quadratic { damping, stiffness, .. }: &Quadratic, falling: usize, roots: &[[f64; 2]]) -> Verdict {
+    let (turning, has_potential) = (skew_part(damping).amax(), skew_part(stiffness).amax() == 0.0);
+    if has_potential && (turning == 0.0 || falling % 2 == 1) {
+        // Damping may slow the fall until no eigenvalue shows it. Gyroscopic forces hold directions only in pairs.
+        Ok(false)
+    } else if has_potential && (damping + damping.transpose()).amax() > MET * turning {
+        Err("gyroscopic forces hold it, and damping may wear that down")
+    } else if roots.iter().any(|&[re, im]| re > -DEPENDENT * im.abs() && is_double(roots, im)) {
+        Err("the energy is not least here, and two of the frequencies meet")
+    } else {
+        Ok(true)
+    }
 }
 
 /// Where the eigenvalues do not tell, the energy does: a rest is stable if that is least there, and nothing adds to it.
 fn by_energy(dynamics: &mut Dynamics, quadratic: &Quadratic, eigenvalues: &[[f64; 2]], is_smooth: bool) -> Verdict {
-    let Quadratic { mass, damping, stiffness, .. } = quadratic;
+    let Quadratic { mass, stiffness, .. } = quadratic;
     let squares = symmetric_pencil(&((stiffness + stiffness.transpose()) / 2.0), mass)
         .ok_or("no motion grows to first order, but the kinetic energy is not positive")?;
     let (rest, has_potential) = (dynamics.snapshot(), skew_part(stiffness).amax() == 0.0);
-    let has_stiffness = is_smooth || has_only_kinks_of_velocities(dynamics);
+    let kinks = kinks_of_velocities(dynamics);
+    let has_friction = !is_smooth && kinks.contains(&true);
+    let has_stiffness = is_smooth || has_friction && !kinks.contains(&false);
+    let falls = if has_friction { Err("the energy is not least here, but friction may hold it") } else { Ok(false) };
     let falling = squares.iter().filter(|square| square.0 < 0.0).count();
-    if has_stiffness && !(has_potential && falling == 0) {
-        let turning = skew_part(damping);
-        if !is_smooth {
-            return Err("the energy is not least here, and friction may or may not hold it");
-        } else if has_potential && (turning.amax() == 0.0 || falling % 2 == 1) {
-            // Damping may slow the fall until no eigenvalue shows it. Gyroscopic forces hold directions only in pairs.
-            return Ok(false);
-        } else if has_potential && (damping + damping.transpose()).amax() > MET * turning.amax() {
-            return Err("gyroscopic forces hold it, and damping may wear that down");
-        } else if eigenvalues.iter().any(|&[re, im]| re > -DEPENDENT * im.abs() && is_double(eigenvalues, im)) {
-            return Err("the energy is not least here, and two of the frequencies meet");
-        }
+    if has_stiffness && (falling > 0 || !has_potential) && !without_minimum(quadratic, falling, eigenvalues)? {
+        return falls;
     }
-    let flat = if has_stiffness {
-        graded_null_space(stiffness, SOFTEST)
-    } else {
-        DMatrix::identity(mass.nrows(), mass.nrows())
-    };
-    if !flat.is_empty()
-        && (has_stiffness && drifts(quadratic, &flat) || !Valley::new(dynamics, quadratic, flat).verdict()?)
-    {
-        return Ok(false);
+    // On a kink, the first order is silent in every direction.
+    let all = DMatrix::identity(mass.nrows(), mass.nrows());
+    let flat = if has_stiffness { graded_null_space(stiffness, SOFTEST) } else { all };
+    if has_stiffness && !flat.is_empty() && drifts(quadratic, &flat) {
+        return falls;
     }
-    let does_work = !dynamics.instance().program().vanishes(Quantity::Power)
-        && (is_fed(dynamics, &rest, quadratic) || has_potential && circulates(dynamics, &rest, quadratic));
-    if does_work {
+    let (count, is_worked_on) = (flat.ncols(), !dynamics.instance().program().vanishes(Quantity::Power));
+    let is_restored = count == 0 || Valley::new(dynamics, quadratic, flat).verdict()?;
+    if is_worked_on && has_potential && (is_restored || count > 1) && circulates(dynamics, &rest, quadratic) {
+        Err("forces of a higher order have no potential")
+    } else if !is_restored {
+        falls
+    } else if is_worked_on && is_fed(dynamics, &rest, quadratic) {
         Err("the first order neither damps nor feeds a motion, and a higher one does work on it")
+    } else if has_friction && !has_potential {
+        Err("the forces have a kink, and no potential")
     } else {
         Ok(true)
     }
