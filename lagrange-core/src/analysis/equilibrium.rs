@@ -138,10 +138,11 @@ fn has_only_faded(dynamics: &mut Dynamics, root: &DVector<f64>, start: &DVector<
     let [first, before, here, after, further] = [-1.0, -0.1, 0.0, 1e-3, 1e-1].map(&mut beyond);
     dynamics.restore(&rest);
     suspects.into_iter().any(|i| {
+        let has_fallen = here.0[i] < 0.01 * first.0[i];
         let still_falls = after.0[i] < (1.0 - 1e-4) * here.0[i] && further.0[i] <= after.0[i] && here.1 == further.1;
         // Only past a kink can a force vanish throughout a region.
         let has_vanished = first.0[i] > LEAST && before.0[i] == 0.0 && first.1 == before.1;
-        still_falls || is_flat(i) && (has_vanished || here.0[i] > 0.0 && here.0[i] < LEAST)
+        has_fallen && still_falls || is_flat(i) && (has_vanished || here.0[i] > 0.0 && here.0[i] < LEAST)
     })
 }
 

@@ -5,7 +5,7 @@ use super::linearize::{nudged, reduced, without_rounding};
 use super::modes::skew_part;
 use crate::dynamics::{Digits, Dynamics, Snapshot};
 use crate::linear::{graded_null_space, grades, null_space, pseudo_inverse, range, symmetric_pencil};
-use crate::scale::{ASIDE, DEPENDENT, HALF_DIGITS, LEAST, LOST_DIGITS, MET, NEGLIGIBLE, ROUNDING, SOFTEST, largest};
+use crate::scale::{ASIDE, DEPENDENT, HALF_DIGITS, LEAST, LOST_DIGITS, MET, NEGLIGIBLE, ROUNDING, largest};
 use lagrange_tape::{Quantity, Random};
 use nalgebra::{DMatrix, DVector};
 
@@ -18,6 +18,11 @@ pub struct Quadratic {
     pub damping: DMatrix<f64>,
     pub stiffness: DMatrix<f64>,
 }
+
+/// A force counts once it is so many times its rounding.
+const CLEAR: f64 = 30.0;
+
+const TOO_SOFT: &str = "the forces in one direction are lost in the rounding of far greater ones";
 
 /// Or else why it cannot be told.
 type Verdict = Result<bool, &'static str>;
@@ -34,7 +39,7 @@ fn grows(roots: &[[f64; 2]]) -> bool {
 /// Whether a displacement that nothing takes back pushes along a direction without any force, as a hovering craft's tilt
 /// does. No eigenvalue shows that, and yet it grows as a power of the time.
 fn drifts(Quadratic { mass, stiffness, .. }: &Quadratic, flat: &DMatrix<f64>) -> bool {
-    let overlap = graded_null_space(&stiffness.transpose(), SOFTEST).tr_mul(mass) * flat;
+    let overlap = graded_null_space(&stiffness.transpose(), MET).tr_mul(mass) * flat;
     skew_part(stiffness).amax() > 0.0
         && (overlap.amax() <= NEGLIGIBLE * mass.amax() || !null_space(&overlap, MET).is_empty())
 }
@@ -55,6 +60,8 @@ struct Valley<'v, 'a> {
     flat: DMatrix<f64>,
     /// How far a force moves the stiff directions.
     compliance: DMatrix<f64>,
+    /// Whether a force has kept above its rounding over several distances, but not clearly.
+    is_blurred: bool,
 }
 
 impl<'v, 'a> Valley<'v, 'a> {
@@ -64,10 +71,10 @@ impl<'v, 'a> Valley<'v, 'a> {
         let mut compliance = DMatrix::zeros(flat.nrows(), flat.nrows());
         if !flat.is_square() {
             let along = range(&flat, flat.ncols());
-            compliance = graded(&pseudo_inverse(&graded(&quadratic.stiffness), SOFTEST));
+            compliance = graded(&pseudo_inverse(&graded(&quadratic.stiffness), MET));
             compliance -= &along * along.tr_mul(&compliance);
         }
-        Valley { rest: dynamics.snapshot(), dynamics, quadratic, flat, compliance }
+        Valley { rest: dynamics.snapshot(), dynamics, quadratic, flat, compliance, is_blurred: false }
     }
 
     fn force(quadratic: &Quadratic, dynamics: &mut Dynamics) -> DVector<f64> {
@@ -78,9 +85,9 @@ impl<'v, 'a> Valley<'v, 'a> {
     }
 
     /// Moves the frame by this much, and then lets the stiff directions relax, as the valley may be curved. Gives the
-    /// force that is left, unless they do not come to rest.
-    fn relax(&mut self, mut displacement: DVector<f64>) -> Option<DVector<f64>> {
-        let (basis, distance, mut before) = (&self.quadratic.basis, displacement.amax(), f64::INFINITY);
+    /// force that is left, unless they do not come to rest within a small share of the `distance`.
+    fn relax(&mut self, mut displacement: DVector<f64>, distance: f64) -> Option<DVector<f64>> {
+        let (basis, mut before) = (&self.quadratic.basis, f64::INFINITY);
         for _ in 0..40 {
             self.dynamics.restore(&self.rest);
             self.dynamics
@@ -114,9 +121,9 @@ impl<'v, 'a> Valley<'v, 'a> {
             .filter(|entry| *entry.1 > 0.0)
             .map(|(value, moves)| 1e4 * ROUNDING * value.abs() / moves);
         let least = visible.fold(f64::INFINITY, f64::min).max(ASIDE.sqrt() / moves.max());
-        let mut first_sides = None;
+        let (mut first_sides, mut faint) = (None, 0);
         for distance in (0..40).map(|power| least * 30f64.powi(power)) {
-            let Some(whole) = self.relax(&along * distance) else {
+            let Some(whole) = self.relax(&along * distance, along.amax() * distance) else {
                 // Close by, the stiff directions' rounding may be all that moves.
                 if first_sides.is_some() { return None } else { continue }
             };
@@ -124,16 +131,27 @@ impl<'v, 'a> Valley<'v, 'a> {
             if *first_sides.get_or_insert_with(|| sides(self.dynamics)) != sides(self.dynamics) {
                 return None;
             }
-            let force = self.flat.tr_mul(&whole);
-            let noise = |seed: u64| {
-                (self.flat.tr_mul(&Self::force(self.quadratic, &mut nudged(self.dynamics, seed))) - &force).amax()
-            };
-            let is_visible = force.amax() > LEAST + NEGLIGIBLE * whole.amax();
-            if is_visible && (0..3).all(|seed| force.amax() > 30.0 * noise(seed)) {
-                return Some(force.clone() / force.amax());
+            let clarity = self.clarity(&whole);
+            if clarity > CLEAR {
+                let force = self.flat.tr_mul(&whole);
+                return Some(&force / force.amax());
             }
+            faint = if clarity > 1.0 { faint + 1 } else { 0 };
+            self.is_blurred |= faint > 2;
         }
         None
+    }
+
+    /// How many times the frame's force within the flat directions exceeds what rounding can change in it.
+    fn clarity(&mut self, whole: &DVector<f64>) -> f64 {
+        let force = self.flat.tr_mul(whole);
+        if force.amax() <= LEAST + NEGLIGIBLE * whole.amax() {
+            return 0.0;
+        }
+        let noise = |seed: u64| {
+            (self.flat.tr_mul(&Self::force(self.quadratic, &mut nudged(self.dynamics, seed))) - &force).amax()
+        };
+        force.amax() / (0..3).map(noise).fold(0.0, f64::max)
     }
 
     fn verdict(mut self) -> Verdict {
@@ -141,10 +159,18 @@ impl<'v, 'a> Valley<'v, 'a> {
         let axes = (0..count.min(12)).map(|k| DVector::from_fn(count, |i, _| f64::from(i == k)));
         let others =
             (0..if count > 1 { 12 } else { 0 }).map(|_| DVector::from_fn(count, |_, _| random.between(-1.0, 1.0)));
-        let (mut is_restored, mut forces) = (true, Vec::new());
+        let (mut is_restored, mut is_hidden, mut forces) = (true, false, Vec::new());
         let is_plain = skew_part(&self.quadratic.damping).amax() == 0.0;
+        let left = self.relax(DVector::zeros(self.flat.nrows()), f64::INFINITY);
+        if !self.flat.is_square() && left.is_some_and(|force| self.clarity(&force) > CLEAR) {
+            return Err(TOO_SOFT);
+        }
         for direction in axes.chain(others).flat_map(|direction| [-&direction, direction]) {
-            let Some(force) = self.first_force(&direction) else { continue };
+            self.is_blurred = false;
+            let Some(force) = self.first_force(&direction) else {
+                is_hidden |= self.is_blurred;
+                continue;
+            };
             let outward = force.dot(&direction) / (force.norm() * direction.norm());
             // A gyroscopic force can hold what a potential would drive away, if it has two directions to turn in.
             if outward > HALF_DIGITS.sqrt() && (is_plain || count == 1) {
@@ -155,7 +181,9 @@ impl<'v, 'a> Valley<'v, 'a> {
         }
         // Between several directions, any number of samples could miss a way down.
         let is_along_one = forces.iter().all(|force| force.dot(&forces[0]).abs() > 1.0 - HALF_DIGITS);
-        if is_restored && is_along_one {
+        if is_hidden {
+            Err(TOO_SOFT)
+        } else if is_restored && is_along_one {
             Ok(true)
         } else {
             Err("the forces vanish to first order, or have a kink, in several directions")
@@ -254,7 +282,7 @@ fn by_energy(dynamics: &mut Dynamics, quadratic: &Quadratic, eigenvalues: &[[f64
     }
     // On a kink, the first order is silent in every direction.
     let all = DMatrix::identity(mass.nrows(), mass.nrows());
-    let flat = if has_stiffness { graded_null_space(stiffness, SOFTEST) } else { all };
+    let flat = if has_stiffness { graded_null_space(stiffness, MET) } else { all };
     if has_stiffness && !flat.is_empty() && drifts(quadratic, &flat) {
         return falls;
     }
@@ -282,9 +310,13 @@ pub fn is_stable(dynamics: &mut Dynamics, quadratic: &Quadratic, eigenvalues: &[
     }
     dynamics.set_digits(Digits::Checked);
     let (has_states, touches) = (dynamics.layout().states > 0, has_idle_contact(dynamics));
+    // A stiffness that is nearly none may be what is left of a higher order, as the rest is only known to rounding.
+    let decays = is_smooth
+        && eigenvalues.iter().all(|root| root[0] < 0.0)
+        && (has_states || graded_null_space(&quadratic.stiffness, MET).is_empty());
     let is_stable = if is_smooth && grows(eigenvalues) {
         false
-    } else if quadratic.mass.is_empty() && !has_states || is_smooth && eigenvalues.iter().all(|root| root[0] < 0.0) {
+    } else if quadratic.mass.is_empty() && !has_states || decays {
         true
     } else if has_states {
         return Err("a motion of the first-order states and the coordinates neither grows nor decays to first order");
