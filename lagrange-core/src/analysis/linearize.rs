@@ -31,12 +31,19 @@ pub struct Linearization {
     pub warnings: Vec<String>,
 }
 
+/// Whether the forces rest on the stand-in for a length of 0.
+fn has_zero_length(dynamics: &mut Dynamics) -> bool {
+    let mut code = dynamics.instance().program().tape(Quantity::Residual).body.clone();
+    let stand_ins = code.ops.iter_mut().filter(|op| **op == Op::Number(TINY)).map(|op| *op = Op::Number(0.0)).count();
+    let fixed = dynamics.fixed(Quantity::Residual).to_vec();
+    stand_ins > 0 && !largest(&code.evaluate(dynamics.frame(), &fixed)).is_finite()
+}
+
 /// On a kink, or where a length is 0, a formula may miss a derivative that exists. So where the derivatives just off to
 /// both sides agree, the frame is left there. Gives whether they do.
 fn step_aside(dynamics: &mut Dynamics) -> bool {
     let (layout, saved) = (dynamics.layout(), dynamics.snapshot());
-    let has_lengths = dynamics.instance().program().tape(Quantity::Residual).body.ops.contains(&Op::Number(TINY));
-    if !has_lengths && dynamics.mode().undecided_kinks().is_empty() {
+    if dynamics.mode().undecided_kinks().is_empty() && !has_zero_length(dynamics) {
         return true;
     }
     let mut beside = |offset: f64| {

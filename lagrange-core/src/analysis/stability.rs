@@ -60,8 +60,6 @@ struct Valley<'v, 'a> {
     flat: DMatrix<f64>,
     /// How far a force moves the stiff directions.
     compliance: DMatrix<f64>,
-    /// Whether a force has kept above its rounding over several distances, but not clearly.
-    is_blurred: bool,
 }
 
 impl<'v, 'a> Valley<'v, 'a> {
@@ -74,7 +72,7 @@ impl<'v, 'a> Valley<'v, 'a> {
             compliance = graded(&pseudo_inverse(&graded(&quadratic.stiffness), MET));
             compliance -= &along * along.tr_mul(&compliance);
         }
-        Valley { rest: dynamics.snapshot(), dynamics, quadratic, flat, compliance, is_blurred: false }
+        Valley { rest: dynamics.snapshot(), dynamics, quadratic, flat, compliance }
     }
 
     fn force(quadratic: &Quadratic, dynamics: &mut Dynamics) -> DVector<f64> {
@@ -112,7 +110,7 @@ impl<'v, 'a> Valley<'v, 'a> {
 
     /// The force within the flat directions at the least distance along this one at which it is more than rounding. That is
     /// its first order that does not vanish. `None` where there is no force.
-    fn first_force(&mut self, direction: &DVector<f64>) -> Option<DVector<f64>> {
+    fn first_force(&mut self, direction: &DVector<f64>) -> Result<Option<DVector<f64>>, &'static str> {
         let (along, origin) = (&self.flat * direction, self.rest.frame().coordinates());
         let moves = (&self.quadratic.basis * &along).abs();
         let visible = origin
@@ -125,21 +123,23 @@ impl<'v, 'a> Valley<'v, 'a> {
         for distance in (0..40).map(|power| least * 30f64.powi(power)) {
             let Some(whole) = self.relax(&along * distance, along.amax() * distance) else {
                 // Close by, the stiff directions' rounding may be all that moves.
-                if first_sides.is_some() { return None } else { continue }
+                if first_sides.is_some() { break } else { continue }
             };
             // A force of high order is too small for `f64` close by. But one beyond a kink has no say here.
             if *first_sides.get_or_insert_with(|| sides(self.dynamics)) != sides(self.dynamics) {
-                return None;
+                break;
             }
             let clarity = self.clarity(&whole);
             if clarity > CLEAR {
                 let force = self.flat.tr_mul(&whole);
-                return Some(&force / force.amax());
+                return Ok(Some(&force / force.amax()));
             }
             faint = if clarity > 1.0 { faint + 1 } else { 0 };
-            self.is_blurred |= faint > 2;
+            if faint > 2 {
+                return Err(TOO_SOFT);
+            }
         }
-        None
+        Ok(None)
     }
 
     /// How many times the frame's force within the flat directions exceeds what rounding can change in it.
@@ -159,18 +159,14 @@ impl<'v, 'a> Valley<'v, 'a> {
         let axes = (0..count.min(12)).map(|k| DVector::from_fn(count, |i, _| f64::from(i == k)));
         let others =
             (0..if count > 1 { 12 } else { 0 }).map(|_| DVector::from_fn(count, |_, _| random.between(-1.0, 1.0)));
-        let (mut is_restored, mut is_hidden, mut forces) = (true, false, Vec::new());
+        let (mut is_restored, mut forces) = (true, Vec::new());
         let is_plain = skew_part(&self.quadratic.damping).amax() == 0.0;
         let left = self.relax(DVector::zeros(self.flat.nrows()), f64::INFINITY);
         if !self.flat.is_square() && left.is_some_and(|force| self.clarity(&force) > CLEAR) {
             return Err(TOO_SOFT);
         }
         for direction in axes.chain(others).flat_map(|direction| [-&direction, direction]) {
-            self.is_blurred = false;
-            let Some(force) = self.first_force(&direction) else {
-                is_hidden |= self.is_blurred;
-                continue;
-            };
+            let Some(force) = self.first_force(&direction)? else { continue };
             let outward = force.dot(&direction) / (force.norm() * direction.norm());
             // A gyroscopic force can hold what a potential would drive away, if it has two directions to turn in.
             if outward > HALF_DIGITS.sqrt() && (is_plain || count == 1) {
@@ -181,9 +177,7 @@ impl<'v, 'a> Valley<'v, 'a> {
         }
         // Between several directions, any number of samples could miss a way down.
         let is_along_one = forces.iter().all(|force| force.dot(&forces[0]).abs() > 1.0 - HALF_DIGITS);
-        if is_hidden {
-            Err(TOO_SOFT)
-        } else if is_restored && is_along_one {
+        if is_restored && is_along_one {
             Ok(true)
         } else {
             Err("the forces vanish to first order, or have a kink, in several directions")
