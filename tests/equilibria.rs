@@ -135,3 +135,11 @@ fn what_is_stable_beyond_its_eigenvalues_is_not_called_unstable() {
         assert_ne!(verdict(text), Some(false), "{text}");
     }
 }
+
+#[test]
+fn a_spherical_pendulum_swings_about_the_pole_of_its_coordinates() {
+    let sphere = model("T = (dot(a)^2 + sin(a)^2*dot(b)^2)/2, V = -4*cos(a), initial { a = 0.3 }");
+    let modes = sphere.simulate().modes().unwrap();
+    assert!(modes.stable);
+    near(modes.frequencies[0], 2.0, 1e-9);
+}

@@ -225,6 +225,7 @@ pub fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
     let (saved, sizes, entries) = (dynamics.snapshot(), dynamics.frame().state().to_vec(), entries(dynamics));
     let start = DVector::from_iterator(entries.len(), entries.iter().map(|&entry| sizes[entry]));
     let at_start = inertia_and_accelerations(dynamics);
+    let first_inertias = dynamics.saddle().mass().diagonal();
     dynamics.hold(&[]);
     let pull = DVector::from_column_slice(&dynamics.accelerate()[..layout.n]).resize_vertically(entries.len(), 0.0);
     // Where the start tells no size, any will do, as the shifts span many.
@@ -248,6 +249,11 @@ pub fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
                 && !has_only_lost_inertia(dynamics, &at_start)
             {
                 release_idle_contacts(dynamics, &root);
+                // At the pole of spherical coordinates an angle has no inertia, so the modes are those just beside it.
+                let inertias = dynamics.saddle().mass().diagonal();
+                if inertias.iter().zip(&first_inertias).any(|(here, before)| here.abs() < MET * MET * before.abs()) {
+                    place(dynamics, &(&root + (&start - &root) * MET));
+                }
                 dynamics.accelerate();
                 return Ok(());
             }

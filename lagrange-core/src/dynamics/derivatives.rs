@@ -1,10 +1,9 @@
 //! How quantities change with the frame.
 
 use super::Dynamics;
-use crate::backend::Instance;
 use crate::fault::Result;
-use crate::scale::{ASIDE, NEGLIGIBLE, Scale};
-use lagrange_tape::{Interval, Quantity, Random};
+use crate::scale::{NEGLIGIBLE, Scale};
+use lagrange_tape::{Interval, Quantity};
 use nalgebra::{DMatrix, DVector};
 use std::ops::Range;
 
@@ -78,22 +77,6 @@ impl Dynamics<'_> {
         let units = solver.units(n);
         let spread = f64::EPSILON * total.rows(0, n).component_div(&units).amax();
         Ok((total.rows(0, n) + units * spread).iter().copied().chain(rates).collect())
-    }
-
-    /// The same, with each parameter and each entry of the state off by a little more than its rounding. An entry
-    /// that only stands aside from 0 comes closer to it.
-    pub fn perturbed(&self, seed: u64) -> Self {
-        let (mut other, mut random) = (self.clone(), Random::new(seed));
-        let mut nudged =
-            |value: f64| value * (1.0 + NEGLIGIBLE * random.between(0.5, 1.5) * random.choose(&[-1.0, 1.0]));
-        let parameters: Vec<f64> = self.instance().values().iter().map(|&value| nudged(value)).collect();
-        other.set_instance(Instance::new(self.instance().program(), &parameters));
-        other
-            .frame
-            .state_mut()
-            .iter_mut()
-            .for_each(|value| *value = nudged(*value) * if value.abs() < 2.0 * ASIDE { 0.5 } else { 1.0 });
-        other
     }
 
     /// The size that each of a quantity's values has by the state's: how much it could change if each entry changed by its

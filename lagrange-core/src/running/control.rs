@@ -154,6 +154,10 @@ impl Integrator<'_> {
             // A step that was cut short to reach the end says little about the next one.
             let arrives = attempt.is_accepted && reaches && control.step.length == end - at.time;
             control.length = if arrives { attempt.next_length.max(wanted) } else { attempt.next_length };
+            // A shorter step has no less noise.
+            if attempt.is_accepted && noisy.is_some() {
+                control.length = control.length.max(control.step.length);
+            }
             control.step.continues = false;
             self.counts.evaluations += attempt.evaluations;
             let end = if arrives { goal } else { at.time + control.step.length };

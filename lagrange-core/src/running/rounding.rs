@@ -133,7 +133,7 @@ impl Integrator<'_> {
         };
         let here = rates(0.0);
         let sample =
-            |_| rates(f64::EPSILON).iter().zip(&here).map(|(there, here)| 1.5 * (there - here)).collect::<Vec<f64>>();
+            |_| rates(f64::EPSILON).iter().zip(&here).map(|(there, here)| 3.0 * (there - here)).collect::<Vec<f64>>();
         let rounding = &mut self.control.rounding;
         rounding.noise = (0..4).map(sample).filter(|sample| largest(sample).is_finite()).collect();
         let loosened = rounding.loosened(&at.scale, &self.control.stepper, layout, length);
