@@ -82,6 +82,8 @@ fn an_overdamped_swing_never_crosses_its_rest() {
 fn only_a_bad_run_warns_of_its_drift() {
     let balanced = "T = dot(x)^2/2, V = x^2/2, force x = sin(t) + sin(t + 2*pi/3) + sin(t + 4*pi/3)";
     assert_eq!(model(balanced).simulate().until(100.0).unwrap().warnings(), [""; 0]);
+    let steep = model("T = dot(z)^2/2, force z = max(0, t - 1)^12").simulate().method(Method::Taylor);
+    assert_eq!(steep.until(2.0).unwrap().warnings(), [""; 0]);
     let comet = model("T = (dot(x)^2 + dot(y)^2)/2, V = -1/sqrt(x^2 + y^2), initial { x = 1, dot(y) = 0.01 }");
     let bad = comet.simulate().tolerance(1e-5).until(100.0).unwrap();
     assert!((bad.last().energy() + 0.99995).abs() > 0.02 && bad.warnings()[0].contains("energy drifts"));

@@ -77,7 +77,7 @@ pub struct Scale<T = f64> {
     sizes: Vec<T>,
     /// The error that is allowed whatever the size.
     floors: Vec<T>,
-    /// For each velocity and first-order state, [`FADED`] while its size may follow it down, and else 0.
+    /// For each entry, [`FADED`] while its size may follow it down, and else 0.
     fading: Vec<T>,
 }
 
@@ -89,19 +89,21 @@ impl<T: Real> Scale<T> {
         }
     }
 
-    /// Positive where a velocity and its coordinate, or a first-order state, have faded. `n` counts the coordinates.
+    /// Positive where an entry has faded.
     #[inline(always)]
-    pub fn fade(&self, state: &[T], n: usize, entry: usize) -> T {
-        let room = |own: usize| self.sizes[own] * self.fading[entry] - state[own].unary(Unary::Abs);
-        if entry < 2 * n { room(entry).lesser(room(entry - n)) } else { room(entry) }
+    pub fn fade(&self, state: &[T], entry: usize) -> T {
+        self.sizes[entry] * self.fading[entry] - state[entry].unary(Unary::Abs)
     }
 
-    /// Positive where any has.
+    /// Positive where a velocity and its coordinate, or a first-order state, have faded. `n` counts the coordinates.
     #[inline(always)]
     pub fn any_fade(&self, state: &[T], n: usize) -> T {
         let mut most = T::splat(0.0);
-        for entry in n..state.len() {
-            most = self.fade(state, n, entry).greater(most);
+        for entry in 0..n {
+            most = self.fade(state, entry).lesser(self.fade(state, n + entry)).greater(most);
+        }
+        for entry in 2 * n..state.len() {
+            most = self.fade(state, entry).greater(most);
         }
         most
     }

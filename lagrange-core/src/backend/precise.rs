@@ -283,7 +283,7 @@ mod tests {
         for _ in 0..300 {
             let [a, b] =
                 [0; 2].map(|_| random.between(-3.0, 3.0)).map(|x| if x.abs() > 2.0 { (x - 2.0).trunc() } else { x });
-            let [x, y] = [a, b].map(|value| Precise::<4>::exactly(value));
+            let [x, y] = [a, b].map(Precise::<4>::exactly);
             let unary = [Neg, Abs, Sqrt, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Exp, Ln];
             let unary = unary.map(|kind| (a.unary(kind), x.unary(kind)));
             let binary =

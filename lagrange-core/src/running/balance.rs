@@ -146,14 +146,20 @@ impl EnergyBalance {
     }
 
     /// The work of a step up to this fraction of it.
-    pub fn work(dynamics: &mut Dynamics, segment: &Segment, fraction: f64) -> f64 {
-        let nodes = RULE.into_iter().flat_map(|(node, weight)| [(-node, weight), (node, weight)]);
-        let part = |(node, weight): (f64, f64)| {
-            segment.place(dynamics, fraction * (1.0 + node) / 2.0);
-            dynamics.accelerate();
-            weight / 2.0 * fraction * segment.length() * dynamics.get(Quantity::Power)[0]
+    pub fn work(&self, dynamics: &mut Dynamics, segment: &Segment, fraction: f64) -> f64 {
+        let mut over = |from: f64, width: f64| -> f64 {
+            let nodes = RULE.into_iter().flat_map(|(node, weight)| [(-node, weight), (node, weight)]);
+            let part = |(node, weight): (f64, f64)| {
+                segment.place(dynamics, from + width * (1.0 + node) / 2.0);
+                dynamics.accelerate();
+                weight / 2.0 * width * segment.length() * dynamics.get(Quantity::Power)[0]
+            };
+            nodes.map(part).sum()
         };
-        nodes.map(part).sum()
+        let whole = over(0.0, fraction);
+        // A series may be exact over a step in which the power rises too steeply for the rule.
+        let is_steep = whole.abs() > 10.0 * self.exchanged();
+        if is_steep { (0..4).map(|k| over(f64::from(k) * fraction / 4.0, fraction / 4.0)).sum() } else { whole }
     }
 
     /// Takes in the work and the time since the last call, and the frame's energy.

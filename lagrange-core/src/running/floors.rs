@@ -192,8 +192,9 @@ impl Integrator<'_> {
         let frame = within_rounding(&at.dynamics);
         let noise = own.rates(&mut at.dynamics, &frame, Interval::width);
         for entry in layout.level(Level::Velocity) {
-            let size = at.scale.size(entry);
-            if at.scale.fade(&at.state, layout.n, entry) <= 0.0 {
+            let (size, coordinate) =
+                (at.scale.size(entry), layout.velocities().contains(&entry).then(|| entry - layout.n));
+            if coordinate.into_iter().chain([entry]).any(|part| at.scale.fade(&at.state, part) <= 0.0) {
                 continue;
             }
             own.peaks[entry] = own.peaks[entry].max(size);
@@ -202,10 +203,7 @@ impl Integrator<'_> {
                 at.scale.keep_size(entry);
                 continue;
             }
-            at.scale.shrink(entry);
-            if layout.velocities().contains(&entry) {
-                at.scale.shrink(entry - layout.n);
-            }
+            coordinate.into_iter().chain([entry]).for_each(|part| at.scale.shrink(part));
         }
     }
 }

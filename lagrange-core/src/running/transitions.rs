@@ -1,6 +1,5 @@
 //! What follows an accepted step: events are recorded, the state is projected, and the mode changes.
 
-use super::balance::EnergyBalance;
 use super::rank::RankMonitor;
 use super::{EventKind, Integrator};
 use crate::contact::{Contacts, hold_pressing, impact};
@@ -103,9 +102,9 @@ impl Integrator<'_> {
     /// Takes the run and its observers to this fraction of the step.
     fn move_to(&mut self, fraction: f64, time: f64) -> Result<()> {
         let (control, dynamics, mut work) = (&mut self.control, &mut self.at.dynamics, 0.0);
-        if self.observers.balance.as_ref().is_some_and(EnergyBalance::is_driven) {
+        if let Some(balance) = self.observers.balance.as_ref().filter(|balance| balance.is_driven()) {
             let segment = control.segment(dynamics);
-            work = EnergyBalance::work(dynamics, segment, fraction);
+            work = balance.work(dynamics, segment, fraction);
         }
         if let Some(tangent) = &mut self.observers.tangent {
             control.length = control.length.min(tangent.advance(dynamics, &control.step, fraction, &self.at.scale));
