@@ -77,7 +77,8 @@ fn a_soft_direction_counts_beside_a_stiff_one() {
 
 #[test]
 fn a_force_that_only_fades_has_no_rest() {
-    let tails = ["1/(1 + exp(x))", "-tanh(x)", "exp(-x)", "-atan(x)"].map(|tail| format!("{LINE}, V = {tail}"));
+    let tails = ["1/(1 + exp(x))", "-tanh(x)", "-tanh(x), initial { x = 100 }", "exp(-x)", "-atan(x)"]
+        .map(|tail| format!("{LINE}, V = {tail}"));
     let lever = "T = (dot(r)^2 + r^2*dot(a)^2)/2, V = -r*cos(a), initial { r = 0.5, a = 0.8 }";
     for text in tails.into_iter().chain([lever.into()]) {
         assert!(
