@@ -22,7 +22,7 @@ fn modules_import_only_from_those_above() {
             for line in text.lines().filter(|line| !line.trim_start().starts_with("//")) {
                 // These would reach other layers without naming them.
                 assert!(
-                    !line.contains("super::super") && !(is_top && line.starts_with("use super")),
+                    !(line.contains("super::super") || is_top && line.starts_with("use super")),
                     "{file:?}: {line}"
                 );
                 for path in line.split("crate::").skip(1) {
