@@ -118,9 +118,9 @@ fn has_only_faded(dynamics: &mut Dynamics, root: &DVector<f64>, start: &DVector<
         return false;
     }
     // A start that lies on the tail already shows itself by a Newton step that is not small.
-    let by_slopes = found.jacobian.abs() * root.abs();
+    let by_slopes = found.jacobian.abs() * root.abs().sup(&start.abs());
     let is_far = |(value, by_slopes): (&f64, &f64)| *by_slopes > 0.0 && value.abs() > HALF_DIGITS.sqrt() * by_slopes;
-    if root == start && dynamics.layout().rows == 0 && found.values.iter().zip(&by_slopes).any(is_far) {
+    if dynamics.layout().rows == 0 && found.values.iter().zip(&by_slopes).any(is_far) {
         return true;
     }
     let is_flat = |i: usize| found.jacobian.row(i).amax() < LEAST;
