@@ -66,8 +66,10 @@ fn a_long_chain_of_angles_finds_the_rest_beside_it() {
 fn a_soft_direction_counts_beside_a_stiff_one() {
     let ring = format!("{PLANE}, V = (sqrt(x^2 + y^2) - 1)^2*1e12/2 + y");
     assert_eq!(verdict(&format!("{ring}, initial {{ x = 0, y = 1 }}")), Some(false));
-    let stiffer = ring.replace("1e12", "1e13");
-    assert_ne!(verdict(&format!("{stiffer}, initial {{ x = 0, y = 1 }}")), Some(true));
+    for stiffer in ["1e13", "1e15", "1e22"].map(|stiffness| ring.replace("1e12", stiffness)) {
+        assert_eq!(verdict(&format!("{stiffer}, initial {{ x = 0, y = 1 }}")), None);
+        assert_eq!(verdict(&format!("{}, initial {{ x = 0, y = 1 }}", stiffer.replace("/2 + y", "/2"))), Some(true));
+    }
     assert_ne!(verdict(&format!("{PLANE}, V = (x - 0.1)^3 + cosh(y - x), initial {{ x = 5 }}")), Some(true));
     rests_at(&format!("{ring}, initial {{ x = 0.6, y = -0.8 }}"), &[0.0, -1.0]);
     rests_at(&format!("{PLANE}, V = (x - y)^2*1e12/2 + (x - 1)^2/2"), &[1.0, 1.0]);

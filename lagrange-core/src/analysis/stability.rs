@@ -135,11 +135,30 @@ impl<'v, 'a> Valley<'v, 'a> {
                 return Ok(Some(&force / force.amax()));
             }
             faint = if clarity > 1.0 { faint + 1 } else { 0 };
-            if faint > 2 {
+            if faint > 2 || self.has_sunk() {
                 return Err(TOO_SOFT);
             }
         }
         Ok(None)
+    }
+
+    /// Whether the frame's energy is clearly below that of the rest. A stiff direction's rounding hides a soft force long
+    /// before it hides that, as it counts in the energy only by its square.
+    fn has_sunk(&mut self) -> bool {
+        let is_free = self.dynamics.layout().rows == 0 && self.dynamics.instance().program().vanishes(Quantity::Power);
+        if !is_free || self.flat.is_square() {
+            return false;
+        }
+        let with_noise = |at: &mut Dynamics| {
+            let energy = at.get_checked(Quantity::Balance)[0];
+            let change = |seed: u64| (nudged(at, seed).get_checked(Quantity::Balance)[0] - energy).abs();
+            (energy, (0..3).map(change).fold(LOST_DIGITS * energy.abs(), f64::max))
+        };
+        let (here, noise) = with_noise(self.dynamics);
+        let mut resting = self.dynamics.clone();
+        resting.restore(&self.rest);
+        let (rest, rest_noise) = with_noise(&mut resting);
+        rest - here > CLEAR * (noise + rest_noise)
     }
 
     /// How many times the frame's force within the flat directions exceeds what rounding can change in it.
