@@ -192,7 +192,9 @@ fn is_rounding_of_the_others(dynamics: &mut Dynamics, conditions: &[Condition], 
     );
     let Nearest::One(root) = search(dynamics, conditions, &entries) else { return false };
     let is_rounding = (&root - &given).component_div(&units).amax() <= NEGLIGIBLE * given.component_div(&units).amax();
-    entries.iter().zip(&root).filter(|_| is_rounding).for_each(|(&entry, &value)| dynamics.frame_mut()[entry] = value);
+    if is_rounding {
+        place(dynamics, &entries, &root);
+    }
     is_rounding
 }
 

@@ -266,12 +266,11 @@ impl Integrator<'_> {
         if is_first_try && (self.pass_birth() || self.turn_to_noise()) {
             return Ok(());
         }
-        let (control, at) = (&mut self.control, &mut self.at);
+        let (is_sharp, control, at) = (self.is_sharp(), &mut self.control, &mut self.at);
         let (method, pivoted) = (control.stepper.method(), at.dynamics.mode().pivots());
         at.return_to();
         at.dynamics.accelerate_carefully()?;
-        let is_guarded = self.guards.as_ref().is_some_and(|guards| guards.has_sharp_terms());
-        if method == Method::Gauss && is_guarded && !control.step.is_controlled && control.length == 0.0 {
+        if method == Method::Gauss && is_sharp && !control.step.is_controlled && control.length == 0.0 {
             control.shorten(control.step.length / 4.0);
             return Ok(());
         }

@@ -62,7 +62,7 @@ impl Integrator<'_> {
         }
         if 3 * (now.rejected - then.rejected) > now.steps - then.steps {
             self.look_into_trouble(mean_step);
-        } else if self.guards.as_ref().is_some_and(|guards| guards.has_sharp_terms()) {
+        } else if self.is_sharp() {
             self.review_digits();
         }
         self.review_floors(mean_step, false);
