@@ -1,30 +1,16 @@
 //! Verdicts on claims.
 //!
-//! The `sampler` finds points on the constraints and the motion, by `newton`'s method and in any precision. `judge`
-//! has `survey` (or `near`, about a `centre`) compare a claim's sides there, and asks `proof` to reduce their difference to zero. For a wrong
-//! claim, `refute` gives a counterexample and `notes`, `slips` sieves single `edits` of it with the help of `fit`, and `culprit` sieves
-//! edits of the model.
+//! `decide` finds each `verdict`, and `mend` the slip behind a wrong one.
 
-mod centre;
-mod culprit;
-mod edits;
-mod fit;
-mod judge;
-mod near;
-mod newton;
-mod notes;
-mod proof;
-mod refute;
-mod sampler;
-mod slips;
-mod survey;
+mod decide;
+mod mend;
 mod verdict;
 
 pub use verdict::{Culprit, Needs, Outcome, Refutation, Slip};
 
 use crate::model::{Model, Scope};
 use crate::{Derived, Span};
-use judge::Judge;
+use decide::Judge;
 use lagrange_tape::Evidence;
 
 /// Integrates a model, for what its claims `along motion` and `at` an event come to, in their order.
@@ -67,7 +53,7 @@ impl Report {
 
 pub fn check(derived: &Derived, integrator: Option<Integrator>) -> Report {
     let outcomes = outcomes(derived, integrator, true);
-    Report { culprit: culprit::find(derived, &outcomes, integrator), outcomes }
+    Report { culprit: mend::culprit::find(derived, &outcomes, integrator), outcomes }
 }
 
 /// With `explain`, also looks for the slip in each wrong claim.
@@ -79,15 +65,16 @@ fn outcomes(derived: &Derived, integrator: Option<Integrator>, explain: bool) ->
     let about_motion = |scope: &Scope| matches!(scope, Scope::Along | Scope::At(_));
     let integrator = integrator.filter(|_| claims.iter().any(|claim| about_motion(&claim.scope)));
     let mut evidence = integrator.map(|integrate| integrate(derived)).unwrap_or_default().into_iter();
-    let mut judge = Judge::new(derived.clone(), explain);
+    let mut judge = Judge::new(derived.clone());
     claims
         .iter()
         .map(|claim| {
-            if about_motion(&claim.scope) {
-                Some(judge.on_motion(claim, evidence.next()?))
-            } else {
-                Some(judge.claim(claim))
+            let mut outcome =
+                if about_motion(&claim.scope) { judge.on_motion(claim, evidence.next()?) } else { judge.claim(claim) };
+            if let (Outcome::Wrong(refutation), true) = (&mut outcome, explain) {
+                mend::explain(&mut judge, claim, refutation);
             }
+            Some(outcome)
         })
         .collect()
 }

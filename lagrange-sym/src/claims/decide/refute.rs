@@ -2,19 +2,25 @@
 
 use super::judge::Judge;
 use super::sampler::{Domain, Sample, Spread};
-use super::survey::{Failure, Finding, compare, precision};
-use super::{Needs, Outcome, Refutation, notes, slips};
+use super::survey::{Failure, compare, precision};
 use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
+use crate::claims::{Needs, Outcome, Refutation};
 use crate::mechanics::{Simplifier, length};
 use crate::model::{Claim, Link, Scope};
 use crate::printing::{Notation, Trees};
 use lagrange_tape::{Evidence, Layout};
 
 impl Judge {
-    pub fn refute(&mut self, claim: &Claim, position: usize, mut failure: Failure, sample: &mut Sample) -> Outcome {
-        let link = &claim.links[position];
+    pub fn refute(
+        &mut self,
+        claim: &Claim,
+        position: usize,
+        link: &Link,
+        mut failure: Failure,
+        sample: &mut Sample,
+    ) -> Outcome {
         let near = if let Scope::Near(items) = &claim.scope { Some(items) } else { None };
-        if self.explain && near.is_none() {
+        if near.is_none() {
             let mut round = Sample::new(sample.domain.clone(), Spread::Round);
             let (graph, bits) = (self.graph(), precision(self.graph(), link));
             let plain = (0..round.domain.affordable(40)).find_map(|position| {
@@ -25,33 +31,7 @@ impl Judge {
             });
             failure = plain.unwrap_or(failure);
         }
-        let mut refutation = self.refutation(claim, position, failure, Some(&sample.domain));
-        if self.explain {
-            let mut moderate = Sample::new(sample.domain.clone(), Spread::Moderate);
-            let points = match near {
-                Some(items) => self.near(items, &Link::default(), &sample.domain).1,
-                None => {
-                    moderate.reach(self.graph(), moderate.domain.affordable(140));
-                    moderate.points.into_iter().map(|point| point.rough).collect()
-                }
-            };
-            let mut holds = |judge: &mut Judge, link: &Link| {
-                let finding = near.map(|items| judge.near(items, link, &sample.domain).0);
-                matches!(finding.unwrap_or_else(|| judge.survey_in_full(sample, link)), Finding::Holds { .. })
-            };
-            let tolerance = if near.is_some() { 1e-8 } else { 1e-9 };
-            refutation.slip = slips::find(self, claim, position, points, tolerance, &mut holds);
-            // A slip in the calculus is a likelier story than a line that says nothing.
-            if matches!(claim.scope, Scope::Always)
-                && refutation.slip.as_ref().is_some_and(|slip| slip.fix.ends_with(" = 0"))
-                && let Outcome::Wrong(identity) =
-                    self.link(&Claim { scope: Scope::Identically, ..claim.clone() }, position, link)
-            {
-                refutation.slip = identity.slip.filter(|slip| !slip.fix.ends_with(" = 0")).or(refutation.slip);
-            }
-            refutation.note = notes::note(&self.derived.model, claim, position, refutation.slip.is_some());
-        }
-        Outcome::Wrong(Box::new(refutation))
+        Outcome::Wrong(Box::new(self.refutation(claim, position, link, failure, Some(&sample.domain))))
     }
 
     pub fn on_motion(&mut self, claim: &Claim, evidence: Evidence) -> Outcome {
@@ -61,25 +41,9 @@ impl Judge {
             Evidence::Wrong { link, component, frame, sides, samples } => (link, component, frame, sides, samples),
         };
         let values = self.values_of(&frame);
-        let mut refutation =
-            self.refutation(claim, position, Failure { component, values, sides, gap: sides[0] - sides[1] }, None);
-        // On one motion many edits fit by chance, so one that holds on every motion comes first.
-        if self.explain
-            && let Outcome::Wrong(general) =
-                self.link(&Claim { scope: Scope::Always, ..claim.clone() }, position, &claim.links[position])
-        {
-            refutation.slip = general.slip.filter(|_| matches!(claim.scope, Scope::Along));
-        }
-        if self.explain && refutation.slip.is_none() {
-            let mut points: Vec<Values<f64>> =
-                [frame].iter().chain(&samples).map(|frame| self.values_of(frame)).collect();
-            let sieve = points.clone();
-            let mut holds = |judge: &mut Judge, link: &Link| {
-                points.iter_mut().all(|values| slips::agrees(judge.graph(), values, link, 1e-7))
-            };
-            refutation.slip = slips::find(self, claim, position, sieve, 1e-7, &mut holds);
-        }
-        Outcome::Wrong(Box::new(refutation))
+        self.motion = [frame].iter().chain(&samples).map(|frame| self.values_of(frame)).collect();
+        let failure = Failure { component, values, sides, gap: sides[0] - sides[1] };
+        Outcome::Wrong(Box::new(self.refutation(claim, position, &claim.links[position], failure, None)))
     }
 
     /// The symbols' values in a run's frame, whose inputs leave out their feedback.
@@ -106,9 +70,16 @@ impl Judge {
     }
 
     /// `domain` is `None` for a point of one motion.
-    fn refutation(&mut self, claim: &Claim, position: usize, failure: Failure, domain: Option<&Domain>) -> Refutation {
+    fn refutation(
+        &mut self,
+        claim: &Claim,
+        position: usize,
+        link: &Link,
+        failure: Failure,
+        domain: Option<&Domain>,
+    ) -> Refutation {
         let Failure { component, mut values, sides, gap } = failure;
-        let (left, right) = claim.links[position].sides[component];
+        let (left, right) = link.sides[component];
         let (model, graph) = (&self.derived.model, self.graph());
         let (written, solved) = (graph.symbols(&[left, right]), !matches!(claim.scope, Scope::Identically));
         let through_forces = solved && (graph.uses(left, Uses::FORCE) || graph.uses(right, Uses::FORCE));

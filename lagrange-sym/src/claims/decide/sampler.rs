@@ -1,9 +1,9 @@
 //! Seeded points at which a claim must hold.
 
-use super::Needs;
 use super::newton::Stage;
 use crate::Derived;
 use crate::algebra::{Big, Graph, Id, Number, Symbol, Uses, Values};
+use crate::claims::Needs;
 use lagrange_tape::Random;
 use std::collections::BTreeMap;
 

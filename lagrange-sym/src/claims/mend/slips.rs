@@ -4,9 +4,10 @@
 //! each point, and recognizing those values.
 
 use super::edits::{Edit, Rank, Site, factors, plain, replaced, sites, structural, terms};
-use super::judge::Judge;
-use super::{Slip, fit};
-use crate::algebra::{Fun, Graph, Id, Node, Symbol, Uses, Values};
+use super::fit;
+use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
+use crate::claims::Slip;
+use crate::claims::decide::{Judge, Sieve, agrees};
 use crate::mechanics::length;
 use crate::model::{Claim, Context, Link, Scope};
 use crate::printing::{HOLE, Notation, Trees};
@@ -15,13 +16,6 @@ use crate::syntax::ast::{Chain, Expr, Kind, product, sum};
 /// Parts of expressions that one search may evaluate.
 const WORK: usize = 1_500_000;
 const MOST_FEATURES: usize = 120;
-
-pub fn agrees(graph: &Graph, values: &mut Values<f64>, link: &Link, tolerance: f64) -> bool {
-    link.sides.iter().all(|&(left, right)| {
-        let (left, right) = (values.get(graph, left), values.get(graph, right));
-        (left - right).abs() <= link.rounding.unwrap_or(tolerance * (1.0 + left.abs().max(right.abs())))
-    })
-}
 
 pub fn write(chain: &Chain) -> String {
     let link = |(comparison, side): (_, &Expr)| {
@@ -53,15 +47,8 @@ struct Search<'a> {
     features: Vec<(Id, Vec<f64>)>,
 }
 
-/// `holds` decides on an edit that has passed the sieve at `points`.
-pub fn find(
-    judge: &mut Judge,
-    claim: &Claim,
-    position: usize,
-    mut points: Vec<Values<f64>>,
-    tolerance: f64,
-    holds: &mut dyn FnMut(&mut Judge, &Link) -> bool,
-) -> Option<Slip> {
+pub fn find(judge: &mut Judge, claim: &Claim, position: usize) -> Option<Slip> {
+    let Sieve { mut points, tolerance } = judge.sieve(claim, &claim.links[position]);
     let (link, graph) = (&claim.links[position], judge.graph());
     let chain = Chain {
         sides: claim.chain.sides[position..position + 2].into(),
@@ -90,7 +77,11 @@ pub fn find(
         let sieved = written[0] != written[1]
             && !empty
             && search.points.iter_mut().take(4).all(|values| agrees(search.judge.graph(), values, &link, tolerance));
-        (sieved && holds(search.judge, &link)).then(|| Slip { span: edit.span, hint: edit.hint, fix: write(&chain) })
+        (sieved && search.judge.holds(claim, &link).is_some()).then(|| Slip {
+            span: edit.span,
+            hint: edit.hint,
+            fix: write(&chain),
+        })
     })
 }
 

@@ -3,9 +3,9 @@
 use super::proof::prove;
 use super::sampler::{Domain, Point, Sample, Spread};
 use super::survey::{BITS, CROSS_CHECKS, Finding, POINTS, survey};
-use super::{Needs, Outcome};
 use crate::Derived;
-use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses};
+use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses, Values};
+use crate::claims::{Needs, Outcome};
 use crate::model::{Claim, Link, Scope};
 use crate::syntax::ast::Kind;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +16,8 @@ const BUDGET_PER_CLAIM: usize = 30_000;
 
 pub struct Judge {
     pub derived: Derived,
-    pub explain: bool,
+    /// States of the motion on which the last claim about one was wrong.
+    pub(super) motion: Vec<Values<f64>>,
     pub positive: Vec<Id>,
     highest: u8,
     budget: usize,
@@ -28,7 +29,7 @@ const MOST_KINKS: usize = 16;
 pub const TOO_LARGE: &str = "the model is too large to sample in high precision";
 
 impl Judge {
-    pub fn new(mut derived: Derived, explain: bool) -> Judge {
+    pub fn new(mut derived: Derived) -> Judge {
         let (positive, model) = (derived.model.positive(), &derived.model);
         let given = model
             .claims
@@ -56,7 +57,7 @@ impl Judge {
             .max()
             .unwrap_or(0)
             .min(4);
-        Judge { derived, explain, positive, highest, budget: 2 * PROOF_BUDGET, shared: BTreeMap::new() }
+        Judge { derived, motion: Vec::new(), positive, highest, budget: 2 * PROOF_BUDGET, shared: BTreeMap::new() }
     }
 
     pub fn graph(&self) -> &Graph {
@@ -86,7 +87,7 @@ impl Judge {
     }
 
     /// The points of a claim that has conditions of its own, or that rounds.
-    fn own_sample(&mut self, claim: &Claim, link: &Link, needs: Needs) -> Result<Sample, String> {
+    pub(super) fn own_sample(&mut self, claim: &Claim, link: &Link, needs: Needs) -> Result<Sample, String> {
         let mut domain = Domain::new(&mut self.derived, needs, self.highest).ok_or(TOO_LARGE)?;
         if link.rounding.is_some() {
             let parameters = self.derived.model.context.parameters.iter().enumerate();
@@ -128,7 +129,9 @@ impl Judge {
             outcome = match finding {
                 Finding::Holds { .. } if proved => Outcome::Proved(needs),
                 Finding::Holds { points, gap } => Outcome::Agrees { needs, points, gap },
-                Finding::Fails(failure) if k + 1 == levels.len() => self.refute(claim, position, failure, &mut sample),
+                Finding::Fails(failure) if k + 1 == levels.len() => {
+                    self.refute(claim, position, link, failure, &mut sample)
+                }
                 Finding::Fails(_) => outcome,
                 Finding::Unclear(reason) => Outcome::Undecided(reason.into()),
             };

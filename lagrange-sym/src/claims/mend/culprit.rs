@@ -2,9 +2,10 @@
 //! mends them and breaks none.
 
 use super::edits::{Edit, Rank, sites, structural};
-use super::sampler::{Domain, Spread};
-use super::{Culprit, Integrator, Needs, Outcome, Slip, outcomes, slips};
+use super::slips;
 use crate::Derived;
+use crate::claims::decide::{agrees, ordinary_point};
+use crate::claims::{Culprit, Integrator, Needs, Outcome, Slip, outcomes};
 use crate::model::{Model, Scope};
 use crate::printing::Notation;
 use crate::syntax::Syntax;
@@ -52,9 +53,8 @@ fn rebuilt(original: &Model, syntax: &Syntax) -> Option<Derived> {
 
 /// How many coordinates have a positive inertia of their own, at one point.
 fn massive(derived: &mut Derived) -> Option<usize> {
-    let (domain, mass) = (Domain::new(derived, Needs::Nothing, 0)?, derived.mass_matrix(WORK)?);
+    let (mut values, mass) = (ordinary_point(derived, Needs::Nothing)?, derived.mass_matrix(WORK)?);
     let graph = &derived.model.context.graph;
-    let mut values = domain.draw(graph, Spread::Moderate, 0);
     Some(
         mass.iter()
             .enumerate()
@@ -65,13 +65,9 @@ fn massive(derived: &mut Derived) -> Option<usize> {
 
 /// Whether one of these claims holds at one point in `f64`.
 fn sieve(derived: &mut Derived, wrong: &[usize]) -> Option<()> {
-    let domain = Domain::new(derived, Needs::Motion, 0)?;
+    let mut point = ordinary_point(derived, Needs::Motion)?;
     let (graph, claims) = (&derived.model.context.graph, &derived.model.claims);
-    let mut point = (0..4).find_map(|attempt| domain.point(graph, Spread::Moderate, attempt))?;
-    wrong
-        .iter()
-        .any(|&k| claims[k].links.iter().all(|link| slips::agrees(graph, &mut point.rough, link, 1e-9)))
-        .then_some(())
+    wrong.iter().any(|&k| claims[k].links.iter().all(|link| agrees(graph, &mut point, link, 1e-9))).then_some(())
 }
 
 pub fn find(derived: &Derived, before: &[Option<Outcome>], integrator: Option<Integrator>) -> Option<Culprit> {
