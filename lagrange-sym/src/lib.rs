@@ -11,6 +11,7 @@
 //! This crate is internal and changes without notice. The stable entrance is the crate `lagrangian`.
 
 pub mod algebra;
+pub mod builtin;
 pub mod claims;
 pub mod codegen;
 pub mod compiling;
@@ -24,5 +25,5 @@ pub mod syntax;
 
 pub use mechanics::Derived;
 pub use model::Settings;
-pub use source::{Diagnostic, Result, Sources, Span, suggestion};
+pub use source::{Diagnostic, DiagnosticKind, Result, Sources, Span, suggestion};
 pub use syntax::Origin;

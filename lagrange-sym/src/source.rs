@@ -18,22 +18,59 @@ impl Span {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DiagnosticKind {
+    #[default]
+    Invalid,
+    UnknownName,
+    /// The input is past one of the `limits`.
+    Limit,
+}
+
 /// An error or a warning.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub message: String,
     pub span: Option<Span>,
+    pub kind: DiagnosticKind,
+    /// Further errors in the same input. These have none of their own.
+    pub others: Vec<Diagnostic>,
 }
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
 impl Diagnostic {
     pub fn at(span: Span, message: impl Into<String>) -> Self {
-        Diagnostic { message: message.into(), span: Some(span) }
+        Diagnostic { span: Some(span), ..Diagnostic::new(message) }
     }
 
     pub fn new(message: impl Into<String>) -> Self {
-        Diagnostic { message: message.into(), span: None }
+        Diagnostic { message: message.into(), span: None, kind: DiagnosticKind::Invalid, others: Vec::new() }
+    }
+
+    pub fn of_kind(self, kind: DiagnosticKind) -> Self {
+        Diagnostic { kind, ..self }
+    }
+
+    /// This one, and then the others.
+    pub fn all(&self) -> impl Iterator<Item = &Diagnostic> {
+        [self].into_iter().chain(&self.others)
+    }
+
+    /// Fails with all of these errors, if there are any: in the order of the text, and with one to a place.
+    pub fn gather(errors: impl IntoIterator<Item = Diagnostic>) -> Result<()> {
+        let mut all = Vec::new();
+        for mut error in errors {
+            let others = std::mem::take(&mut error.others);
+            all.push(error);
+            all.extend(others);
+        }
+        all.sort_by_key(|error| error.span.map_or((u32::MAX, 0), |span| (span.file, span.start)));
+        all.dedup_by(|later, first| {
+            later.span == first.span && (first.span.is_some() || later.message == first.message)
+        });
+        let mut all = all.into_iter();
+        all.next().map_or(Ok(()), |first| Err(Diagnostic { others: all.collect(), ..first }))
     }
 }
 
@@ -44,6 +81,14 @@ macro_rules! refuse {
     };
 }
 pub(crate) use refuse;
+
+/// As `refuse!`, for input that is past a limit.
+macro_rules! exceed {
+    ($span:expr, $($message:tt)+) => {
+        return Err($crate::Diagnostic::at($span, format!($($message)+)).of_kind($crate::DiagnosticKind::Limit).into())
+    };
+}
+pub(crate) use exceed;
 
 #[derive(Clone, Debug)]
 pub struct File {

@@ -3,9 +3,9 @@
 use super::closed::{Simplifier, isolate, length};
 use super::equations::Derived;
 use crate::algebra::{Big, Id, Number, Sparse, Symbol, Uses, Values};
+use crate::builtin::{Function, Name};
 use crate::printing::{Draft, Part, Sheet, Side, Trees};
 use crate::syntax::ast::{Comparison, Expr, Kind};
-use crate::syntax::names::SCRIPT_L;
 use lagrange_tape::Random;
 use rustc_hash::FxHashMap;
 
@@ -200,11 +200,11 @@ impl Work<'_> {
 
     fn steps(&mut self) {
         let context = &self.derived.model.context;
-        let difference = Expr::new(Kind::Sum(vec![(false, Expr::name("T")), (true, Expr::name("V"))]));
+        let difference = Expr::new(Kind::Sum(vec![(false, Expr::builtin(Name::T)), (true, Expr::builtin(Name::V))]));
         let l = if context.names.contains_key("L") && !context.names.contains_key("=L") {
             difference
         } else {
-            Expr::name(if context.names.contains_key("L") { SCRIPT_L } else { "L" })
+            Expr::builtin(if context.names.contains_key("L") { Name::ScriptL } else { Name::L })
         };
         let names = context.coordinates.clone();
         let lagrangian = self.simple(self.derived.model.lagrangian());
@@ -212,7 +212,7 @@ impl Work<'_> {
         let (slopes, applied, reactions) = (self.derived.slopes(), self.derived.applied(), self.derived.reactions());
         let others = self.plus(&applied, &reactions);
         for (i, name) in names.iter().enumerate() {
-            let by = |order: u8| Expr::call("diff", vec![l.clone(), Expr::name(name).dotted(order)]);
+            let by = |order: u8| Expr::call(Function::Diff, vec![l.clone(), Expr::name(name).dotted(order)]);
             let (slope, momentum) = (self.simple(slopes[i]), self.simple(self.derived.momenta[i]));
             let change = self.derived.graph().rate(momentum);
             let change = self.simple(change);

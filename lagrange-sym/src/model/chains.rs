@@ -5,6 +5,7 @@ use super::functions::parse_number;
 use super::{Link, StartItem};
 use crate::Result;
 use crate::algebra::{Id, Number, Uses};
+use crate::builtin::{Function, Name};
 use crate::source::refuse;
 use crate::syntax::ast::{Chain, Comparison, Expr, Kind};
 use lagrange_tape::{Level, StartKind};
@@ -55,7 +56,7 @@ impl Context {
 
     /// Whether this is the right side of `A = const`, which claims that A's rate is 0.
     pub fn says_constant(&self, side: &Expr) -> bool {
-        side.as_name().is_some_and(|name| matches!(name, "const" | "constant") && !self.names.contains_key(name))
+        side.is(Name::Const)
     }
 
     pub(super) fn start_items(&mut self, chain: &Chain, locals: &Locals) -> Result<Vec<StartItem>> {
@@ -111,7 +112,7 @@ fn last_digit(rounded: &Expr) -> Result<f64> {
         Kind::Product(factors) if matches!(&factors[..], [_, (false, Expr { kind: Kind::Power(base, _), .. })] if base.kind == Kind::Number("10".into())) => {
             Ok(last_digit(&factors[0].1)? * Context::default().constant(&factors[1].1, &Locals::new())?.1)
         }
-        Kind::Call(function, 0, angle) if function == "deg" => Ok(last_digit(&angle[0])?.to_radians()),
+        Kind::Call(Function::Deg, angle) => Ok(last_digit(&angle[0])?.to_radians()),
         _ => refuse!(
             rounded.span,
             "`≈` must be followed by a rounded number; for an approximation about a state, write `expect near {{ … }}:`"

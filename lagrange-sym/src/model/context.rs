@@ -5,10 +5,10 @@ use super::functions::parse_number;
 use super::states::FirstOrder;
 use super::value::Value;
 use crate::algebra::{Fun, Graph, Id, Symbol, Uses};
+use crate::builtin::{Energy, Name};
 use crate::source::{refuse, suggestion};
 use crate::syntax::ast::{Expr, Kind, Range};
-use crate::syntax::names::{EULER, SCRIPT_L, is_energy};
-use crate::{Diagnostic, Result, Span, limits};
+use crate::{Diagnostic, DiagnosticKind, Result, Span, limits};
 use dashu_base::Abs;
 use lagrange_tape::Layout;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -188,7 +188,9 @@ impl Context {
             Kind::Sum(terms) => self.sum(terms, locals)?,
             Kind::Product(factors) => self.product(factors, locals)?,
             Kind::Power(base, exponent) => self.power(base, exponent, locals)?,
-            Kind::Call(function, primes, arguments) => self.call(function, *primes, arguments, locals, span)?,
+            Kind::Builtin(name) => self.builtin_name(*name, span)?,
+            Kind::Call(function, arguments) => self.call(*function, arguments, locals, span)?,
+            Kind::Apply(function, primes, arguments) => self.apply(function, *primes, arguments, locals, span)?,
             Kind::List(items) => self.list(items, locals)?,
             Kind::Component(inner, axis) => match self.value(inner, locals)? {
                 Value::Vector(parts) if *axis < parts.len() => Value::Scalar(parts[*axis]),
@@ -237,7 +239,7 @@ impl Context {
             refuse!(exponent.span, "this exponent passes the limit of {}", limits::EXPONENT);
         }
         let undeclared_e = self.is_undeclared("e") && !locals.iter().any(|local| local.0 == "e");
-        if base.as_name().is_some_and(|name| name == EULER || name == "e" && undeclared_e && number.is_none()) {
+        if base.is(Name::Euler) || base.as_name() == Some("e") && undeclared_e && number.is_none() {
             return Ok(Value::Scalar(self.graph.apply(Fun::Exp, power)));
         }
         let negative = number.is_some() && self.graph.has_minus(power);
@@ -302,20 +304,26 @@ impl Context {
         value
     }
 
+    fn builtin_name(&mut self, name: Name, span: Span) -> Attempt<Value> {
+        Ok(Value::Scalar(match name {
+            Name::Time => self.graph.symbol(Symbol::Time),
+            Name::Pi => self.graph.symbol(Symbol::Pi),
+            Name::Hole => self.graph.symbol(Symbol::Hole),
+            Name::Euler => self.graph.apply(Fun::Exp, Id::ONE),
+            Name::Const => refuse!(span, "`const` can only be the last side of a claim"),
+            Name::T | Name::V | Name::U | Name::L | Name::ScriptL => return self.energy(name, span),
+        }))
+    }
+
     fn undeclared(&mut self, name: &str, span: Span) -> Attempt<Value> {
         let numbered = name.strip_prefix("lambda").and_then(|digits| digits.parse::<usize>().ok());
         // Once the equations are known, `p_x` is the momentum that the derivation prints.
         let moving = name.strip_prefix("p_").and_then(|name| self.coordinates.iter().position(|other| other == name));
         if let Some((i, _)) = moving.zip(self.multipliers) {
-            let lagrangian = self.energy("L", span)?.scalar(span)?;
+            let lagrangian = self.energy(Name::L, span)?.scalar(span)?;
             return Ok(Value::Scalar(self.graph.partial(lagrangian, Symbol::Coordinate(i, 1))));
         }
         let symbol = match (name, numbered, self.multipliers) {
-            ("t", ..) => Symbol::Time,
-            ("pi", ..) => Symbol::Pi,
-            (crate::printing::HOLE, ..) => Symbol::Hole,
-            (EULER, ..) => return Ok(Value::Scalar(self.graph.apply(Fun::Exp, Id::ONE))),
-            _ if is_energy(name) => return self.energy(&name.replace(SCRIPT_L, "L"), span),
             ("lambda", _, Some(1)) => Symbol::Multiplier(0, 0),
             ("lambda", _, Some(count @ 2..)) => {
                 refuse!(span, "`lambda` is ambiguous: write one of `lambda1` to `lambda{count}`")
@@ -336,7 +344,7 @@ impl Context {
             || suggestion(name, self.names.keys().filter(|other| !other.starts_with('='))),
             |stem| format!("; did you mean `dot({stem})`?"),
         );
-        Diagnostic::at(span, format!("unknown name `{name}`{advice}"))
+        Diagnostic::at(span, format!("unknown name `{name}`{advice}")).of_kind(DiagnosticKind::UnknownName)
     }
 
     pub fn add_parameter(&mut self, name: &str, span: Span, default: Option<Id>) -> Value {
@@ -347,14 +355,15 @@ impl Context {
     }
 
     /// What `T`, `V`, `U` or `L` stands for as an energy.
-    fn energy(&mut self, name: &str, span: Span) -> Attempt<Value> {
-        let key = energy_key(name);
-        match (name, self.names.contains_key(key), self.names.contains_key("=T")) {
+    fn energy(&mut self, name: Name, span: Span) -> Attempt<Value> {
+        let energy = name.energy().unwrap_or(Energy::Lagrangian);
+        let key = energy_key(energy);
+        match (energy, self.names.contains_key(key), self.names.contains_key("=T")) {
             (_, true, _) => self.lookup(key, span),
-            ("V" | "U", _, true) => Ok(Value::Scalar(Id::ZERO)),
-            ("L", _, true) => {
+            (Energy::Potential, _, true) => Ok(Value::Scalar(Id::ZERO)),
+            (Energy::Lagrangian, _, true) => {
                 let (kinetic, potential) =
-                    (self.energy("T", span)?.scalar(span)?, self.energy("V", span)?.scalar(span)?);
+                    (self.energy(Name::T, span)?.scalar(span)?, self.energy(Name::V, span)?.scalar(span)?);
                 Ok(Value::Scalar(self.graph.sub(kinetic, potential)))
             }
             _ => refuse!(
@@ -365,11 +374,11 @@ impl Context {
     }
 }
 
-pub fn energy_key(name: &str) -> &'static str {
-    match name {
-        "T" => "=T",
-        "L" => "=L",
-        _ => "=V",
+pub fn energy_key(energy: Energy) -> &'static str {
+    match energy {
+        Energy::Kinetic => "=T",
+        Energy::Lagrangian => "=L",
+        Energy::Potential => "=V",
     }
 }
 

@@ -3,10 +3,10 @@
 use super::context::{Context, Definition, Locals, Meaning, energy_key, member};
 use super::value::Value;
 use crate::algebra::{Symbol, Uses, Values};
+use crate::builtin::{Function, Name};
 use crate::source::refuse;
 use crate::syntax::ast::{Expr, Item, Label, Statement};
-use crate::syntax::names::is_function;
-use crate::{Result, Span, limits};
+use crate::{DiagnosticKind, Result, Span, limits};
 use std::sync::Arc;
 
 /// A statement, with the indices of the loops around it.
@@ -87,9 +87,11 @@ impl Context {
 
     fn check_free(&self, name: &str, span: Span) -> Result<()> {
         match name {
-            "t" => refuse!(span, "`t` is the time, and cannot be declared"),
-            "pi" => refuse!(span, "`pi` is a constant of the language, and cannot be declared"),
-            _ if is_function(name) && name != "sum" => {
+            _ if Name::named(name) == Some(Name::Time) => refuse!(span, "`t` is the time, and cannot be declared"),
+            _ if Name::named(name) == Some(Name::Pi) => {
+                refuse!(span, "`pi` is a constant of the language, and cannot be declared")
+            }
+            _ if Function::reserved(name).is_some() => {
                 refuse!(span, "`{name}` is a function of the language, and cannot be declared")
             }
             "=V" if self.names.contains_key(name) => {
@@ -120,11 +122,8 @@ impl Context {
 
     fn declare_one(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
         let label = match &statement.item {
-            Item::Energy(label, _) if label.index.is_some() => {
-                refuse!(label.span, "an energy has no index; name a part with `let`")
-            }
-            Item::Energy(label, value) => {
-                return self.introduce(energy_key(&label.name), label.span, waiting(value, locals));
+            Item::Energy(energy, span, value) => {
+                return self.introduce(energy_key(*energy), *span, waiting(value, locals));
             }
             Item::Coordinate(label)
             | Item::State(label)
@@ -172,7 +171,7 @@ impl Context {
     pub fn constant(&mut self, expr: &Expr, locals: &Locals) -> Result<(crate::algebra::Id, f64)> {
         let rule = "this must be a constant expression; for a value that follows from others, use `let`";
         let id = self.scalar(expr, locals).map_err(|mut error| {
-            if error.message.starts_with("unknown name") {
+            if error.kind == DiagnosticKind::UnknownName {
                 error.message = format!("{}; {rule}", error.message.split(';').next().unwrap_or_default());
             }
             error

@@ -3,19 +3,20 @@
 use super::context::{Attempt, Context, Locals, Meaning};
 use super::value::{Matrix, Value, transform};
 use crate::algebra::{Fun, Id, Symbol, Uses};
+use crate::builtin::Function;
 use crate::source::refuse;
 use crate::syntax::ast::{Expr, Kind};
 use crate::{Diagnostic, Result, Span, limits};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-/// The first name of each is the one that is printed.
+/// The functions that are nodes of the graph.
 #[rustfmt::skip]
-pub const NAMED: &[(&str, Fun)] = &[
-    ("sin", Fun::Sin), ("cos", Fun::Cos), ("tan", Fun::Tan), ("asin", Fun::Asin), ("acos", Fun::Acos),
-    ("atan", Fun::Atan), ("sinh", Fun::Sinh), ("cosh", Fun::Cosh), ("tanh", Fun::Tanh), ("exp", Fun::Exp),
-    ("ln", Fun::Ln), ("abs", Fun::Abs), ("sign", Fun::Sign), ("arcsin", Fun::Asin), ("arccos", Fun::Acos),
-    ("arctan", Fun::Atan), ("log", Fun::Ln),
+pub const IN_GRAPH: &[(Function, Fun)] = &[
+    (Function::Sin, Fun::Sin), (Function::Cos, Fun::Cos), (Function::Tan, Fun::Tan), (Function::Asin, Fun::Asin),
+    (Function::Acos, Fun::Acos), (Function::Atan, Fun::Atan), (Function::Sinh, Fun::Sinh), (Function::Cosh, Fun::Cosh),
+    (Function::Tanh, Fun::Tanh), (Function::Exp, Fun::Exp), (Function::Ln, Fun::Ln), (Function::Abs, Fun::Abs),
+    (Function::Sign, Fun::Sign),
 ];
 
 /// The exact value, and a unit of its last digit.
@@ -41,19 +42,8 @@ pub fn parse_number(text: &str, span: Span) -> Result<(RBig, RBig)> {
     Ok((RBig::from_parts(digits, bottom) * &unit, unit))
 }
 
-fn arity(function: &str) -> (std::ops::RangeInclusive<usize>, &'static str) {
-    match function {
-        "atan2" | "arctan2" | "cross" => (2..=2, "two arguments"),
-        "min" | "max" => (2..=limits::NESTING, "two or more arguments"),
-        "diff" => (2..=9, "an expression and what to differentiate it by, as two arguments"),
-        "diag" => (2..=limits::NESTING, "two or more arguments"),
-        "dot" => (1..=2, "one argument (a time derivative) or two (a scalar product)"),
-        _ => (1..=1, "one argument"),
-    }
-}
-
 impl Context {
-    pub(super) fn call(
+    pub(super) fn apply(
         &mut self,
         function: &str,
         primes: u8,
@@ -68,7 +58,7 @@ impl Context {
                 let count = definition.arguments.len();
                 (count..=count, format!("the arguments ({})", definition.arguments.join(", ")))
             }
-            _ => (arity(function).0, arity(function).1.into()),
+            _ => (1..=1, "one argument".into()),
         };
         if !counts.contains(&values.len()) {
             refuse!(span, "`{function}` takes {wanted}, but is given {}", values.len());
@@ -93,17 +83,29 @@ impl Context {
                     self.graph.substitute(&[slope], Uses::PARAMETER, &[(from, to)].into_iter().collect())[0]
                 }))
             }
-            _ if primes > 0 => refuse!(span, "a prime needs one of the model's own functions, of one argument"),
-            _ => {
-                if matches!(function, "dot" | "ddot") && values.len() == 1 {
-                    self.check_moves(&arguments[0], &values[0])?;
-                }
-                let value = self.builtin(function, &values, arguments, span)?;
-                let kink = self.graph.node(self.graph.split(value.components()[0]).1).kink();
-                self.kinks.extend(kink.map(|condition| (condition, span)).filter(|_| !self.in_claim));
-                Ok(value)
-            }
+            _ => refuse!(span, "a prime needs one of the model's own functions, of one argument"),
         }
+    }
+
+    pub(super) fn call(
+        &mut self,
+        function: Function,
+        arguments: &[Expr],
+        locals: &Locals,
+        span: Span,
+    ) -> Attempt<Value> {
+        let values = arguments.iter().map(|argument| self.value(argument, locals)).collect::<Attempt<Vec<Value>>>()?;
+        let (counts, wanted) = function.arity();
+        if !counts.contains(&values.len()) {
+            refuse!(span, "`{function}` takes {wanted}, but is given {}", values.len());
+        }
+        if matches!(function, Function::Dot | Function::Ddot) && values.len() == 1 {
+            self.check_moves(&arguments[0], &values[0])?;
+        }
+        let value = self.builtin(function, &values, arguments, span)?;
+        let kink = self.graph.node(self.graph.split(value.components()[0]).1).kink();
+        self.kinks.extend(kink.map(|condition| (condition, span)).filter(|_| !self.in_claim));
+        Ok(value)
     }
 
     /// The rate of a parameter by itself is 0, and is hardly ever meant: `m'` may be another mass, and `y` a coordinate.
@@ -122,7 +124,7 @@ impl Context {
         Ok(())
     }
 
-    fn builtin(&mut self, function: &str, values: &[Value], arguments: &[Expr], span: Span) -> Result<Value> {
+    fn builtin(&mut self, function: Function, values: &[Value], arguments: &[Expr], span: Span) -> Result<Value> {
         let graph = &mut self.graph;
         let scalars = || {
             values
@@ -132,11 +134,11 @@ impl Context {
                 .collect::<Result<Vec<Id>>>()
         };
         Ok(Value::Scalar(match (function, values) {
-            ("dot", [value]) => return Ok(value.map(|part| graph.rate(part))),
-            ("ddot", [value]) => return Ok(value.map(|part| graph.rate(part)).map(|part| graph.rate(part))),
-            ("diff", _) => return self.partial(values, arguments),
-            ("dot", [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() => graph.dot(a, b),
-            ("cross", [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() && a.len() <= 3 => {
+            (Function::Dot, [value]) => return Ok(value.map(|part| graph.rate(part))),
+            (Function::Ddot, [value]) => return Ok(value.map(|part| graph.rate(part)).map(|part| graph.rate(part))),
+            (Function::Diff, _) => return self.partial(values, arguments),
+            (Function::Dot, [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() => graph.dot(a, b),
+            (Function::Cross, [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() && a.len() <= 3 => {
                 let mut minor = |i: usize, j: usize| {
                     let first = graph.mul(a[i], b[j]);
                     graph.sub_product(first, a[j], b[i])
@@ -146,7 +148,7 @@ impl Context {
                 }
                 minor(0, 1)
             }
-            ("dot" | "cross", [a, b]) => {
+            (Function::Dot | Function::Cross, [a, b]) => {
                 refuse!(
                     span,
                     "`{function}` needs two vectors of one size, but is given {} and {}",
@@ -154,16 +156,18 @@ impl Context {
                     b.describe()
                 )
             }
-            ("norm" | "abs", [Value::Vector(parts)]) => {
+            (Function::Norm | Function::Abs, [Value::Vector(parts)]) => {
                 let square = graph.dot(parts, parts);
                 graph.pow(square, Id::HALF)
             }
-            ("norm", [Value::Scalar(a)]) => graph.apply(Fun::Abs, *a),
-            ("transpose", [Value::Matrix(matrix)]) => return Ok(Value::matrix(matrix.transposed())),
-            ("angular_velocity", [Value::Matrix(Matrix { spin: Some(spin), .. })]) => {
+            (Function::Norm, [Value::Scalar(a)]) => graph.apply(Fun::Abs, *a),
+            (Function::Transpose, [Value::Matrix(matrix)]) => return Ok(Value::matrix(matrix.transposed())),
+            (Function::AngularVelocity, [Value::Matrix(Matrix { spin: Some(spin), .. })]) => {
                 return Ok(Value::Vector(spin.clone()));
             }
-            ("angular_velocity", [Value::Matrix(frame)]) if frame.rows.len() == 3 && frame.rows[0].len() == 3 => {
+            (Function::AngularVelocity, [Value::Matrix(frame)])
+                if frame.rows.len() == 3 && frame.rows[0].len() == 3 =>
+            {
                 let axes = frame.transposed();
                 let mut about = |i: usize, j: usize| {
                     let turning: Vec<Id> = axes[j].iter().map(|&part| graph.rate(part)).collect();
@@ -171,46 +175,71 @@ impl Context {
                 };
                 return Ok(Value::Vector(vec![about(2, 1), about(0, 2), about(1, 0)]));
             }
-            ("transpose", [other]) => refuse!(span, "`transpose` needs a matrix, but is given {}", other.describe()),
-            ("angular_velocity", [other]) => {
+            (Function::Transpose, [other]) => {
+                refuse!(span, "`transpose` needs a matrix, but is given {}", other.describe())
+            }
+            (Function::AngularVelocity, [other]) => {
                 refuse!(span, "`angular_velocity` needs a 3×3 matrix, but is given {}", other.describe())
             }
-            ("diag", _) => {
+            (Function::Diag, _) => {
                 let entries = scalars()?;
                 let row = |i: usize| (0..entries.len()).map(|j| if i == j { entries[i] } else { Id::ZERO }).collect();
                 return Ok(Value::matrix((0..entries.len()).map(row).collect()));
             }
-            ("rot_x" | "rot_y" | "rot_z", _) => {
-                let axis = usize::from(function.as_bytes()[4] - b'x');
+            (Function::RotX | Function::RotY | Function::RotZ, _) => {
+                let axis = function as usize - Function::RotX as usize;
                 return Ok(Value::Matrix(Matrix::rotation(graph, axis, scalars()?[0])));
             }
             _ => self.scalar_function(function, &scalars()?, span)?,
         }))
     }
 
-    fn scalar_function(&mut self, function: &str, arguments: &[Id], span: Span) -> Result<Id> {
+    fn scalar_function(&mut self, function: Function, arguments: &[Id], span: Span) -> Result<Id> {
         let (graph, a) = (&mut self.graph, arguments[0]);
-        if let Some(&(_, fun)) = NAMED.iter().find(|entry| entry.0 == function) {
+        if let Some(&(_, fun)) = IN_GRAPH.iter().find(|entry| entry.0 == function) {
             return Ok(graph.apply(fun, a));
         }
         Ok(match function {
-            "sqrt" => self.raise(a, Id::HALF),
-            "atan2" | "arctan2" => graph.atan2(a, arguments[1]),
-            "cot" | "sec" | "csc" => {
+            Function::Sqrt => self.raise(a, Id::HALF),
+            Function::Atan2 => graph.atan2(a, arguments[1]),
+            Function::Cot | Function::Sec | Function::Csc => {
                 let (sine, cosine) = (graph.apply(Fun::Sin, a), graph.apply(Fun::Cos, a));
                 graph.div(
-                    if function == "cot" { cosine } else { Id::ONE },
-                    if function == "sec" { cosine } else { sine },
+                    if function == Function::Cot { cosine } else { Id::ONE },
+                    if function == Function::Sec { cosine } else { sine },
                 )
             }
-            "deg" => {
+            Function::Coth | Function::Sech | Function::Csch => {
+                let fun = match function {
+                    Function::Coth => Fun::Tanh,
+                    Function::Sech => Fun::Cosh,
+                    _ => Fun::Sinh,
+                };
+                let below = graph.apply(fun, a);
+                graph.recip(below)
+            }
+            Function::Asinh | Function::Acosh => {
+                let square = graph.mul(a, a);
+                let under =
+                    if function == Function::Asinh { graph.add(square, Id::ONE) } else { graph.sub(square, Id::ONE) };
+                let root = self.raise(under, Id::HALF);
+                let sum = self.graph.add(a, root);
+                self.graph.apply(Fun::Ln, sum)
+            }
+            Function::Atanh => {
+                let (above, below) = (graph.add(Id::ONE, a), graph.sub(Id::ONE, a));
+                let ratio = graph.div(above, below);
+                let twice = graph.apply(Fun::Ln, ratio);
+                graph.mul(Id::HALF, twice)
+            }
+            Function::Deg => {
                 let (pi, share) = (graph.symbol(Symbol::Pi), graph.fraction(1, 180));
                 let degree = graph.mul(share, pi);
                 graph.mul(a, degree)
             }
-            "min" | "max" => arguments[1..].iter().fold(a, |best, &next| {
+            Function::Min | Function::Max => arguments[1..].iter().fold(a, |best, &next| {
                 let lead = graph.sub(best, next);
-                if function == "max" { graph.pick(lead, best, next) } else { graph.pick(lead, next, best) }
+                if function == Function::Max { graph.pick(lead, best, next) } else { graph.pick(lead, next, best) }
             }),
             _ => refuse!(span, "unknown function `{function}`"),
         })
@@ -230,7 +259,7 @@ impl Context {
         let mut value = values[0].clone();
         // What only comes to a coordinate, as ∂L/∂ẋ does for a unit mass, is not written as one.
         let mut named = arguments[0].rate_of().is_some()
-            || !matches!(arguments[0].kind, Kind::Call(..) | Kind::Product(_) | Kind::Sum(_));
+            || !matches!(arguments[0].kind, Kind::Call(..) | Kind::Apply(..) | Kind::Product(_) | Kind::Sum(_));
         for (symbol, span) in variables {
             let graph = &mut self.graph;
             named &= symbol == Symbol::Time;

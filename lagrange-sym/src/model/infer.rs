@@ -1,11 +1,11 @@
 //! Finds the coordinates of a model that does not list them, and warns of inferred parameters that look like slips.
 
-use super::context::{Context, Meaning, energy_key};
+use super::context::{Context, Meaning};
 use super::declare::Instance;
 use crate::algebra::{Symbol, Uses};
+use crate::builtin::{Energy, Name};
 use crate::source::refuse;
 use crate::syntax::ast::{Expr, Item, Kind};
-use crate::syntax::names::is_energy;
 use crate::{Diagnostic, Result, Span};
 use rustc_hash::FxHashSet;
 
@@ -20,7 +20,7 @@ impl Context {
                 locals.push(range.variable.clone());
             }
             stack.extend(expr.children().into_iter().rev().map(|child| (child, locals.clone())));
-            let (Kind::Name(name) | Kind::Call(name, ..)) = &expr.kind else { continue };
+            let (Kind::Name(name) | Kind::Apply(name, ..)) = &expr.kind else { continue };
             if let Some(Meaning::Waiting(definition) | Meaning::Function(definition)) = self.names.get(name)
                 && seen.insert(name)
             {
@@ -31,9 +31,7 @@ impl Context {
     }
 
     fn is_unclaimed(&self, name: &str, locals: &[String]) -> bool {
-        let builtin = is_energy(name)
-            || matches!(name, "t" | "pi" | "e")
-            || !name.starts_with(|c: char| c.is_alphabetic() && c != 'ℯ');
+        let builtin = Name::named(name).is_some() || name == "e";
         !builtin && !self.names.contains_key(name) && !locals.iter().any(|local| local == name)
     }
 
@@ -45,7 +43,7 @@ impl Context {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<()> {
         let energy = |(statement, _): &Instance<'_>| match &statement.item {
-            Item::Energy(_, expr) => Some(expr.clone()),
+            Item::Energy(.., expr) => Some(expr.clone()),
             _ => None,
         };
         let energies: Vec<Expr> = instances.iter().filter_map(energy).collect();
@@ -77,7 +75,8 @@ impl Context {
                 Kind::Name(name) if self.is_unclaimed(name, locals) && !unclaimed.contains(name) => {
                     unclaimed.push(name.clone())
                 }
-                Kind::Name(name) => moves |= name == "t" || self.coordinates.contains(name),
+                Kind::Name(name) => moves |= self.coordinates.contains(name),
+                Kind::Builtin(Name::Time) => moves = true,
                 _ => {}
             });
             (unclaimed, moves)
@@ -85,7 +84,9 @@ impl Context {
         let (unclaimed, moves) = survey(inner);
         let mut still_argument = false;
         self.walk_through(&[inner], |part, locals| {
-            if let (Kind::Call(_, _, arguments), true) = (&part.kind, locals.is_empty() && !unclaimed.is_empty()) {
+            if let (Kind::Call(_, arguments) | Kind::Apply(_, _, arguments), true) =
+                (&part.kind, locals.is_empty() && !unclaimed.is_empty())
+            {
                 still_argument |= arguments.iter().map(&survey).any(|(names, moves)| !names.is_empty() && !moves);
             }
         });
@@ -151,10 +152,10 @@ impl Context {
     }
 
     /// Whether the statement that defines `L` builds it from the other energies.
-    pub fn mentions(&self, lagrangian: &Expr, energy: &str) -> bool {
+    pub fn mentions(&self, lagrangian: &Expr, energy: Energy) -> bool {
         let mut found = false;
         self.walk_through(&[lagrangian], |part, _| {
-            found |= part.as_name().is_some_and(|name| matches!(name, "T" | "V" | "U") && energy_key(name) == energy);
+            found |= part.as_builtin().and_then(Name::energy) == Some(energy);
         });
         found
     }

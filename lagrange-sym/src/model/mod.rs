@@ -15,7 +15,7 @@ mod states;
 mod value;
 
 pub use context::{Context, Locals};
-pub use functions::{NAMED, parse_number};
+pub use functions::{IN_GRAPH, parse_number};
 pub use settings::Settings;
 pub(crate) use settings::resolve_with;
 

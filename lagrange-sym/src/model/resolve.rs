@@ -5,6 +5,7 @@ use super::declare::Instance;
 use super::value::Value;
 use super::{Claim, Constraint, Drawing, Event, Model, Scope};
 use crate::algebra::{Id, Symbol, Uses};
+use crate::builtin::Energy;
 use crate::source::{refuse, suggestion};
 use crate::syntax::Syntax;
 use crate::syntax::ast::{self, Chain, Comparison, Expr, Item, Label};
@@ -89,14 +90,13 @@ impl Model {
             )));
         }
         for (statement, _) in instances {
-            let Item::Energy(label @ Label { name, .. }, lagrangian) = &statement.item else { continue };
-            if let Some(unused) =
-                ["=T", "=V"].into_iter().find(|key| name == "L" && has(key) && !self.context.mentions(lagrangian, key))
-            {
+            let Item::Energy(Energy::Lagrangian, span, lagrangian) = &statement.item else { continue };
+            let is_unused = |energy: &Energy| has(energy_key(*energy)) && !self.context.mentions(lagrangian, *energy);
+            if let Some(unused) = [Energy::Kinetic, Energy::Potential].into_iter().find(is_unused) {
                 refuse!(
-                    label.span,
+                    *span,
                     "the model gives both `L` and `{}`, which `L` does not use; keep one, or claim the other with `expect`",
-                    &unused[1..]
+                    unused.name()
                 );
             }
         }
@@ -110,7 +110,7 @@ impl Model {
 
     fn finish_lagrangian(&mut self, instances: &[Instance]) -> Result<()> {
         let key = if self.context.names.contains_key("=L") { "=L" } else { "=T" };
-        let is_main = |(statement, _): &&Instance| matches!(&statement.item, Item::Energy(label, _) if energy_key(&label.name) == key);
+        let is_main = |(statement, _): &&Instance| matches!(&statement.item, Item::Energy(energy, ..) if energy_key(*energy) == key);
         let span = instances.iter().find(is_main).map_or(Span::default(), |(statement, _)| statement.span);
         let (main, potential) = (self.energy(key, span)?, self.energy("=V", span)?);
         if self.size() == 0 {
@@ -137,8 +137,8 @@ impl Model {
 
     fn dynamics(&mut self, item: &Item, locals: &Locals) -> Result<()> {
         match item {
-            Item::Energy(label, expr) => {
-                let energy = self.energy(energy_key(&label.name), expr.span)?;
+            Item::Energy(energy, _, expr) => {
+                let energy = self.energy(energy_key(*energy), expr.span)?;
                 self.context.forbid(energy, Uses::UNSOLVED, "an energy", expr.span)?;
             }
             Item::Dissipation(expr) => {

@@ -2,6 +2,7 @@
 
 use super::{Locals, Model};
 use crate::algebra::{Id, Symbol, Uses};
+use crate::builtin::Name;
 use crate::source::{refuse, suggestion};
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Comparison, Expr, Item, Kind};
@@ -60,6 +61,7 @@ impl Model {
         let name = match &target.kind {
             _ if chain.comparisons[0] != Comparison::Equal => refuse!(chain.span, "expected `name = value`"),
             Kind::Name(name) => name.clone(),
+            Kind::Builtin(name) => name.to_string(),
             Kind::Member(family, index) => {
                 let index_value = context.evaluate(index, &locals)?;
                 super::context::member(family, context.whole(&index_value, index.span)?)
@@ -109,7 +111,7 @@ impl Model {
     }
 
     fn start_at(&mut self, chain: &Chain) -> Result<()> {
-        if chain.sides[0].as_name() == Some("t") {
+        if chain.sides[0].is(Name::Time) {
             self.start_time = self.context.constant(&chain.sides[1], &Locals::new())?.1;
             return Ok(());
         }

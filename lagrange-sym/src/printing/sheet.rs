@@ -1,7 +1,7 @@
 //! A derivation, laid out as text, LaTeX or Markdown.
 
-use super::notation::{Notation, latex_name};
 use crate::syntax::ast::{Comparison, Expr};
+use crate::syntax::{Notation, latex_name};
 
 /// The sections, in the order of printing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,7 +2,8 @@
 
 use super::sheet::{Line, Part, Sheet};
 use crate::algebra::{Fun, Id, Node, Symbol, Uses};
-use crate::model::{Context, Model, NAMED};
+use crate::builtin::{Function, Name};
+use crate::model::{Context, IN_GRAPH, Model};
 use crate::syntax::ast::{Comparison, Expr, Kind, product, sum};
 use dashu_base::{Abs, Sign};
 use dashu_ratio::RBig;
@@ -177,7 +178,7 @@ impl<'a> Trees<'a> {
         for (base, exponent) in factors {
             let (flipped, tree) = self.factor(base, &exponent);
             number = if flipped { -number } else { number };
-            if exponent.sign() == Sign::Negative && !matches!(&tree.kind, Kind::Call(name, ..) if name == "exp") {
+            if exponent.sign() == Sign::Negative && !matches!(&tree.kind, Kind::Call(Function::Exp, _)) {
                 &mut below
             } else {
                 &mut above
@@ -230,14 +231,14 @@ impl<'a> Trees<'a> {
             Some(Node::Apply(Fun::Exp, inner)) => {
                 let factor = self.context.graph.number(exponent.clone());
                 let inner = self.context.graph.mul(factor, inner);
-                return (false, Expr::call("exp", vec![self.tree(inner)]));
+                return (false, Expr::call(Function::Exp, vec![self.tree(inner)]));
             }
             Some(Node::Add(..)) if whole => {
                 let mut terms = self.terms(base);
                 let negative = terms.iter().filter(|term| term.0).count();
                 let one_minus = terms.len() == 2
                     && matches!(terms[1].1.kind, Kind::Number(_))
-                    && !matches!(terms[0].1.kind, Kind::Name(_));
+                    && !matches!(terms[0].1.kind, Kind::Name(_) | Kind::Builtin(_));
                 terms.rotate_right(usize::from(one_minus));
                 let flip = 2 * negative > terms.len() || 2 * negative == terms.len() && terms[0].0;
                 terms.iter_mut().for_each(|term| term.0 ^= flip);
@@ -251,7 +252,7 @@ impl<'a> Trees<'a> {
             flipped,
             match exponent {
                 Id::ONE => tree,
-                Id::HALF => Expr::call("sqrt", vec![tree]),
+                Id::HALF => Expr::call(Function::Sqrt, vec![tree]),
                 _ => tree.power(self.tree(exponent)),
             },
         )
@@ -263,17 +264,18 @@ impl<'a> Trees<'a> {
             Node::Pow(_, exponent) if self.context.graph.as_number(exponent).is_some() => self.tree(id),
             Node::Pow(base, exponent) => self.tree(base).power(self.tree(exponent)),
             Node::Apply(Fun::Arbitrary(function, order), a) => {
-                Expr::new(Kind::Call(self.context.functions[function as usize].clone(), order, vec![self.tree(a)]))
+                Expr::new(Kind::Apply(self.context.functions[function as usize].clone(), order, vec![self.tree(a)]))
             }
-            Node::Apply(fun, a) => {
-                Expr::call(NAMED.iter().find(|entry| entry.1 == fun).map_or("", |entry| entry.0), vec![self.tree(a)])
-            }
-            Node::Atan2(y, x) => Expr::call("atan2", vec![self.tree(y), self.tree(x)]),
+            Node::Apply(fun, a) => Expr::call(
+                IN_GRAPH.iter().find(|entry| entry.1 == fun).map_or(Function::Abs, |entry| entry.0),
+                vec![self.tree(a)],
+            ),
+            Node::Atan2(y, x) => Expr::call(Function::Atan2, vec![self.tree(y), self.tree(x)]),
             Node::Pick(condition, a, b) => {
                 let graph = &mut self.context.graph;
                 let lead = graph.sub(a, b);
                 if graph.split(lead).1 == condition {
-                    let function = if graph.has_minus(lead) { "min" } else { "max" };
+                    let function = if graph.has_minus(lead) { Function::Min } else { Function::Max };
                     return Expr::call(function, vec![self.tree(a), self.tree(b)]);
                 }
                 // b + (a − b) (1 + sign c)/2
@@ -282,15 +284,15 @@ impl<'a> Trees<'a> {
                 let whole = graph.add_product(b, half_lead, step);
                 self.tree(whole)
             }
-            _ => Expr::call("min", node.operands().map(|a| self.tree(a)).collect()),
+            _ => Expr::call(Function::Min, node.operands().map(|a| self.tree(a)).collect()),
         }
     }
 
     pub fn symbol(&self, symbol: Symbol) -> Expr {
         let context = &*self.context;
         match (symbol, &self.velocity) {
-            (Symbol::Pi, _) => Expr::name("pi"),
-            (Symbol::Time, _) => Expr::name("t"),
+            (Symbol::Pi, _) => Expr::builtin(Name::Pi),
+            (Symbol::Time, _) => Expr::builtin(Name::Time),
             (Symbol::Parameter(i), _) => Expr::name(&context.parameters[i].name),
             (Symbol::Input(i, order), _) => Expr::name(&context.inputs[i]).dotted(order),
             (Symbol::Coordinate(i, 1), Some(letter)) => Expr::name(&format!("{letter}_{}", context.coordinates[i])),
@@ -299,14 +301,11 @@ impl<'a> Trees<'a> {
             (Symbol::Multiplier(i, order), _) => Expr::name(&format!("lambda{}", i + 1)).dotted(order),
             (Symbol::Momentum(i), _) => Expr::name(&format!("p_{}", context.coordinates[i])),
             (Symbol::Mask(_) | Symbol::Unit(_) | Symbol::Argument(_) | Symbol::Hole | Symbol::Shape(..), _) => {
-                Expr::name(HOLE)
+                Expr::builtin(Name::Hole)
             }
         }
     }
 }
-
-/// Stands for a constant that is being solved for, under a name that no user can write.
-pub const HOLE: &str = "?";
 
 fn term_rank(symbol: Symbol) -> u8 {
     match symbol {

@@ -1,6 +1,7 @@
 //! The syntax tree, the same for all three notations.
 
 use crate::Span;
+use crate::builtin::{Energy, Function, Name};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
@@ -12,7 +13,9 @@ pub struct Expr {
 pub enum Kind {
     /// As written: `0.50`, `5e-1`, or `1/2` for `½`.
     Number(String),
+    /// One of the model's own, or of a loop or a function's arguments.
     Name(String),
+    Builtin(Name),
     /// `theta[i]`
     Member(String, Box<Expr>),
     /// `x(t)`: the name itself, for one that varies.
@@ -22,8 +25,10 @@ pub enum Kind {
     /// True marks a divisor.
     Product(Vec<(bool, Expr)>),
     Power(Box<Expr>, Box<Expr>),
-    /// A function, the number of its primes, and its arguments. Dots, `∂` and degrees are calls too.
-    Call(String, u8, Vec<Expr>),
+    /// Dots, `∂` and degrees are calls too.
+    Call(Function, Vec<Expr>),
+    /// One of the model's own functions, the number of its primes, and its arguments.
+    Apply(String, u8, Vec<Expr>),
     List(Vec<Expr>),
     Component(Box<Expr>, usize),
     Series(Box<Range>, Box<Expr>),
@@ -43,8 +48,12 @@ impl Expr {
         Expr::new(Kind::Name(name.into()))
     }
 
-    pub fn call(function: &str, arguments: Vec<Expr>) -> Expr {
-        Expr::new(Kind::Call(function.into(), 0, arguments))
+    pub fn builtin(name: Name) -> Expr {
+        Expr::new(Kind::Builtin(name))
+    }
+
+    pub fn call(function: Function, arguments: Vec<Expr>) -> Expr {
+        Expr::new(Kind::Call(function, arguments))
     }
 
     pub fn power(self, exponent: Expr) -> Expr {
@@ -58,14 +67,32 @@ impl Expr {
     /// The total time derivative of this order.
     pub fn dotted(self, order: u8) -> Expr {
         let span = self.span;
-        let once = if order % 2 == 1 { Expr::call("dot", vec![self]).at(span) } else { self };
-        (0..order / 2).fold(once, |inner, _| Expr::call("ddot", vec![inner]).at(span))
+        let once = if order % 2 == 1 { Expr::call(Function::Dot, vec![self]).at(span) } else { self };
+        (0..order / 2).fold(once, |inner, _| Expr::call(Function::Ddot, vec![inner]).at(span))
     }
 
-    /// The name, if this is one, perhaps written `x(t)`.
+    /// Whether this calls a function, of the language or of the model.
+    pub fn is_call(&self) -> bool {
+        matches!(self.kind, Kind::Call(..) | Kind::Apply(..))
+    }
+
+    pub fn is(&self, name: Name) -> bool {
+        self.as_builtin() == Some(name)
+    }
+
+    pub fn as_builtin(&self) -> Option<Name> {
+        match &self.kind {
+            Kind::Builtin(name) => Some(*name),
+            Kind::OfTime(inner) => inner.as_builtin(),
+            _ => None,
+        }
+    }
+
+    /// The name, if this is one of the model's or of the language, perhaps written `x(t)`.
     pub fn as_name(&self) -> Option<&str> {
         match &self.kind {
             Kind::Name(name) => Some(name),
+            Kind::Builtin(name) => Some(name.text()),
             Kind::OfTime(inner) => inner.as_name(),
             _ => None,
         }
@@ -73,36 +100,36 @@ impl Expr {
 
     /// What this differentiates by time, if it is `dot(e)`, `ddot(e)` or `diff(x, t)`.
     pub fn rate_of(&self) -> Option<&Expr> {
-        let Kind::Call(function, 0, arguments) = &self.kind else { return None };
-        match (function.as_str(), &arguments[..]) {
-            ("dot" | "ddot", [inner]) => Some(inner),
-            ("diff", [inner, by]) if by.as_name() == Some("t") && inner.as_name().is_some() => Some(inner),
+        let Kind::Call(function, arguments) = &self.kind else { return None };
+        match (function, &arguments[..]) {
+            (Function::Dot | Function::Ddot, [inner]) => Some(inner),
+            (Function::Diff, [inner, by]) if by.is(Name::Time) && inner.as_name().is_some() => Some(inner),
             _ => None,
         }
     }
 
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
-            Kind::Number(_) | Kind::Name(_) => vec![],
+            Kind::Number(_) | Kind::Name(_) | Kind::Builtin(_) => vec![],
             Kind::Member(_, inner) | Kind::OfTime(inner) | Kind::Component(inner, _) | Kind::Series(_, inner) => {
                 vec![inner]
             }
             Kind::Sum(parts) | Kind::Product(parts) => parts.iter().map(|part| &part.1).collect(),
             Kind::Power(base, exponent) => vec![base, exponent],
-            Kind::Call(_, _, parts) | Kind::List(parts) => parts.iter().collect(),
+            Kind::Call(_, parts) | Kind::Apply(_, _, parts) | Kind::List(parts) => parts.iter().collect(),
         }
     }
 
     /// The child at this position of [`Expr::children`].
     pub fn child_mut(&mut self, position: usize) -> Option<&mut Expr> {
         match &mut self.kind {
-            Kind::Number(_) | Kind::Name(_) => None,
+            Kind::Number(_) | Kind::Name(_) | Kind::Builtin(_) => None,
             Kind::Member(_, inner) | Kind::OfTime(inner) | Kind::Component(inner, _) | Kind::Series(_, inner) => {
                 Some(inner)
             }
             Kind::Sum(parts) | Kind::Product(parts) => parts.get_mut(position).map(|part| &mut part.1),
             Kind::Power(base, exponent) => Some(if position == 0 { base } else { exponent }),
-            Kind::Call(_, _, parts) | Kind::List(parts) => parts.get_mut(position),
+            Kind::Call(_, parts) | Kind::Apply(_, _, parts) | Kind::List(parts) => parts.get_mut(position),
         }
     }
 
@@ -187,8 +214,8 @@ pub struct Statement {
 
 #[derive(Clone, Debug)]
 pub enum Item {
-    /// `T`, `V`, `U` or `L`.
-    Energy(Label, Expr),
+    /// With the place of its letter.
+    Energy(Energy, Span, Expr),
     /// Marks that a `coords` or `params` block exists, even an empty one.
     Block(&'static str),
     Coordinate(Label),

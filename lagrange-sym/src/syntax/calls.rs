@@ -1,18 +1,16 @@
 //! Calls of functions, which textbooks also write without brackets.
 
 use super::ast::{Expr, Kind};
-use super::names::ELEMENTARY;
 use super::parser::Parser;
 use super::statement::KEYWORDS;
 use super::token::{Bracket, Tok, Token};
+use crate::builtin::Function;
 use crate::source::refuse;
 use crate::{Result, Span};
 
 impl Parser<'_> {
     pub fn call(&mut self, function: String, start: Span) -> Result<Expr> {
-        if function == "sum" {
-            return self.series(start);
-        }
+        let builtin = self.names.function(&function);
         let primes = self.primes();
         let exponent = if self.eat(Tok::Sign('^')) { Some(self.function_power(&function, start)?) } else { None };
         let arguments = match self.peek().tok {
@@ -20,17 +18,24 @@ impl Parser<'_> {
                 let fraction = self.written(self.peek().span).contains("frac");
                 let arguments = self.bracket()?;
                 let mut numeric = fraction;
-                arguments[0].walk(&mut |part| numeric &= !matches!(part.kind, Kind::Name(_)));
+                arguments[0].walk(&mut |part| numeric &= part.as_name().is_none());
                 if numeric {
                     self.check_after_argument(&function, start, &arguments[0], true)?;
                 }
                 arguments
             }
-            _ if ELEMENTARY.contains(&function.as_str()) => vec![self.bare_argument(&function, start)?],
+            _ if builtin.is_some_and(Function::is_elementary) => vec![self.bare_argument(&function, start)?],
             _ if self.first_pass => return Ok(Expr::name(&function).at(start)),
             _ => refuse!(start, "`{function}` is a function, and needs its arguments in brackets"),
         };
-        let call = self.since(start, Kind::Call(function, primes, arguments));
+        let kind = match builtin {
+            Some(_) if primes > 0 => {
+                refuse!(start.to(self.last), "a prime needs one of the model's own functions, of one argument")
+            }
+            Some(builtin) => Kind::Call(builtin, arguments),
+            None => Kind::Apply(function, primes, arguments),
+        };
+        let call = self.since(start, kind);
         self.findings.dotted.extend(call.rate_of().and_then(Expr::as_name).map(String::from));
         Ok(match exponent {
             Some(exponent) => call.power(exponent).at(start.to(self.last)),

@@ -95,7 +95,10 @@ impl Parser<'_> {
         let (whole, before) = (joined(letters), self.written(self.last));
         let printed = !word.spaced && before.starts_with(|c: char| c.is_numeric() && !c.is_ascii())
             || self.written(self.peek().span).starts_with(['²', '³', '⁴']);
-        let known = self.names.knows(&whole) || self.names.is_function(&whole) || self.locals.contains(&whole);
+        let known = self.names.knows(&whole)
+            || self.names.is_function(&whole)
+            || whole == "sum"
+            || self.locals.contains(&whole);
         if ends.len() == 1 && printed && !known && !self.names.has_params && letters.len() <= 3 {
             let apart: Vec<String> = letters.chunks(1).map(joined).collect();
             refuse!(

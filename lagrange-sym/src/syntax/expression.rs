@@ -12,7 +12,8 @@ use super::ast::{Comparison, Expr, Kind, Range};
 use super::parser::{BeforeBracket, Parser};
 use super::rates::order_after;
 use super::token::{Bracket, Tok, Token};
-use crate::source::refuse;
+use crate::builtin::{Function, Name};
+use crate::source::{exceed, refuse};
 use crate::{Result, Span, limits};
 
 const HIGHEST_DERIVATIVE: u8 = 8;
@@ -124,7 +125,7 @@ impl Parser<'_> {
 
     fn dotted(&mut self, inner: Expr, order: u8, start: Span) -> Result<Expr> {
         if order > HIGHEST_DERIVATIVE {
-            refuse!(start.to(self.last), "this derivative passes the limit of order {HIGHEST_DERIVATIVE}");
+            exceed!(start.to(self.last), "this derivative passes the limit of order {HIGHEST_DERIVATIVE}");
         }
         if order == 0 {
             return Ok(inner);
@@ -143,7 +144,7 @@ impl Parser<'_> {
                     self.eat_of_time();
                     self.dotted(value, order, start)?
                 }
-                Tok::Sign('°') => Expr::call("deg", vec![value]).at(start.to(self.take().span)),
+                Tok::Sign('°') => Expr::call(Function::Deg, vec![value]).at(start.to(self.take().span)),
                 Tok::Sign('.') => {
                     self.take();
                     let axis =
@@ -196,7 +197,11 @@ impl Parser<'_> {
         let Token { tok, span, .. } = self.take();
         match tok {
             Tok::Number(text) => Ok(self.since(span, Kind::Number(text))),
-            Tok::Name(name, 0) if name == "sum" && !self.at(Tok::Open(Bracket::Round)) => self.name(name, span),
+            Tok::Name(name, 0)
+                if name == "sum" && self.at(Tok::Open(Bracket::Round)) && !self.locals.contains(&name) =>
+            {
+                self.series(span)
+            }
             Tok::Name(name, 0) if self.names.is_function(&name) && !self.locals.contains(&name) => {
                 self.call(name, span)
             }
@@ -215,7 +220,7 @@ impl Parser<'_> {
                 let inner = self.expression()?;
                 self.in_bars = outer;
                 self.expect(Tok::Sign('|'), "a closing `|`")?;
-                Ok(Expr::call("abs", vec![inner]).at(span.to(self.last)))
+                Ok(Expr::call(Function::Abs, vec![inner]).at(span.to(self.last)))
             }
         }
     }
@@ -243,7 +248,9 @@ impl Parser<'_> {
     }
 
     fn name(&mut self, name: String, span: Span) -> Result<Expr> {
-        let mut value = Expr::name(&name).at(span);
+        let is_taken = self.names.declared.contains(&name) || self.locals.contains(&name);
+        let builtin = Name::named(&name).filter(|_| !is_taken);
+        let mut value = builtin.map_or_else(|| Expr::name(&name), Expr::builtin).at(span);
         if self.names.families.contains(&name) && self.eat(Tok::Open(Bracket::Square)) {
             let index = self.expression()?;
             self.expect(Tok::Close(Bracket::Square), "`]`")?;
@@ -337,6 +344,8 @@ impl Parser<'_> {
         }
         self.eat(Tok::Rate(0));
         let inner = inner.map_or_else(|| self.operand(), Ok)?;
-        Ok(variables.into_iter().fold(inner, |inner, by| Expr::call("diff", vec![inner, by]).at(start.to(self.last))))
+        Ok(variables
+            .into_iter()
+            .fold(inner, |inner, by| Expr::call(Function::Diff, vec![inner, by]).at(start.to(self.last))))
     }
 }

@@ -2,10 +2,10 @@
 
 use super::ast::Comparison;
 use super::lexer::{Rule, has_comparison, hidden, raised, span_of, symbol};
-use super::names::{EULER, SCRIPT_L, is_function};
 use super::token::{Bracket, Letter, Tok, Token, joined, letters};
 use super::{greek, rates};
-use crate::source::{refuse, suggestion};
+use crate::builtin::{Function, Name};
+use crate::source::{exceed, refuse, suggestion};
 use crate::{Result, Span, limits};
 use pest::iterators::Pair;
 
@@ -158,7 +158,7 @@ impl<'a> Translator<'a> {
         let Piece { rule, text, span, spaced } = self.next()?;
         self.depth += 1;
         if self.depth > limits::NESTING {
-            refuse!(span, "this LaTeX is nested past the limit of {}", limits::NESTING);
+            exceed!(span, "this LaTeX is nested past the limit of {}", limits::NESTING);
         }
         let here = Token { tok: Tok::End, span, spaced, latex: true };
         match (rule, text) {
@@ -273,7 +273,7 @@ impl<'a> Translator<'a> {
             "gt" => Tok::Compare(Comparison::Above),
             "lt" => Tok::Compare(Comparison::Below),
             "dot" | "ddot" | "dddot" | "sqrt" => return self.accent(name, &here, out),
-            _ if is_function(name) && name != "sum" => Tok::Name(name.into(), 0),
+            _ if Function::named(name).is_some() => Tok::Name(name.into(), 0),
             _ => return self.construct(name, &here, out),
         };
         out.push(here.with(tok));
@@ -321,7 +321,7 @@ impl<'a> Translator<'a> {
                 if let Some(letter) = only_letter(&mut inner) {
                     letter.vector |= VECTORS.contains(&name);
                     if name.starts_with("math") && !letter.vector && letter.text == "L" {
-                        letter.text = SCRIPT_L.into();
+                        letter.text = Name::ScriptL.text().into();
                     }
                 }
                 let whole = inner.len() > 1 && !has_comparison(&inner);
@@ -329,10 +329,10 @@ impl<'a> Translator<'a> {
                 inner.into_iter().for_each(|token| append(out, token));
             }
             _ if UPRIGHT.contains(&name) => match self.name_part()?.as_str() {
-                "e" if name == "mathrm" => out.push(self.since(here).with(Tok::Name(EULER.into(), 0))),
+                "e" if name == "mathrm" => out.push(self.since(here).with(Tok::Name(Name::Euler.text().into(), 0))),
                 text if name.starts_with("text") && JOINS.contains(&text) => out.push(here.with(Tok::Sign(';'))),
                 "sgn" => out.push(self.since(here).with(Tok::Name("sign".into(), 0))),
-                text if is_function(text) => out.push(self.since(here).with(Tok::Name(text.into(), 0))),
+                text if Function::named(text).is_some() => out.push(self.since(here).with(Tok::Name(text.into(), 0))),
                 text @ ("dt" | "dx") if name == "mathrm" => {
                     append(out, self.letter("d", here));
                     append(out, self.letter(&text[1..], here));

@@ -3,7 +3,7 @@
 use super::ast::Comparison;
 use super::latex;
 use super::token::{Bracket, Tok, Token, letters};
-use crate::source::refuse;
+use crate::source::{exceed, refuse};
 use crate::{Diagnostic, Result, Span, limits};
 use pest::Parser;
 use pest::iterators::Pair;
@@ -37,7 +37,7 @@ pub fn tokens(text: &str, file: u32) -> Result<Vec<Token>> {
             Rule::number => out.push(here.with(Tok::Number(written.replace('−', "-")))),
             Rule::raised => out.extend(raised(written, &here)),
             Rule::word if written.len() > limits::WORD => {
-                refuse!(span, "this word passes the limit of {} bytes", limits::WORD)
+                exceed!(span, "this word passes the limit of {} bytes", limits::WORD)
             }
             Rule::word => out.push(here.with(Tok::Word(letters(written, span)))),
             Rule::math => {
@@ -149,7 +149,7 @@ fn check_brackets(tokens: &[Token], text: &str) -> Result<()> {
         match (&token.tok, open.last()) {
             (Tok::Open(Bracket::Curly), Some(&(kind, _))) if kind != Bracket::Curly => break,
             (Tok::Open(_), _) if open.len() >= limits::NESTING => {
-                refuse!(token.span, "brackets are nested past the limit of {}", limits::NESTING)
+                exceed!(token.span, "brackets are nested past the limit of {}", limits::NESTING)
             }
             (Tok::Open(kind), _) => open.push((*kind, token)),
             (Tok::Close(kind), Some((opened, _))) if kind == opened => drop(open.pop()),

@@ -2,34 +2,14 @@
 
 use super::ast::{Item, Statement};
 use super::greek;
-use super::token::{Letter, joined};
+use super::token::{Letter, Tok, Token, joined};
+use crate::builtin::{Function, Name};
 use crate::source::{refuse, suggestion};
 use crate::{Diagnostic, Result, Span};
 use rustc_hash::FxHashSet;
 
-/// Functions of one number. They may be written without brackets, and run together with other letters.
-#[rustfmt::skip]
-pub const ELEMENTARY: &[&str] = &[
-    "sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan", "arcsin", "arccos", "arctan", "sinh", "cosh",
-    "tanh", "exp", "ln", "log", "sqrt",
-];
-#[rustfmt::skip]
-pub const OTHER_FUNCTIONS: &[&str] = &[
-    "abs", "sign", "atan2", "arctan2", "min", "max", "deg", "dot", "ddot", "diff", "cross", "norm", "diag", "rot_x", "rot_y",
-    "rot_z", "transpose", "angular_velocity", "sum",
-];
-/// `\mathrm e`, under a name that no user can write.
-pub const EULER: &str = "ℯ";
-
-/// Books write the Lagrangian in script where `L` is a length.
-pub const SCRIPT_L: &str = "ℒ";
-
 pub fn is_energy(name: &str) -> bool {
-    matches!(name, "T" | "V" | "U" | "L" | SCRIPT_L)
-}
-
-pub fn is_function(name: &str) -> bool {
-    ELEMENTARY.contains(&name) || OTHER_FUNCTIONS.contains(&name)
+    Name::named(name).is_some_and(|name| name.energy().is_some())
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,6 +22,10 @@ pub struct Names {
     pub functions: FxHashSet<String>,
     /// All that stand in expressions, declared or not.
     pub used: FxHashSet<String>,
+    /// The words that stand somewhere without an argument.
+    pub values: FxHashSet<String>,
+    /// The names that stand outside claims.
+    pub in_model: FxHashSet<String>,
     pub has_coords: bool,
     pub has_params: bool,
     pub has_constraints: bool,
@@ -75,7 +59,25 @@ impl Names {
     }
 
     pub fn is_function(&self, name: &str) -> bool {
-        is_function(name) || self.functions.contains(name)
+        self.function(name).is_some() || self.functions.contains(name)
+    }
+
+    /// The function of the language that this spells, unless the model has taken the name.
+    pub fn function(&self, name: &str) -> Option<Function> {
+        let taken =
+            || [&self.declared, &self.families, &self.functions, &self.values].iter().any(|set| set.contains(name));
+        Function::reserved(name).or_else(|| Function::named(name).filter(|_| !taken()))
+    }
+
+    /// Notes the words that stand somewhere without an argument, and so are no functions.
+    pub fn collect_values(&mut self, tokens: &[Token]) {
+        for (position, token) in tokens.iter().enumerate() {
+            let (Tok::Word(letters), after) = (&token.tok, &tokens[position + 1..]) else { continue };
+            let next = after.get(super::rates::order_after(after).1).map(|next| &next.tok);
+            if !matches!(next, Some(Tok::Open(_) | Tok::Word(_) | Tok::Name(..) | Tok::Number(_))) {
+                self.values.insert(joined(letters));
+            }
+        }
     }
 
     /// Whether this is a name of a value that the model is sure to have.
@@ -84,13 +86,13 @@ impl Names {
         self.declared.contains(name)
             || self.coordinates.contains(name)
             || self.families.contains(stem)
-            || matches!(name, "t" | "pi")
+            || matches!(Name::named(name), Some(Name::Time | Name::Pi))
             || stem == "lambda" && self.has_constraints
     }
 
     pub fn unknown_function(&self, name: &str, span: Span) -> Diagnostic {
-        let functions =
-            ELEMENTARY.iter().chain(OTHER_FUNCTIONS).copied().chain(self.functions.iter().map(String::as_str));
+        let builtin = Function::all().map(|function| -> &str { function.name() });
+        let functions = builtin.chain(["sum"]).chain(self.functions.iter().map(String::as_str));
         let advice = match (name.to_lowercase().as_str(), suggestion(name, functions)) {
             ("step" | "heaviside", _) => "; a step at x = 0 is `(1 + sign(x))/2`".into(),
             ("clamp" | "clip" | "sat" | "saturate", _) => {
@@ -113,14 +115,17 @@ impl Names {
         // `omega₀` is not five factors.
         let spells_greek =
             word.len() > 3 && greek::letter(whole.trim_end_matches(|c: char| c.is_ascii_digit())).is_some();
-        if word.len() == 1 || !latex && unbroken(word) && (known(&whole) || self.is_function(&whole) || spells_greek) {
+        if word.len() == 1
+            || !latex && unbroken(word) && (known(&whole) || self.is_function(&whole) || whole == "sum" || spells_greek)
+        {
             return Ok(vec![word.len()]);
         }
         let symbols = latex || word.iter().any(|letter| letter.textbook);
         // How many letters of a part are strange to the model; `None` where it cannot be a part.
         let cost = |part: &[Letter]| {
             let name = joined(part);
-            let function = (ELEMENTARY.contains(&name.as_str()) || self.functions.contains(&name))
+            let function = (Function::reserved(&name).is_some_and(Function::is_elementary)
+                || self.functions.contains(&name))
                 && part[1..].iter().all(|letter| !letter.spaced);
             match part.len() {
                 1 if known(&name) || function => Some(0),

@@ -3,7 +3,7 @@
 use super::ast::Comparison;
 use super::names::Names;
 use super::token::{Bracket, Tok, Token, joined};
-use crate::source::refuse;
+use crate::source::{exceed, refuse};
 use crate::{Diagnostic, Result, Span, limits, syntax::rates};
 use rustc_hash::FxHashSet;
 
@@ -135,7 +135,7 @@ impl<'a> Parser<'a> {
     pub fn nested<T>(&mut self, part: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         // The innermost name or number takes a level too.
         if self.depth > limits::NESTING {
-            refuse!(self.peek().span, "this is nested past the limit of {}", limits::NESTING);
+            exceed!(self.peek().span, "this is nested past the limit of {}", limits::NESTING);
         }
         self.depth += 1;
         let result = part(self);

@@ -3,11 +3,12 @@
 use super::ast::{Chain, Expr, Item, Statement};
 use super::lexer;
 use super::names::{Names, is_energy};
+use super::notation::Notation;
 use super::parser::{BeforeBracket, Findings, Parser};
 use super::statement::Body;
 use super::token::{Tok, Token, joined};
-use crate::printing::Notation;
-use crate::source::refuse;
+use crate::builtin::Name;
+use crate::source::{exceed, refuse};
 use crate::{Diagnostic, Result, Sources, Span, limits};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -64,6 +65,7 @@ pub fn read(origin: &Origin, sources: &mut Sources) -> Result<Syntax> {
         let inferred: Vec<String> = findings.dotted.into_iter().filter(undeclared).collect();
         names.coordinates.extend(inferred);
     }
+    names.in_model = findings.in_model;
     let mut findings = Findings::default();
     let statements = second_pass(&mut files.iter(), sources, &names, &mut findings)?;
     check_calls(&findings, &names)?;
@@ -80,7 +82,8 @@ impl Reader<'_> {
         }
         let file = self.sources.add(origin.name, origin.text, path);
         let tokens = lexer::tokens(origin.text, file)?;
-        let nothing = Names::default();
+        self.names.collect_values(&tokens);
+        let nothing = Names { values: self.names.values.clone(), ..Names::default() };
         let statements =
             Parser::new(&tokens, origin.text, &nothing, true, &mut self.findings)?.statements(Body::Model)?;
         self.names.collect(&statements);
@@ -101,7 +104,7 @@ impl Reader<'_> {
             refuse!(span, "`{name}` includes itself: the includes form a cycle");
         }
         if self.open.len() >= limits::NESTING {
-            refuse!(span, "includes are nested past the limit of {}", limits::NESTING);
+            exceed!(span, "includes are nested past the limit of {}", limits::NESTING);
         }
         if !real.is_file() {
             refuse!(span, "cannot read `{name}`: it is not an ordinary file");
@@ -171,7 +174,7 @@ impl Syntax {
         let tokens = lexer::tokens(text, sources.add(name, text, None))?;
         // By now the inferred parameters are names of the model too.
         let mut names = self.names.clone();
-        names.declared.extend(self.names.used.iter().cloned());
+        names.declared.extend(self.names.used.iter().filter(|name| Name::named(name).is_none()).cloned());
         let mut findings = Findings::default();
         let mut parser = Parser::new(&tokens, text, &names, false, &mut findings)?;
         let parsed = parse(&mut parser)?;
@@ -204,7 +207,7 @@ pub fn ascii_name(text: &str) -> Option<String> {
         .ok()?
         .into_iter()
         .filter_map(|token| if let Tok::Word(letters) = token.tok { Some(joined(&letters)) } else { None });
-    syntax.names.declared.extend(words);
+    syntax.names.declared.extend(words.filter(|word| Name::named(word) != Some(Name::Time)));
     let expr = syntax.expression("", &text, &mut sources).ok()?;
     expr.as_name().map(String::from).or_else(|| Some(Notation::Plain.write(&expr)).filter(|_| expr.rate_of().is_some()))
 }

@@ -1,9 +1,9 @@
 //! Statements and the items of blocks.
 
-use super::ast::{Chain, Comparison, Item, Label, Scope, Statement};
-use super::names::{SCRIPT_L, is_energy};
+use super::ast::{Chain, Comparison, Item, Kind, Label, Scope, Statement};
 use super::parser::Parser;
 use super::token::{Bracket, Tok, Token};
+use crate::builtin::{Energy, Name};
 use crate::source::{refuse, suggestion};
 use crate::{Result, Span};
 
@@ -146,21 +146,26 @@ impl Parser<'_> {
 
     fn model_statement(&mut self) -> Result<Item> {
         let Some(word) = self.peek().plain_name() else { return self.expected("a statement") };
-        if is_energy(&word) {
-            let mut label = self.label()?;
-            label.name = label.name.replace(SCRIPT_L, "L");
+        if let Some(energy) = Name::named(&word).and_then(Name::energy) {
+            let label = self.label()?;
+            if label.index.is_some() {
+                refuse!(label.span, "an energy has no index; name a part with `let`");
+            }
             // The arguments of `V(x) = …` only say what it depends on.
             if self.at(Tok::Open(Bracket::Round)) {
                 self.bracket()?;
             }
             let value = self.value()?;
-            if label.name == "L" && matches!(self.peek().tok, Tok::Compare(_)) && self.stray_keyword.is_none() {
+            if energy == Energy::Lagrangian
+                && matches!(self.peek().tok, Tok::Compare(_))
+                && self.stray_keyword.is_none()
+            {
                 refuse!(
                     self.peek().span,
                     "`L` is defined by one expression; claim another form of it with `expect L = …`"
                 );
             }
-            return Ok(Item::Energy(label, value));
+            return Ok(Item::Energy(energy, label.span, value));
         }
         let start = self.take().span;
         let defines = self.at(Tok::Compare(Comparison::Equal));
@@ -183,7 +188,7 @@ impl Parser<'_> {
             }
             "force" => Item::Force(self.expression()?, self.value()?),
             "event" | "stop" => self.event(word == "stop")?,
-            "expect" => Item::Claim(self.scope()?, self.chain()?),
+            "expect" => Item::Claim(self.scope()?, self.claim()?),
             "draw" => {
                 let shape = self.label()?;
                 if !self.at(Tok::Open(Bracket::Round)) {
@@ -264,6 +269,17 @@ impl Parser<'_> {
             return self.expected("`=` and the equation's other side");
         }
         Ok(Chain { sides, comparisons, span: start.to(self.last) })
+    }
+
+    fn claim(&mut self) -> Result<Chain> {
+        let mut chain = self.chain()?;
+        for side in &mut chain.sides[1..] {
+            let is_free = |name: &str| !self.names.knows(name) && !self.names.in_model.contains(name);
+            if side.as_name().is_some_and(|name| matches!(name, "const" | "constant") && is_free(name)) {
+                side.kind = Kind::Builtin(Name::Const);
+            }
+        }
+        Ok(chain)
     }
 
     fn event(&mut self, stops: bool) -> Result<Item> {

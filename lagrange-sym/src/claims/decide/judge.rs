@@ -5,6 +5,7 @@ use super::sampler::{Domain, Point, Sample, Spread};
 use super::survey::{BITS, CROSS_CHECKS, Finding, POINTS, survey};
 use crate::Derived;
 use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses, Values};
+use crate::builtin::Function;
 use crate::claims::{Needs, Outcome};
 use crate::model::{Claim, Link, Scope};
 use crate::syntax::ast::Kind;
@@ -209,7 +210,7 @@ impl Judge {
         let mut derivatives = false;
         for side in &claim.chain.sides {
             side.walk(&mut |part| {
-                derivatives |= matches!(&part.kind, Kind::Call(name, _, arguments) if name == "diff" || name == "dot" && arguments[0].as_name().is_none())
+                derivatives |= matches!(&part.kind, Kind::Call(function, arguments) if *function == Function::Diff || *function == Function::Dot && arguments[0].as_name().is_none())
             });
         }
         let (graph, roots) =

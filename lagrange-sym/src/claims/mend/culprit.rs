@@ -4,6 +4,7 @@
 use super::edits::{Edit, Rank, sites, structural};
 use super::slips;
 use crate::Derived;
+use crate::builtin::Energy;
 use crate::claims::decide::{agrees, ordinary_point};
 use crate::claims::{Culprit, Integrator, Needs, Outcome, Slip, outcomes};
 use crate::model::{Model, Scope};
@@ -17,7 +18,7 @@ const MOST_CONFIRMED: usize = 6;
 
 fn sides(item: &mut Item) -> Vec<&mut Expr> {
     match item {
-        Item::Energy(_, expr) => vec![expr],
+        Item::Energy(.., expr) => vec![expr],
         Item::Constraint(_, chain) => chain.sides.iter_mut().collect(),
         _ => Vec::new(),
     }
@@ -88,7 +89,8 @@ pub fn find(derived: &Derived, before: &[Option<Outcome>], integrator: Option<In
         }
     }
     // A potential's sign is a likelier slip than a negative kinetic energy.
-    let is_kinetic = |position: usize| matches!(&model.syntax.statements[position].item, Item::Energy(label, _) if label.name == "T");
+    let is_kinetic =
+        |position: usize| matches!(&model.syntax.statements[position].item, Item::Energy(Energy::Kinetic, ..));
     candidates
         .sort_by_key(|(position, _, edit)| (edit.rank, is_kinetic(*position), std::cmp::Reverse(edit.span.start)));
     let (mut confirmed, inertias) = (0, massive(&mut derived.clone()));
@@ -109,7 +111,7 @@ pub fn find(derived: &Derived, before: &[Option<Outcome>], integrator: Option<In
         let holds = |outcomes: &[Option<Outcome>], k: usize| outcomes[k].as_ref().is_some_and(Outcome::holds);
         let mends: Vec<usize> = wrong.iter().copied().filter(|&k| holds(&after, k)).collect();
         let fix = match &item {
-            Item::Energy(label, expr) => format!("{} = {}", label.name, Notation::Plain.write(expr)),
+            Item::Energy(energy, _, expr) => format!("{} = {}", energy.name(), Notation::Plain.write(expr)),
             Item::Constraint(_, chain) => format!("constraint {}", slips::write(chain)),
             _ => return None,
         };

@@ -1,6 +1,7 @@
 //! The single edits of a syntax tree that would undo one slip.
 
 use crate::Span;
+use crate::builtin::{Function, Name};
 use crate::printing::Notation;
 use crate::syntax::ast::{Expr, Kind, product, sum};
 
@@ -63,10 +64,9 @@ impl Site<'_> {
     /// Whether a further term could be missing beside it.
     pub fn may_be_sum(&self) -> bool {
         match self.parent.map(|parent| &parent.kind) {
-            None | Some(Kind::List(_) | Kind::Series(..)) => true,
+            None | Some(Kind::List(_) | Kind::Apply(..) | Kind::Series(..)) => true,
             Some(Kind::Call(function, ..)) => {
-                !matches!(function.as_str(), "dot" | "ddot" | "diff")
-                    || self.path.last() == Some(&0) && self.expr.as_name().is_none()
+                !function.is_derivative() || self.path.last() == Some(&0) && self.expr.as_name().is_none()
             }
             _ => matches!(self.expr.kind, Kind::Sum(_)),
         }
@@ -126,7 +126,7 @@ pub fn sites(root: &Expr) -> Vec<Site<'_>> {
     let mut found = vec![Site { path: Vec::new(), expr: root, parent: None, in_call: false }];
     let mut next = 0;
     while let Some(Site { path, expr, in_call, .. }) = found.get(next) {
-        let (path, expr, in_call) = (path.clone(), *expr, *in_call || matches!(expr.kind, Kind::Call(..)));
+        let (path, expr, in_call) = (path.clone(), *expr, *in_call || expr.is_call());
         if !matches!(expr.kind, Kind::Member(..) | Kind::OfTime(_)) {
             found.extend(expr.children().into_iter().enumerate().map(|(k, child)| Site {
                 path: [&path[..], &[k]].concat(),
@@ -185,24 +185,26 @@ pub fn structural(site: &Site, names: &[String]) -> Vec<Edit> {
                     .map(|new| instead(Rank::Power, new)),
             );
         }
-        Kind::Call(function, 0, arguments) => {
-            let others: &[&str] = match function.as_str() {
-                "sin" | "cos" | "tan" | "cot" => &["sin", "cos", "tan", "cot"],
-                "sinh" | "cosh" => &["sinh", "cosh"],
-                "asin" | "acos" | "atan" => &["asin", "acos", "atan"],
-                "dot" | "ddot" if arguments.len() == 1 => &["dot", "ddot"],
+        &Kind::Call(function, ref arguments) => {
+            let others: &[Function] = match function {
+                Function::Sin | Function::Cos | Function::Tan | Function::Cot => {
+                    &[Function::Sin, Function::Cos, Function::Tan, Function::Cot]
+                }
+                Function::Sinh | Function::Cosh => &[Function::Sinh, Function::Cosh],
+                Function::Asin | Function::Acos | Function::Atan => &[Function::Asin, Function::Acos, Function::Atan],
+                Function::Dot | Function::Ddot if arguments.len() == 1 => &[Function::Dot, Function::Ddot],
                 _ => &[],
             };
             edits.extend(
                 others
                     .iter()
-                    .filter(|&other| other != function)
-                    .map(|other| instead(Rank::Function, Expr::call(other, arguments.clone()))),
+                    .filter(|&&other| other != function)
+                    .map(|&other| instead(Rank::Function, Expr::call(other, arguments.clone()))),
             );
-            if !others.is_empty() || function == "sqrt" {
+            if !others.is_empty() || function == Function::Sqrt {
                 edits.push(instead(Rank::OtherName, arguments[0].clone()));
             }
-            if function == "diff" && arguments.len() == 2 && arguments[1].as_name() == Some("t") {
+            if function == Function::Diff && arguments.len() == 2 && arguments[1].is(Name::Time) {
                 let total = arguments[0].clone().dotted(1);
                 edits.push(site.edit(
                     Rank::TotalDerivative,
@@ -226,7 +228,8 @@ pub fn structural(site: &Site, names: &[String]) -> Vec<Edit> {
                 [-1, 1].map(|step| instead(Rank::Index, Expr::new(fixed(step).unwrap_or_else(|| shifted(step < 0))))),
             );
         }
-        Kind::Name(name) => {
+        Kind::Name(_) | Kind::Builtin(_) => {
+            let name = expr.as_name().unwrap_or_default();
             let stem = |name: &'_ str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
             let rank = |other: &str| if stem(other) == stem(name) { Rank::Index } else { Rank::OtherName };
             edits.extend(
@@ -234,7 +237,7 @@ pub fn structural(site: &Site, names: &[String]) -> Vec<Edit> {
             );
             if !in_rate {
                 edits.push(instead(Rank::OtherName, expr.clone().dotted(1)));
-                edits.push(instead(Rank::OtherName, Expr::call("sin", vec![expr.clone()])));
+                edits.push(instead(Rank::OtherName, Expr::call(Function::Sin, vec![expr.clone()])));
             }
         }
         _ => {}

@@ -1,6 +1,7 @@
 //! Remarks on wrong claims that a book would print, and mean in another way.
 
 use crate::algebra::Uses;
+use crate::builtin::Function;
 use crate::model::{Claim, Model, Scope};
 use crate::syntax::ast::{Expr, Item, Kind};
 use rustc_hash::FxHashSet;
@@ -15,8 +16,7 @@ fn moving_name<'a>(model: &'a Model, side: &'a Expr) -> Option<&'a str> {
     };
     let (mut stack, mut seen) = (Vec::new(), FxHashSet::default());
     side.walk(&mut |part| {
-        if let Kind::Call(function, 0, arguments) = &part.kind
-            && function == "diff"
+        if let Kind::Call(Function::Diff, arguments) = &part.kind
             && arguments[1].rate_of().is_none()
         {
             stack.push(arguments[0].as_name().and_then(definition).unwrap_or(&arguments[0]));

@@ -6,11 +6,12 @@
 use super::edits::{Edit, Rank, Site, factors, plain, replaced, sites, structural, terms};
 use super::fit;
 use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
+use crate::builtin::{Function, Name};
 use crate::claims::Slip;
 use crate::claims::decide::{Judge, Sieve, agrees};
 use crate::mechanics::length;
 use crate::model::{Claim, Context, Link, Scope};
-use crate::printing::{HOLE, Notation, Trees};
+use crate::printing::{Notation, Trees};
 use crate::syntax::ast::{Chain, Expr, Kind, product, sum};
 
 /// Parts of expressions that one search may evaluate.
@@ -116,7 +117,7 @@ impl Search<'_> {
             plain(&number),
             if in_degrees { "°" } else { "" }
         );
-        let new = sum(vec![(value < 0.0, if in_degrees { Expr::call("deg", vec![number]) } else { number })]);
+        let new = sum(vec![(value < 0.0, if in_degrees { Expr::call(Function::Deg, vec![number]) } else { number })]);
         Some((1, Edit { rank: Rank::Number, path: Vec::new(), new, span: rounded.span, hint }))
     }
 
@@ -194,8 +195,7 @@ impl Search<'_> {
         }
         // A side that only names what is being worked out, such as `ddot(x)`, is the last place for a slip.
         let is_subject = |side: &Expr| {
-            side.as_name().is_some()
-                || matches!(&side.kind, Kind::Call(name, ..) if ["dot", "ddot", "diff"].contains(&name.as_str()))
+            side.as_name().is_some() || matches!(&side.kind, Kind::Call(function, _) if function.is_derivative())
         };
         // To first order, a higher power wipes a term out as well.
         let drops = |edit: &Edit| edit.rank == Rank::ExtraTerm && matches!(self.claim.scope, Scope::Near(_));
@@ -234,7 +234,8 @@ impl Search<'_> {
 
     /// A wrong number, or a missing factor.
     fn scaled(&mut self, side: usize, site: &Site, trees: &[Expr]) -> Vec<Edit> {
-        let Some(ratios) = self.solve(side, site, site.with_factor(Rank::Number, &Expr::name(HOLE), false).new, 1.0, 3)
+        let Some(ratios) =
+            self.solve(side, site, site.with_factor(Rank::Number, &Expr::builtin(Name::Hole), false).new, 1.0, 3)
         else {
             return Vec::new();
         };
@@ -285,7 +286,7 @@ impl Search<'_> {
 
     fn missing_term(&mut self, side: usize, site: &Site, link: &Link) -> Option<Edit> {
         let with = |term: Vec<(bool, Expr)>| sum([terms(site.expr), term].concat());
-        let values = self.solve(side, site, with(vec![(false, Expr::name(HOLE))]), 0.0, usize::MAX)?;
+        let values = self.solve(side, site, with(vec![(false, Expr::builtin(Name::Hole))]), 0.0, usize::MAX)?;
         let exponents =
             fit::exponents(&values, &self.features.iter().map(|feature| feature.1.clone()).collect::<Vec<_>>())?;
         let graph = self.judge.derived.model.graph();

@@ -1,8 +1,8 @@
 //! A syntax tree as plain text or LaTeX. Both parse back to the same meaning.
 
-use crate::syntax::ast::{Comparison, Expr, Kind};
-use crate::syntax::greek;
-use crate::syntax::names::{EULER, SCRIPT_L};
+use super::ast::{Comparison, Expr, Kind};
+use super::greek;
+use crate::builtin::{Function, Name};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Notation {
@@ -19,11 +19,6 @@ enum Binding {
     Atom,
 }
 
-const LATEX_FUNCTIONS: &[&str] = &[
-    "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "exp", "ln", "log", "min", "max", "arcsin",
-    "arccos", "arctan",
-];
-
 /// `theta1` as `\theta_{1}`, and `T_cart` as `T_{\mathrm{cart}}`.
 pub fn latex_name(name: &str) -> String {
     let (head, subscript) = name_parts(name);
@@ -33,8 +28,8 @@ pub fn latex_name(name: &str) -> String {
 fn name_parts(name: &str) -> (String, String) {
     let word = |word: &str| match greek::letter(word) {
         Some(_) => format!("\\{word}"),
-        None if word == SCRIPT_L => "\\mathcal{L}".into(),
-        None if word == EULER => "\\mathrm{e}".into(),
+        None if word == Name::ScriptL.text() => "\\mathcal{L}".into(),
+        None if word == Name::Euler.text() => "\\mathrm{e}".into(),
         None if word.chars().count() == 1 || word.chars().all(|c| c.is_ascii_digit()) => word.into(),
         None => format!("\\mathrm{{{}}}", word.replace('_', "\\_")),
     };
@@ -136,14 +131,18 @@ impl Notation {
                 _ => text.clone(),
             },
             Kind::Name(name) if latex => latex_name(name),
-            Kind::Name(name) if name == EULER => "exp(1)".into(),
+            Kind::Builtin(name) if latex => latex_name(name.text()),
+            Kind::Builtin(Name::Euler) => "exp(1)".into(),
+            Kind::Builtin(name) => name.text().into(),
             Kind::Name(name) => name.clone(),
             Kind::Member(family, index) if latex => format!("{}_{{{}}}", name_parts(family).0, self.write(index)),
             Kind::Member(family, index) => format!("{family}[{}]", self.write(index)),
             Kind::OfTime(inner) => self.write(inner),
-            Kind::Call(function, primes, arguments) if latex => return latex_call(function, *primes, arguments),
-            Kind::Call(function, primes, arguments) => {
-                format!("{function}{}({})", "'".repeat((*primes).into()), self.list(arguments))
+            Kind::Call(function, arguments) if latex => return latex_call(*function, arguments),
+            Kind::Call(function, arguments) => format!("{function}({})", self.list(arguments)),
+            Kind::Apply(function, primes, arguments) => {
+                let name = if latex { latex_name(function) } else { function.clone() };
+                format!("{name}{}{}", "'".repeat((*primes).into()), self.bracketed(&self.list(arguments)))
             }
             Kind::List(items) => format!("[{}]", self.list(items)),
             Kind::Component(inner, axis) => {
@@ -176,9 +175,10 @@ fn bare_call(expr: &Expr) -> Option<String> {
         }
         _ => (expr, String::new()),
     };
-    let Kind::Call(function, 0, arguments) = &call.kind else { return None };
-    let [Expr { kind: Kind::Name(name), .. }] = &arguments[..] else { return None };
-    LATEX_FUNCTIONS[..9].contains(&function.as_str()).then(|| format!("\\{function}{power} {}", latex_name(name)))
+    let Kind::Call(function, arguments) = &call.kind else { return None };
+    let [name @ Expr { kind: Kind::Name(_) | Kind::Builtin(_), .. }] = &arguments[..] else { return None };
+    let is_bare = function.inverse().is_some() || matches!(function, Function::Cot | Function::Sec | Function::Csc);
+    is_bare.then(|| format!("\\{function}{power} {}", Notation::Latex.write(name)))
 }
 
 fn latex_factors(factors: &[&Expr]) -> String {
@@ -228,35 +228,33 @@ fn latex_product(factors: &[(bool, Expr)]) -> String {
     }
 }
 
-fn latex_call(function: &str, primes: u8, arguments: &[Expr]) -> (String, Binding) {
+fn latex_call(function: Function, arguments: &[Expr]) -> (String, Binding) {
     let latex = Notation::Latex;
     let text = match (function, arguments) {
-        ("dot" | "ddot", [inner]) => match (inner.as_name(), function) {
+        (Function::Dot | Function::Ddot, [inner]) => match (inner.as_name(), function) {
             (Some(name), _) => format!("\\{function}{{{}}}{}", name_parts(name).0, name_parts(name).1),
-            (None, "dot") => {
+            (None, Function::Dot) => {
                 return (format!("\\frac{{d}}{{dt}} {}", latex.bracketed(&latex.write(inner))), Binding::Product);
             }
             (None, _) => {
                 return (format!("\\frac{{d^2}}{{dt^2}} {}", latex.bracketed(&latex.write(inner))), Binding::Product);
             }
         },
-        ("diff", [inner, by]) => {
+        (Function::Diff, [inner, by]) => {
             let (top, bottom) = (latex.at_least(Binding::Atom, inner), latex.at_least(Binding::Atom, by));
             return (format!("\\frac{{\\partial {top}}}{{\\partial {bottom}}}"), Binding::Power);
         }
-        ("sqrt", [inner]) => format!("\\sqrt{{{}}}", latex.write(inner)),
-        ("abs", [inner]) => format!("\\left|{}\\right|", latex.write(inner)),
-        ("deg", [inner]) => return (format!("{}^\\circ", latex.at_least(Binding::Atom, inner)), Binding::Power),
+        (Function::Sqrt, [inner]) => format!("\\sqrt{{{}}}", latex.write(inner)),
+        (Function::Abs, [inner]) => format!("\\left|{}\\right|", latex.write(inner)),
+        (Function::Deg, [inner]) => {
+            return (format!("{}^\\circ", latex.at_least(Binding::Atom, inner)), Binding::Power);
+        }
         _ => {
-            let name = match function {
-                "asin" | "acos" | "atan" => format!("\\arc{}", &function[1..]),
-                _ if LATEX_FUNCTIONS.contains(&function) => format!("\\{function}"),
-                _ if crate::syntax::names::is_function(function) => {
-                    format!("\\operatorname{{{}}}", function.replace('_', "\\_"))
-                }
-                _ => latex_name(function),
+            let name = match function.latex_command() {
+                Some(command) => format!("\\{command}"),
+                None => format!("\\operatorname{{{}}}", function.name().replace('_', "\\_")),
             };
-            format!("{name}{}{}", "'".repeat(primes.into()), latex.bracketed(&latex.list(arguments)))
+            format!("{name}{}", latex.bracketed(&latex.list(arguments)))
         }
     };
     (text, Binding::Atom)

@@ -1,0 +1,264 @@
+//! The language's own functions and names, with their spellings. Later stages match on these, never on text.
+
+use crate::limits;
+use std::fmt;
+use std::ops::RangeInclusive;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Function {
+    Sin,
+    Cos,
+    Tan,
+    Cot,
+    Sec,
+    Csc,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Coth,
+    Sech,
+    Csch,
+    Asinh,
+    Acosh,
+    Atanh,
+    Exp,
+    Ln,
+    Sqrt,
+    Abs,
+    Sign,
+    Atan2,
+    Min,
+    Max,
+    Deg,
+    /// The total time derivative of one argument, or the scalar product of two.
+    Dot,
+    Ddot,
+    Diff,
+    Cross,
+    Norm,
+    Diag,
+    RotX,
+    RotY,
+    RotZ,
+    Transpose,
+    AngularVelocity,
+}
+
+struct Spellings {
+    function: Function,
+    /// No model can declare these.
+    reserved: &'static [&'static str],
+    /// These give way to a model that has such a name. The first of both lists together is the one that is printed.
+    free: &'static [&'static str],
+    /// Without the backslash, where LaTeX has a command for it.
+    latex: Option<&'static str>,
+}
+
+const fn spelled(
+    function: Function,
+    reserved: &'static [&'static str],
+    free: &'static [&'static str],
+    latex: Option<&'static str>,
+) -> Spellings {
+    Spellings { function, reserved, free, latex }
+}
+
+/// In the order of [`Function`].
+const FUNCTIONS: &[Spellings] = &[
+    spelled(Function::Sin, &["sin"], &["Sin"], Some("sin")),
+    spelled(Function::Cos, &["cos"], &["Cos"], Some("cos")),
+    spelled(Function::Tan, &["tan"], &["Tan"], Some("tan")),
+    spelled(Function::Cot, &["cot"], &["Cot"], Some("cot")),
+    spelled(Function::Sec, &["sec"], &["Sec"], Some("sec")),
+    spelled(Function::Csc, &["csc"], &["Csc", "cosec"], Some("csc")),
+    spelled(Function::Asin, &["asin", "arcsin"], &["ArcSin"], Some("arcsin")),
+    spelled(Function::Acos, &["acos", "arccos"], &["ArcCos"], Some("arccos")),
+    spelled(Function::Atan, &["atan", "arctan"], &["ArcTan"], Some("arctan")),
+    spelled(Function::Sinh, &["sinh"], &["Sinh"], Some("sinh")),
+    spelled(Function::Cosh, &["cosh"], &["Cosh"], Some("cosh")),
+    spelled(Function::Tanh, &["tanh"], &["Tanh"], Some("tanh")),
+    spelled(Function::Coth, &[], &["coth", "Coth"], Some("coth")),
+    spelled(Function::Sech, &[], &["sech", "Sech"], None),
+    spelled(Function::Csch, &[], &["csch", "cosech", "Csch"], None),
+    spelled(Function::Asinh, &[], &["asinh", "arsinh", "arcsinh", "ArcSinh"], None),
+    spelled(Function::Acosh, &[], &["acosh", "arcosh", "arccosh", "ArcCosh"], None),
+    spelled(Function::Atanh, &[], &["atanh", "artanh", "arctanh", "ArcTanh"], None),
+    spelled(Function::Exp, &["exp"], &["Exp"], Some("exp")),
+    spelled(Function::Ln, &["ln", "log"], &["Log"], Some("ln")),
+    spelled(Function::Sqrt, &["sqrt"], &["Sqrt"], None),
+    spelled(Function::Abs, &["abs"], &["Abs"], None),
+    spelled(Function::Sign, &["sign"], &["sgn", "signum", "Sign"], None),
+    spelled(Function::Atan2, &["atan2", "arctan2"], &[], None),
+    spelled(Function::Min, &["min"], &["Min"], Some("min")),
+    spelled(Function::Max, &["max"], &["Max"], Some("max")),
+    spelled(Function::Deg, &["deg"], &[], None),
+    spelled(Function::Dot, &["dot"], &[], None),
+    spelled(Function::Ddot, &["ddot"], &[], None),
+    spelled(Function::Diff, &["diff"], &[], None),
+    spelled(Function::Cross, &["cross"], &["Cross"], None),
+    spelled(Function::Norm, &["norm"], &["Norm"], None),
+    spelled(Function::Diag, &["diag"], &[], None),
+    spelled(Function::RotX, &["rot_x"], &[], None),
+    spelled(Function::RotY, &["rot_y"], &[], None),
+    spelled(Function::RotZ, &["rot_z"], &[], None),
+    spelled(Function::Transpose, &["transpose"], &["Transpose"], None),
+    spelled(Function::AngularVelocity, &["angular_velocity"], &[], None),
+];
+
+impl Function {
+    pub fn all() -> impl Iterator<Item = Function> {
+        FUNCTIONS.iter().map(|entry| entry.function)
+    }
+
+    /// By any of its spellings.
+    pub fn named(text: &str) -> Option<Function> {
+        Function::all().find(|function| function.spellings().any(|spelling| spelling == text))
+    }
+
+    /// By a spelling that no model can declare.
+    pub fn reserved(text: &str) -> Option<Function> {
+        FUNCTIONS.iter().find(|entry| entry.reserved.contains(&text)).map(|entry| entry.function)
+    }
+
+    pub fn spellings(self) -> impl Iterator<Item = &'static str> {
+        let entry = &FUNCTIONS[self as usize];
+        entry.reserved.iter().chain(entry.free).copied()
+    }
+
+    pub fn name(self) -> &'static str {
+        self.spellings().next().unwrap_or_default()
+    }
+
+    pub fn latex_command(self) -> Option<&'static str> {
+        FUNCTIONS[self as usize].latex
+    }
+
+    /// Whether it is a function of one number that books write without brackets, and run together with other letters.
+    pub fn is_elementary(self) -> bool {
+        self as usize <= Function::Sqrt as usize
+    }
+
+    pub fn is_derivative(self) -> bool {
+        matches!(self, Function::Dot | Function::Ddot | Function::Diff)
+    }
+
+    /// What books mean by its power −1.
+    pub fn inverse(self) -> Option<Function> {
+        Some(match self {
+            Function::Sin => Function::Asin,
+            Function::Cos => Function::Acos,
+            Function::Tan => Function::Atan,
+            Function::Sinh => Function::Asinh,
+            Function::Cosh => Function::Acosh,
+            Function::Tanh => Function::Atanh,
+            _ => return None,
+        })
+    }
+
+    /// How many arguments it takes, and the same in words.
+    pub fn arity(self) -> (RangeInclusive<usize>, &'static str) {
+        match self {
+            Function::Atan2 | Function::Cross => (2..=2, "two arguments"),
+            Function::Min | Function::Max | Function::Diag => (2..=limits::NESTING, "two or more arguments"),
+            Function::Diff => (2..=9, "an expression and what to differentiate it by, as two arguments"),
+            Function::Dot => (1..=2, "one argument (a time derivative) or two (a scalar product)"),
+            _ => (1..=1, "one argument"),
+        }
+    }
+}
+
+impl fmt::Display for Function {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Energy {
+    Kinetic,
+    Potential,
+    Lagrangian,
+}
+
+impl Energy {
+    /// Its usual letter.
+    pub fn name(self) -> Name {
+        match self {
+            Energy::Kinetic => Name::T,
+            Energy::Potential => Name::V,
+            Energy::Lagrangian => Name::L,
+        }
+    }
+}
+
+/// A name that needs no declaration. An energy keeps the letter that it was written with, as the other may be taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Name {
+    Time,
+    Pi,
+    Euler,
+    T,
+    V,
+    U,
+    L,
+    /// Books write the Lagrangian in script where `L` is a length.
+    ScriptL,
+    /// The right side of `A = const`.
+    Const,
+    /// A constant that is being solved for. No text spells it.
+    Hole,
+}
+
+impl Name {
+    /// What this spells wherever it stands, unless the model declares it.
+    pub fn named(text: &str) -> Option<Name> {
+        let all = [Name::Time, Name::Pi, Name::Euler, Name::T, Name::V, Name::U, Name::L, Name::ScriptL];
+        all.into_iter().find(|name| name.text() == text)
+    }
+
+    pub fn text(self) -> &'static str {
+        match self {
+            Name::Time => "t",
+            Name::Pi => "pi",
+            Name::Euler => "ℯ",
+            Name::T => "T",
+            Name::V => "V",
+            Name::U => "U",
+            Name::L => "L",
+            Name::ScriptL => "ℒ",
+            Name::Const => "const",
+            Name::Hole => "?",
+        }
+    }
+
+    pub fn energy(self) -> Option<Energy> {
+        match self {
+            Name::T => Some(Energy::Kinetic),
+            Name::V | Name::U => Some(Energy::Potential),
+            Name::L | Name::ScriptL => Some(Energy::Lagrangian),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.text())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Function;
+
+    #[test]
+    fn each_spelling_leads_back_to_its_function() {
+        for (position, function) in Function::all().enumerate() {
+            assert_eq!(function as usize, position);
+            assert!(function.spellings().all(|spelling| Function::named(spelling) == Some(function)), "{function}");
+        }
+    }
+}
