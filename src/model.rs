@@ -2,9 +2,9 @@
 
 use lagrange_core::{Error, Instance, Program, Sealed, System, check_motion_claims};
 use lagrange_sym::claims::{self, Report};
-use lagrange_sym::compiling::Shared;
+use lagrange_sym::compiling::SharedCompiler;
 use lagrange_sym::syntax::{self, Syntax};
-use lagrange_sym::{Derived, Diagnostic, Origin, Settings, Sources};
+use lagrange_sym::{Diagnostic, Equations, Origin, Settings, Sources};
 use std::path::Path;
 
 /// A system that is read at run time, from a `.lag` file or a string.
@@ -25,7 +25,7 @@ pub struct Model {
     settings: Settings,
     /// How many of the compiler's sources are the model's own files; the settings' texts follow.
     files: usize,
-    compiler: Shared,
+    compiler: SharedCompiler,
     instance: Instance,
     jit: bool,
 }
@@ -35,9 +35,9 @@ fn located(diagnostic: &Diagnostic, sources: &Sources) -> Error {
     diagnostic.span.iter().fold(error, |error, &span| error.at(&sources.place(span)))
 }
 
-fn instantiate(compiler: &Shared, jit: bool) -> Instance {
+fn instantiate(compiler: &SharedCompiler, jit: bool) -> Instance {
     let program = Program::new(compiler.compiled(), Default::default(), jit);
-    let model = &compiler.lock().derived.model;
+    let model = &compiler.lock().equations.mechanism;
     Instance::new(
         &program,
         &model.parameters().iter().map(|parameter| model.value(parameter).unwrap_or(f64::NAN)).collect::<Vec<_>>(),
@@ -67,8 +67,9 @@ impl Model {
 
     fn build(syntax: Syntax, mut sources: Sources, settings: Settings, jit: bool) -> Result<Model, Error> {
         let files = sources.files.len();
-        let derived = Derived::resolve(syntax, &settings, &mut sources).map_err(|error| located(&error, &sources))?;
-        let compiler = Shared::new(derived, sources);
+        let equations =
+            Equations::resolve(syntax, &settings, &mut sources).map_err(|error| located(&error, &sources))?;
+        let compiler = SharedCompiler::new(equations, sources);
         Ok(Model { instance: instantiate(&compiler, jit), settings, files, compiler, jit })
     }
 
@@ -76,7 +77,7 @@ impl Model {
         let (mut settings, compiler) = (self.settings.clone(), self.compiler.lock());
         change(&mut settings);
         let (syntax, sources) =
-            (compiler.derived.model.syntax.clone(), Sources { files: compiler.sources.files[..self.files].into() });
+            (compiler.equations.reading.syntax.clone(), Sources { files: compiler.sources.files[..self.files].into() });
         drop(compiler);
         Model::build(syntax, sources, settings, self.jit)
     }
@@ -104,28 +105,37 @@ impl Model {
     /// What looks like a slip in the model's text, each with its place.
     pub fn warnings(&self) -> Vec<String> {
         let compiler = self.compiler.lock();
-        compiler.derived.model.warnings.iter().map(|warning| located(warning, &compiler.sources).to_string()).collect()
+        compiler
+            .equations
+            .reading
+            .warnings
+            .iter()
+            .map(|warning| located(warning, &compiler.sources).to_string())
+            .collect()
     }
 
     /// Checks every `expect`. The first claim that is not confirmed is the error, with its slip and a counterexample.
     pub fn check_claims(&self) -> Result<(), Error> {
         let (report, compiler) = (self.verdicts(), self.compiler.lock());
         report
-            .first_problem(&compiler.derived.model)
+            .first_problem(&compiler.equations.mechanism)
             .map_or(Ok(()), |(span, message)| Err(Error::failed(message).at(&compiler.sources.place(span))))
     }
 
     #[doc(hidden)]
     pub fn verdicts(&self) -> Report {
         let compiler = self.compiler.lock();
-        let integrate = |derived: &Derived| {
-            check_motion_claims(&instantiate(&Shared::new(derived.clone(), compiler.sources.clone()), self.jit))
+        let integrate = |equations: &Equations| {
+            check_motion_claims(&instantiate(
+                &SharedCompiler::new(equations.clone(), compiler.sources.clone()),
+                self.jit,
+            ))
         };
-        claims::check(&compiler.derived, Some(&integrate))
+        claims::check(&compiler.equations, Some(&integrate))
     }
 
     #[doc(hidden)]
-    pub fn compiler(&self) -> &Shared {
+    pub fn compiler(&self) -> &SharedCompiler {
         &self.compiler
     }
 }

@@ -93,7 +93,7 @@ impl Source {
 
 /// A constant expression, such as `2*pi` or `45°`.
 pub fn constant(text: &str) -> Result<f64, String> {
-    lagrange_sym::model::constant(text).map_err(|error| error.message)
+    lagrange_sym::resolving::constant(text).map_err(|error| error.message)
 }
 
 fn end_time(text: &str) -> Result<f64, String> {

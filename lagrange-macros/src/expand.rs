@@ -2,8 +2,8 @@
 
 use crate::native;
 use crate::text::Text;
-use lagrange_sym::compiling::Shared;
-use lagrange_sym::{Derived, Origin, Settings, Sources, claims};
+use lagrange_sym::compiling::SharedCompiler;
+use lagrange_sym::{Equations, Origin, Settings, Sources, claims};
 use lagrange_tape::Quantity;
 use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -80,20 +80,20 @@ fn read(home: &TokenStream, body: TokenStream) -> syn::Result<System> {
     let (text, mut sources) = (Text::new(body)?, Sources::default());
     let folder = std::path::PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let origin = Origin { name: "lagrangian!", text: &text.text, folder: &folder };
-    let derived = Derived::read(&origin, &Settings::default(), &mut sources)
+    let equations = Equations::read(&origin, &Settings::default(), &mut sources)
         .map_err(|error| text.error(error.span, &error.message, &sources))?;
-    let model = &derived.model;
-    let problem = claims::check(&derived, None)
+    let model = &equations.mechanism;
+    let problem = claims::check(&equations, None)
         .first_problem(model)
         .map(|(span, message)| text.error(Some(span), &message, &sources));
-    let field = |parameter: &lagrange_sym::model::Parameter| Field {
+    let field = |parameter: &lagrange_sym::mechanism::Parameter| Field {
         name: identifier(sources.text(parameter.span), &parameter.name, text.token(parameter.span)),
         default: model.value(parameter),
     };
     let fields = model.parameters().iter().map(field).collect();
     let included: Vec<String> =
         sources.files.iter().filter_map(|file| Some(file.path.as_ref()?.to_str()?.to_owned())).collect();
-    let compiled = Shared::new(derived, sources).compiled();
+    let compiled = SharedCompiler::new(equations, sources).compiled();
     let natives =
         [Quantity::Accelerations, Quantity::Projection].map(|quantity| native::emit(&compiled.tape(quantity).body));
     let bytes = Literal::byte_string(&compiled.to_bytes());
@@ -148,12 +148,12 @@ fn item(
         Some(default) => format!("A parameter of the model, by default {default}."),
         None => "A parameter of the model.".into(),
     });
-    let derived: String = attributes
+    let equations: String = attributes
         .iter()
         .filter(|attribute| attribute.path().is_ident("derive"))
         .map(|derive| derive.to_token_stream().to_string())
         .collect();
-    let lacks = |word: &str| !derived.split(|c: char| !c.is_alphanumeric()).any(|other| other == word);
+    let lacks = |word: &str| !equations.split(|c: char| !c.is_alphanumeric()).any(|other| other == word);
     let derives = ["Clone", "Copy", "Debug", "PartialEq"]
         .into_iter()
         .filter(|word| lacks(word))

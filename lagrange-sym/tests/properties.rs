@@ -2,19 +2,19 @@
 
 use lagrange_sym::algebra::{Id, Symbol, Values};
 use lagrange_sym::claims::{Outcome, check};
-use lagrange_sym::compiling::Shared;
-use lagrange_sym::mechanics::Detail;
+use lagrange_sym::compiling::SharedCompiler;
+use lagrange_sym::printing::Detail;
 use lagrange_sym::printing::{Notation, Part};
-use lagrange_sym::{Derived, Origin, Settings, Sources};
+use lagrange_sym::{Equations, Origin, Settings, Sources};
 use lagrange_tape::{Quantity, Random};
 use std::path::Path;
 
-fn read(text: &str) -> (Derived, Sources) {
+fn read(text: &str) -> (Equations, Sources) {
     let mut sources = Sources::default();
-    let derived =
-        Derived::read(&Origin { name: "test", text, folder: Path::new("") }, &Settings::default(), &mut sources);
+    let equations =
+        Equations::read(&Origin { name: "test", text, folder: Path::new("") }, &Settings::default(), &mut sources);
     (
-        derived
+        equations
             .unwrap_or_else(|error| panic!("{}\n{:?}", error.message, error.span.map(|span| sources.place(span).text))),
         sources,
     )
@@ -55,13 +55,16 @@ fn derivatives_match_differences_and_tapes_match_the_graph() {
         let text = format!(
             "coords {{ x, y, z }}, params {{ k = 0.8 }}, T = dot([x, y, z])^2 + dot({a})^2 + (dot({b}) + y*dot(x))^2, V = {v}"
         );
-        let (mut derived, sources) = read(&text);
+        let (mut equations, sources) = read(&text);
         let frame: Vec<f64> = (0..7).map(|_| random.between(-1.0, 1.0)).collect();
-        let accelerations =
-            Shared::new(derived.clone(), sources).lock().tape(Quantity::Accelerations).evaluate(&frame, &[0.8]);
-        let (lagrangian, slopes, momenta) = (derived.model.lagrangian(), derived.slopes(), derived.momenta.clone());
-        let changes: Vec<Id> = momenta.iter().map(|&momentum| derived.graph().rate(momentum)).collect();
-        let graph = &*derived.graph();
+        let accelerations = SharedCompiler::new(equations.clone(), sources)
+            .lock()
+            .tape(Quantity::Accelerations)
+            .evaluate(&frame, &[0.8]);
+        let (lagrangian, slopes, momenta) =
+            (equations.mechanism.lagrangian, equations.by_coordinates(), equations.momenta.clone());
+        let changes: Vec<Id> = momenta.iter().map(|&momentum| equations.graph().rate(momentum)).collect();
+        let graph = &*equations.graph();
         let at = |id: Id, entry: usize, nudge: f64| {
             let state = frame[..6].iter().chain(&accelerations).enumerate().map(|(k, value)| {
                 (Symbol::Coordinate(k % 3, k as u8 / 3), value + if k == entry { nudge } else { 0.0 })
@@ -81,9 +84,9 @@ fn derivatives_match_differences_and_tapes_match_the_graph() {
 #[test]
 fn a_chain_s_cost_is_linear() {
     for (links, most) in [(2, 40), (5, 300), (10, 1_000), (20, 2_100), (50, 5_200)] {
-        let (derived, sources) =
+        let (equations, sources) =
             read(&include_str!("../../examples/models/chain.lag").replace("N = 5", &format!("N = {links}")));
-        assert!(Shared::new(derived, sources).lock().tape(Quantity::Accelerations).body.operations() <= most);
+        assert!(SharedCompiler::new(equations, sources).lock().tape(Quantity::Accelerations).body.operations() <= most);
     }
 }
 
@@ -92,26 +95,25 @@ fn printed_equations_parse_back_and_are_proved() {
     for entry in Path::new("../lagrange-cli/tests/reference/textbook").read_dir().unwrap() {
         let path = entry.unwrap().path();
         let text = if path.extension().unwrap() == "lag" { std::fs::read_to_string(path).unwrap() } else { continue };
-        let mut derived = read(&text).0;
-        let own = derived
-            .model
+        let mut equations = read(&text).0;
+        let own = equations
+            .mechanism
             .claims
             .iter()
-            .filter(|claim| matches!(claim.scope, lagrange_sym::model::Scope::Always))
+            .filter(|claim| matches!(claim.scope, lagrange_sym::mechanism::Scope::Always))
             .count();
         assert_eq!(
             outcomes(&text).iter().filter(|outcome| matches!(outcome, Outcome::Proved(_))).count(),
             own,
             "{text}"
         );
-        let (sheet, known) = (derived.worked(Detail::Steps), outcomes(&text).len());
-        let names = derived
-            .model
-            .context
+        let (sheet, known) = (equations.worked(Detail::Steps), outcomes(&text).len());
+        let names = equations
+            .mechanism
             .coordinates
             .iter()
             .map(|q| format!("let v_{q} = dot({q}), let p_{q} = diff(L, dot({q}))\n"));
-        let energy = derived.model.context.coordinates.iter().map(|q| format!(" + dot({q})*p_{q}")).collect::<String>();
+        let energy = equations.mechanism.coordinates.iter().map(|q| format!(" + dot({q})*p_{q}")).collect::<String>();
         let lines = sheet.lines.iter().filter(|line| line.right.is_some() && line.part != Part::Constraints);
         let claims = lines
             .map(|line| format!("expect {}\nexpect ${}$\n", line.write(Notation::Plain), line.write(Notation::Latex)));

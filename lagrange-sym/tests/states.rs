@@ -1,13 +1,13 @@
 //! What the tapes hold for first-order states.
 
-use lagrange_sym::compiling::Shared;
-use lagrange_sym::{Derived, Origin, Settings, Sources};
+use lagrange_sym::compiling::SharedCompiler;
+use lagrange_sym::{Equations, Origin, Settings, Sources};
 use lagrange_tape::{Compiled, Level, Quantity, StartKind};
 
 fn compiled(text: &str, settings: &Settings) -> Compiled {
     let (origin, mut sources) = (Origin { name: "model", text, folder: ".".as_ref() }, Sources::default());
-    let derived = Derived::read(&origin, settings, &mut sources).unwrap();
-    Shared::new(derived, sources).compiled()
+    let equations = Equations::read(&origin, settings, &mut sources).unwrap();
+    SharedCompiler::new(equations, sources).compiled()
 }
 
 #[test]

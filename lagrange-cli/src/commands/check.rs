@@ -1,7 +1,7 @@
 use crate::answer::{Answer, aligned, say, warn};
 use crate::options::Changes;
 use lagrange_sym::claims::{Culprit, Needs, Outcome, Refutation};
-use lagrange_sym::model::{Claim, Scope};
+use lagrange_sym::mechanism::{Claim, Scope};
 use lagrange_sym::{Sources, Span};
 use lagrange_tape::short;
 use lagrangian::{Error, Model};
@@ -105,7 +105,7 @@ impl Findings {
     /// Gives how many claims have each verdict.
     fn add(&mut self, model: &Model) -> [usize; 4] {
         let (report, compiler) = (model.verdicts(), model.compiler().lock());
-        let (sources, claims, mut counts) = (&compiler.sources, &compiler.derived.model.claims, [0; 4]);
+        let (sources, claims, mut counts) = (&compiler.sources, &compiler.equations.mechanism.claims, [0; 4]);
         for (claim, outcome) in
             claims.iter().zip(&report.outcomes).filter_map(|(claim, outcome)| Some((claim, outcome.as_ref()?)))
         {

@@ -1,6 +1,6 @@
 use crate::answer::Answer;
 use crate::options::Source;
-use lagrange_sym::mechanics::Detail;
+use lagrange_sym::printing::Detail;
 use lagrange_sym::printing::{Format, Line, Notation, Part};
 use lagrange_tape::Quantity;
 use lagrangian::{Error, System};
@@ -34,7 +34,7 @@ impl Derive {
         let description = instance.description();
         let operations =
             description.functions.is_empty().then(|| compiler.tape(Quantity::Accelerations).body.operations());
-        let sheet = compiler.derived.worked(if self.steps { Detail::Steps } else { Detail::Summary });
+        let sheet = compiler.equations.worked(if self.steps { Detail::Steps } else { Detail::Summary });
         let lines = |part: Part| sheet.part(part).map(|line| line.write(Notation::Plain)).collect::<Vec<_>>();
         let value = |line: &Line| line.right.as_ref().map(|right| Notation::Plain.write(&right.1));
         let mut json = json!({

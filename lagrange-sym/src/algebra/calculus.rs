@@ -132,7 +132,7 @@ impl Graph {
     }
 
     /// Total time derivatives, without the terms that have an acceleration.
-    pub fn drift(&mut self, roots: &[Id]) -> Vec<Id> {
+    pub fn rate_without_accelerations(&mut self, roots: &[Id]) -> Vec<Id> {
         let seed = |graph: &mut Graph, symbol| match symbol {
             Symbol::Coordinate(_, 1) => Id::ZERO,
             _ => graph.symbol_rate(symbol),

@@ -3,9 +3,12 @@
 //! `graph` holds them as `node`s, `arithmetic` builds them without expanding, `traversal` walks them and `calculus`
 //! differentiates them. `values` evaluates them in any precision.
 //! `normal` expands them into polynomials (`poly`) under a budget, and `tidy` writes those as short expressions again.
+//! `closed` finds short closed forms with them, and `factor` solves sparse systems as nodes.
 
 mod arithmetic;
 mod calculus;
+mod closed;
+mod factor;
 mod graph;
 mod node;
 mod normal;
@@ -16,6 +19,8 @@ mod traversal;
 mod values;
 
 pub use calculus::Sparse;
+pub use closed::{Simplifier, isolate, length};
+pub use factor::{Factors, relative};
 pub use graph::Graph;
 pub use node::{Fun, Id, Node, Symbol, Uses};
 pub use normal::{Ring, Style};

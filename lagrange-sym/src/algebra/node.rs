@@ -3,7 +3,8 @@
 use lagrange_tape::{Entry, Layout};
 use std::ops::BitOr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// A node of a graph. The default is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(pub(super) u32);
 
 impl Id {
@@ -39,7 +40,7 @@ pub enum Symbol {
     /// A constant that is being solved for.
     Hole,
     /// One of the numbers that make an arbitrary function a definite one at a sample.
-    Shape(usize, u8),
+    SampleCoefficient(usize, u8),
 }
 
 impl Symbol {
@@ -163,7 +164,7 @@ impl Uses {
     pub fn of(symbol: Symbol) -> Uses {
         match symbol {
             Symbol::Pi => Uses(0),
-            Symbol::Parameter(_) | Symbol::Hole | Symbol::Shape(..) => Uses::PARAMETER,
+            Symbol::Parameter(_) | Symbol::Hole | Symbol::SampleCoefficient(..) => Uses::PARAMETER,
             Symbol::Time => Uses::TIME,
             Symbol::Input(_, 0) => Uses::INPUT,
             Symbol::Input(..) => Uses::INPUT | Uses::HIGHER,

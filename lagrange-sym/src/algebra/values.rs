@@ -14,7 +14,7 @@ pub struct Values<T> {
 }
 
 impl<T: Number> Values<T> {
-    /// How many [`Symbol::Shape`]s an arbitrary function takes.
+    /// How many [`Symbol::SampleCoefficient`]s an arbitrary function takes.
     pub const SHAPES: u8 = 5;
 
     pub fn new(bits: usize, symbols: impl IntoIterator<Item = (Symbol, T)>) -> Self {
@@ -83,7 +83,7 @@ impl<T: Number> Values<T> {
 
     /// A derivative of a sin(w x + φ) + b exp(r x/4), whose five numbers differ from sample to sample.
     fn arbitrary(&self, function: usize, order: u8, x: &T) -> T {
-        let [a, w, phase, b, r] = [0, 1, 2, 3, 4].map(|k| self.symbol(Symbol::Shape(function, k)));
+        let [a, w, phase, b, r] = [0, 1, 2, 3, 4].map(|k| self.symbol(Symbol::SampleCoefficient(function, k)));
         let r = r.times(&self.constant(0.25));
         let wave = w.times(x).plus(&phase).apply(if order.is_multiple_of(2) { Fun::Sin } else { Fun::Cos });
         let wave = wave.times(&self.constant(if order % 4 < 2 { 1.0 } else { -1.0 }));

@@ -8,13 +8,13 @@ mod verdict;
 
 pub use verdict::{Culprit, Needs, Outcome, Refutation, Slip};
 
-use crate::model::{Model, Scope};
-use crate::{Derived, Span};
+use crate::mechanism::{Mechanism, Scope};
+use crate::{Equations, Span};
 use decide::Judge;
 use lagrange_tape::Evidence;
 
 /// Integrates a model, for what its claims `along motion` and `at` an event come to, in their order.
-pub type Integrator<'a> = &'a dyn Fn(&Derived) -> Vec<Evidence>;
+pub type Integrator<'a> = &'a dyn Fn(&Equations) -> Vec<Evidence>;
 
 pub struct Report {
     /// One for each claim. Without an integrator, one about a motion has none.
@@ -24,7 +24,7 @@ pub struct Report {
 
 impl Report {
     /// The place and the message for the first claim that is not confirmed.
-    pub fn first_problem(&self, model: &Model) -> Option<(Span, String)> {
+    pub fn first_problem(&self, mechanism: &Mechanism) -> Option<(Span, String)> {
         let wrong = self.outcomes.iter().filter(|outcome| matches!(outcome, Some(Outcome::Wrong(_)))).count();
         if let Some(Culprit { slip, mends }) = self.culprit.as_ref().filter(|culprit| culprit.mends.len() == wrong) {
             return Some((
@@ -37,7 +37,7 @@ impl Report {
                 ),
             ));
         }
-        self.outcomes.iter().zip(&model.claims).find_map(|(outcome, claim)| match outcome.as_ref()? {
+        self.outcomes.iter().zip(&mechanism.claims).find_map(|(outcome, claim)| match outcome.as_ref()? {
             Outcome::Undecided(reason) => Some((claim.chain.span, format!("this claim is undecided: {reason}"))),
             Outcome::Wrong(refutation) => {
                 let (span, slip) = refutation.slip.as_ref().map_or((refutation.span, String::new()), |slip| {
@@ -51,21 +51,21 @@ impl Report {
     }
 }
 
-pub fn check(derived: &Derived, integrator: Option<Integrator>) -> Report {
-    let outcomes = outcomes(derived, integrator, true);
-    Report { culprit: mend::culprit::find(derived, &outcomes, integrator), outcomes }
+pub fn check(equations: &Equations, integrator: Option<Integrator>) -> Report {
+    let outcomes = outcomes(equations, integrator, true);
+    Report { culprit: mend::culprit::find(equations, &outcomes, integrator), outcomes }
 }
 
 /// With `explain`, also looks for the slip in each wrong claim.
-fn outcomes(derived: &Derived, integrator: Option<Integrator>, explain: bool) -> Vec<Option<Outcome>> {
-    let claims = &derived.model.claims;
+fn outcomes(equations: &Equations, integrator: Option<Integrator>, explain: bool) -> Vec<Option<Outcome>> {
+    let claims = &equations.mechanism.claims;
     if claims.is_empty() {
         return Vec::new();
     }
     let about_motion = |scope: &Scope| matches!(scope, Scope::Along | Scope::At(_));
     let integrator = integrator.filter(|_| claims.iter().any(|claim| about_motion(&claim.scope)));
-    let mut evidence = integrator.map(|integrate| integrate(derived)).unwrap_or_default().into_iter();
-    let mut judge = Judge::new(derived.clone());
+    let mut evidence = integrator.map(|integrate| integrate(equations)).unwrap_or_default().into_iter();
+    let mut judge = Judge::new(equations.clone());
     claims
         .iter()
         .map(|claim| {

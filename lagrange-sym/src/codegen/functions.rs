@@ -56,12 +56,12 @@ impl Builder<'_> {
     /// With the feedback, the masks and the solved unknowns put in.
     pub fn complete(&mut self, roots: &[Id]) -> Vec<Id> {
         let roots = self.compiler.closed_loop(roots);
-        self.compiler.derived.graph().substitute(&roots, Uses::MASK | Uses::FORCE, &self.known)
+        self.compiler.equations.graph().substitute(&roots, Uses::MASK | Uses::FORCE, &self.known)
     }
 
     /// Code in which `Fixed` reads a parameter: those come with each call, so the setup is simply its first part.
     pub fn code(&self, roots: &[Id]) -> Code {
-        let tape = lower(&self.compiler.derived.model.context.graph, roots, self.compiler.layout(), &[]);
+        let tape = lower(&self.compiler.equations.mechanism.graph, roots, self.compiler.layout(), &[]);
         let (mut code, mut moved) = (Code { ops: tape.setup.ops, outputs: Vec::new() }, Vec::new());
         for op in tape.body.ops {
             moved.push(if let Op::Fixed(k) = op {
@@ -103,10 +103,10 @@ impl Builder<'_> {
     fn masks(&mut self, at_start: &[f64]) -> Vec<Id> {
         let mut masks: Vec<Id> = at_start.iter().map(|&mask| if mask == 0.0 { Id::ZERO } else { Id::ONE }).collect();
         if at_start.contains(&-1.0) {
-            let derived = &self.compiler.derived;
+            let equations = &self.compiler.equations;
             let mut held: Vec<usize> = (0..masks.len()).filter(|&row| at_start[row] != 0.0).collect();
-            held.sort_by_key(|&row| !derived.model.constraints[row].holonomic);
-            let rows: Vec<Sparse> = held.iter().map(|&row| derived.gradients[row].clone()).collect();
+            held.sort_by_key(|&row| !equations.mechanism.constraints[row].holonomic);
+            let rows: Vec<Sparse> = held.iter().map(|&row| equations.gradients[row].clone()).collect();
             let rank = at_start.iter().filter(|&&mask| mask > 0.0).count();
             let chosen = independent(self.compiler.graph(), &rows, rank, self.single);
             held.into_iter().zip(chosen).for_each(|(row, mask)| masks[row] = mask);
@@ -126,10 +126,10 @@ impl Builder<'_> {
             return Ok((roots, health));
         }
         // As a least-squares problem, any regular system can be solved without pivoting.
-        let (residuals, n) = (self.compiler.derived.residuals(), self.compiler.derived.model.size());
+        let (residuals, n) = (self.compiler.equations.residuals(), self.compiler.equations.mechanism.size());
         let (residuals, unknowns) = (
             self.compiler.closed_loop(&residuals),
-            [self.compiler.derived.coordinates(2), self.compiler.derived.multipliers()].concat(),
+            [self.compiler.equations.coordinates(2), self.compiler.equations.multipliers()].concat(),
         );
         let graph = self.graph();
         let equations: Vec<Id> = residuals
@@ -152,7 +152,7 @@ impl Builder<'_> {
 
     /// The least multipliers of all held rows that exert the same force.
     fn least(&mut self, multipliers: Vec<Id>, masks: &[Id], at_start: &[f64]) -> Result<Vec<Id>> {
-        let (gradients, graph) = (self.compiler.derived.gradients.clone(), self.graph());
+        let (gradients, graph) = (self.compiler.equations.gradients.clone(), self.graph());
         let overlaps = |row: &Sparse| {
             (0..masks.len())
                 .filter(|&j| at_start[j] != 0.0)
@@ -180,28 +180,32 @@ impl Builder<'_> {
 
 /// The functions, with the tables by which the templates call the private ones.
 pub fn all(compiler: &mut Compiler, start: Option<&Start>, target: &Target) -> Result<(Vec<Function>, Plan, Limits)> {
-    let (layout, n, single) = (compiler.layout(), compiler.derived.model.size(), target.single);
-    let at_start = start.map_or_else(|| vec![1.0; compiler.derived.rates.len()], |start| start.masks.clone());
+    let (layout, n, single) = (compiler.layout(), compiler.equations.mechanism.size(), target.single);
+    let at_start =
+        start.map_or_else(|| vec![1.0; compiler.equations.constraint_rates.len()], |start| start.masks.clone());
     let held: Vec<usize> = (0..at_start.len()).filter(|&row| at_start[row] != 0.0).collect();
     let mut builder = Builder { compiler, known: FxHashMap::default(), functions: Vec::new(), single };
     let masks = builder.masks(&at_start);
-    builder.known = builder.compiler.derived.masks().into_iter().zip(masks.iter().copied()).collect();
+    builder.known = builder.compiler.equations.masks().into_iter().zip(masks.iter().copied()).collect();
     let (mut accelerations, pivot) = builder.unknowns(&masks, start.is_some_and(|start| start.needs_pivoting))?;
     let mut multipliers = accelerations.split_off(n);
     if at_start.contains(&-1.0) {
         multipliers = builder.least(multipliers, &masks, &at_start)?;
     }
-    let derived = &mut builder.compiler.derived;
-    let (mut rates, momenta, forcing) =
-        ([derived.coordinates(1), accelerations.clone()].concat(), derived.momenta.clone(), derived.forcing.clone());
-    let mass = dense(&derived.mass_matrix(limits::NODES).ok_or_else(too_large)?, 0..n);
-    let needed: Vec<Id> = derived
+    let equations = &mut builder.compiler.equations;
+    let (mut rates, momenta, forcing) = (
+        [equations.coordinates(1), accelerations.clone()].concat(),
+        equations.momenta.clone(),
+        equations.forcing.clone(),
+    );
+    let mass = dense(&equations.mass_matrix(limits::NODES).ok_or_else(too_large)?, 0..n);
+    let needed: Vec<Id> = equations
         .acceleration_terms(&momenta)
         .into_iter()
         .zip(&forcing)
-        .map(|(inertial, &force)| derived.graph().sub(inertial, force))
+        .map(|(inertial, &force)| equations.graph().sub(inertial, force))
         .collect();
-    let unknowns = [derived.coordinates(2), derived.multipliers()].concat();
+    let unknowns = [equations.coordinates(2), equations.multipliers()].concat();
     let unknowns: FxHashMap<Id, Id> =
         unknowns.into_iter().zip(accelerations.into_iter().chain(multipliers.clone())).collect();
     let state_rates = builder.compiler.roots(Quantity::Rates);
@@ -261,9 +265,11 @@ pub fn all(compiler: &mut Compiler, start: Option<&Start>, target: &Target) -> R
         let mut step = builder.compiler.projection();
         step.truncate(layout.velocities().end);
         step.resize(layout.state().end, Id::ZERO);
-        let derived = &builder.compiler.derived;
-        let errors =
-            held.iter().flat_map(|&row| [derived.model.constraints[row].function, derived.rates[row]]).collect();
+        let equations = &builder.compiler.equations;
+        let errors = held
+            .iter()
+            .flat_map(|&row| [equations.mechanism.constraints[row].function, equations.constraint_rates[row]])
+            .collect();
         step.push(builder.misfit(errors));
         let step = builder.complete(&step);
         builder.add(

@@ -139,9 +139,9 @@ pub fn generate(compiler: &mut Compiler, target: &Target, start: Option<&Start>)
     if target.single && target.language == Language::Python || target.no_std && target.language != Language::Rust {
         return Err(Diagnostic::new("single precision is for C and Rust, and `no_std` for Rust"));
     }
-    let model = &compiler.derived.model;
+    let mechanism = &compiler.equations.mechanism;
     let defaults: Vec<f64> =
-        model.parameters().iter().map(|parameter| model.value(parameter).unwrap_or(f64::NAN)).collect();
+        mechanism.parameters().iter().map(|parameter| mechanism.value(parameter).unwrap_or(f64::NAN)).collect();
     let (functions, plan, limits) = functions::all(compiler, start, target)?;
     let numbers = functions
         .iter()

@@ -65,11 +65,11 @@ impl Builder<'_> {
 
     /// The equations of motion before they are solved, without the rows that are left out.
     fn acting_residuals(&mut self, held: &[bool]) -> Vec<Id> {
-        let derived = &mut self.compiler.derived;
-        let (residuals, multipliers, n) = (derived.residuals(), derived.multipliers(), derived.model.size());
+        let equations = &mut self.compiler.equations;
+        let (residuals, multipliers, n) = (equations.residuals(), equations.multipliers(), equations.mechanism.size());
         let acting = residuals.into_iter().enumerate().filter(|&(i, _)| i < n || held[i - n]).map(|entry| entry.1);
         let idle = multipliers.into_iter().zip(held).filter(|row| !row.1).map(|row| (row.0, Id::ZERO)).collect();
-        let equations = derived.graph().substitute(&acting.collect::<Vec<_>>(), Uses::FORCE, &idle);
+        let equations = equations.graph().substitute(&acting.collect::<Vec<_>>(), Uses::FORCE, &idle);
         self.compiler.closed_loop(&equations)
     }
 

@@ -25,13 +25,13 @@ pub struct Plan {
 impl Builder<'_> {
     /// The start's stated values, and a function for each choice of its plan.
     pub fn start(&mut self, held: &[bool]) -> Result<Plan> {
-        let (layout, mut items) = (self.compiler.layout(), self.compiler.derived.model.start.clone());
+        let (layout, mut items) = (self.compiler.layout(), self.compiler.equations.mechanism.start.clone());
         let mut values = vec![Id::ZERO; layout.state().len()];
         for item in &mut items {
             item.value = self.complete(&[item.value])[0];
             item.entry().into_iter().for_each(|entry| values[entry] = item.value);
         }
-        let time = RBig::simplest_from_f64(self.compiler.derived.model.start_time).unwrap_or_default();
+        let time = RBig::simplest_from_f64(self.compiler.equations.mechanism.start_time).unwrap_or_default();
         let graph = self.graph();
         // A stated value can read the state through a feedback law, and then finds it at 0.
         let state = layout.state().map(|entry| (Symbol::of_entry(layout, entry), Id::ZERO));
@@ -44,7 +44,7 @@ impl Builder<'_> {
             vec![("values", &["NX"], values)],
             None,
         );
-        let choices = choices(&mut self.compiler.derived, &items, held, self.single).ok_or_else(too_large)?;
+        let choices = choices(&mut self.compiler.equations, &items, held, self.single).ok_or_else(too_large)?;
         let conditions = choices.iter().map(|choice| choice.values.len()).max().unwrap_or(0);
         let mut plan = Plan { attempts: Vec::new(), arguments: Arguments(layout).count(), conditions };
         for mut choice in choices {

@@ -4,8 +4,7 @@
 //! Walking back from L, each node's row is pushed onto its operands; on reaching a velocity, its Schur complement is
 //! taken. In a chain only a few nodes are live at a time, so the cost is linear in its length.
 
-use super::factor::relative;
-use crate::algebra::{Graph, Id, Node, Symbol, Uses};
+use crate::algebra::{Graph, Id, Node, Symbol, Uses, relative};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 

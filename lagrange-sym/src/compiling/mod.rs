@@ -1,18 +1,16 @@
 //! From equations to tapes.
 //!
-//! `solving` builds candidates for the accelerations, by `factor` (sparse LDLᵀ) and by `eliminate` (on the graph, without
+//! `solving` builds candidates for the accelerations, by sparse LDLᵀ and by `eliminate` (on the graph, without
 //! forming M), and keeps the cheapest. `quantities` says what each tape computes. `lower` turns nodes into steps, which
 //! `builder` numbers and fuses. `rows` is the linear algebra of generated code and starts.
 
 mod builder;
 mod eliminate;
-mod factor;
 mod lower;
 mod quantities;
 mod rows;
 mod solving;
 
-pub use factor::Factors;
 pub use lower::lower;
-pub use quantities::{Compiler, Shared};
+pub use quantities::{Compiler, SharedCompiler};
 pub use rows::{independent, projected, row_product};

@@ -1,13 +1,12 @@
 //! What each of a model's tapes computes.
 
-use super::factor::Factors;
 use super::lower::lower;
 use super::solving::Solution;
-use crate::algebra::{Graph, Id, Node, Sparse, Symbol, Uses};
-use crate::mechanics::Detail;
-use crate::model::Scope;
+use crate::algebra::{Factors, Graph, Id, Node, Sparse, Symbol, Uses};
+use crate::mechanism::Scope;
+use crate::printing::Detail;
 use crate::printing::Notation;
-use crate::{Derived, Sources};
+use crate::{Equations, Sources};
 use lagrange_tape::{
     Compiled, Description, Drawing, EventInfo, Layout, MotionClaim, Quantity, Source, StartItem, Tape,
 };
@@ -15,7 +14,7 @@ use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub struct Compiler {
-    pub derived: Derived,
+    pub equations: Equations,
     pub sources: Sources,
     /// The conditions of the kinks in the equations, inner ones first.
     kinks: Vec<Id>,
@@ -24,32 +23,36 @@ pub struct Compiler {
 
 /// A compiler that a [`Compiled`] model draws on, and that stays at hand for more.
 #[derive(Clone)]
-pub struct Shared(Arc<Mutex<Compiler>>);
+pub struct SharedCompiler(Arc<Mutex<Compiler>>);
 
-impl Shared {
-    pub fn new(derived: Derived, sources: Sources) -> Shared {
-        let mut compiler = Compiler { derived, sources, kinks: Vec::new(), solution: None };
-        let derived = &compiler.derived;
+impl SharedCompiler {
+    pub fn new(equations: Equations, mut sources: Sources) -> SharedCompiler {
+        if sources.files.is_empty() {
+            // The spans of a mechanism that was built without text point here.
+            sources.add("the mechanism", "", None);
+        }
+        let mut compiler = Compiler { equations, sources, kinks: Vec::new(), solution: None };
+        let equations = &compiler.equations;
         let roots = compiler.closed_loop(
             &[
-                &derived.momenta[..],
-                &derived.forcing,
-                &derived.rates,
-                &derived.biases,
-                &[derived.model.lagrangian()],
-                &derived.model.state_rates,
+                &equations.momenta[..],
+                &equations.forcing,
+                &equations.constraint_rates,
+                &equations.biases,
+                &[equations.mechanism.lagrangian],
+                &equations.mechanism.state_rates,
                 &compiler.gaps(),
             ]
             .concat(),
         );
-        let graph = &*compiler.derived.graph();
+        let graph = &*compiler.equations.graph();
         let kinked = graph.reach(&roots, |id| graph.uses(id, Uses::KINK)).into_iter().map(|id| graph.node(id));
         let moves = |&id: &Id| graph.uses(id, Uses::VARYING) && !graph.uses(id, Uses::FORCE);
         let mut kinks: Vec<Id> = kinked.filter_map(Node::kink).filter(moves).collect();
         kinks.sort_unstable();
         kinks.dedup();
         compiler.kinks = kinks;
-        Shared(Arc::new(Mutex::new(compiler)))
+        SharedCompiler(Arc::new(Mutex::new(compiler)))
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Compiler> {
@@ -62,43 +65,43 @@ impl Shared {
     }
 }
 
-impl Source for Shared {
+impl Source for SharedCompiler {
     fn tape(&self, quantity: Quantity) -> Tape {
         self.lock().tape(quantity)
     }
 
     fn equations(&self) -> [String; 2] {
-        let sheet = self.lock().derived.worked(Detail::Equations);
+        let sheet = self.lock().equations.worked(Detail::Equations);
         [Notation::Plain, Notation::Latex].map(|notation| sheet.bare(notation))
     }
 }
 
 impl Compiler {
     pub fn graph(&mut self) -> &mut Graph {
-        self.derived.graph()
+        self.equations.graph()
     }
 
     /// The roots with each input's feedback put in. The input itself remains, as an addition to it.
     pub fn closed_loop(&mut self, roots: &[Id]) -> Vec<Id> {
-        let model = &mut self.derived.model;
-        let graph = &mut model.context.graph;
+        let mechanism = &mut self.equations.mechanism;
+        let graph = &mut mechanism.graph;
         let fed = |(i, &feedback): (usize, &Id)| {
             let input = graph.symbol(Symbol::Input(i, 0));
             (input, graph.add(input, feedback))
         };
         let replacements: FxHashMap<Id, Id> =
-            model.feedback.iter().enumerate().filter(|entry| *entry.1 != Id::ZERO).map(fed).collect();
+            mechanism.feedback.iter().enumerate().filter(|entry| *entry.1 != Id::ZERO).map(fed).collect();
         if replacements.is_empty() { roots.into() } else { graph.substitute(roots, Uses::INPUT, &replacements) }
     }
 
     pub fn layout(&self) -> Layout {
-        Layout { kinks: self.kinks.len(), ..self.derived.model.layout() }
+        Layout { kinks: self.kinks.len(), ..self.equations.mechanism.layout() }
     }
 
     /// With `by_mode`, kinks take their side from the frame, so that the function is smooth within a step.
     pub fn lowered(&mut self, roots: &[Id], by_mode: bool) -> Tape {
         let roots = self.closed_loop(roots);
-        lower(&self.derived.model.context.graph, &roots, self.layout(), if by_mode { &self.kinks } else { &[] })
+        lower(&self.equations.mechanism.graph, &roots, self.layout(), if by_mode { &self.kinks } else { &[] })
     }
 
     pub fn solved(&mut self) -> &Solution {
@@ -109,13 +112,12 @@ impl Compiler {
     /// The smallest relative pivot in solving for the accelerations.
     pub fn health(&mut self) -> Id {
         self.solved();
-        self.solution.as_ref().map_or(Id::ZERO, |solution| solution.health(self.derived.graph()))
+        self.solution.as_ref().map_or(Id::ZERO, |solution| solution.health(self.equations.graph()))
     }
 
     pub fn description(&self) -> Description {
-        let (model, place) = (&self.derived.model, |span| self.sources.place(span));
-        let context = &model.context;
-        let claim = |claim: &crate::model::Claim| {
+        let (mechanism, place) = (&self.equations.mechanism, |span| self.sources.place(span));
+        let claim = |claim: &crate::mechanism::Claim| {
             let event = match &claim.scope {
                 Scope::Along => None,
                 Scope::At(event) => Some(event.clone()),
@@ -124,17 +126,16 @@ impl Compiler {
             let links = claim.links.iter().map(|link| (link.sides.len(), link.rounding)).collect();
             Some(MotionClaim { place: place(claim.span), event, links })
         };
-        let anywhere = model.lagrangian.map(|lagrangian| lagrangian.1).unwrap_or_default();
         Description {
-            coordinates: context.coordinates.clone(),
-            states: context.states.iter().map(|state| state.name.clone()).collect(),
-            parameters: model.parameters().iter().map(|parameter| parameter.name.clone()).collect(),
-            inputs: context.inputs.clone(),
-            input_defaults: model.input_defaults.clone(),
-            outputs: model.outputs.iter().map(|output| output.0.clone()).collect(),
-            functions: context.functions.clone(),
-            rows: self.derived.rows(place),
-            events: model
+            coordinates: mechanism.coordinates.clone(),
+            states: mechanism.states.clone(),
+            parameters: mechanism.parameters().iter().map(|parameter| parameter.name.clone()).collect(),
+            inputs: mechanism.inputs.clone(),
+            input_defaults: mechanism.input_defaults.clone(),
+            outputs: mechanism.outputs.iter().map(|output| output.0.clone()).collect(),
+            functions: mechanism.functions.clone(),
+            rows: self.equations.rows(place),
+            events: mechanism
                 .events
                 .iter()
                 .scan(0, |count, event| {
@@ -146,12 +147,12 @@ impl Compiler {
             kinks: self
                 .kinks
                 .iter()
-                .map(|condition| place(*context.kinks.get(condition).unwrap_or(&anywhere)))
+                .map(|condition| place(*mechanism.kinks.get(condition).unwrap_or(&mechanism.span)))
                 .collect(),
-            start: model.start.iter().map(|item| StartItem { kind: item.kind, place: place(item.span) }).collect(),
-            start_time: model.start_time,
-            claims: model.claims.iter().filter_map(claim).collect(),
-            drawings: model
+            start: mechanism.start.iter().map(|item| StartItem { kind: item.kind, place: place(item.span) }).collect(),
+            start_time: mechanism.start_time,
+            claims: mechanism.claims.iter().filter_map(claim).collect(),
+            drawings: mechanism
                 .drawings
                 .iter()
                 .map(|drawing| Drawing { shape: drawing.shape, values: drawing.values.len(), spatial: drawing.spatial })
@@ -171,25 +172,30 @@ impl Compiler {
     }
 
     fn gaps(&self) -> Vec<Id> {
-        self.derived.model.constraints.iter().map(|row| if row.holonomic { row.function } else { Id::ZERO }).collect()
+        self.equations
+            .mechanism
+            .constraints
+            .iter()
+            .map(|row| if row.holonomic { row.function } else { Id::ZERO })
+            .collect()
     }
 
     /// The shortest steps of the positions and of the velocities that meet the held rows to first order.
     pub fn projection(&mut self) -> Vec<Id> {
-        self.projection_in(&vec![Id::ONE; self.derived.model.size()])
+        self.projection_in(&vec![Id::ONE; self.equations.mechanism.size()])
     }
 
     /// The same, with each coordinate measured in its unit.
     fn projection_in(&mut self, units: &[Id]) -> Vec<Id> {
-        let (n, masks, gaps) = (self.derived.model.size(), self.derived.masks(), self.gaps());
-        let holonomic = self.derived.model.constraints.iter().map(|row| row.holonomic);
+        let (n, masks, gaps) = (self.equations.mechanism.size(), self.equations.masks(), self.gaps());
+        let holonomic = self.equations.mechanism.constraints.iter().map(|row| row.holonomic);
         let on_positions: Vec<Id> =
             masks.iter().zip(holonomic).map(|(&mask, holonomic)| if holonomic { mask } else { Id::ZERO }).collect();
-        let graph = self.derived.model.graph();
+        let graph = &mut self.equations.mechanism.graph;
         let in_units = |row: &Sparse| row.iter().map(|(&j, &entry)| (j, graph.mul(entry, units[j]))).collect();
-        let gradients: Vec<Sparse> = self.derived.gradients.iter().map(in_units).collect();
+        let gradients: Vec<Sparse> = self.equations.gradients.iter().map(in_units).collect();
         let (mut roots, mut healths) = (Vec::new(), Vec::new());
-        for (masks, errors) in [(&on_positions, &gaps), (&masks, &self.derived.rates)] {
+        for (masks, errors) in [(&on_positions, &gaps), (&masks, &self.equations.constraint_rates)] {
             let factors = Factors::of_projection(graph, n, &gradients, masks);
             let right = vec![Id::ZERO; n].into_iter().chain(errors.iter().map(|&error| graph.neg(error))).collect();
             let step = factors.as_ref().map_or(vec![graph.recip(Id::ZERO); n], |factors| factors.solve(graph, right));
@@ -204,46 +210,47 @@ impl Compiler {
 
     /// The nodes of a quantity, with inputs as they were derived.
     pub fn roots(&mut self, quantity: Quantity) -> Vec<Id> {
-        let model = &self.derived.model;
+        let mechanism = &self.equations.mechanism;
         match quantity {
             Quantity::Accelerations => self.solved().unknowns.clone(),
-            Quantity::Rates => model.state_rates.clone(),
+            Quantity::Rates => mechanism.state_rates.clone(),
             Quantity::Pivot => vec![self.health()],
-            Quantity::Residual => self.derived.residuals(),
+            Quantity::Residual => self.equations.residuals(),
             Quantity::Constraints => {
-                [self.with_sizes(self.gaps()), self.with_sizes(self.derived.rates.clone())].concat()
+                [self.with_sizes(self.gaps()), self.with_sizes(self.equations.constraint_rates.clone())].concat()
             }
-            Quantity::Projection if model.constraints.is_empty() => Vec::new(),
+            Quantity::Projection if mechanism.constraints.is_empty() => Vec::new(),
             Quantity::Projection => {
-                let units: Vec<Id> = (0..model.size()).map(|i| self.graph().symbol(Symbol::Unit(i))).collect();
+                let units: Vec<Id> = (0..mechanism.size()).map(|i| self.graph().symbol(Symbol::Unit(i))).collect();
                 self.projection_in(&units)
             }
-            Quantity::Conditions => model.events.iter().flat_map(|event| event.conditions.clone()).collect(),
-            Quantity::Restitution => model.constraints.iter().map(|row| row.restitution).collect(),
-            Quantity::Outputs => model.outputs.iter().map(|output| output.1).collect(),
-            Quantity::Assumptions => model.assumptions.clone(),
-            Quantity::Energy => vec![self.derived.energy()],
-            Quantity::Balance => self.derived.balance().into(),
-            Quantity::Power => vec![self.derived.power()],
+            Quantity::Conditions => mechanism.events.iter().flat_map(|event| event.conditions.clone()).collect(),
+            Quantity::Restitution => mechanism.constraints.iter().map(|row| row.restitution).collect(),
+            Quantity::Outputs => mechanism.outputs.iter().map(|output| output.1).collect(),
+            Quantity::Assumptions => mechanism.assumptions.clone(),
+            Quantity::Energy => vec![self.equations.energy()],
+            Quantity::Balance => self.equations.balance().into(),
+            Quantity::Power => vec![self.equations.power()],
             Quantity::Momenta => {
-                let (slopes, applied) = (self.derived.slopes(), self.derived.applied());
+                let (slopes, applied) = (self.equations.by_coordinates(), self.equations.applied());
                 let changes: Vec<Id> = slopes.into_iter().zip(applied).map(|(a, b)| self.graph().add(a, b)).collect();
-                [self.derived.momenta.clone(), changes].concat()
+                [self.equations.momenta.clone(), changes].concat()
             }
-            Quantity::Start => self.with_sizes(model.start.iter().map(|item| item.value).collect()),
+            Quantity::Start => self.with_sizes(mechanism.start.iter().map(|item| item.value).collect()),
             Quantity::Claims => {
-                let on_motion = model.claims.iter().filter(|claim| matches!(claim.scope, Scope::Along | Scope::At(_)));
+                let on_motion =
+                    mechanism.claims.iter().filter(|claim| matches!(claim.scope, Scope::Along | Scope::At(_)));
                 on_motion
                     .flat_map(|claim| &claim.links)
                     .flat_map(|link| &link.sides)
                     .flat_map(|&(left, right)| [left, right])
                     .collect()
             }
-            Quantity::Scene => model.drawings.iter().flat_map(|drawing| drawing.values.clone()).collect(),
+            Quantity::Scene => mechanism.drawings.iter().flat_map(|drawing| drawing.values.clone()).collect(),
             Quantity::Guards => {
-                let events: Vec<Id> = model.events.iter().map(|event| event.function).collect();
+                let events: Vec<Id> = mechanism.events.iter().map(|event| event.function).collect();
                 let gaps: Vec<Id> =
-                    model.constraints.iter().filter(|row| row.one_sided).map(|row| row.function).collect();
+                    mechanism.constraints.iter().filter(|row| row.one_sided).map(|row| row.function).collect();
                 // The kinks have their feedback already.
                 [self.closed_loop(&events), self.kinks.clone(), gaps].concat()
             }
@@ -251,7 +258,7 @@ impl Compiler {
     }
 
     pub fn tape(&mut self, quantity: Quantity) -> Tape {
-        if !self.derived.model.context.functions.is_empty() {
+        if !self.equations.mechanism.functions.is_empty() {
             return Tape::default();
         }
         if quantity == Quantity::Accelerations {
@@ -259,7 +266,7 @@ impl Compiler {
         }
         let roots = self.roots(quantity);
         match quantity {
-            Quantity::Guards => lower(&self.derived.model.context.graph, &roots, self.layout(), &self.kinks),
+            Quantity::Guards => lower(&self.equations.mechanism.graph, &roots, self.layout(), &self.kinks),
             Quantity::Start | Quantity::Assumptions => self.lowered(&roots, false),
             _ => self.lowered(&roots, true),
         }

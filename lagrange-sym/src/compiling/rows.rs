@@ -1,7 +1,6 @@
 //! Linear algebra on sparse rows of nodes. It has no branches: even the choice among redundant rows is arithmetic.
 
-use super::factor::Factors;
-use crate::algebra::{Graph, Id, Sparse};
+use crate::algebra::{Factors, Graph, Id, Sparse};
 use crate::limits;
 
 pub fn row_product(graph: &mut Graph, a: &Sparse, b: &Sparse) -> Id {

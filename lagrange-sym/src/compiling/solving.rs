@@ -1,9 +1,8 @@
 //! Builds candidates for the accelerations, gives each up once it is too large, and keeps the cheapest.
 
 use super::eliminate::Elimination;
-use super::factor::Factors;
 use super::quantities::Compiler;
-use crate::algebra::{Fun, Graph, Id, Ring, Sparse, Style, Symbol, Values};
+use crate::algebra::{Factors, Fun, Graph, Id, Ring, Sparse, Style, Symbol, Values};
 use crate::limits;
 use lagrange_tape::{Binary, Op, Random, Tape, Unary};
 use rustc_hash::FxHashMap;
@@ -55,21 +54,21 @@ impl Compiler {
     pub(super) fn best_solution(&mut self) -> Solution {
         let mut best = None::<Solution>;
         let before = self.graph().size();
-        let constrained = !self.derived.rates.is_empty();
+        let constrained = !self.equations.constraint_rates.is_empty();
         if !constrained {
-            let n = self.derived.model.size();
+            let n = self.equations.mechanism.size();
             let allowed = (40 * before + n.pow(3).min(200_000)).min(limits::NODES);
             best = self.eliminated(false, allowed).or_else(|| self.eliminated(true, allowed));
         }
         let allowed = best.as_ref().map_or(limits::NODES, |best| 3 * best.cost() + 200);
-        if let Some(mut mass) = self.derived.mass_matrix(allowed) {
+        if let Some(mut mass) = self.equations.mass_matrix(allowed) {
             mass.iter_mut().enumerate().for_each(|(i, row)| drop(row.split_off(&(i + 1))));
-            let derived = &self.derived;
+            let equations = &self.equations;
             let plain = System {
                 mass,
-                gradients: derived.gradients.clone(),
-                forcing: derived.forcing.clone(),
-                biases: derived.biases.clone(),
+                gradients: equations.gradients.clone(),
+                forcing: equations.forcing.clone(),
+                biases: equations.biases.clone(),
             };
             // Where elimination is far ahead, M is too full for any form of its entries to catch up.
             let mut promising = true;
@@ -86,30 +85,34 @@ impl Compiler {
         }
         best.unwrap_or_else(|| {
             let undefined = self.graph().recip(Id::ZERO);
-            self.solution(vec![undefined; self.derived.model.size() + self.derived.rates.len()], Pivots::Unknown)
+            self.solution(
+                vec![undefined; self.equations.mechanism.size() + self.equations.constraint_rates.len()],
+                Pivots::Unknown,
+            )
         })
     }
 
     /// `solved` are the accelerations, then the multipliers.
     fn solution(&mut self, solved: Vec<Id>, pivots: Pivots) -> Solution {
-        let (accelerations, multipliers) = solved.split_at(self.derived.model.size());
-        let unknowns = [accelerations, &self.derived.state_rates_at(&solved), multipliers].concat();
+        let (accelerations, multipliers) = solved.split_at(self.equations.mechanism.size());
+        let unknowns = [accelerations, &self.equations.state_rates_at(&solved), multipliers].concat();
         let mut solution = Solution { unknowns, tape: Tape::default(), pivots };
-        let health = (!self.derived.rates.is_empty()).then(|| solution.health(self.graph()));
+        let health = (!self.equations.constraint_rates.is_empty()).then(|| solution.health(self.graph()));
         solution.tape = self.lowered(&solution.unknowns.iter().copied().chain(health).collect::<Vec<_>>(), true);
         solution
     }
 
     fn eliminated(&mut self, reversed: bool, allowed: usize) -> Option<Solution> {
-        let (velocities, lagrangian) = (self.derived.coordinates(1), self.derived.model.lagrangian());
-        let graph = self.derived.model.graph();
+        let (velocities, lagrangian) = (self.equations.coordinates(1), self.equations.mechanism.lagrangian);
+        let graph = &mut self.equations.mechanism.graph;
         let plan = Elimination::plan(graph, lagrangian, reversed)?;
-        let (accelerations, pivots) = plan.solve(graph, &velocities, &self.derived.forcing, graph.size() + allowed)?;
+        let (accelerations, pivots) =
+            plan.solve(graph, &velocities, &self.equations.forcing, graph.size() + allowed)?;
         Some(self.solution(accelerations, Pivots::Eliminated(plan, pivots)))
     }
 
     fn factored(&mut self, system: &System, allowed: usize) -> Option<Solution> {
-        let (masks, n) = (self.derived.masks(), system.mass.len());
+        let (masks, n) = (self.equations.masks(), system.mass.len());
         let most = self.graph().size() + allowed;
         let augmented =
             (!masks.is_empty() && self.is_singular(&system.mass, most)).then(|| system.augmented(self.graph(), &masks));
@@ -127,14 +130,14 @@ impl Compiler {
         let Some(health) = Factors::new(graph, mass, &[], &[], most).map(|factors| factors.health(graph)) else {
             return false;
         };
-        let (model, mut random) = (&self.derived.model, Random::new(1));
+        let (mechanism, mut random) = (&self.equations.mechanism, Random::new(1));
         let value = |symbol| match symbol {
-            Symbol::Parameter(i) => model.value(&model.context.parameters[i]).unwrap_or(random.between(0.7, 1.3)),
+            Symbol::Parameter(i) => mechanism.value(&mechanism.parameters[i]).unwrap_or(random.between(0.7, 1.3)),
             _ => random.between(0.2, 0.6),
         };
-        let symbols = model.context.graph.symbols(&[health]);
+        let symbols = mechanism.graph.symbols(&[health]);
         let health = Values::new(53, symbols.iter().copied().zip(symbols.iter().copied().map(value)))
-            .get(&model.context.graph, health);
+            .get(&mechanism.graph, health);
         health.is_nan() || health < 1e-10
     }
 }

@@ -1,23 +1,24 @@
 //! The equations of motion, on the graph.
 
-use crate::algebra::{Graph, Id, Node, Sparse, Symbol, Uses};
-use crate::compiling::Factors;
-use crate::model::{Constraint, Model, resolve_with};
-use crate::source::refuse;
-use crate::syntax::{self, Syntax};
-use crate::{Origin, Result, Settings, Sources, Span, limits};
+use crate::algebra::{Factors, Graph, Id, Node, Sparse, Symbol, Uses};
+use crate::limits;
+use crate::mechanism::{Constraint, Mechanism};
+use crate::resolving::{Reading, Settings, resolve_with};
+use crate::source::{Result, Sources, Span, refuse};
+use crate::syntax::{self, Origin, Syntax};
 use lagrange_tape::{Place, Row};
 use rustc_hash::FxHashMap;
 
-/// A model with its equations M q̈ = f + Aᵀλ and A q̈ + bias = 0, where M = ∂momenta/∂q̇ and A = ∂rates/∂q̇.
+/// A mechanism with its equations M q̈ = f + Aᵀλ and A q̈ + bias = 0, where M = ∂momenta/∂q̇ and A = ∂rates/∂q̇.
 #[derive(Clone)]
-pub struct Derived {
-    pub model: Model,
+pub struct Equations {
+    pub mechanism: Mechanism,
+    pub reading: Reading,
     pub momenta: Vec<Id>,
     /// f
     pub forcing: Vec<Id>,
     /// Each constraint as a condition on velocities.
-    pub rates: Vec<Id>,
+    pub constraint_rates: Vec<Id>,
     /// The rows of A.
     pub gradients: Vec<Sparse>,
     pub biases: Vec<Id>,
@@ -27,22 +28,28 @@ fn velocity_column(symbol: Symbol) -> Option<usize> {
     if let Symbol::Coordinate(i, 1) = symbol { Some(i) } else { None }
 }
 
-impl Derived {
+impl Equations {
     /// Reads and derives a model. Its texts are added to `sources`, which an error's span points into.
-    pub fn read(origin: &Origin, settings: &Settings, sources: &mut Sources) -> Result<Derived> {
-        Derived::resolve(syntax::read(origin, sources)?, settings, sources)
+    pub fn read(origin: &Origin, settings: &Settings, sources: &mut Sources) -> Result<Equations> {
+        Equations::resolve(syntax::read(origin, sources)?, settings, sources)
     }
 
     /// Derives a model that has been read, with these settings.
-    pub fn resolve(syntax: Syntax, settings: &Settings, sources: &mut Sources) -> Result<Derived> {
-        let derived = Derived::new(resolve_with(syntax, settings, sources)?)?;
-        derived.limit_coupling()?;
-        Ok(derived)
+    pub fn resolve(syntax: Syntax, settings: &Settings, sources: &mut Sources) -> Result<Equations> {
+        let (mechanism, reading) = resolve_with(syntax, settings, sources)?;
+        Ok(Equations { reading, ..Equations::new(mechanism)? })
     }
 
-    pub fn new(mut model: Model) -> Result<Derived> {
-        let (n, (lagrangian, span)) = (model.size(), model.lagrangian.unwrap_or((Id::ZERO, Default::default())));
-        let graph = &mut model.context.graph;
+    pub fn new(mechanism: Mechanism) -> Result<Equations> {
+        let equations = Equations::derive(mechanism)?;
+        equations.limit_coupling()?;
+        Ok(equations)
+    }
+
+    /// As [`Equations::new`], without the trial of whether the constraints can be compiled.
+    pub fn derive(mut mechanism: Mechanism) -> Result<Equations> {
+        let (n, lagrangian, span) = (mechanism.size(), mechanism.lagrangian, mechanism.span);
+        let graph = &mut mechanism.graph;
         let momenta = graph.gradient(&[(lagrangian, Id::ONE)], 1, n);
         if momenta.iter().any(|&momentum| graph.uses(momentum, Uses::INPUT)) {
             refuse!(
@@ -57,29 +64,37 @@ impl Derived {
             );
         }
         let mut seeds = inertial_forces(graph, lagrangian);
-        seeds.extend(&model.forces);
-        let forcing = generalized(graph, &seeds, &model.dissipation, n);
-        let rates: Vec<Id> = model
+        seeds.extend(&mechanism.forces);
+        let forcing = generalized(graph, &seeds, &mechanism.dissipation, n);
+        let rates: Vec<Id> = mechanism
             .constraints
             .iter()
             .map(|row| if row.holonomic { graph.rate(row.function) } else { row.function })
             .collect();
-        let biases = graph.drift(&rates);
+        let biases = graph.rate_without_accelerations(&rates);
         let Some(gradients) = graph
             .jacobian(&rates, Uses::VELOCITY, velocity_column, limits::NODES)
             .filter(|_| graph.size() <= limits::NODES)
         else {
             refuse!(span, "the equations pass the limit of {} parts", limits::NODES)
         };
-        Ok(Derived { model, momenta, forcing, rates, gradients, biases })
+        Ok(Equations {
+            mechanism,
+            reading: Reading::default(),
+            momenta,
+            forcing,
+            constraint_rates: rates,
+            gradients,
+            biases,
+        })
     }
 
     /// Constraints that share coordinates are solved together, at a cost of the cube of their number.
     fn limit_coupling(&self) -> Result<()> {
-        let Some(last) = self.model.constraints.last() else { return Ok(()) };
+        let Some(last) = self.mechanism.constraints.last() else { return Ok(()) };
         let mut trial = self.clone();
         let masks = trial.masks();
-        if Factors::of_projection(trial.graph(), self.model.size(), &self.gradients, &masks).is_none() {
+        if Factors::of_projection(trial.graph(), self.mechanism.size(), &self.gradients, &masks).is_none() {
             refuse!(
                 last.span,
                 "so many constraints share coordinates that solving them passes the limit of {} parts",
@@ -90,17 +105,17 @@ impl Derived {
     }
 
     pub fn graph(&mut self) -> &mut Graph {
-        self.model.graph()
+        &mut self.mechanism.graph
     }
 
     /// The coordinates, or their derivatives of this order.
     pub fn coordinates(&mut self, order: u8) -> Vec<Id> {
-        (0..self.model.size()).map(|i| self.graph().symbol(Symbol::Coordinate(i, order))).collect()
+        (0..self.mechanism.size()).map(|i| self.graph().symbol(Symbol::Coordinate(i, order))).collect()
     }
 
     /// The constraints as the numerics know them.
     pub fn rows(&self, place: impl Fn(Span) -> Place) -> Vec<Row> {
-        let velocities = self.model.layout().velocities();
+        let velocities = self.mechanism.layout().velocities();
         let described = |(row, gradient): (&Constraint, &Sparse)| Row {
             tied: gradient.keys().flat_map(|&i| [i, velocities.start + i]).collect(),
             name: row.name.clone(),
@@ -108,55 +123,55 @@ impl Derived {
             holonomic: row.holonomic,
             one_sided: row.one_sided,
         };
-        self.model.constraints.iter().zip(&self.gradients).map(described).collect()
+        self.mechanism.constraints.iter().zip(&self.gradients).map(described).collect()
     }
 
     /// The first-order states, or their derivatives of this order.
     pub fn states(&mut self, order: u8) -> Vec<Id> {
-        (0..self.model.state_rates.len()).map(|i| self.graph().symbol(Symbol::FirstOrder(i, order))).collect()
+        (0..self.mechanism.state_rates.len()).map(|i| self.graph().symbol(Symbol::FirstOrder(i, order))).collect()
     }
 
     /// The first-order states' rates where the accelerations, and then the multipliers, have these values.
     pub fn state_rates_at(&mut self, solved: &[Id]) -> Vec<Id> {
-        if self.model.state_rates.is_empty() {
+        if self.mechanism.state_rates.is_empty() {
             return Vec::new();
         }
         let unknowns = [self.coordinates(2), self.multipliers()].concat();
         let values = unknowns.into_iter().zip(solved.iter().copied()).collect();
-        self.model.context.graph.substitute(&self.model.state_rates, Uses::FORCE, &values)
+        self.mechanism.graph.substitute(&self.mechanism.state_rates, Uses::FORCE, &values)
     }
 
     pub fn multipliers(&mut self) -> Vec<Id> {
-        (0..self.rates.len()).map(|i| self.graph().symbol(Symbol::Multiplier(i, 0))).collect()
+        (0..self.constraint_rates.len()).map(|i| self.graph().symbol(Symbol::Multiplier(i, 0))).collect()
     }
 
     /// For each constraint, the symbol that says whether it is active.
     pub fn masks(&mut self) -> Vec<Id> {
-        (0..self.rates.len()).map(|row| self.graph().symbol(Symbol::Mask(row))).collect()
+        (0..self.constraint_rates.len()).map(|row| self.graph().symbol(Symbol::Mask(row))).collect()
     }
 
     /// The rows of M, unless they would take more than this many further nodes.
     pub fn mass_matrix(&mut self, budget: usize) -> Option<Vec<Sparse>> {
-        let graph = &mut self.model.context.graph;
+        let graph = &mut self.mechanism.graph;
         graph.jacobian(&self.momenta, Uses::VELOCITY, velocity_column, graph.size().saturating_add(budget))
     }
 
     /// Aᵀλ
     pub fn reactions(&mut self) -> Vec<Id> {
-        let seeds: Vec<(Id, Id)> = self.rates.clone().into_iter().zip(self.multipliers()).collect();
-        let n = self.model.size();
+        let seeds: Vec<(Id, Id)> = self.constraint_rates.clone().into_iter().zip(self.multipliers()).collect();
+        let n = self.mechanism.size();
         self.graph().gradient(&seeds, 1, n)
     }
 
     /// The generalized forces, less those of the dissipation.
     pub fn applied(&mut self) -> Vec<Id> {
-        let n = self.model.size();
-        generalized(&mut self.model.context.graph, &self.model.forces, &self.model.dissipation, n)
+        let n = self.mechanism.size();
+        generalized(&mut self.mechanism.graph, &self.mechanism.forces, &self.mechanism.dissipation, n)
     }
 
     /// ∂L/∂q
-    pub fn slopes(&mut self) -> Vec<Id> {
-        let (n, lagrangian) = (self.model.size(), self.model.lagrangian());
+    pub fn by_coordinates(&mut self) -> Vec<Id> {
+        let (n, lagrangian) = (self.mechanism.size(), self.mechanism.lagrangian);
         self.graph().gradient(&[(lagrangian, Id::ONE)], 0, n)
     }
 
@@ -170,8 +185,8 @@ impl Derived {
 
     /// M q̈ − f − Aᵀλ, then A q̈ + bias.
     pub fn residuals(&mut self) -> Vec<Id> {
-        let mut residuals = self.acceleration_terms(&[self.momenta.clone(), self.rates.clone()].concat());
-        let (reactions, n, graph) = (self.reactions(), self.model.size(), &mut self.model.context.graph);
+        let mut residuals = self.acceleration_terms(&[self.momenta.clone(), self.constraint_rates.clone()].concat());
+        let (reactions, n, graph) = (self.reactions(), self.mechanism.size(), &mut self.mechanism.graph);
         for (i, residual) in residuals.iter_mut().enumerate() {
             *residual = match i.checked_sub(n) {
                 Some(row) => graph.add(*residual, self.biases[row]),
@@ -186,21 +201,21 @@ impl Derived {
 
     /// Each first-order state's derivative, less its rate.
     pub fn state_residuals(&mut self) -> Vec<Id> {
-        let sides = self.states(1).into_iter().zip(&self.model.state_rates);
-        sides.map(|(derivative, &rate)| self.model.context.graph.sub(derivative, rate)).collect()
+        let sides = self.states(1).into_iter().zip(&self.mechanism.state_rates);
+        sides.map(|(derivative, &rate)| self.mechanism.graph.sub(derivative, rate)).collect()
     }
 
     /// Σ q̇ ∂L/∂q̇ − L
     pub fn energy(&mut self) -> Id {
         let (velocities, lagrangian, graph) =
-            (self.coordinates(1), self.model.lagrangian(), &mut self.model.context.graph);
+            (self.coordinates(1), self.mechanism.lagrangian, &mut self.mechanism.graph);
         let action = graph.dot(&velocities, &self.momenta);
         graph.sub(action, lagrangian)
     }
 
     /// L without the terms that depend on no entry of the state, which have no part in the motion.
     fn moving_lagrangian(&mut self) -> Id {
-        let (lagrangian, graph) = (self.model.lagrangian(), self.graph());
+        let (lagrangian, graph) = (self.mechanism.lagrangian, self.graph());
         let moves = |graph: &Graph, id: Id| graph.uses(id, Uses::STATE);
         let is_linear = |id: Id| match graph.node(id) {
             Node::Mul(a, b) => moves(graph, a) != moves(graph, b),
@@ -225,7 +240,7 @@ impl Derived {
     /// The energy that takes part in the motion, and Σ q̇ ∂L/∂q̇ / 2, which is T for most systems.
     pub fn balance(&mut self) -> [Id; 2] {
         let (velocities, lagrangian, graph) =
-            (self.coordinates(1), self.moving_lagrangian(), &mut self.model.context.graph);
+            (self.coordinates(1), self.moving_lagrangian(), &mut self.mechanism.graph);
         let action = graph.dot(&velocities, &self.momenta);
         [graph.sub(action, lagrangian), graph.mul(Id::HALF, action)]
     }
@@ -233,18 +248,18 @@ impl Derived {
     /// That energy's rate of change: the work of the forces, of moving constraints and of what changes `L` in time.
     pub fn power(&mut self) -> Id {
         let (velocities, multipliers, applied) = (self.coordinates(1), self.multipliers(), self.applied());
-        let (lagrangian, graph) = (self.moving_lagrangian(), &mut self.model.context.graph);
+        let (lagrangian, graph) = (self.moving_lagrangian(), &mut self.mechanism.graph);
         let at_rest = velocities.iter().map(|&velocity| (velocity, Id::ZERO)).collect();
-        let carried = graph.substitute(&self.rates, Uses::VELOCITY, &at_rest);
+        let carried = graph.substitute(&self.constraint_rates, Uses::VELOCITY, &at_rest);
         let (work, by_constraints) = (graph.dot(&applied, &velocities), graph.dot(&multipliers, &carried));
         let explicit = graph.partial(lagrangian, Symbol::Time);
         let mut lost = graph.add(by_constraints, explicit);
-        for (i, &feedback) in self.model.feedback.iter().enumerate() {
+        for (i, &feedback) in self.mechanism.feedback.iter().enumerate() {
             let (slope, rate) = (graph.partial(lagrangian, Symbol::Input(i, 0)), graph.rate(feedback));
             lost = graph.add_product(lost, slope, rate);
         }
         let slopes = graph.backward(&[(lagrangian, Id::ONE)], Uses::FIRST_ORDER, |_| false);
-        for (i, &rate) in self.model.state_rates.iter().enumerate() {
+        for (i, &rate) in self.mechanism.state_rates.iter().enumerate() {
             let slope = slopes.get(&graph.symbol(Symbol::FirstOrder(i, 0))).copied().unwrap_or(Id::ZERO);
             lost = graph.add_product(lost, slope, rate);
         }
@@ -274,7 +289,7 @@ fn inertial_forces(graph: &mut Graph, lagrangian: Id) -> Vec<(Id, Id)> {
         .collect();
     ends.sort_unstable();
     let (rates, mut forces): (Vec<_>, Vec<_>) = ends.into_iter().partition(|end| primitives.contains_key(&end.0));
-    let changes = graph.drift(&rates.iter().map(|rate| rate.1).collect::<Vec<_>>());
+    let changes = graph.rate_without_accelerations(&rates.iter().map(|rate| rate.1).collect::<Vec<_>>());
     for ((rate, _), change) in rates.into_iter().zip(changes) {
         forces.extend(primitives[&rate].map(|position| (position, graph.neg(change))));
     }

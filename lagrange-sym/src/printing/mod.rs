@@ -1,8 +1,11 @@
-//! Expressions for readers: `trees` turns nodes into syntax trees, and `sheet` lays out a derivation.
+//! Expressions for readers: `trees` turns nodes into syntax trees, `worked` chooses the lines of a derivation, and `sheet`
+//! lays them out.
 
 mod sheet;
 mod trees;
+mod worked;
 
 pub use crate::syntax::{Notation, latex_name};
-pub use sheet::{Format, Line, Part, Sheet};
-pub use trees::{Draft, Side, Trees};
+pub use sheet::{Format, Line, Part, Worked};
+pub use trees::Trees;
+pub use worked::Detail;

@@ -36,7 +36,7 @@ pub struct Line {
 }
 
 #[derive(Clone)]
-pub struct Sheet {
+pub struct Worked {
     pub lines: Vec<Line>,
     pub cyclic: Vec<String>,
     pub has_impacts: bool,
@@ -86,7 +86,7 @@ impl Line {
     }
 }
 
-impl Sheet {
+impl Worked {
     pub fn part(&self, part: Part) -> impl Iterator<Item = &Line> {
         self.lines.iter().filter(move |line| line.part == part)
     }

@@ -1,9 +1,10 @@
 //! Nodes as syntax trees, with terms and factors in the order that people write them.
 
-use super::sheet::{Line, Part, Sheet};
+use super::sheet::{Line, Part, Worked};
 use crate::algebra::{Fun, Id, Node, Symbol, Uses};
 use crate::builtin::{Function, Name};
-use crate::model::{Context, IN_GRAPH, Model};
+use crate::mechanism::Mechanism;
+use crate::resolving::IN_GRAPH;
 use crate::syntax::ast::{Comparison, Expr, Kind, product, sum};
 use dashu_base::{Abs, Sign};
 use dashu_ratio::RBig;
@@ -37,7 +38,7 @@ const IN_FULL: usize = 700;
 const PER_DEFINITION: usize = 50;
 
 pub struct Trees<'a> {
-    context: &'a mut Context,
+    mechanism: &'a mut Mechanism,
     /// The nodes that are printed as a name, operands first.
     defined: Vec<Id>,
     names: FxHashMap<Id, String>,
@@ -45,16 +46,16 @@ pub struct Trees<'a> {
     velocity: Option<String>,
 }
 
-fn unused_prefix(context: &Context, wishes: &[&str], clashes: impl Fn(&str) -> bool) -> String {
+fn unused_prefix(mechanism: &Mechanism, wishes: &[&str], clashes: impl Fn(&str) -> bool) -> String {
     let longer = (1..).map(|count| wishes[0].repeat(count + 1));
-    let free = |prefix: &String| !context.names.keys().any(|name| name.strip_prefix(prefix).is_some_and(&clashes));
+    let free = |prefix: &String| !mechanism.names.iter().any(|name| name.strip_prefix(prefix).is_some_and(&clashes));
     wishes.iter().map(|&wish| wish.to_owned()).chain(longer).find(free).unwrap_or_default()
 }
 
 impl<'a> Trees<'a> {
     /// Prepares to print these roots, with definitions for shared parts where they are large.
-    pub fn new(context: &'a mut Context, roots: &[Id]) -> Self {
-        let graph = &context.graph;
+    pub fn new(mechanism: &'a mut Mechanism, roots: &[Id]) -> Self {
+        let graph = &mechanism.graph;
         let nodes = graph.reach(roots, |_| true);
         let (mut sizes, mut uses): (FxHashMap<Id, usize>, FxHashMap<Id, usize>) = Default::default();
         let size = |sizes: &FxHashMap<Id, usize>, id: Id| {
@@ -76,20 +77,20 @@ impl<'a> Trees<'a> {
             defined.extend(define.then_some(id));
             sizes.insert(id, if define { 1 } else { own });
         }
-        let prefix = unused_prefix(context, &["s", "w", "c"], |rest| {
+        let prefix = unused_prefix(mechanism, &["s", "w", "c"], |rest| {
             rest.chars().all(|c| c.is_ascii_digit()) && !rest.is_empty()
         });
         let names = defined.iter().enumerate().map(|(k, &id)| (id, format!("{prefix}{}", k + 1))).collect();
-        Trees { context, defined, names, velocity: None }
+        Trees { mechanism, defined, names, velocity: None }
     }
 
-    pub fn sheet(model: &mut Model, lines: Vec<Draft>, cyclic: Vec<String>) -> Sheet {
+    pub(super) fn sheet(mechanism: &mut Mechanism, lines: Vec<Draft>, cyclic: Vec<String>) -> Worked {
         let sides = lines.iter().flat_map(|line| [Some(&line.1), line.2.as_ref().map(|right| &right.1)]);
         let roots: Vec<Id> = sides
             .filter_map(|side| if let Some(Side::Node(id) | Side::RateOf(id)) = side { Some(*id) } else { None })
             .collect();
-        let letter = unused_prefix(&model.context, &["v", "u", "w"], |rest| rest.starts_with('_'));
-        let mut trees = Trees::new(&mut model.context, &roots);
+        let letter = unused_prefix(mechanism, &["v", "u", "w"], |rest| rest.starts_with('_'));
+        let mut trees = Trees::new(mechanism, &roots);
         let mut out = trees.definitions();
         for (part, left, right) in lines {
             trees.velocity = (part == Part::FirstOrder).then(|| letter.clone());
@@ -111,7 +112,7 @@ impl<'a> Trees<'a> {
             }
             out.push(line);
         }
-        Sheet { lines: out, cyclic, has_impacts: model.constraints.iter().any(|row| row.one_sided) }
+        Worked { lines: out, cyclic, has_impacts: mechanism.constraints.iter().any(|row| row.one_sided) }
     }
 
     pub fn definitions(&mut self) -> Vec<Line> {
@@ -144,11 +145,11 @@ impl<'a> Trees<'a> {
             return vec![(false, Expr::name(name))];
         }
         let names = &self.names;
-        let mut terms = match self.context.graph.split(id).1 {
+        let mut terms = match self.mechanism.graph.split(id).1 {
             rest if names.contains_key(&rest) => vec![id],
-            _ => self.context.graph.terms(id, usize::MAX, |sum| !names.contains_key(&sum)),
+            _ => self.mechanism.graph.terms(id, usize::MAX, |sum| !names.contains_key(&sum)),
         };
-        let graph = &self.context.graph;
+        let graph = &self.mechanism.graph;
         terms.sort_by_cached_key(|&term| {
             let nodes = graph.reach(&[term], |id| !names.contains_key(&id));
             let mut symbols: Vec<(u8, Symbol)> = nodes
@@ -165,7 +166,7 @@ impl<'a> Trees<'a> {
     fn product(&mut self, id: Id) -> (bool, Expr) {
         let (mut number, mut factors, mut stack) = (RBig::ONE, Vec::<(Id, RBig)>::new(), vec![id]);
         while let Some(id) = stack.pop() {
-            let graph = &self.context.graph;
+            let graph = &self.mechanism.graph;
             let (base, exponent) = if self.names.contains_key(&id) { (id, Id::ONE) } else { graph.as_power(id) };
             match (graph.node(id), graph.as_number(id)) {
                 (_, Some(value)) => number *= value,
@@ -173,7 +174,7 @@ impl<'a> Trees<'a> {
                 _ => factors.push((base, graph.as_number(exponent).cloned().unwrap_or(RBig::ONE))),
             }
         }
-        factors.sort_by_key(|factor| (self.factor_rank(factor.0), self.context.graph.leading_symbol(factor.0)));
+        factors.sort_by_key(|factor| (self.factor_rank(factor.0), self.mechanism.graph.leading_symbol(factor.0)));
         let (mut above, mut below) = (Vec::new(), Vec::new());
         for (base, exponent) in factors {
             let (flipped, tree) = self.factor(base, &exponent);
@@ -199,13 +200,13 @@ impl<'a> Trees<'a> {
 
     /// Masses, gravity, other constants, positions, velocities, functions, accelerations.
     fn factor_rank(&self, id: Id) -> u8 {
-        let graph = &self.context.graph;
+        let graph = &self.mechanism.graph;
         let first = graph.leading_symbol(id);
         match (graph.node(id), first) {
             (Node::Symbol(Symbol::Pi), _) => 0,
             (Node::Symbol(Symbol::Multiplier(..)), _) => 1,
             (Node::Symbol(_) | Node::Add(..), Some(Symbol::Parameter(i))) if !graph.uses(id, Uses::VARYING) => {
-                let name = self.context.parameters[i].name.trim_end_matches(|c: char| c.is_ascii_digit());
+                let name = self.mechanism.parameters[i].name.trim_end_matches(|c: char| c.is_ascii_digit());
                 if name == "m" || name == "M" {
                     2
                 } else if name == "g" {
@@ -226,11 +227,11 @@ impl<'a> Trees<'a> {
     /// The base to the size of the exponent, and whether its sign was turned to read better.
     fn factor(&mut self, base: Id, exponent: &RBig) -> (bool, Expr) {
         let (size, whole) = (exponent.clone().abs(), exponent.denominator().is_one());
-        let node = Some(self.context.graph.node(base)).filter(|_| !self.names.contains_key(&base));
+        let node = Some(self.mechanism.graph.node(base)).filter(|_| !self.names.contains_key(&base));
         let (flipped, tree) = match node {
             Some(Node::Apply(Fun::Exp, inner)) => {
-                let factor = self.context.graph.number(exponent.clone());
-                let inner = self.context.graph.mul(factor, inner);
+                let factor = self.mechanism.graph.number(exponent.clone());
+                let inner = self.mechanism.graph.mul(factor, inner);
                 return (false, Expr::call(Function::Exp, vec![self.tree(inner)]));
             }
             Some(Node::Add(..)) if whole => {
@@ -247,7 +248,7 @@ impl<'a> Trees<'a> {
             Some(Node::Add(..) | Node::Mul(..) | Node::Number(_)) | None => (false, self.tree(base)),
             Some(node) => (false, self.atom(base, node)),
         };
-        let exponent = self.context.graph.number(size);
+        let exponent = self.mechanism.graph.number(size);
         (
             flipped,
             match exponent {
@@ -261,10 +262,10 @@ impl<'a> Trees<'a> {
     fn atom(&mut self, id: Id, node: Node) -> Expr {
         match node {
             Node::Symbol(symbol) => self.symbol(symbol),
-            Node::Pow(_, exponent) if self.context.graph.as_number(exponent).is_some() => self.tree(id),
+            Node::Pow(_, exponent) if self.mechanism.graph.as_number(exponent).is_some() => self.tree(id),
             Node::Pow(base, exponent) => self.tree(base).power(self.tree(exponent)),
             Node::Apply(Fun::Arbitrary(function, order), a) => {
-                Expr::new(Kind::Apply(self.context.functions[function as usize].clone(), order, vec![self.tree(a)]))
+                Expr::new(Kind::Apply(self.mechanism.functions[function as usize].clone(), order, vec![self.tree(a)]))
             }
             Node::Apply(fun, a) => Expr::call(
                 IN_GRAPH.iter().find(|entry| entry.1 == fun).map_or(Function::Abs, |entry| entry.0),
@@ -272,7 +273,7 @@ impl<'a> Trees<'a> {
             ),
             Node::Atan2(y, x) => Expr::call(Function::Atan2, vec![self.tree(y), self.tree(x)]),
             Node::Pick(condition, a, b) => {
-                let graph = &mut self.context.graph;
+                let graph = &mut self.mechanism.graph;
                 let lead = graph.sub(a, b);
                 if graph.split(lead).1 == condition {
                     let function = if graph.has_minus(lead) { Function::Min } else { Function::Max };
@@ -289,20 +290,21 @@ impl<'a> Trees<'a> {
     }
 
     pub fn symbol(&self, symbol: Symbol) -> Expr {
-        let context = &*self.context;
+        let mechanism = &*self.mechanism;
         match (symbol, &self.velocity) {
             (Symbol::Pi, _) => Expr::builtin(Name::Pi),
             (Symbol::Time, _) => Expr::builtin(Name::Time),
-            (Symbol::Parameter(i), _) => Expr::name(&context.parameters[i].name),
-            (Symbol::Input(i, order), _) => Expr::name(&context.inputs[i]).dotted(order),
-            (Symbol::Coordinate(i, 1), Some(letter)) => Expr::name(&format!("{letter}_{}", context.coordinates[i])),
-            (Symbol::Coordinate(i, order), _) => Expr::name(&context.coordinates[i]).dotted(order),
-            (Symbol::FirstOrder(i, order), _) => Expr::name(&context.states[i].name).dotted(order),
+            (Symbol::Parameter(i), _) => Expr::name(&mechanism.parameters[i].name),
+            (Symbol::Input(i, order), _) => Expr::name(&mechanism.inputs[i]).dotted(order),
+            (Symbol::Coordinate(i, 1), Some(letter)) => Expr::name(&format!("{letter}_{}", mechanism.coordinates[i])),
+            (Symbol::Coordinate(i, order), _) => Expr::name(&mechanism.coordinates[i]).dotted(order),
+            (Symbol::FirstOrder(i, order), _) => Expr::name(&mechanism.states[i]).dotted(order),
             (Symbol::Multiplier(i, order), _) => Expr::name(&format!("lambda{}", i + 1)).dotted(order),
-            (Symbol::Momentum(i), _) => Expr::name(&format!("p_{}", context.coordinates[i])),
-            (Symbol::Mask(_) | Symbol::Unit(_) | Symbol::Argument(_) | Symbol::Hole | Symbol::Shape(..), _) => {
-                Expr::builtin(Name::Hole)
-            }
+            (Symbol::Momentum(i), _) => Expr::name(&format!("p_{}", mechanism.coordinates[i])),
+            (
+                Symbol::Mask(_) | Symbol::Unit(_) | Symbol::Argument(_) | Symbol::Hole | Symbol::SampleCoefficient(..),
+                _,
+            ) => Expr::builtin(Name::Hole),
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::algebra::{Fun, Graph, Id, Sparse, Symbol, Uses};
 use crate::compiling::{independent, projected, row_product};
-use crate::model::StartItem;
-use crate::{Derived, limits};
+use crate::mechanism::StartItem;
+use crate::{Equations, limits};
 use dashu_ratio::RBig;
 use lagrange_tape::{Condition, Layout, Level, Place, Role, StartKind, StartPlan, StartStage};
 
@@ -49,7 +49,7 @@ struct Measured {
 }
 
 struct Planner<'a> {
-    derived: &'a mut Derived,
+    equations: &'a mut Equations,
     layout: Layout,
     items: &'a [StartItem],
     held: &'a [bool],
@@ -64,9 +64,9 @@ fn power_of_ten(graph: &mut Graph, exponent: isize) -> Id {
 
 /// The choices of all stages, in order. One-sided rows that are `held` always bind, and the others once they are found
 /// broken. `None` if they would be too large.
-pub fn choices(derived: &mut Derived, items: &[StartItem], held: &[bool], single: bool) -> Option<Vec<Choice>> {
-    let layout = derived.model.layout();
-    let mut planner = Planner { derived, layout, items, held, single, sizes: Vec::new() };
+pub fn choices(equations: &mut Equations, items: &[StartItem], held: &[bool], single: bool) -> Option<Vec<Choice>> {
+    let layout = equations.mechanism.layout();
+    let mut planner = Planner { equations, layout, items, held, single, sizes: Vec::new() };
     let stages = planner.stages();
     if !stages.is_empty() {
         planner.sizes = planner.sizes();
@@ -90,7 +90,7 @@ impl Planner<'_> {
                 StartKind::Equation(level) => equations.push((position, level)),
             }
         }
-        let rows = self.derived.rows(|_| Place::default());
+        let rows = self.equations.rows(|_| Place::default());
         let plan = |touches: &dyn Fn(usize) -> bool| {
             let touching = (0..rows.len()).filter(|&row| rows[row].one_sided && touches(row));
             let touching: Vec<Condition> =
@@ -105,7 +105,7 @@ impl Planner<'_> {
 
     /// An entry that should be 0 keeps the rounding of those it is solved with, or ends near the least number.
     fn sizes(&mut self) -> Vec<Id> {
-        let (layout, graph, mut sizes) = (self.layout, self.derived.graph(), Vec::new());
+        let (layout, graph, mut sizes) = (self.layout, self.equations.graph(), Vec::new());
         let [share, least] = [-3, if self.single { -12 } else { -140 }].map(|exponent| power_of_ten(graph, exponent));
         for level in Level::BOTH {
             let entries: Vec<Id> =
@@ -122,12 +122,12 @@ impl Planner<'_> {
 
     fn measure(&mut self, conditions: &[Condition]) -> Option<Vec<Measured>> {
         let value = |condition: &Condition| match *condition {
-            Condition::Row(Level::Position, row) => self.derived.model.constraints[row].function,
-            Condition::Row(Level::Velocity, row) => self.derived.rates[row],
+            Condition::Row(Level::Position, row) => self.equations.mechanism.constraints[row].function,
+            Condition::Row(Level::Velocity, row) => self.equations.constraint_rates[row],
             Condition::Item(item) => self.items[item].value,
         };
         let values: Vec<Id> = conditions.iter().map(value).collect();
-        let (layout, graph) = (self.layout, self.derived.graph());
+        let (layout, graph) = (self.layout, self.equations.graph());
         let rows = graph.jacobian(&values, Uses::STATE, |symbol| symbol.entry(layout), limits::NODES)?;
         let [met, huge] = if self.single { [-5, 38] } else { [-11, 300] }.map(|exponent| power_of_ten(graph, exponent));
         let measured = |(value, slopes): (Id, Sparse)| {
@@ -150,7 +150,7 @@ impl Planner<'_> {
     /// For a row that binds only once it is broken: the row, and the position of its argument.
     fn optional(&self, condition: Condition) -> Option<(usize, usize)> {
         let Condition::Row(level, row) = condition else { return None };
-        let is_optional = self.derived.model.constraints[row].one_sided && !self.held[row];
+        let is_optional = self.equations.mechanism.constraints[row].one_sided && !self.held[row];
         is_optional.then(|| (row, Arguments(self.layout).binds(level, row)))
     }
 
@@ -162,7 +162,7 @@ impl Planner<'_> {
         }
         for (&condition, own) in stage.conditions.iter().zip(measured).rev() {
             let Some((row, position)) = self.optional(condition) else { continue };
-            let graph = self.derived.graph();
+            let graph = self.equations.graph();
             let (margin, binds) = (graph.add(own.value, own.allowance), graph.symbol(Symbol::Argument(position)));
             let mut tests = vec![graph.neg(margin), graph.sub(Id::HALF, binds)];
             // A given velocity may run into a boundary: that is an impact at the start.
@@ -171,9 +171,9 @@ impl Planner<'_> {
                     stage.choices[0].iter().filter_map(|entry| own.slopes.get(entry).copied()).collect();
                 tests.push(graph.dot(&open, &open));
                 let gap = self.measure(&[Condition::Row(Level::Position, row)])?.pop()?;
-                tests.push(self.derived.graph().sub(gap.allowance, gap.value));
+                tests.push(self.equations.graph().sub(gap.allowance, gap.value));
             }
-            let graph = self.derived.graph();
+            let graph = self.equations.graph();
             let position = graph.fraction(position as i64, 1);
             broken = tests.into_iter().fold(position, |found, test| graph.pick(test, found, broken));
         }
@@ -183,14 +183,14 @@ impl Planner<'_> {
     fn stage(&mut self, number: usize, stage: &StartStage) -> Option<Vec<Choice>> {
         let mut measured = self.measure(&stage.conditions)?;
         let broken = self.broken(stage, &measured)?;
-        let present = self.derived.graph().symbols(&measured.iter().map(|own| own.value).collect::<Vec<_>>());
+        let present = self.equations.graph().symbols(&measured.iter().map(|own| own.value).collect::<Vec<_>>());
         let matters = |entry: &usize| present.binary_search(&Symbol::of_entry(self.layout, *entry)).is_ok();
         let mut sets: Vec<Vec<usize>> =
             stage.choices.iter().map(|entries| entries.iter().copied().filter(matters).collect()).collect();
         sets.dedup();
         for (&condition, own) in stage.conditions.iter().zip(&mut measured) {
             let Some((_, position)) = self.optional(condition) else { continue };
-            let graph = self.derived.graph();
+            let graph = self.equations.graph();
             let binds = graph.symbol(Symbol::Argument(position));
             for id in own.slopes.values_mut().chain([&mut own.value]) {
                 *id = graph.pick(binds, *id, Id::ZERO);
@@ -200,7 +200,7 @@ impl Planner<'_> {
     }
 
     fn choice(&mut self, stage: usize, moving: Vec<usize>, measured: &[Measured], broken: Id) -> Option<Choice> {
-        let (layout, graph) = (self.layout, self.derived.graph());
+        let (layout, graph) = (self.layout, self.equations.graph());
         let restricted =
             |own: &Measured| moving.iter().filter_map(|entry| Some((*entry, *own.slopes.get(entry)?))).collect();
         let rows: Vec<Sparse> = measured.iter().map(restricted).collect();

@@ -1,9 +1,9 @@
 //! The state of a claim `near` it, completed as a start is.
 
 use super::newton::Stage;
-use crate::Derived;
+use crate::Equations;
 use crate::algebra::{Big, Graph, Id, Number, Symbol, Values};
-use crate::model::StartItem;
+use crate::mechanism::StartItem;
 use crate::starting::nearest::{Local, Nearest, Search};
 use crate::starting::{Choice, choices};
 use lagrange_tape::Layout;
@@ -18,9 +18,9 @@ pub struct Centre<'a> {
 
 impl<'a> Centre<'a> {
     /// `None` if the model is too large. As in any claim, one-sided constraints are held.
-    pub fn new(derived: &mut Derived, items: &'a [StartItem]) -> Option<Centre<'a>> {
-        let layout = derived.model.layout();
-        let choices = choices(derived, items, &vec![true; layout.rows], false)?;
+    pub fn new(equations: &mut Equations, items: &'a [StartItem]) -> Option<Centre<'a>> {
+        let layout = equations.mechanism.layout();
+        let choices = choices(equations, items, &vec![true; layout.rows], false)?;
         Some(Centre { items, layout, refinements: vec![None; choices.len()], choices })
     }
 

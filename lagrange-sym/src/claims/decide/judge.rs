@@ -3,11 +3,11 @@
 use super::proof::prove;
 use super::sampler::{Domain, Point, Sample, Spread};
 use super::survey::{BITS, CROSS_CHECKS, Finding, POINTS, survey};
-use crate::Derived;
+use crate::Equations;
 use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses, Values};
 use crate::builtin::Function;
 use crate::claims::{Needs, Outcome};
-use crate::model::{Claim, Link, Scope};
+use crate::mechanism::{Claim, Link, Scope};
 use crate::syntax::ast::Kind;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,7 +16,7 @@ const PROOF_BUDGET: usize = 300_000;
 const BUDGET_PER_CLAIM: usize = 30_000;
 
 pub struct Judge {
-    pub derived: Derived,
+    pub equations: Equations,
     /// States of the motion on which the last claim about one was wrong.
     pub(super) motion: Vec<Values<f64>>,
     pub positive: Vec<Id>,
@@ -30,14 +30,14 @@ const MOST_KINKS: usize = 16;
 pub const TOO_LARGE: &str = "the model is too large to sample in high precision";
 
 impl Judge {
-    pub fn new(mut derived: Derived) -> Judge {
-        let (positive, model) = (derived.model.positive(), &derived.model);
-        let given = model
+    pub fn new(mut equations: Equations) -> Judge {
+        let (positive, mechanism) = (equations.mechanism.positive(), &equations.mechanism);
+        let given = mechanism
             .claims
             .iter()
             .flat_map(|claim| if let Scope::Given(zero, _) = &claim.scope { &zero[..] } else { &[] })
             .copied();
-        let sides = model
+        let sides = mechanism
             .claims
             .iter()
             .flat_map(|claim| &claim.links)
@@ -49,8 +49,7 @@ impl Judge {
             Symbol::Multiplier(_, order) => order,
             _ => 0,
         };
-        let highest = model
-            .context
+        let highest = mechanism
             .graph
             .symbols(&sides.chain(given).collect::<Vec<_>>())
             .into_iter()
@@ -58,11 +57,11 @@ impl Judge {
             .max()
             .unwrap_or(0)
             .min(4);
-        Judge { derived, motion: Vec::new(), positive, highest, budget: 2 * PROOF_BUDGET, shared: BTreeMap::new() }
+        Judge { equations, motion: Vec::new(), positive, highest, budget: 2 * PROOF_BUDGET, shared: BTreeMap::new() }
     }
 
     pub fn graph(&self) -> &Graph {
-        &self.derived.model.context.graph
+        &self.equations.mechanism.graph
     }
 
     pub fn claim(&mut self, claim: &Claim) -> Outcome {
@@ -89,9 +88,9 @@ impl Judge {
 
     /// The points of a claim that has conditions of its own, or that rounds.
     pub(super) fn own_sample(&mut self, claim: &Claim, link: &Link, needs: Needs) -> Result<Sample, String> {
-        let mut domain = Domain::new(&mut self.derived, needs, self.highest).ok_or(TOO_LARGE)?;
+        let mut domain = Domain::new(&mut self.equations, needs, self.highest).ok_or(TOO_LARGE)?;
         if link.rounding.is_some() {
-            let parameters = self.derived.model.context.parameters.iter().enumerate();
+            let parameters = self.equations.mechanism.parameters.iter().enumerate();
             let used = self.graph().symbols(
                 &link.sides.iter().map(|sides| sides.0).chain(domain.relations.iter().copied()).collect::<Vec<_>>(),
             );
@@ -106,7 +105,7 @@ impl Judge {
             );
         }
         if let Scope::Given(zero, positive) = &claim.scope {
-            domain.restrict(self.derived.graph(), zero, positive).ok_or(TOO_LARGE)?;
+            domain.restrict(self.equations.graph(), zero, positive).ok_or(TOO_LARGE)?;
         }
         Ok(Sample::new(domain, Spread::Wide))
     }
@@ -114,7 +113,7 @@ impl Judge {
     pub fn link(&mut self, claim: &Claim, position: usize, link: &Link) -> Outcome {
         let levels: &[Needs] = match claim.scope {
             Scope::Identically => &[Needs::Nothing],
-            Scope::Always if self.derived.rates.is_empty() => &[Needs::Nothing, Needs::Motion],
+            Scope::Always if self.equations.constraint_rates.is_empty() => &[Needs::Nothing, Needs::Motion],
             Scope::Always => &[Needs::Nothing, Needs::Constraints, Needs::Motion],
             _ => &[Needs::Motion],
         };
@@ -166,7 +165,7 @@ impl Judge {
             };
             id != Id::ZERO && (graph.as_number(id).is_some() || points.iter_mut().take(checks).all(clear))
         };
-        let graph = self.derived.model.graph();
+        let graph = &mut self.equations.mechanism.graph;
         let proved = link.rounding.is_none()
             && link
                 .sides
@@ -179,7 +178,7 @@ impl Judge {
     /// At scattered points, and then on both sides of each kink, where scattered points may never fall.
     pub fn survey_in_full(&mut self, sample: &mut Sample, link: &Link) -> Finding {
         let finding = survey(self.graph(), sample, link, POINTS);
-        let graph = self.derived.model.graph();
+        let graph = &mut self.equations.mechanism.graph;
         let roots: Vec<Id> = link
             .sides
             .iter()
@@ -194,7 +193,7 @@ impl Judge {
 
     /// The first failure where one of these expressions has its value, in thousandths.
     fn survey_at(&mut self, domain: &Domain, link: &Link, places: Vec<(Id, i64)>) -> Option<Finding> {
-        let graph = self.derived.model.graph();
+        let graph = &mut self.equations.mechanism.graph;
         places.into_iter().find_map(|(expression, thousandths)| {
             let (mut domain, value) = (domain.clone(), graph.fraction(thousandths, 1000));
             let there = graph.sub(expression, value);

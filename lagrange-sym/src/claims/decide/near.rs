@@ -5,7 +5,7 @@ use super::judge::{Judge, TOO_LARGE};
 use super::sampler::{Domain, Spread};
 use super::survey::{Finding, failure, precision};
 use crate::algebra::{Big, Number, Values};
-use crate::model::{Link, StartItem};
+use crate::mechanism::{Link, StartItem};
 use lagrange_tape::Random;
 
 impl Judge {
@@ -14,15 +14,17 @@ impl Judge {
     pub fn near(&mut self, items: &[StartItem], link: &Link, domain: &Domain) -> (Finding, Vec<Values<f64>>) {
         let (bits, mut points, mut close) = (2 * precision(self.graph(), link), 0, Vec::new());
         let wanted = if link.sides.is_empty() { 40 } else { 6 };
-        let Some(mut plan) = Centre::new(&mut self.derived, items) else { return (Finding::Unclear(TOO_LARGE), close) };
+        let Some(mut plan) = Centre::new(&mut self.equations, items) else {
+            return (Finding::Unclear(TOO_LARGE), close);
+        };
         for attempt in 0..4 * wanted {
             let drawn = domain.widened(self.graph(), &domain.draw(self.graph(), Spread::Moderate, attempt), bits);
-            let Some(centre) = plan.complete(self.derived.graph(), drawn) else { continue };
+            let Some(centre) = plan.complete(self.equations.graph(), drawn) else { continue };
             let graph = self.graph();
             let at = |exponent: f64| {
                 let (mut values, mut random) = (centre.clone(), Random::new(attempt as u64));
                 let state =
-                    centre.symbols().iter().filter(|entry| entry.0.entry(self.derived.model.layout()).is_some());
+                    centre.symbols().iter().filter(|entry| entry.0.entry(self.equations.mechanism.layout()).is_some());
                 values.set(
                     graph,
                     state.map(|(&symbol, value)| {

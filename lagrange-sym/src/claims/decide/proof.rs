@@ -3,8 +3,8 @@
 //! The relations are brought to triangular form by pseudo-division, after Ritt and Wu. That multiplies by leading
 //! coefficients, so each must be shown not to vanish on the domain, which is done at its sample points.
 
+use crate::algebra::isolate;
 use crate::algebra::{Graph, Id, Monomial, Poly, Ring, Style, Symbol, Uses};
-use crate::mechanics::isolate;
 use dashu_ratio::RBig;
 
 /// Whether an expression is clear of zero at every sample point.

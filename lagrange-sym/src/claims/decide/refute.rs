@@ -4,9 +4,9 @@ use super::judge::Judge;
 use super::sampler::{Domain, Sample, Spread};
 use super::survey::{Failure, compare, precision};
 use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
+use crate::algebra::{Simplifier, length};
 use crate::claims::{Needs, Outcome, Refutation};
-use crate::mechanics::{Simplifier, length};
-use crate::model::{Claim, Link, Scope};
+use crate::mechanism::{Claim, Link, Scope};
 use crate::printing::{Notation, Trees};
 use lagrange_tape::{Evidence, Layout};
 
@@ -48,21 +48,20 @@ impl Judge {
 
     /// The symbols' values in a run's frame, whose inputs leave out their feedback.
     fn values_of(&self, frame: &[f64]) -> Values<f64> {
-        let model = &self.derived.model;
-        let layout = Layout { kinks: frame.len() - model.layout().size(), ..model.layout() };
-        let parameters = model
-            .context
+        let mechanism = &self.equations.mechanism;
+        let layout = Layout { kinks: frame.len() - mechanism.layout().size(), ..mechanism.layout() };
+        let parameters = mechanism
             .parameters
             .iter()
             .enumerate()
-            .filter_map(|(i, parameter)| Some((Symbol::Parameter(i), model.value(parameter)?)));
+            .filter_map(|(i, parameter)| Some((Symbol::Parameter(i), mechanism.value(parameter)?)));
         let coordinates = (0..layout.n).flat_map(|i| [0, 1, 2].map(|order| Symbol::Coordinate(i, order)));
         let states = (0..layout.states).flat_map(|i| [0, 1].map(|order| Symbol::FirstOrder(i, order)));
         let multipliers = (0..layout.rows).map(|i| Symbol::Multiplier(i, 0));
         let symbols = coordinates.chain(states).chain(multipliers).chain([Symbol::Time]);
         let read = symbols.filter_map(|symbol| Some((symbol, frame[symbol.slot(layout)?])));
         let mut values = Values::new(53, parameters.chain(read));
-        let fed: Vec<(Symbol, f64)> = (frame[layout.inputs()].iter().zip(&model.feedback).enumerate())
+        let fed: Vec<(Symbol, f64)> = (frame[layout.inputs()].iter().zip(&mechanism.feedback).enumerate())
             .map(|(i, (input, &law))| (Symbol::Input(i, 0), input + values.get(self.graph(), law)))
             .collect();
         values.set(self.graph(), fed);
@@ -80,17 +79,17 @@ impl Judge {
     ) -> Refutation {
         let Failure { component, mut values, sides, gap } = failure;
         let (left, right) = link.sides[component];
-        let (model, graph) = (&self.derived.model, self.graph());
+        let (mechanism, graph) = (&self.equations.mechanism, self.graph());
         let (written, solved) = (graph.symbols(&[left, right]), !matches!(claim.scope, Scope::Identically));
         let through_forces = solved && (graph.uses(left, Uses::FORCE) || graph.uses(right, Uses::FORCE));
         let symbols: Vec<(Symbol, f64)> = values.symbols().iter().map(|(&symbol, &value)| (symbol, value)).collect();
         let mut matters = |&(symbol, value): &(Symbol, f64)| match (symbol, domain) {
-            (Symbol::Shape(..) | Symbol::Hole, _) => false,
-            (Symbol::Parameter(i), _) if model.value(&model.context.parameters[i]) == Some(value) => false,
+            (Symbol::SampleCoefficient(..) | Symbol::Hole, _) => false,
+            (Symbol::Parameter(i), _) if mechanism.value(&mechanism.parameters[i]) == Some(value) => false,
             (Symbol::Time, None) => true,
             _ if solved && Uses::of(symbol) | Uses::UNSOLVED == Uses::UNSOLVED => false,
             _ if written.contains(&symbol) => true,
-            (_, Some(domain)) if through_forces && model.size() <= 8 => {
+            (_, Some(domain)) if through_forces && mechanism.size() <= 8 => {
                 let mut nudged = values.clone();
                 nudged.set(graph, [(symbol, value + 1e-2 * (1.0 + value.abs()))]);
                 !domain.settle(graph, &mut nudged)
@@ -109,11 +108,11 @@ impl Judge {
         });
         // An arbitrary function is given by the values that the claim reads off it.
         let equations = self
-            .derived
+            .equations
             .forcing
             .iter()
-            .chain(&self.derived.biases)
-            .chain(&model.state_rates)
+            .chain(&self.equations.biases)
+            .chain(&mechanism.state_rates)
             .filter(|_| through_forces);
         let arbitrary = graph
             .reach(&equations.copied().chain([left, right]).collect::<Vec<_>>(), |id| graph.uses(id, Uses::ARBITRARY));
@@ -122,12 +121,12 @@ impl Judge {
             .filter(|&id| matches!(graph.node(id), Node::Apply(Fun::Arbitrary(..), _)))
             .map(|id| (id, values.get(graph, id)))
             .collect();
-        let difference = self.derived.graph().sub(left, right);
+        let difference = self.equations.graph().sub(left, right);
         let difference =
-            Simplifier { graph: self.derived.model.graph(), positive: self.positive.clone(), budget: 5_000 }
+            Simplifier { graph: &mut self.equations.mechanism.graph, positive: self.positive.clone(), budget: 5_000 }
                 .simplify(difference);
         let is_short = length(self.graph(), difference) <= 200;
-        let mut trees = Trees::new(&mut self.derived.model.context, &[]);
+        let mut trees = Trees::new(&mut self.equations.mechanism, &[]);
         let mut counterexample: Vec<(String, f64)> =
             shown.into_iter().map(|(symbol, value)| (Notation::Plain.write(&trees.symbol(symbol)), value)).collect();
         counterexample.extend(

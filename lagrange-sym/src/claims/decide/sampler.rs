@@ -1,7 +1,7 @@
 //! Seeded points at which a claim must hold.
 
 use super::newton::Stage;
-use crate::Derived;
+use crate::Equations;
 use crate::algebra::{Big, Graph, Id, Number, Symbol, Uses, Values};
 use crate::claims::Needs;
 use lagrange_tape::Random;
@@ -43,22 +43,25 @@ pub struct Point {
 
 impl Domain {
     /// `highest` is how many derivatives beyond the accelerations the claims use. `None` if the model is too large.
-    pub fn new(derived: &mut Derived, needs: Needs, highest: u8) -> Option<Domain> {
-        let (positive, model) = (derived.model.positive(), &derived.model);
-        let (n, rows, context) = (model.size(), model.constraints.len(), &model.context);
+    pub fn new(equations: &mut Equations, needs: Needs, highest: u8) -> Option<Domain> {
+        let (positive, mechanism) = (equations.mechanism.positive(), &equations.mechanism);
+        let (n, rows) = (mechanism.size(), mechanism.constraints.len());
         let coordinates = |order: u8| (0..n).map(move |i| Symbol::Coordinate(i, order));
         let multipliers = |order: u8| (0..rows).map(move |i| Symbol::Multiplier(i, order));
-        let count = model.state_rates.len();
+        let count = mechanism.state_rates.len();
         let states = |order: u8| (0..count).map(move |i| Symbol::FirstOrder(i, order));
         let varying = (0..=highest + 2).flat_map(|order| {
-            coordinates(order).chain((0..context.inputs.len()).map(move |i| Symbol::Input(i, order)))
+            coordinates(order).chain((0..mechanism.inputs.len()).map(move |i| Symbol::Input(i, order)))
         });
-        let shapes =
-            (0..context.functions.len()).flat_map(|i| (0..Values::<f64>::SHAPES).map(move |k| Symbol::Shape(i, k)));
+        let shapes = (0..mechanism.functions.len())
+            .flat_map(|i| (0..Values::<f64>::SHAPES).map(move |k| Symbol::SampleCoefficient(i, k)));
         let others = [Symbol::Time].into_iter().chain(varying).chain((0..=highest).flat_map(multipliers)).chain(shapes);
         let others = others.chain((0..=highest + 1).flat_map(states));
-        let parameters =
-            context.parameters.iter().enumerate().map(|(i, parameter)| (Symbol::Parameter(i), model.value(parameter)));
+        let parameters = mechanism
+            .parameters
+            .iter()
+            .enumerate()
+            .map(|(i, parameter)| (Symbol::Parameter(i), mechanism.value(parameter)));
         let symbols = parameters.chain(others.map(|symbol| (symbol, None))).collect();
         let mut domain = Domain {
             symbols,
@@ -70,26 +73,26 @@ impl Domain {
             solves_motion: needs == Needs::Motion,
         };
         if needs > Needs::Nothing {
-            let gaps = model.constraints.iter().filter(|row| row.holonomic).map(|row| row.function).collect();
-            let mut residuals = derived.residuals();
+            let gaps = mechanism.constraints.iter().filter(|row| row.holonomic).map(|row| row.function).collect();
+            let mut residuals = equations.residuals();
             residuals.rotate_left(n);
             residuals.truncate(if domain.solves_motion { n + rows } else { rows });
-            let mut laws = if domain.solves_motion { derived.state_residuals() } else { Vec::new() };
-            domain.add(derived.model.graph(), gaps, coordinates(0).collect())?;
-            domain.add(derived.model.graph(), derived.rates.clone(), coordinates(1).collect())?;
+            let mut laws = if domain.solves_motion { equations.state_residuals() } else { Vec::new() };
+            domain.add(&mut equations.mechanism.graph, gaps, coordinates(0).collect())?;
+            domain.add(&mut equations.mechanism.graph, equations.constraint_rates.clone(), coordinates(1).collect())?;
             for order in 0..=highest {
                 if order > 0 {
                     residuals
                         .iter_mut()
                         .chain(&mut laws)
-                        .for_each(|residual| *residual = derived.graph().rate(*residual));
+                        .for_each(|residual| *residual = equations.graph().rate(*residual));
                 }
                 domain.add(
-                    derived.graph(),
+                    equations.graph(),
                     residuals.clone(),
                     coordinates(order + 2).chain(multipliers(order)).collect(),
                 )?;
-                domain.add(derived.graph(), laws.clone(), states(order + 1).collect())?;
+                domain.add(equations.graph(), laws.clone(), states(order + 1).collect())?;
             }
         }
         Some(domain)
@@ -116,7 +119,7 @@ impl Domain {
         {
             let free = |symbol: &Symbol| match symbol {
                 Symbol::Parameter(_) => free_parameters,
-                _ => !matches!(symbol, Symbol::Shape(..)),
+                _ => !matches!(symbol, Symbol::SampleCoefficient(..)),
             };
             self.joint.push(Stage::new(
                 graph,
@@ -145,7 +148,7 @@ impl Domain {
         };
         let round: &[f64] = if attempt < 12 { &[1.0, 2.0] } else { &[1.0, 2.0, 3.0, -1.0, -2.0, 0.5, 4.0, -0.5, 7.0] };
         match (symbol, spread, default) {
-            (Symbol::Shape(..), ..) => random.between(0.4, 1.6) * random.choose(&[1.0, -1.0]),
+            (Symbol::SampleCoefficient(..), ..) => random.between(0.4, 1.6) * random.choose(&[1.0, -1.0]),
             (Symbol::Parameter(_), Spread::Round, Some(default)) if attempt < 24 => default,
             (Symbol::Parameter(_), Spread::Round, _) => {
                 random.choose(&[2.0f64, 3.0, 1.0, 0.5]).copysign(default.unwrap_or(1.0))

@@ -2,10 +2,10 @@
 
 use super::Judge;
 use super::sampler::{Domain, Sample, Spread};
-use crate::Derived;
+use crate::Equations;
 use crate::algebra::{Graph, Values};
 use crate::claims::{Needs, Outcome};
-use crate::model::{Claim, Link, Scope};
+use crate::mechanism::{Claim, Link, Scope};
 
 /// Points in a claim's scope at which `f64` is accurate. A link that holds agrees there within `tolerance`.
 pub struct Sieve {
@@ -21,9 +21,9 @@ pub fn agrees(graph: &Graph, values: &mut Values<f64>, link: &Link, tolerance: f
 }
 
 /// One point of ordinary size, on the constraints or the motion if `needs` says so.
-pub fn ordinary_point(derived: &mut Derived, needs: Needs) -> Option<Values<f64>> {
-    let domain = Domain::new(derived, needs, 0)?;
-    Some((0..4).find_map(|attempt| domain.point(&derived.model.context.graph, Spread::Moderate, attempt))?.rough)
+pub fn ordinary_point(equations: &mut Equations, needs: Needs) -> Option<Values<f64>> {
+    let domain = Domain::new(equations, needs, 0)?;
+    Some((0..4).find_map(|attempt| domain.point(&equations.mechanism.graph, Spread::Moderate, attempt))?.rough)
 }
 
 impl Judge {
@@ -47,7 +47,7 @@ impl Judge {
     /// What another link needs to hold in this claim's scope, or `None` if it is not confirmed.
     pub fn holds(&mut self, claim: &Claim, link: &Link) -> Option<Needs> {
         if matches!(claim.scope, Scope::Along | Scope::At(_)) {
-            let graph = &self.derived.model.context.graph;
+            let graph = &self.equations.mechanism.graph;
             return self.motion.iter_mut().all(|values| agrees(graph, values, link, 1e-7)).then_some(Needs::Motion);
         }
         match self.link(claim, 0, link) {

@@ -2,7 +2,7 @@
 
 use super::sampler::{Domain, Point, Sample};
 use crate::algebra::{Big, Graph, Id, Number, Values};
-use crate::model::Link;
+use crate::mechanism::Link;
 
 pub const BITS: usize = 192;
 pub const POINTS: usize = 33;

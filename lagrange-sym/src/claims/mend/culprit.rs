@@ -3,12 +3,13 @@
 
 use super::edits::{Edit, Rank, sites, structural};
 use super::slips;
-use crate::Derived;
+use crate::Equations;
 use crate::builtin::Energy;
 use crate::claims::decide::{agrees, ordinary_point};
 use crate::claims::{Culprit, Integrator, Needs, Outcome, Slip, outcomes};
-use crate::model::{Model, Scope};
+use crate::mechanism::Scope;
 use crate::printing::Notation;
+use crate::resolving::resolve;
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Expr, Item};
 
@@ -37,25 +38,25 @@ fn edits(root: &Expr, names: &[String]) -> Vec<Edit> {
 }
 
 /// The edited model, with the parameters that the original was given.
-fn rebuilt(original: &Model, syntax: &Syntax) -> Option<Derived> {
-    let mut model = Model::resolve(syntax, &original.constants).ok()?;
-    for parameter in &mut model.context.parameters {
+fn rebuilt(original: &Equations, syntax: &Syntax) -> Option<Equations> {
+    let (mut mechanism, reading) = resolve(syntax, &original.reading.constants).ok()?;
+    let original = &original.mechanism;
+    for parameter in &mut mechanism.parameters {
         let value = original
-            .context
             .parameters
             .iter()
             .find(|other| other.name == parameter.name)
             .and_then(|other| original.value(other));
         parameter.default =
-            value.and_then(dashu_ratio::RBig::simplest_from_f64).map(|value| model.context.graph.number(value));
+            value.and_then(dashu_ratio::RBig::simplest_from_f64).map(|value| mechanism.graph.number(value));
     }
-    Derived::new(model).ok()
+    Some(Equations { reading, ..Equations::derive(mechanism).ok()? })
 }
 
 /// How many coordinates have a positive inertia of their own, at one point.
-fn massive(derived: &mut Derived) -> Option<usize> {
-    let (mut values, mass) = (ordinary_point(derived, Needs::Nothing)?, derived.mass_matrix(WORK)?);
-    let graph = &derived.model.context.graph;
+fn massive(equations: &mut Equations) -> Option<usize> {
+    let (mut values, mass) = (ordinary_point(equations, Needs::Nothing)?, equations.mass_matrix(WORK)?);
+    let graph = &equations.mechanism.graph;
     Some(
         mass.iter()
             .enumerate()
@@ -65,44 +66,46 @@ fn massive(derived: &mut Derived) -> Option<usize> {
 }
 
 /// Whether one of these claims holds at one point in `f64`.
-fn sieve(derived: &mut Derived, wrong: &[usize]) -> Option<()> {
-    let mut point = ordinary_point(derived, Needs::Motion)?;
-    let (graph, claims) = (&derived.model.context.graph, &derived.model.claims);
+fn sieve(equations: &mut Equations, wrong: &[usize]) -> Option<()> {
+    let mut point = ordinary_point(equations, Needs::Motion)?;
+    let (graph, claims) = (&equations.mechanism.graph, &equations.mechanism.claims);
     wrong.iter().any(|&k| claims[k].links.iter().all(|link| agrees(graph, &mut point, link, 1e-9))).then_some(())
 }
 
-pub fn find(derived: &Derived, before: &[Option<Outcome>], integrator: Option<Integrator>) -> Option<Culprit> {
-    let model = &derived.model;
+pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Option<Integrator>) -> Option<Culprit> {
+    let mechanism = &equations.mechanism;
     let wrong: Vec<usize> = (0..before.len()).filter(|&k| matches!(before[k], Some(Outcome::Wrong(_)))).collect();
     let unconditional: Vec<usize> = wrong
         .iter()
         .copied()
-        .filter(|&k| matches!(model.claims[k].scope, Scope::Always | Scope::Identically))
+        .filter(|&k| matches!(mechanism.claims[k].scope, Scope::Always | Scope::Identically))
         .collect();
     if wrong.len() < 2 || unconditional.is_empty() {
         return None;
     }
-    let (mut syntax, names, mut candidates) = (model.syntax.clone(), slips::names(&model.context, 0), Vec::new());
+    let (mut syntax, names, mut candidates) =
+        (equations.reading.syntax.clone(), slips::names(mechanism, 0), Vec::new());
     for (position, statement) in syntax.statements.iter_mut().enumerate() {
         for (side, expr) in sides(&mut statement.item).into_iter().enumerate() {
             candidates.extend(edits(expr, &names).into_iter().map(|edit| (position, side, edit)));
         }
     }
     // A potential's sign is a likelier slip than a negative kinetic energy.
-    let is_kinetic =
-        |position: usize| matches!(&model.syntax.statements[position].item, Item::Energy(Energy::Kinetic, ..));
+    let is_kinetic = |position: usize| {
+        matches!(&equations.reading.syntax.statements[position].item, Item::Energy(Energy::Kinetic, ..))
+    };
     candidates
         .sort_by_key(|(position, _, edit)| (edit.rank, is_kinetic(*position), std::cmp::Reverse(edit.span.start)));
-    let (mut confirmed, inertias) = (0, massive(&mut derived.clone()));
-    candidates.into_iter().take(WORK / model.context.graph.size()).find_map(|(position, side, edit)| {
-        let mut item = model.syntax.statements[position].item.clone();
+    let (mut confirmed, inertias) = (0, massive(&mut equations.clone()));
+    candidates.into_iter().take(WORK / mechanism.graph.size()).find_map(|(position, side, edit)| {
+        let mut item = equations.reading.syntax.statements[position].item.clone();
         let target = sides(&mut item).swap_remove(side);
         *target = edit.apply(target);
         let original = std::mem::replace(&mut syntax.statements[position].item, item);
-        let edited = rebuilt(model, &syntax);
+        let edited = rebuilt(equations, &syntax);
         let item = std::mem::replace(&mut syntax.statements[position].item, original);
         let mut edited =
-            edited.filter(|edited| edited.model.claims.len() == before.len() && confirmed < MOST_CONFIRMED)?;
+            edited.filter(|edited| edited.mechanism.claims.len() == before.len() && confirmed < MOST_CONFIRMED)?;
         sieve(&mut edited, &unconditional)?;
         // No mending takes away a coordinate, or makes its mass negative.
         (massive(&mut edited) >= inertias).then_some(())?;

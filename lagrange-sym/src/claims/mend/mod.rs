@@ -9,7 +9,7 @@ mod slips;
 
 use super::Refutation;
 use super::decide::Judge;
-use crate::model::{Claim, Scope};
+use crate::mechanism::{Claim, Scope};
 
 /// Adds the slip and the note to a claim's refutation.
 pub fn explain(judge: &mut Judge, claim: &Claim, refutation: &mut Refutation) {
@@ -26,5 +26,5 @@ pub fn explain(judge: &mut Judge, claim: &Claim, refutation: &mut Refutation) {
         let identity = slip_in(&Scope::Identically).filter(|slip| !slip.fix.ends_with(" = 0"));
         refutation.slip = identity.or(refutation.slip.take());
     }
-    refutation.note = notes::note(&judge.derived.model, claim, position, refutation.slip.is_some());
+    refutation.note = notes::note(&judge.equations, claim, position, refutation.slip.is_some());
 }

@@ -1,15 +1,16 @@
 //! Remarks on wrong claims that a book would print, and mean in another way.
 
+use crate::Equations;
 use crate::algebra::Uses;
-use crate::builtin::Function;
-use crate::model::{Claim, Model, Scope};
+use crate::builtin::{Function, Name};
+use crate::mechanism::{Claim, Scope};
 use crate::syntax::ast::{Expr, Item, Kind};
 use rustc_hash::FxHashSet;
 
 /// A name within `diff(e, x)` that stands for something with a velocity, such as an angular momentum.
-fn moving_name<'a>(model: &'a Model, side: &'a Expr) -> Option<&'a str> {
+fn moving_name<'a>(equations: &'a Equations, side: &'a Expr) -> Option<&'a str> {
     let definition = |name: &str| {
-        model.syntax.statements.iter().find_map(|statement| match &statement.item {
+        equations.reading.syntax.statements.iter().find_map(|statement| match &statement.item {
             Item::Let(label, None, value) if label.name == name => Some(value),
             _ => None,
         })
@@ -25,7 +26,7 @@ fn moving_name<'a>(model: &'a Model, side: &'a Expr) -> Option<&'a str> {
     while let Some(expr) = stack.pop() {
         stack.extend(expr.children());
         let Some(name) = expr.as_name().filter(|name| seen.insert(*name)) else { continue };
-        let mut has_rate = name.starts_with("p_") && !model.context.names.contains_key(name);
+        let mut has_rate = name.starts_with("p_") && !equations.mechanism.names.contains(name);
         if let Some(value) = definition(name) {
             value.walk(&mut |part| has_rate |= part.rate_of().is_some());
             stack.push(value);
@@ -37,15 +38,14 @@ fn moving_name<'a>(model: &'a Model, side: &'a Expr) -> Option<&'a str> {
     None
 }
 
-pub fn note(model: &Model, claim: &Claim, position: usize, has_slip: bool) -> Option<String> {
-    let (sides, context) = (&claim.chain.sides[position..position + 2], &model.context);
-    let uses = |what: Uses| {
-        claim.links[position].sides.iter().any(|&(a, b)| context.graph.uses(a, what) || context.graph.uses(b, what))
-    };
-    if context.says_constant(&sides[1]) {
+pub fn note(equations: &Equations, claim: &Claim, position: usize, has_slip: bool) -> Option<String> {
+    let (sides, graph) = (&claim.chain.sides[position..position + 2], &equations.mechanism.graph);
+    let uses =
+        |what: Uses| claim.links[position].sides.iter().any(|&(a, b)| graph.uses(a, what) || graph.uses(b, what));
+    if sides[1].is(Name::Const) {
         return Some("the sides that are compared are the rate of change and 0".into());
     }
-    if let Some(name) = sides.iter().find_map(|side| moving_name(model, side)) {
+    if let Some(name) = sides.iter().find_map(|side| moving_name(equations, side)) {
         return Some(format!(
             "a partial derivative holds the velocities fixed, not `{name}`; to hold that, make it a parameter and write `expect given {{ {name} = … }}:`"
         ));

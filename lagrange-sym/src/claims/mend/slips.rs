@@ -5,13 +5,14 @@
 
 use super::edits::{Edit, Rank, Site, factors, plain, replaced, sites, structural, terms};
 use super::fit;
+use crate::algebra::length;
 use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
 use crate::builtin::{Function, Name};
 use crate::claims::Slip;
 use crate::claims::decide::{Judge, Sieve, agrees};
-use crate::mechanics::length;
-use crate::model::{Claim, Context, Link, Scope};
+use crate::mechanism::{Claim, Link, Mechanism, Scope};
 use crate::printing::{Notation, Trees};
+use crate::resolving::constant_value;
 use crate::syntax::ast::{Chain, Expr, Kind, product, sum};
 
 /// Parts of expressions that one search may evaluate.
@@ -27,13 +28,13 @@ pub fn write(chain: &Chain) -> String {
 }
 
 /// The names that one might write for another.
-pub fn names(context: &Context, multipliers: usize) -> Vec<String> {
-    let own = context
+pub fn names(mechanism: &Mechanism, multipliers: usize) -> Vec<String> {
+    let own = mechanism
         .coordinates
         .iter()
-        .chain(context.states.iter().map(|state| &state.name))
-        .chain(context.parameters.iter().map(|parameter| &parameter.name))
-        .chain(&context.inputs);
+        .chain(&mechanism.states)
+        .chain(mechanism.parameters.iter().map(|parameter| &parameter.name))
+        .chain(&mechanism.inputs);
     own.cloned().chain((1..=multipliers).map(|k| format!("lambda{k}"))).take(60).collect()
 }
 
@@ -67,7 +68,7 @@ pub fn find(judge: &mut Judge, claim: &Claim, position: usize) -> Option<Slip> {
     let failing = points.iter_mut().position(|values| !agrees(graph, values, link, tolerance)).unwrap_or(0);
     points.get(failing)?;
     points.swap(0, failing);
-    judge.derived.model.context.work = 0;
+    judge.equations.reading.work = 0;
     let mut search = Search { judge, claim, chain, points, tolerance, features: Vec::new() };
     let edits = if link.rounding.is_some() { search.digits(link).into_iter().collect() } else { search.edits(link) };
     edits.into_iter().find_map(|(side, edit)| {
@@ -88,17 +89,16 @@ pub fn find(judge: &mut Judge, claim: &Claim, position: usize) -> Option<Slip> {
 
 impl Search<'_> {
     fn resolved(&mut self, side: usize, new: Expr) -> Option<(Chain, Link)> {
-        let context = &mut self.judge.derived.model.context;
-        (context.work < WORK).then_some(())?;
+        let equations = &mut self.judge.equations;
+        (equations.reading.work < WORK).then_some(())?;
         let mut chain = self.chain.clone();
         chain.sides[side] = new;
-        context.in_claim = true;
-        let link = context.link(&chain, 0, &self.claim.locals).ok()?;
+        let link = equations.reading.link(&mut equations.mechanism, self.claim, &chain).ok()?;
         Some((chain, link))
     }
 
     fn tree(&mut self, id: Id) -> Expr {
-        Trees::new(&mut self.judge.derived.model.context, &[]).tree(id)
+        Trees::new(&mut self.judge.equations.mechanism, &[]).tree(id)
     }
 
     /// The right digits for `≈`.
@@ -123,10 +123,10 @@ impl Search<'_> {
 
     /// Symbols, functions and short sums from the claim and the model. Accelerations and multipliers come last.
     fn gather_features(&mut self, link: &Link) {
-        let derived = &mut self.judge.derived;
+        let equations = &mut self.judge.equations;
         let sides = link.sides.iter().flat_map(|&(left, right)| [left, right]);
-        let roots: Vec<Id> = sides.chain(derived.forcing.clone()).chain([derived.model.lagrangian()]).collect();
-        let (positions, graph) = (derived.coordinates(0), derived.model.graph());
+        let roots: Vec<Id> = sides.chain(equations.forcing.clone()).chain([equations.mechanism.lagrangian]).collect();
+        let (positions, graph) = (equations.coordinates(0), &mut equations.mechanism.graph);
         let nodes = graph.reach(&roots, |_| true);
         let angles: Vec<Id> = nodes
             .iter()
@@ -135,7 +135,7 @@ impl Search<'_> {
         let turning: Vec<Id> = positions.into_iter().filter(|position| angles.contains(position)).take(6).collect();
         let pairs = turning.iter().enumerate().flat_map(|(k, &a)| turning[k + 1..].iter().map(move |&b| (a, b)));
         let angles: Vec<Id> = angles.into_iter().chain(pairs.map(|(a, b)| graph.sub(a, b))).collect();
-        let symbols = self.points[0].symbols().keys().filter(|symbol| !matches!(symbol, Symbol::Shape(..)));
+        let symbols = self.points[0].symbols().keys().filter(|symbol| !matches!(symbol, Symbol::SampleCoefficient(..)));
         let mut ids: Vec<Id> = symbols.map(|&symbol| graph.symbol(symbol)).collect();
         ids.extend(angles.into_iter().flat_map(|angle| [Fun::Sin, Fun::Cos].map(|fun| graph.apply(fun, angle))));
         let factors = nodes
@@ -167,9 +167,8 @@ impl Search<'_> {
     /// All candidates, the likeliest first, and among equals those on the right side.
     fn edits(&mut self, link: &Link) -> Vec<(usize, Edit)> {
         self.gather_features(link);
-        let model = &self.judge.derived.model;
-        let (names, chain, mut edits) =
-            (names(&model.context, model.constraints.len()), self.chain.clone(), Vec::new());
+        let mechanism = &self.judge.equations.mechanism;
+        let (names, chain, mut edits) = (names(mechanism, mechanism.constraints.len()), self.chain.clone(), Vec::new());
         let trees: Vec<Expr> = self.features.clone().into_iter().map(|feature| self.tree(feature.0)).collect();
         for side in [1, 0] {
             for site in sites(&chain.sides[side]).into_iter().take(400) {
@@ -210,7 +209,7 @@ impl Search<'_> {
     /// The hole's value at each of the first `count` points, by the secant method from `start`.
     fn solve(&mut self, side: usize, site: &Site, with_hole: Expr, start: f64, count: usize) -> Option<Vec<f64>> {
         let link = self.resolved(side, replaced(&self.chain.sides[side], &site.path, with_hole))?.1;
-        let graph = self.judge.derived.model.graph();
+        let graph = &mut self.judge.equations.mechanism.graph;
         let gaps: Vec<Id> = link.sides.iter().map(|&(left, right)| graph.sub(left, right)).collect();
         let gap = graph.sum(gaps);
         let root = |values: &mut Values<f64>| {
@@ -258,7 +257,7 @@ impl Search<'_> {
     fn renumbered(&mut self, site: &Site, ratio: f64) -> Option<Edit> {
         let (numbers, mut rest): (Vec<_>, Vec<_>) =
             factors(site.expr).into_iter().partition(|part| matches!(part.1.kind, Kind::Number(_)));
-        let written = self.judge.derived.model.context.constant(&product(numbers.clone()), &Vec::new()).ok()?.1;
+        let written = constant_value(&product(numbers.clone())).ok()?;
         let (top, bottom) = fit::fraction(written * ratio, self.tolerance)?;
         let number = if bottom == 1 {
             top.to_string()
@@ -289,7 +288,7 @@ impl Search<'_> {
         let values = self.solve(side, site, with(vec![(false, Expr::builtin(Name::Hole))]), 0.0, usize::MAX)?;
         let exponents =
             fit::exponents(&values, &self.features.iter().map(|feature| feature.1.clone()).collect::<Vec<_>>())?;
-        let graph = self.judge.derived.model.graph();
+        let graph = &mut self.judge.equations.mechanism.graph;
         let mut term = Id::ONE;
         for (&(feature, _), halves) in self.features.iter().zip(exponents) {
             let exponent = graph.fraction(halves, 2);

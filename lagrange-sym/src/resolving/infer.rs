@@ -1,15 +1,16 @@
 //! Finds the coordinates of a model that does not list them, and warns of inferred parameters that look like slips.
 
-use super::context::{Context, Meaning};
-use super::declare::Instance;
-use crate::algebra::{Symbol, Uses};
+use super::declare::Unrolled;
+use super::names::Meaning;
+use super::resolver::Resolver;
+use crate::algebra::Symbol;
 use crate::builtin::{Energy, Name};
-use crate::source::refuse;
+use crate::mechanism::Parameter;
+use crate::source::{Diagnostic, Result, Span, refuse};
 use crate::syntax::ast::{Expr, Item, Kind};
-use crate::{Diagnostic, Result, Span};
 use rustc_hash::FxHashSet;
 
-impl Context {
+impl Resolver {
     /// Visits the expressions and the definitions that they use, in reading order. `visit` is told the local names.
     fn walk_through(&self, roots: &[&Expr], mut visit: impl FnMut(&Expr, &[String])) {
         let mut seen = FxHashSet::default();
@@ -32,27 +33,20 @@ impl Context {
 
     fn is_unclaimed(&self, name: &str, locals: &[String]) -> bool {
         let builtin = Name::named(name).is_some() || name == "e";
-        !builtin && !self.names.contains_key(name) && !locals.iter().any(|local| local == name)
+        !builtin && !self.names.has(name) && !locals.iter().any(|local| local == name)
     }
 
     /// Every undeclared name that the energies differentiate by itself.
-    pub fn infer_coordinates(
-        &mut self,
-        instances: &[Instance],
-        has_params: bool,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<()> {
-        let energy = |(statement, _): &Instance<'_>| match &statement.item {
+    pub fn infer_coordinates(&mut self, unrolled: &[Unrolled], has_params: bool) -> Result<()> {
+        let energy = |(statement, _): &Unrolled<'_>| match &statement.item {
             Item::Energy(.., expr) => Some(expr.clone()),
             _ => None,
         };
-        let energies: Vec<Expr> = instances.iter().filter_map(energy).collect();
+        let energies: Vec<Expr> = unrolled.iter().filter_map(energy).collect();
         let (mut found, mut compound): (Vec<(String, Span)>, Vec<Expr>) = Default::default();
         self.walk_through(&energies.iter().collect::<Vec<_>>(), |expr, locals| {
             match expr.rate_of().map(|inner| (inner, inner.as_name())) {
-                Some((inner, Some(name)))
-                    if self.is_unclaimed(name, locals) || name == "e" && !self.names.contains_key("e") =>
-                {
+                Some((inner, Some(name))) if self.is_unclaimed(name, locals) || name == "e" && !self.names.has("e") => {
                     found.push((name.into(), inner.span));
                 }
                 Some((inner, _)) if locals.is_empty() => compound.push(inner.clone()),
@@ -60,22 +54,22 @@ impl Context {
             }
         });
         for (name, span) in found {
-            if !self.names.contains_key(&name) {
-                self.add_coordinate(name, span)?;
+            if !self.names.has(&name) {
+                self.add_coordinate(&name, span)?;
             }
         }
-        compound.iter().try_for_each(|inner| self.check_hidden(inner, has_params, warnings))
+        compound.iter().try_for_each(|inner| self.check_hidden(inner, has_params))
     }
 
     /// A name that is differentiated only inside an expression may be a coordinate or a constant.
-    fn check_hidden(&self, inner: &Expr, has_params: bool, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+    fn check_hidden(&mut self, inner: &Expr, has_params: bool) -> Result<()> {
         let survey = |expr: &Expr| {
             let (mut unclaimed, mut moves) = (Vec::<String>::new(), false);
             self.walk_through(&[expr], |part, locals| match &part.kind {
                 Kind::Name(name) if self.is_unclaimed(name, locals) && !unclaimed.contains(name) => {
                     unclaimed.push(name.clone())
                 }
-                Kind::Name(name) => moves |= self.coordinates.contains(name),
+                Kind::Name(name) => moves |= self.builder.coordinates.contains(name),
                 Kind::Builtin(Name::Time) => moves = true,
                 _ => {}
             });
@@ -99,7 +93,7 @@ impl Context {
                     "nothing tells which of `{names}` moves here: list the coordinates, as in `coords {{ x, phi }}`"
                 )
             }
-            _ => warnings.push(Diagnostic::at(
+            _ => self.warnings.push(Diagnostic::at(
                 inner.span,
                 format!("`{names}` is taken as constant here; if it moves, list it in `coords`"),
             )),
@@ -107,17 +101,31 @@ impl Context {
         Ok(())
     }
 
+    /// Warns of inferred parameters that look like slips. Those from `in_model` on stand only in claims.
+    pub fn warn_of_parameters(&mut self, in_model: usize) {
+        let in_energies = self.builder.graph.symbols(&[self.builder.lagrangian]);
+        let mut warnings: Vec<Diagnostic> = self.doubtful_parameters(&in_energies).collect();
+        for Parameter { name, span, .. } in &self.builder.parameters[in_model..] {
+            let message = format!(
+                "`{name}` is in no energy, force or constraint, so it is a free parameter; define it with `let`"
+            );
+            warnings.push(Diagnostic::at(*span, message));
+        }
+        self.warnings.append(&mut warnings);
+    }
+
     /// Inferred parameters such as `mg`, where the model also has `m` and `g`, such as `xdot`, and such as `kx` where
     /// `x` itself is not among the symbols `in_energies`.
-    pub fn doubtful_parameters(&self, in_energies: &[Symbol]) -> impl Iterator<Item = Diagnostic> {
+    fn doubtful_parameters(&self, in_energies: &[Symbol]) -> impl Iterator<Item = Diagnostic> {
         let absent: Vec<&String> = self
+            .builder
             .coordinates
             .iter()
             .enumerate()
             .filter(|(i, _)| in_energies.binary_search(&Symbol::Coordinate(*i, 0)).is_err())
             .map(|entry| entry.1)
             .collect();
-        self.parameters.iter().filter_map(move |parameter| {
+        self.builder.parameters.iter().filter_map(move |parameter| {
             let name = parameter.name.as_str();
             if name == "Delta" {
                 return Some(Diagnostic::at(
@@ -125,7 +133,7 @@ impl Context {
                     "`Δ` is read as a factor of its own; for a name such as `Δx`, declare or define it",
                 ));
             }
-            let is_other = |part: &str| part != name && (part == "t" || self.names.contains_key(part));
+            let is_other = |part: &str| part != name && (part == "t" || self.names.has(part));
             let mut readings: Vec<Option<String>> = vec![None; name.len()];
             readings.push(Some(String::new()));
             for (start, _) in name.char_indices().rev() {
@@ -133,7 +141,8 @@ impl Context {
                 readings[start] =
                     ends.filter_map(|end| Some(format!("{} {}", &name[start..end], readings[end].as_ref()?))).next();
             }
-            let velocity = name.strip_suffix("dot").filter(|stem| self.coordinates.iter().any(|other| other == stem));
+            let velocity =
+                name.strip_suffix("dot").filter(|stem| self.builder.coordinates.iter().any(|other| other == stem));
             let factor = |coordinate: &&String| {
                 let stem = name
                     .strip_suffix(*coordinate)
@@ -158,23 +167,5 @@ impl Context {
             found |= part.as_builtin().and_then(Name::energy) == Some(energy);
         });
         found
-    }
-
-    /// Refuses an expression that depends on what `what` may not.
-    pub fn forbid(&self, id: crate::algebra::Id, forbidden: Uses, what: &str, span: Span) -> Result<()> {
-        let kinds = [
-            (Uses::RATE, "the rate of a first-order state"),
-            (Uses::FORCE, "an acceleration or a multiplier"),
-            (Uses::HIGHER, "the rate of an input, an acceleration or a multiplier"),
-            (Uses::INPUT, "an input, whose rate would be needed"),
-            (Uses::VELOCITY, "a velocity"),
-            (Uses::POSITION, "a coordinate"),
-            (Uses::FIRST_ORDER, "a first-order state"),
-            (Uses::TIME, "the time"),
-        ];
-        match kinds.iter().find(|(kind, _)| (*kind | forbidden) == forbidden && self.graph.uses(id, *kind)) {
-            Some((_, kind)) => refuse!(span, "{what} cannot depend on {kind}"),
-            None => Ok(()),
-        }
     }
 }

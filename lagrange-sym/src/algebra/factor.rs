@@ -1,6 +1,6 @@
 //! Sparse LDLᵀ without pivoting, as nodes: the numbers come when the tape runs.
 
-use crate::algebra::{Graph, Id, Sparse, Uses};
+use super::{Fun, Graph, Id, Sparse, Uses};
 use crate::limits;
 use std::collections::BTreeSet;
 
@@ -108,7 +108,7 @@ impl Factors {
 
 /// |pivot/diagonal|, and 0 where the diagonal entry is.
 pub fn relative(graph: &mut Graph, pivot: Id, diagonal: Id) -> Id {
-    let (size, ratio) = (graph.apply(crate::algebra::Fun::Abs, diagonal), graph.div(pivot, diagonal));
-    let ratio = graph.apply(crate::algebra::Fun::Abs, ratio);
+    let (size, ratio) = (graph.apply(Fun::Abs, diagonal), graph.div(pivot, diagonal));
+    let ratio = graph.apply(Fun::Abs, ratio);
     graph.pick(size, ratio, Id::ZERO)
 }

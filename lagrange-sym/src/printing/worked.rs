@@ -1,10 +1,11 @@
 //! The derivation as a textbook writes it.
 
-use super::closed::{Simplifier, isolate, length};
-use super::equations::Derived;
-use crate::algebra::{Big, Id, Number, Sparse, Symbol, Uses, Values};
+use super::sheet::{Part, Worked};
+use super::trees::{Draft, Side, Trees};
+use crate::algebra::{Big, Id, Number, Simplifier, Sparse, Symbol, Uses, Values, isolate, length};
 use crate::builtin::{Function, Name};
-use crate::printing::{Draft, Part, Sheet, Side, Trees};
+use crate::mechanics::Equations;
+use crate::mechanism::Energies;
 use crate::syntax::ast::{Comparison, Expr, Kind};
 use lagrange_tape::Random;
 use rustc_hash::FxHashMap;
@@ -24,7 +25,7 @@ const SHORT: usize = 24;
 const LONGEST_SOLUTION: usize = 120;
 
 struct Work<'a> {
-    derived: &'a mut Derived,
+    equations: &'a mut Equations,
     positive: Vec<Id>,
     budget: usize,
     /// The simplified M, where it is not too large.
@@ -32,28 +33,29 @@ struct Work<'a> {
     lines: Vec<Draft>,
 }
 
-impl Derived {
-    pub fn worked(&mut self, detail: Detail) -> Sheet {
+impl Equations {
+    pub fn worked(&mut self, detail: Detail) -> Worked {
         let budget = if detail == Detail::Equations { 12_000 } else { 400_000 };
-        let mut work = Work { positive: self.model.positive(), derived: self, budget, mass: None, lines: Vec::new() };
+        let mut work =
+            Work { positive: self.mechanism.positive(), equations: self, budget, mass: None, lines: Vec::new() };
         work.equations();
         let cyclic = if detail >= Detail::Summary { work.summary() } else { Vec::new() };
         if detail == Detail::Steps {
             work.steps();
         }
-        if detail == Detail::Steps || detail == Detail::Summary && !work.derived.rates.is_empty() {
+        if detail == Detail::Steps || detail == Detail::Summary && !work.equations.constraint_rates.is_empty() {
             work.with_constraints(detail);
         }
         let mut lines = work.lines;
         lines.sort_by_key(|line| line.0);
-        Trees::sheet(&mut self.model, lines, cyclic)
+        Trees::sheet(&mut self.mechanism, lines, cyclic)
     }
 }
 
 impl Work<'_> {
     fn simplifier<T>(&mut self, work: impl FnOnce(&mut Simplifier) -> T) -> T {
         let mut simplifier = Simplifier {
-            graph: self.derived.graph(),
+            graph: self.equations.graph(),
             positive: std::mem::take(&mut self.positive),
             budget: self.budget,
         };
@@ -71,11 +73,11 @@ impl Work<'_> {
     }
 
     fn plus(&mut self, a: &[Id], b: &[Id]) -> Vec<Id> {
-        a.iter().zip(b).map(|(&a, &b)| self.derived.graph().add(a, b)).collect()
+        a.iter().zip(b).map(|(&a, &b)| self.equations.graph().add(a, b)).collect()
     }
 
     fn equations(&mut self) {
-        let small = self.derived.mass_matrix(self.budget / 8);
+        let small = self.equations.mass_matrix(self.budget / 8);
         self.mass = small.and_then(|rows| {
             let simplified = |row: Sparse| {
                 let entries = row
@@ -85,9 +87,9 @@ impl Work<'_> {
             };
             rows.into_iter().map(simplified).collect()
         });
-        let (reactions, accelerations) = (self.derived.reactions(), self.derived.coordinates(2));
-        let mut right = self.plus(&self.derived.forcing.clone(), &reactions);
-        let mut left = self.derived.acceleration_terms(&self.derived.momenta.clone());
+        let (reactions, accelerations) = (self.equations.reactions(), self.equations.coordinates(2));
+        let mut right = self.plus(&self.equations.forcing.clone(), &reactions);
+        let mut left = self.equations.acceleration_terms(&self.equations.momenta.clone());
         if let Some(mass) = self.mass.clone() {
             right = right.into_iter().map(|force| self.simple(force)).collect();
             let diagonal = mass.iter().all(|row| row.len() == 1);
@@ -96,7 +98,7 @@ impl Work<'_> {
             }) {
                 Some(solved) => (accelerations, solved),
                 None => {
-                    let graph = self.derived.graph();
+                    let graph = self.equations.graph();
                     let product = |row: &Sparse| {
                         row.iter()
                             .fold(Id::ZERO, |total, (&j, &entry)| graph.add_product(total, entry, accelerations[j]))
@@ -106,11 +108,11 @@ impl Work<'_> {
             };
         }
         left.into_iter().zip(right).for_each(|(left, right)| self.line(Part::Equations, left, right));
-        for (left, rate) in self.derived.states(1).into_iter().zip(self.derived.model.state_rates.clone()) {
+        for (left, rate) in self.equations.states(1).into_iter().zip(self.equations.mechanism.state_rates.clone()) {
             let rate = self.simple(rate);
             self.line(Part::Equations, left, rate);
         }
-        for row in self.derived.model.constraints.clone() {
+        for row in self.equations.mechanism.constraints.clone() {
             let comparison = if row.one_sided { Comparison::AtLeast } else { Comparison::Equal };
             self.lines.push((Part::Constraints, row.function.into(), Some((comparison, Id::ZERO.into()))));
         }
@@ -118,7 +120,7 @@ impl Work<'_> {
 
     /// Whether an expression vanishes identically: by its normal form, or else at scattered points.
     fn vanishes(&mut self, id: Id, samples: &mut [Values<Big>; 2]) -> bool {
-        let graph = self.derived.graph();
+        let graph = self.equations.graph();
         if samples.iter_mut().any(|sample| sample.get(graph, id).scale() > -100.0) {
             return false;
         }
@@ -128,32 +130,34 @@ impl Work<'_> {
 
     /// Gives the cyclic coordinates.
     fn summary(&mut self) -> Vec<String> {
-        let momenta: Vec<Id> = self.derived.momenta.clone().into_iter().map(|momentum| self.simple(momentum)).collect();
+        let momenta: Vec<Id> =
+            self.equations.momenta.clone().into_iter().map(|momentum| self.simple(momentum)).collect();
         for (i, &momentum) in momenta.iter().enumerate() {
-            let name = self.derived.graph().symbol(Symbol::Momentum(i));
+            let name = self.equations.graph().symbol(Symbol::Momentum(i));
             self.line(Part::Momenta, name, momentum);
         }
         self.hamiltonian();
-        let (slopes, applied, reactions) = (self.derived.slopes(), self.derived.applied(), self.derived.reactions());
+        let (slopes, applied, reactions) =
+            (self.equations.by_coordinates(), self.equations.applied(), self.equations.reactions());
         let others = self.plus(&applied, &reactions);
-        let feedback = std::mem::take(&mut self.derived.model.feedback);
-        let (power, lagrangian) = (self.derived.power(), self.derived.model.lagrangian());
-        self.derived.model.feedback = feedback;
-        let symbols = self.derived.graph().symbols(&[&slopes[..], &others[..], &[power]].concat());
+        let feedback = std::mem::take(&mut self.equations.mechanism.feedback);
+        let (power, lagrangian) = (self.equations.power(), self.equations.mechanism.lagrangian);
+        self.equations.mechanism.feedback = feedback;
+        let symbols = self.equations.graph().symbols(&[&slopes[..], &others[..], &[power]].concat());
         let mut random = Random::new(1);
         let mut samples = [0; 2]
             .map(|_| Values::new(256, symbols.iter().map(|&s| (s, Big::from_f64(random.between(0.3, 0.9), 256)))));
         let mut cyclic = Vec::new();
         for (i, &slope) in slopes.iter().enumerate() {
             if self.vanishes(slope, &mut samples) {
-                cyclic.push(self.derived.model.context.coordinates[i].clone());
+                cyclic.push(self.equations.mechanism.coordinates[i].clone());
                 if momenta[i] != Id::ZERO && self.vanishes(others[i], &mut samples) {
                     self.lines.push((Part::Conserved, momenta[i].into(), None));
                 }
             }
         }
-        if !self.derived.graph().uses(lagrangian, Uses::INPUT) && self.vanishes(power, &mut samples) {
-            let energy = self.derived.energy();
+        if !self.equations.graph().uses(lagrangian, Uses::INPUT) && self.vanishes(power, &mut samples) {
+            let energy = self.equations.energy();
             let energy = self.simple(energy);
             self.lines.push((Part::Conserved, energy.into(), None));
         }
@@ -163,13 +167,13 @@ impl Work<'_> {
     /// ½ (p − b)ᵀ M⁻¹ (p − b) − L₀, for L = ½ q̇ᵀM q̇ + bᵀq̇ + L₀.
     fn hamiltonian(&mut self) -> Option<()> {
         let (mass, velocities, lagrangian) =
-            (self.mass.clone()?, self.derived.coordinates(1), self.derived.model.lagrangian());
-        let context = &self.derived.model.context;
-        if context.coordinates.iter().any(|name| context.names.contains_key(&format!("p_{name}"))) {
+            (self.mass.clone()?, self.equations.coordinates(1), self.equations.mechanism.lagrangian);
+        let mechanism = &self.equations.mechanism;
+        if mechanism.coordinates.iter().any(|name| mechanism.names.contains(&format!("p_{name}"))) {
             return None;
         }
-        let at_rest = [self.derived.momenta.clone(), vec![lagrangian]].concat();
-        let graph = self.derived.graph();
+        let at_rest = [self.equations.momenta.clone(), vec![lagrangian]].concat();
+        let graph = self.equations.graph();
         if mass.iter().flat_map(Sparse::values).any(|&entry| graph.uses(entry, Uses::VELOCITY)) {
             return None;
         }
@@ -189,9 +193,9 @@ impl Work<'_> {
         };
         let kinetic: Vec<Id> = offsets.into_iter().enumerate().map(shifted).collect();
         let solved = self.simplifier(|simplifier| simplifier.solve(&mass, &kinetic, LONGEST_SOLUTION))?;
-        let twice = self.derived.graph().dot(&kinetic, &solved);
+        let twice = self.equations.graph().dot(&kinetic, &solved);
         let (twice, rest) = (self.simplifier(|simplifier| simplifier.try_simplify(twice))?, self.simple(rest));
-        let graph = self.derived.graph();
+        let graph = self.equations.graph();
         let half = graph.mul(Id::HALF, twice);
         let hamiltonian = graph.sub(half, rest);
         (length(graph, hamiltonian) <= LONGEST_SOLUTION.max(20 * mass.len()))
@@ -199,27 +203,29 @@ impl Work<'_> {
     }
 
     fn steps(&mut self) {
-        let context = &self.derived.model.context;
+        let mechanism = &self.equations.mechanism;
         let difference = Expr::new(Kind::Sum(vec![(false, Expr::builtin(Name::T)), (true, Expr::builtin(Name::V))]));
-        let l = if context.names.contains_key("L") && !context.names.contains_key("=L") {
-            difference
-        } else {
-            Expr::builtin(if context.names.contains_key("L") { Name::ScriptL } else { Name::L })
-        };
-        let names = context.coordinates.clone();
-        let lagrangian = self.simple(self.derived.model.lagrangian());
+        let l =
+            if mechanism.names.contains(Name::L.text()) && matches!(mechanism.energies, Some(Energies::Parts { .. })) {
+                difference
+            } else {
+                Expr::builtin(if mechanism.names.contains(Name::L.text()) { Name::ScriptL } else { Name::L })
+            };
+        let names = mechanism.coordinates.clone();
+        let lagrangian = self.simple(self.equations.mechanism.lagrangian);
         self.line(Part::Lagrangian, l.clone(), lagrangian);
-        let (slopes, applied, reactions) = (self.derived.slopes(), self.derived.applied(), self.derived.reactions());
+        let (slopes, applied, reactions) =
+            (self.equations.by_coordinates(), self.equations.applied(), self.equations.reactions());
         let others = self.plus(&applied, &reactions);
         for (i, name) in names.iter().enumerate() {
             let by = |order: u8| Expr::call(Function::Diff, vec![l.clone(), Expr::name(name).dotted(order)]);
-            let (slope, momentum) = (self.simple(slopes[i]), self.simple(self.derived.momenta[i]));
-            let change = self.derived.graph().rate(momentum);
+            let (slope, momentum) = (self.simple(slopes[i]), self.simple(self.equations.momenta[i]));
+            let change = self.equations.graph().rate(momentum);
             let change = self.simple(change);
             self.line(Part::Derivatives, by(0), slope);
             self.line(Part::Derivatives, by(1), momentum);
             self.line(Part::Derivatives, by(1).dotted(1), change);
-            let left = self.derived.graph().sub(change, slope);
+            let left = self.equations.graph().sub(change, slope);
             let (left, right) = (self.simple(left), self.simple(others[i]));
             self.line(Part::Lagrange, left, right);
         }
@@ -228,8 +234,8 @@ impl Work<'_> {
     /// Each coordinate that a constraint gives explicitly, and its derivatives, in terms of the others.
     fn explicit_constraints(&mut self) -> FxHashMap<Id, Id> {
         let mut known: FxHashMap<Id, Id> = FxHashMap::default();
-        for row in self.derived.model.constraints.clone() {
-            let graph = self.derived.graph();
+        for row in self.equations.mechanism.constraints.clone() {
+            let graph = self.equations.graph();
             let relation = graph.substitute(&[row.function], Uses::VARYING, &known)[0];
             let order = u8::from(!row.holonomic);
             let Some((symbol, mut value, _)) =
@@ -254,11 +260,13 @@ impl Work<'_> {
 
     /// The equations with the constraints put in, the accelerations and multipliers, and the first-order form.
     fn with_constraints(&mut self, detail: Detail) -> Option<()> {
-        let (n, mut matrix) =
-            (self.derived.model.size(), self.mass.clone().filter(|_| self.derived.rates.len() <= 64)?);
+        let (n, mut matrix) = (
+            self.equations.mechanism.size(),
+            self.mass.clone().filter(|_| self.equations.constraint_rates.len() <= 64)?,
+        );
         let known = self.explicit_constraints();
         let put_in = |work: &mut Self, id: Id| {
-            let substituted = work.derived.graph().substitute(&[id], Uses::VARYING, &known)[0];
+            let substituted = work.equations.graph().substitute(&[id], Uses::VARYING, &known)[0];
             work.simple(substituted)
         };
         let lagrange: Vec<(Id, Id)> = self
@@ -275,13 +283,13 @@ impl Work<'_> {
             let (left, right) = (put_in(self, left), put_in(self, right));
             self.line(Part::Reduced, left, right);
         }
-        let mut right = self.derived.forcing.clone();
-        for (row, gradient) in self.derived.gradients.clone().into_iter().enumerate() {
+        let mut right = self.equations.forcing.clone();
+        for (row, gradient) in self.equations.gradients.clone().into_iter().enumerate() {
             let opposite: Sparse =
-                gradient.into_iter().map(|(j, entry)| (j, self.derived.graph().neg(entry))).collect();
+                gradient.into_iter().map(|(j, entry)| (j, self.equations.graph().neg(entry))).collect();
             opposite.iter().for_each(|(&j, &entry)| matrix[j].extend([(n + row, entry)]));
             matrix.push(opposite);
-            right.push(self.derived.biases[row]);
+            right.push(self.equations.biases[row]);
         }
         matrix
             .iter_mut()
@@ -289,16 +297,17 @@ impl Work<'_> {
             .chain(&mut right)
             .for_each(|entry| *entry = put_in(self, *entry));
         let solved = self.simplifier(|simplifier| simplifier.solve(&matrix, &right, LONGEST_SOLUTION))?;
-        for (multiplier, &value) in self.derived.multipliers().into_iter().zip(&solved[n..]) {
+        for (multiplier, &value) in self.equations.multipliers().into_iter().zip(&solved[n..]) {
             self.line(Part::Forces, multiplier, value);
         }
-        for (acceleration, &value) in self.derived.coordinates(2).into_iter().zip(&solved).filter(|_| solved.len() > n)
+        for (acceleration, &value) in
+            self.equations.coordinates(2).into_iter().zip(&solved).filter(|_| solved.len() > n)
         {
             self.line(Part::Solved, acceleration, value);
         }
-        let (positions, velocities) = (self.derived.coordinates(0), self.derived.coordinates(1));
+        let (positions, velocities) = (self.equations.coordinates(0), self.equations.coordinates(1));
         for i in (0..n).filter(|&i| detail == Detail::Steps && !known.contains_key(&positions[i])) {
-            let name = self.derived.model.context.coordinates[i].clone();
+            let name = self.equations.mechanism.coordinates[i].clone();
             self.line(
                 Part::FirstOrder,
                 Expr::name(&name).dotted(1),
@@ -308,8 +317,8 @@ impl Work<'_> {
                 self.line(Part::FirstOrder, Side::RateOf(velocities[i]), solved[i]);
             }
         }
-        let rates = if detail == Detail::Steps { self.derived.state_rates_at(&solved) } else { Vec::new() };
-        for (left, rate) in self.derived.states(1).into_iter().zip(rates) {
+        let rates = if detail == Detail::Steps { self.equations.state_rates_at(&solved) } else { Vec::new() };
+        for (left, rate) in self.equations.states(1).into_iter().zip(rates) {
             let rate = put_in(self, rate);
             self.line(Part::FirstOrder, left, rate);
         }

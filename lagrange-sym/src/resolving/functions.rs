@@ -1,6 +1,7 @@
 //! Numbers, and calls of the language's functions and the model's own.
 
-use super::context::{Attempt, Context, Locals, Meaning};
+use super::names::Meaning;
+use super::resolver::{Attempt, Locals, Resolver};
 use super::value::{Matrix, Value, transform};
 use crate::algebra::{Fun, Id, Symbol, Uses};
 use crate::builtin::Function;
@@ -42,7 +43,7 @@ pub fn parse_number(text: &str, span: Span) -> Result<(RBig, RBig)> {
     Ok((RBig::from_parts(digits, bottom) * &unit, unit))
 }
 
-impl Context {
+impl Resolver {
     pub(super) fn apply(
         &mut self,
         function: &str,
@@ -66,7 +67,7 @@ impl Context {
         match meaning {
             Some(Meaning::Arbitrary(index)) => {
                 let argument = values[0].scalar(arguments[0].span)?;
-                Ok(Value::Scalar(self.graph.apply(Fun::Arbitrary(index, primes), argument)))
+                Ok(Value::Scalar(self.graph().apply(Fun::Arbitrary(index, primes), argument)))
             }
             Some(Meaning::Function(definition)) if primes == 0 => {
                 let bound = definition.arguments.iter().cloned().zip(values);
@@ -74,13 +75,13 @@ impl Context {
             }
             Some(Meaning::Function(definition)) if values.len() == 1 && self.depth < limits::NESTING => {
                 // Differentiates by a symbol that stands for the argument alone.
-                let stand_in = Symbol::Shape(usize::MAX, self.depth as u8);
-                let (from, to) = (self.graph.symbol(stand_in), values[0].scalar(arguments[0].span)?);
+                let stand_in = Symbol::SampleCoefficient(usize::MAX, self.depth as u8);
+                let (from, to) = (self.graph().symbol(stand_in), values[0].scalar(arguments[0].span)?);
                 let bound = (definition.arguments[0].clone(), Value::Scalar(from));
                 let body = self.value(&definition.expr, &definition.locals.iter().cloned().chain([bound]).collect())?;
                 Ok(body.map(|part| {
-                    let slope = (0..primes).fold(part, |part, _| self.graph.partial(part, stand_in));
-                    self.graph.substitute(&[slope], Uses::PARAMETER, &[(from, to)].into_iter().collect())[0]
+                    let slope = (0..primes).fold(part, |part, _| self.graph().partial(part, stand_in));
+                    self.graph().substitute(&[slope], Uses::PARAMETER, &[(from, to)].into_iter().collect())[0]
                 }))
             }
             _ => refuse!(span, "a prime needs one of the model's own functions, of one argument"),
@@ -103,16 +104,18 @@ impl Context {
             self.check_moves(&arguments[0], &values[0])?;
         }
         let value = self.builtin(function, &values, arguments, span)?;
-        let kink = self.graph.node(self.graph.split(value.components()[0]).1).kink();
-        self.kinks.extend(kink.map(|condition| (condition, span)).filter(|_| !self.in_claim));
+        let kink = self.builder.graph.node(self.builder.graph.split(value.components()[0]).1).kink();
+        if let Some(condition) = kink.filter(|_| !self.in_claim) {
+            self.builder.place_kink(condition, span);
+        }
         Ok(value)
     }
 
     /// The rate of a parameter by itself is 0, and is hardly ever meant: `m'` may be another mass, and `y` a coordinate.
     fn check_moves(&mut self, argument: &Expr, value: &Value) -> Result<()> {
-        let symbol = value.scalar(argument.span).ok().and_then(|id| self.graph.as_symbol(id));
+        let symbol = value.scalar(argument.span).ok().and_then(|id| self.builder.graph.as_symbol(id));
         let (Some(name), Some(Symbol::Parameter(i))) = (argument.as_name(), symbol) else { return Ok(()) };
-        if self.parameters[i].name == name {
+        if self.builder.parameters[i].name == name {
             let message = format!(
                 "`{name}` is a constant parameter, so its rate is 0; if it varies, list it in `coords` or define it with `let`"
             );
@@ -125,7 +128,7 @@ impl Context {
     }
 
     fn builtin(&mut self, function: Function, values: &[Value], arguments: &[Expr], span: Span) -> Result<Value> {
-        let graph = &mut self.graph;
+        let graph = self.graph();
         let scalars = || {
             values
                 .iter()
@@ -195,7 +198,7 @@ impl Context {
     }
 
     fn scalar_function(&mut self, function: Function, arguments: &[Id], span: Span) -> Result<Id> {
-        let (graph, a) = (&mut self.graph, arguments[0]);
+        let (graph, a) = (self.graph(), arguments[0]);
         if let Some(&(_, fun)) = IN_GRAPH.iter().find(|entry| entry.0 == function) {
             return Ok(graph.apply(fun, a));
         }
@@ -223,8 +226,8 @@ impl Context {
                 let under =
                     if function == Function::Asinh { graph.add(square, Id::ONE) } else { graph.sub(square, Id::ONE) };
                 let root = self.raise(under, Id::HALF);
-                let sum = self.graph.add(a, root);
-                self.graph.apply(Fun::Ln, sum)
+                let sum = self.graph().add(a, root);
+                self.graph().apply(Fun::Ln, sum)
             }
             Function::Atanh => {
                 let (above, below) = (graph.add(Id::ONE, a), graph.sub(Id::ONE, a));
@@ -250,7 +253,7 @@ impl Context {
         let mut variables: Vec<(Symbol, Span)> = Vec::new();
         for (value, argument) in values.iter().zip(arguments).skip(1) {
             let id = value.scalar(argument.span)?;
-            match (self.graph.as_symbol(id), self.graph.as_integer(id), variables.last()) {
+            match (self.builder.graph.as_symbol(id), self.builder.graph.as_integer(id), variables.last()) {
                 (Some(symbol), ..) if symbol != Symbol::Pi => variables.push((symbol, argument.span)),
                 (_, Some(order @ 1..=8), Some(&last)) => variables.extend((1..order).map(|_| last)),
                 _ => refuse!(argument.span, "a partial derivative is by a coordinate, a velocity, a parameter or `t`"),
@@ -261,7 +264,7 @@ impl Context {
         let mut named = arguments[0].rate_of().is_some()
             || !matches!(arguments[0].kind, Kind::Call(..) | Kind::Apply(..) | Kind::Product(_) | Kind::Sum(_));
         for (symbol, span) in variables {
-            let graph = &mut self.graph;
+            let graph = self.builder.graph();
             named &= symbol == Symbol::Time;
             let coordinate = named
                 && matches!(value, Value::Scalar(id) if matches!(graph.as_symbol(id), Some(Symbol::Coordinate(..) | Symbol::FirstOrder(..))));

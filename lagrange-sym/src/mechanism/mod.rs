@@ -1,29 +1,20 @@
-//! From the syntax tree to a model whose names are resolved into expressions.
+//! A mechanical system as expressions on one graph. It needs no text: a [`Builder`] makes it and refuses what is not valid.
 //!
-//! `declare` writes out loops and introduces the names, `context` gives each expression its `value` (with the help of
-//! `functions`), `resolve` goes through the statements and their `chains`, `states` works out the rates of
-//! first-order states, and `settings` applies `--set` and `--at`.
+//! `builder` introduces the names, `terms` adds what is made of them, and `rules` says what each part may depend on.
 
-mod chains;
-mod context;
-mod declare;
-mod functions;
-mod infer;
-mod resolve;
-mod settings;
-mod states;
-mod value;
+mod builder;
+mod rules;
+mod terms;
 
-pub use context::{Context, Locals};
-pub use functions::{IN_GRAPH, parse_number};
-pub use settings::Settings;
-pub(crate) use settings::resolve_with;
+pub use builder::Builder;
+pub use rules::Role;
+pub use terms::Relation;
 
 use crate::algebra::{Graph, Id, Symbol, Values};
-use crate::syntax::Syntax;
-use crate::syntax::ast::{Chain, Expr};
-use crate::{Diagnostic, Result, Sources, Span};
+use crate::source::Span;
+use crate::syntax::ast::Chain;
 use lagrange_tape::{Layout, Shape, StartKind};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone)]
 pub struct Parameter {
@@ -96,9 +87,11 @@ pub struct Link {
 pub struct Claim {
     pub span: Span,
     pub scope: Scope,
-    pub chain: Chain,
-    pub locals: Locals,
     pub links: Vec<Link>,
+    /// As it was written.
+    pub chain: Chain,
+    /// The indices of the loops around it.
+    pub indices: Vec<(String, i64)>,
 }
 
 #[derive(Clone)]
@@ -108,13 +101,32 @@ pub struct Drawing {
     pub spatial: bool,
 }
 
+/// How the Lagrangian was given.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Energies {
+    Parts { kinetic: Id, potential: Id },
+    Lagrangian(Id),
+}
+
+/// A [`Symbol`]'s index points into the list of its kind here.
 #[derive(Clone, Default)]
-pub struct Model {
-    pub syntax: Syntax,
-    /// The constants that were set from outside.
-    pub constants: Vec<(String, Expr)>,
-    pub context: Context,
-    pub lagrangian: Option<(Id, Span)>,
+pub struct Mechanism {
+    pub graph: Graph,
+    pub coordinates: Vec<String>,
+    pub states: Vec<String>,
+    pub parameters: Vec<Parameter>,
+    /// How many of the parameters a run needs; the others stand only in claims.
+    pub run_parameters: usize,
+    pub inputs: Vec<String>,
+    /// Those that are left arbitrary.
+    pub functions: Vec<String>,
+    /// All of these, and the other names that a derivation must not use for something of its own.
+    pub names: FxHashSet<String>,
+    /// `None` only while the mechanism is being built.
+    pub energies: Option<Energies>,
+    pub lagrangian: Id,
+    /// Where the Lagrangian or the kinetic energy is written.
+    pub span: Span,
     /// The virtual work: each point's component or coordinate, and the force on it.
     pub forces: Vec<(Id, Id)>,
     pub dissipation: Vec<Id>,
@@ -132,51 +144,38 @@ pub struct Model {
     pub outputs: Vec<(String, Id)>,
     pub claims: Vec<Claim>,
     pub drawings: Vec<Drawing>,
-    /// How many parameters a run needs; the others stand only in claims.
-    pub run_parameters: usize,
-    pub warnings: Vec<Diagnostic>,
+    /// Where each kink is written, by its condition.
+    pub kinks: FxHashMap<Id, Span>,
 }
 
-/// The value of a constant expression that belongs to no model.
-pub fn constant(text: &str) -> Result<f64> {
-    let expr = Syntax::default().expression("the value", text, &mut Sources::default())?;
-    Ok(Context::default().constant(&expr, &Locals::new())?.1)
-}
-
-impl Model {
-    pub fn graph(&mut self) -> &mut Graph {
-        &mut self.context.graph
-    }
-
+impl Mechanism {
     pub fn size(&self) -> usize {
-        self.context.coordinates.len()
+        self.coordinates.len()
     }
 
     /// That of a frame without kinks.
     pub fn layout(&self) -> Layout {
-        Layout { rows: self.constraints.len(), ..self.context.layout() }
+        let (states, inputs, rows) = (self.states.len(), self.inputs.len(), self.constraints.len());
+        Layout { n: self.size(), states, inputs, rows, kinks: 0 }
     }
 
-    pub fn lagrangian(&self) -> Id {
-        self.lagrangian.map_or(Id::ZERO, |(lagrangian, _)| lagrangian)
-    }
-
+    /// The parameters that a run needs.
     pub fn parameters(&self) -> &[Parameter] {
-        &self.context.parameters[..self.run_parameters]
+        &self.parameters[..self.run_parameters]
     }
 
     /// A parameter's set value or default.
     pub fn value(&self, parameter: &Parameter) -> Option<f64> {
-        parameter.default.map(|id| Values::<f64>::new(53, []).get(&self.context.graph, id))
+        parameter.default.map(|id| Values::<f64>::new(53, []).get(&self.graph, id))
     }
 
     /// The assumptions, and each parameter or its negative where the sign is known.
     pub fn positive(&mut self) -> Vec<Id> {
         let mut positive = self.assumptions.clone();
-        for i in 0..self.context.parameters.len() {
-            let value = self.value(&self.context.parameters[i]).unwrap_or(1.0);
-            let symbol = self.graph().symbol(Symbol::Parameter(i));
-            let opposite = self.graph().neg(symbol);
+        for i in 0..self.parameters.len() {
+            let value = self.value(&self.parameters[i]).unwrap_or(1.0);
+            let symbol = self.graph.symbol(Symbol::Parameter(i));
+            let opposite = self.graph.neg(symbol);
             if value != 0.0 && !self.assumptions.contains(&symbol) && !self.assumptions.contains(&opposite) {
                 positive.push(if value > 0.0 { symbol } else { opposite });
             }

@@ -1,6 +1,6 @@
 //! Short closed forms, for readers only: code never solves the equations symbolically.
 
-use crate::algebra::{Fun, Graph, Id, Node, Ring, Sparse, Style, Symbol, Uses};
+use super::{Fun, Graph, Id, Node, Ring, Sparse, Style, Symbol, Uses};
 use rustc_hash::FxHashMap;
 
 /// The most unknowns that are solved for together.

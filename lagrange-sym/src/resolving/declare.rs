@@ -1,28 +1,28 @@
 //! Writes out loops, and introduces every declared name.
 
-use super::context::{Context, Definition, Locals, Meaning, energy_key, member};
+use super::names::{Definition, Key, Meaning, member};
+use super::resolver::{CONSTANT_RULE, Locals, Resolver};
 use super::value::Value;
-use crate::algebra::{Symbol, Uses, Values};
-use crate::builtin::{Function, Name};
-use crate::source::refuse;
+use crate::algebra::{Id, Uses};
+use crate::builtin::{Energy, Function};
+use crate::source::{Result, Span, refuse};
 use crate::syntax::ast::{Expr, Item, Label, Statement};
-use crate::{DiagnosticKind, Result, Span, limits};
 use std::sync::Arc;
 
 /// A statement, with the indices of the loops around it.
-pub type Instance<'a> = (&'a Statement, Locals);
+pub type Unrolled<'a> = (&'a Statement, Locals);
 
 fn waiting(expr: &Expr, locals: &Locals) -> Meaning {
     Meaning::Waiting(Arc::new(Definition { expr: expr.clone(), locals: locals.clone(), arguments: Vec::new() }))
 }
 
-impl Context {
+impl Resolver {
     /// `overrides` replace the values of constants.
     pub fn declare<'a>(
         &mut self,
         statements: &'a [Statement],
         overrides: &[(String, Expr)],
-    ) -> Result<Vec<Instance<'a>>> {
+    ) -> Result<Vec<Unrolled<'a>>> {
         let nothing = Locals::new();
         let mut constants = Vec::new();
         for statement in statements {
@@ -34,7 +34,8 @@ impl Context {
         }
         for (label, span) in constants {
             let value = self.scalar(&Expr::name(&label.name).at(label.span), &nothing)?;
-            if !self.graph.as_number(value).is_some_and(|number| number.denominator().is_one()) || label.index.is_some()
+            if !self.builder.graph.as_number(value).is_some_and(|number| number.denominator().is_one())
+                || label.index.is_some()
             {
                 refuse!(span, "the constant `{}` must be one whole number; any other is a parameter", label.name);
             }
@@ -49,11 +50,11 @@ impl Context {
                 self.add_rate(label, rate, locals)?;
             }
         }
-        (0..self.states.len()).try_for_each(|state| self.written_rate(state).map(drop))?;
+        (0..self.builder.states.len()).try_for_each(|state| self.written_rate(state).map(drop))?;
         Ok(instances)
     }
 
-    fn unroll<'a>(&mut self, statements: &'a [Statement], locals: &Locals, out: &mut Vec<Instance<'a>>) -> Result<()> {
+    fn unroll<'a>(&mut self, statements: &'a [Statement], locals: &Locals, out: &mut Vec<Unrolled<'a>>) -> Result<()> {
         for statement in statements {
             self.spend(4 + (statement.span.end - statement.span.start) as usize / 4, statement.span)?;
             match &statement.item {
@@ -85,46 +86,43 @@ impl Context {
         Ok(names)
     }
 
-    fn check_free(&self, name: &str, span: Span) -> Result<()> {
-        match name {
-            _ if Name::named(name) == Some(Name::Time) => refuse!(span, "`t` is the time, and cannot be declared"),
-            _ if Name::named(name) == Some(Name::Pi) => {
-                refuse!(span, "`pi` is a constant of the language, and cannot be declared")
-            }
-            _ if Function::reserved(name).is_some() => {
-                refuse!(span, "`{name}` is a function of the language, and cannot be declared")
-            }
-            "=V" if self.names.contains_key(name) => {
-                refuse!(span, "the potential energy (`V` or `U`) is already defined")
-            }
-            _ if self.names.contains_key(name) => {
-                refuse!(span, "`{}` is already defined", name.trim_start_matches('='))
-            }
-            _ => Ok(()),
+    fn check_free(&mut self, name: &str, span: Span) -> Result<()> {
+        if Function::reserved(name).is_some() {
+            refuse!(span, "`{name}` is a function of the language, and cannot be declared");
         }
+        self.builder.at(span).check_free(name)
     }
 
     fn introduce(&mut self, name: &str, span: Span, meaning: Meaning) -> Result<()> {
         self.check_free(name, span)?;
-        self.names.insert(name.into(), meaning);
+        self.builder.reserve(name)?;
+        self.names.define(Key::Name(name.into()), meaning);
         Ok(())
     }
 
-    pub fn add_coordinate(&mut self, name: String, span: Span) -> Result<()> {
-        if self.coordinates.len() >= limits::COORDINATES {
-            refuse!(span, "the model passes the limit of {} coordinates", limits::COORDINATES);
+    pub fn add_coordinate(&mut self, name: &str, span: Span) -> Result<()> {
+        self.check_free(name, span)?;
+        let symbol = self.builder.coordinate(name)?;
+        self.add_symbol(name, symbol);
+        Ok(())
+    }
+
+    fn add_symbol(&mut self, name: &str, symbol: Id) {
+        self.names.define(Key::Name(name.into()), Meaning::Known(Value::Scalar(symbol)));
+    }
+
+    fn declare_energy(&mut self, energy: Energy, span: Span, value: &Expr, locals: &Locals) -> Result<()> {
+        match energy {
+            _ if !self.names.gives(energy) => self.names.define(Key::Energy(energy), waiting(value, locals)),
+            Energy::Potential => refuse!(span, "the potential energy (`V` or `U`) is already defined"),
+            _ => refuse!(span, "`{}` is already defined", energy.name()),
         }
-        let symbol = self.graph.symbol(Symbol::Coordinate(self.coordinates.len(), 0));
-        self.introduce(&name, span, Meaning::Known(Value::Scalar(symbol)))?;
-        self.coordinates.push(name);
         Ok(())
     }
 
     fn declare_one(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
         let label = match &statement.item {
-            Item::Energy(energy, span, value) => {
-                return self.introduce(energy_key(*energy), *span, waiting(value, locals));
-            }
+            Item::Energy(energy, span, value) => return self.declare_energy(*energy, *span, value, locals),
             Item::Coordinate(label)
             | Item::State(label)
             | Item::Parameter(label, _)
@@ -135,53 +133,48 @@ impl Context {
             _ => return Ok(()),
         };
         for name in self.labelled(label, locals)? {
-            let meaning = match &statement.item {
-                Item::Let(_, None, value) | Item::Output(_, value) => waiting(value, locals),
-                Item::Let(_, Some(arguments), expr) => Meaning::Function(Arc::new(Definition {
-                    expr: expr.clone(),
-                    locals: locals.clone(),
-                    arguments: arguments.clone(),
-                })),
-                Item::Function(_) => {
-                    self.functions.push(name.clone());
-                    Meaning::Arbitrary(self.functions.len() as u32 - 1)
+            self.check_free(&name, label.span)?;
+            match &statement.item {
+                Item::Let(_, None, value) | Item::Output(_, value) => {
+                    self.introduce(&name, label.span, waiting(value, locals))?;
                 }
-                Item::State(_) => self.add_state(&name, label.span)?,
+                Item::Let(_, Some(arguments), expr) => {
+                    let definition =
+                        Definition { expr: expr.clone(), locals: locals.clone(), arguments: arguments.clone() };
+                    self.introduce(&name, label.span, Meaning::Function(Arc::new(definition)))?;
+                }
+                Item::Function(_) => {
+                    let function = self.builder.function(&name)?;
+                    self.names.define(Key::Name(name), Meaning::Arbitrary(function));
+                }
+                Item::State(_) => {
+                    let symbol = self.builder.state(&name)?;
+                    self.rates.add_state(label.span);
+                    self.add_symbol(&name, symbol);
+                }
                 Item::Input(..) => {
-                    self.inputs.push(name.clone());
-                    Meaning::Known(Value::Scalar(self.graph.symbol(Symbol::Input(self.inputs.len() - 1, 0))))
+                    let symbol = self.builder.input(&name)?;
+                    self.add_symbol(&name, symbol);
                 }
                 Item::Parameter(_, default) => {
-                    self.check_free(&name, label.span)?;
                     let default = default.as_ref().map(|default| self.constant(default, locals)).transpose()?;
-                    self.add_parameter(&name, label.span, default.map(|default| default.0));
-                    continue;
+                    self.add_parameter(&name, label.span, default.map(|default| default.0))?;
                 }
-                _ => {
-                    self.add_coordinate(name, label.span)?;
-                    continue;
-                }
-            };
-            self.introduce(&name, label.span, meaning)?;
+                _ => self.add_coordinate(&name, label.span)?,
+            }
         }
         Ok(())
     }
 
     /// A constant expression, and its value.
-    pub fn constant(&mut self, expr: &Expr, locals: &Locals) -> Result<(crate::algebra::Id, f64)> {
-        let rule = "this must be a constant expression; for a value that follows from others, use `let`";
-        let id = self.scalar(expr, locals).map_err(|mut error| {
-            if error.kind == DiagnosticKind::UnknownName {
-                error.message = format!("{}; {rule}", error.message.split(';').next().unwrap_or_default());
-            }
-            error
-        })?;
-        if self.graph.uses(id, Uses::ANYTHING) {
-            refuse!(expr.span, "{rule}");
+    pub fn constant(&mut self, expr: &Expr, locals: &Locals) -> Result<(Id, f64)> {
+        self.in_constant = true;
+        let id = self.scalar(expr, locals);
+        self.in_constant = false;
+        let id = id?;
+        if self.builder.graph.uses(id, Uses::ANYTHING) {
+            refuse!(expr.span, "{CONSTANT_RULE}");
         }
-        match Values::<f64>::new(53, []).get(&self.graph, id) {
-            value if value.is_finite() => Ok((id, value)),
-            _ => refuse!(expr.span, "this is not a finite number"),
-        }
+        Ok((id, self.builder.at(expr.span).constant(id)?))
     }
 }

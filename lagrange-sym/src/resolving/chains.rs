@@ -1,16 +1,16 @@
 //! What an equation or an inequality comes to: as a condition, as a claim's link, or as part of a start.
 
-use super::context::{Context, Locals, Meaning};
+use super::constant_value;
 use super::functions::parse_number;
-use super::{Link, StartItem};
-use crate::Result;
+use super::names::Meaning;
+use super::resolver::{Locals, Resolver};
 use crate::algebra::{Id, Number, Uses};
 use crate::builtin::{Function, Name};
-use crate::source::refuse;
+use crate::mechanism::{Link, Relation, StartItem};
+use crate::source::{Result, refuse};
 use crate::syntax::ast::{Chain, Comparison, Expr, Kind};
-use lagrange_tape::{Level, StartKind};
 
-impl Context {
+impl Resolver {
     fn sides(&mut self, chain: &Chain, link: usize, locals: &Locals) -> Result<Vec<(Id, Id)>> {
         let (left, right) = (&chain.sides[link], &chain.sides[link + 1]);
         self.evaluate(left, locals)?.paired(&self.evaluate(right, locals)?, left.span.to(right.span))
@@ -20,7 +20,10 @@ impl Context {
     pub(super) fn differences(&mut self, chain: &Chain, link: usize, locals: &Locals) -> Result<Vec<Id>> {
         let reversed = matches!(chain.comparisons[link], Comparison::AtMost | Comparison::Below);
         let sides = self.sides(chain, link, locals)?;
-        Ok(sides.into_iter().map(|(a, b)| if reversed { self.graph.sub(b, a) } else { self.graph.sub(a, b) }).collect())
+        Ok(sides
+            .into_iter()
+            .map(|(a, b)| if reversed { self.graph().sub(b, a) } else { self.graph().sub(a, b) })
+            .collect())
     }
 
     /// What a chain of inequalities says is positive.
@@ -42,11 +45,11 @@ impl Context {
             _ => refuse!(chain.span, "a claim is an equation, with `=` or `≈`"),
         };
         self.roots.clear();
-        let sides = if self.says_constant(&chain.sides[link + 1]) {
+        let sides = if chain.sides[link + 1].is(Name::Const) {
             self.evaluate(&chain.sides[link], locals)?
                 .components()
                 .into_iter()
-                .map(|part| (self.graph.rate(part), Id::ZERO))
+                .map(|part| (self.graph().rate(part), Id::ZERO))
                 .collect()
         } else {
             self.sides(chain, link, locals)?
@@ -54,52 +57,28 @@ impl Context {
         Ok(Link { sides, rounding, roots: std::mem::take(&mut self.roots) })
     }
 
-    /// Whether this is the right side of `A = const`, which claims that A's rate is 0.
-    pub fn says_constant(&self, side: &Expr) -> bool {
-        side.is(Name::Const)
-    }
-
     pub(super) fn start_items(&mut self, chain: &Chain, locals: &Locals) -> Result<Vec<StartItem>> {
-        let span = chain.span;
-        let guess = match chain.comparisons[..] {
-            [Comparison::Equal] => false,
-            [Comparison::About] => true,
-            _ => refuse!(span, "a start is given with one `=`, or guessed with `~=`"),
+        let relation = match chain.comparisons[..] {
+            [Comparison::Equal] => Relation::Equal,
+            [Comparison::About] => Relation::About,
+            _ => refuse!(chain.span, "a start is given with one `=`, or guessed with `~=`"),
         };
-        let mut items = Vec::new();
-        for (left, right) in self.sides(chain, 0, locals)? {
-            let (left, right) = (self.with_rates(left)?, self.with_rates(right)?);
-            let difference = self.graph.sub(left, right);
-            self.forbid(difference, Uses::UNSOLVED, "a start", span)?;
-            let entry = |symbol: Id, value: Id| {
-                let entry = self.graph.as_symbol(symbol)?.entry(self.layout())?;
-                (!self.graph.uses(value, Uses::STATE)).then_some((entry, value))
-            };
-            let (kind, value) = match entry(left, right).or(entry(right, left)) {
-                Some((entry, value)) => (if guess { StartKind::Guess(entry) } else { StartKind::Given(entry) }, value),
-                None if difference == Id::ZERO => continue,
-                None if guess => refuse!(span, "a guess gives one coordinate or velocity a value, as in `y ~= -1`"),
-                None if self.graph.uses(difference, Uses::STATE) => {
-                    let moves = self.graph.uses(difference, Uses::VELOCITY | Uses::FIRST_ORDER);
-                    (StartKind::Equation(if moves { Level::Velocity } else { Level::Position }), difference)
-                }
-                None => match chain.sides[0]
-                    .as_name()
-                    .filter(|name| matches!(self.names.get(*name), Some(Meaning::Known(_))))
-                {
-                    Some(name) => refuse!(
-                        span,
-                        "`{name}` is not a coordinate or a velocity; a parameter gets its value in `params` or from `--set`"
-                    ),
-                    None => refuse!(span, "this involves no coordinate or velocity"),
-                },
-            };
-            items.push(StartItem { kind, span, value });
+        let mut sides = self.sides(chain, 0, locals)?;
+        for (left, right) in &mut sides {
+            (*left, *right) = (self.with_rates(*left)?, self.with_rates(*right)?);
         }
-        if items.is_empty() {
-            refuse!(span, "this involves no coordinate or velocity");
+        let is_fixed = |id: Id| !self.builder.graph.uses(id, Uses::STATE | Uses::UNSOLVED);
+        if let Some(name) = chain.sides[0].as_name()
+            && matches!(self.names.get(name), Some(Meaning::Known(_)))
+            && relation == Relation::Equal
+            && sides.iter().any(|&(left, right)| left != right && is_fixed(left) && is_fixed(right))
+        {
+            refuse!(
+                chain.span,
+                "`{name}` is not a coordinate or a velocity; a parameter gets its value in `params` or from `--set`"
+            );
         }
-        Ok(items)
+        self.builder.at(chain.span).start_items(&sides, relation)
     }
 }
 
@@ -110,7 +89,7 @@ fn last_digit(rounded: &Expr) -> Result<f64> {
         Kind::Sum(terms) if terms.len() == 1 => last_digit(&terms[0].1),
         // 6.67×10⁻¹¹
         Kind::Product(factors) if matches!(&factors[..], [_, (false, Expr { kind: Kind::Power(base, _), .. })] if base.kind == Kind::Number("10".into())) => {
-            Ok(last_digit(&factors[0].1)? * Context::default().constant(&factors[1].1, &Locals::new())?.1)
+            Ok(last_digit(&factors[0].1)? * constant_value(&factors[1].1)?)
         }
         Kind::Call(Function::Deg, angle) => Ok(last_digit(&angle[0])?.to_radians()),
         _ => refuse!(

@@ -1,0 +1,61 @@
+//! What each part of a mechanism may depend on.
+
+use crate::algebra::{Graph, Id, Uses};
+
+/// The place that an expression takes in a mechanism.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Energy,
+    Dissipation,
+    Point,
+    Force,
+    Constraint,
+    Restitution,
+    Rate,
+    Input,
+    Start,
+    Event,
+    Output,
+    Drawing,
+    ClaimAboutMotion,
+}
+
+/// The first that applies is the one that is named.
+const KINDS: [(Uses, &str); 8] = [
+    (Uses::RATE, "the rate of a first-order state"),
+    (Uses::FORCE, "an acceleration or a multiplier"),
+    (Uses::HIGHER, "the rate of an input, an acceleration or a multiplier"),
+    (Uses::INPUT, "an input, whose rate would be needed"),
+    (Uses::VELOCITY, "a velocity"),
+    (Uses::POSITION, "a coordinate"),
+    (Uses::FIRST_ORDER, "a first-order state"),
+    (Uses::TIME, "the time"),
+];
+
+impl Role {
+    fn rule(self) -> (&'static str, Uses) {
+        let beyond_a_run = Uses::HIGHER | Uses::RATE;
+        match self {
+            Role::Energy => ("an energy", Uses::UNSOLVED),
+            Role::Dissipation => ("the dissipation", Uses::UNSOLVED),
+            Role::Point => ("the point of a force", Uses::UNSOLVED | Uses::VELOCITY),
+            Role::Force => ("a force", Uses::UNSOLVED),
+            Role::Constraint => ("a constraint", Uses::UNSOLVED | Uses::INPUT),
+            Role::Restitution => ("a restitution", Uses::VARYING),
+            Role::Rate => ("a rate", beyond_a_run),
+            Role::Input => ("an input", Uses::UNSOLVED),
+            Role::Start => ("a start", Uses::UNSOLVED),
+            Role::Event => ("an event", beyond_a_run),
+            Role::Output => ("an output", beyond_a_run),
+            Role::Drawing => ("a drawing", beyond_a_run),
+            Role::ClaimAboutMotion => ("a claim about a motion", Uses::HIGHER),
+        }
+    }
+
+    /// Why the expression cannot take this place, if it cannot.
+    pub(super) fn objection(self, graph: &Graph, id: Id) -> Option<String> {
+        let (what, forbidden) = self.rule();
+        let (_, kind) = KINDS.iter().find(|(kind, _)| (*kind | forbidden) == forbidden && graph.uses(id, *kind))?;
+        Some(format!("{what} cannot depend on {kind}"))
+    }
+}

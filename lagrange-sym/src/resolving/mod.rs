@@ -1,0 +1,69 @@
+//! From a syntax tree to a [`Mechanism`], through its builder.
+//!
+//! `declare` writes out loops and introduces the `names`, and `infer` finds those that are not declared. The `resolver`
+//! gives each expression its `value`, with the help of `functions`. `statements` goes through the model and its `chains`,
+//! `states` works out the rates of first-order states, and `settings` applies `--set` and `--at`.
+
+mod chains;
+mod declare;
+mod functions;
+mod infer;
+mod names;
+mod resolver;
+mod settings;
+mod statements;
+mod states;
+mod value;
+
+pub use functions::{IN_GRAPH, parse_number};
+pub use settings::{Settings, resolve_with};
+
+use crate::mechanism::{Builder, Claim, Link, Mechanism};
+use crate::source::{Diagnostic, Result, Sources};
+use crate::syntax::Syntax;
+use crate::syntax::ast::{Chain, Expr};
+use names::Names;
+use resolver::{Locals, Resolver};
+use value::Value;
+
+/// The text that a mechanism was made from, and what its names mean. It is empty for one that was built without text.
+#[derive(Clone, Default)]
+pub struct Reading {
+    pub syntax: Syntax,
+    /// The constants that were set from outside.
+    pub constants: Vec<(String, Expr)>,
+    pub warnings: Vec<Diagnostic>,
+    /// Parts of expressions that [`Reading::link`] has visited. It fails once they pass the limit on a model.
+    pub work: usize,
+    names: Names,
+}
+
+/// `constants` replace the values of `const` statements.
+pub fn resolve(syntax: &Syntax, constants: &[(String, Expr)]) -> Result<(Mechanism, Reading)> {
+    Resolver::of_model(syntax, constants)?.finish(syntax.clone(), constants.into())
+}
+
+/// The value of a constant expression that belongs to no model.
+pub fn constant(text: &str) -> Result<f64> {
+    constant_value(&Syntax::default().expression("the value", text, &mut Sources::default())?)
+}
+
+/// The same for a tree.
+pub fn constant_value(expr: &Expr) -> Result<f64> {
+    Ok(Resolver::default().constant(expr, &Locals::new())?.1)
+}
+
+impl Reading {
+    /// The first link of a chain that stands in the place of this claim's own.
+    pub fn link(&mut self, mechanism: &mut Mechanism, claim: &Claim, chain: &Chain) -> Result<Link> {
+        Builder::reopen(mechanism, |builder| {
+            let mut resolver = Resolver::in_claim(builder, std::mem::take(&mut self.names), self.work);
+            let index =
+                |(name, index): &(String, i64)| (name.clone(), Value::Scalar(resolver.graph().fraction(*index, 1)));
+            let locals = claim.indices.iter().map(index).collect();
+            let link = resolver.link(chain, 0, &locals);
+            (self.names, self.work) = (resolver.names, resolver.work);
+            (resolver.builder, link)
+        })
+    }
+}

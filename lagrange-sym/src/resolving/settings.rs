@@ -1,0 +1,94 @@
+//! Changes to a model from outside its text.
+
+use super::Reading;
+use super::names::member;
+use super::resolver::{Locals, Resolver};
+use crate::builtin::Name;
+use crate::mechanism::{Mechanism, StartItem};
+use crate::source::{Result, Sources, refuse, suggestion};
+use crate::syntax::Syntax;
+use crate::syntax::ast::{Chain, Comparison, Expr, Item, Kind};
+
+/// Each text is a list such as `m = 2, g = 1.62`.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Values of parameters and constants, and expressions for inputs.
+    pub set: Vec<String>,
+    /// Entries of the start, and its time.
+    pub at: Vec<String>,
+    /// Further outputs, each one expression.
+    pub observe: Vec<String>,
+}
+
+pub fn resolve_with(syntax: Syntax, settings: &Settings, sources: &mut Sources) -> Result<(Mechanism, Reading)> {
+    let mut read = |name: &str, texts: &[String]| {
+        texts
+            .iter()
+            .map(|text| syntax.assignments(name, text, sources))
+            .collect::<Result<Vec<_>>>()
+            .map(|lists| lists.concat())
+    };
+    let (set, at) = (read("--set", &settings.set)?, read("--at", &settings.at)?);
+    let constant = |chain: &Chain| {
+        let name = chain.sides[0].as_name()?;
+        let declared = syntax
+            .statements
+            .iter()
+            .any(|statement| matches!(&statement.item, Item::Const(label, _) if label.name == name));
+        declared.then(|| (name.to_owned(), chain.sides[1].clone()))
+    };
+    let constants: Vec<(String, Expr)> = set.iter().filter_map(constant).collect();
+    let mut resolver = Resolver::of_model(&syntax, &constants)?;
+    set.iter().filter(|chain| constant(chain).is_none()).try_for_each(|chain| resolver.set(chain))?;
+    if !at.is_empty() {
+        let items = at.iter().map(|chain| resolver.start_at(chain)).collect::<Result<Vec<_>>>()?;
+        resolver.builder.restart(items.concat());
+    }
+    for text in &settings.observe {
+        resolver.output(text, &syntax.expression("the expression", text, sources)?)?;
+    }
+    resolver.finish(syntax, constants)
+}
+
+impl Resolver {
+    fn set(&mut self, chain: &Chain) -> Result<()> {
+        let (target, value, locals) = (&chain.sides[0], &chain.sides[1], Locals::new());
+        let name = match &target.kind {
+            _ if chain.comparisons[0] != Comparison::Equal => refuse!(chain.span, "expected `name = value`"),
+            Kind::Name(name) => name.clone(),
+            Kind::Builtin(name) => name.to_string(),
+            Kind::Member(family, index) => {
+                let index_value = self.evaluate(index, &locals)?;
+                member(family, self.whole(&index_value, index.span)?)
+            }
+            _ => {
+                refuse!(target.span, "this is not a parameter, a constant or an input; a start is changed with `--at`")
+            }
+        };
+        if let Some(i) = self.builder.parameters.iter().position(|parameter| parameter.name == name) {
+            let value = self.constant(value, &locals)?.0;
+            self.builder.set_parameter(i, value)
+        } else if let Some(i) = self.builder.inputs.iter().position(|input| *input == name) {
+            let law = self.scalar(value, &locals)?;
+            let law = self.with_rates(law)?;
+            self.builder.at(value.span).set_input(i, law)
+        } else if self.builder.coordinates.contains(&name) {
+            refuse!(target.span, "`{name}` is a coordinate; its start is changed with `--at`");
+        } else if self.builder.states.contains(&name) {
+            refuse!(target.span, "`{name}` is a state; its start is changed with `--at`");
+        } else {
+            let parameters = self.builder.parameters.iter().map(|parameter| &parameter.name);
+            let close = suggestion(&name, parameters.chain(&self.builder.inputs));
+            refuse!(target.span, "the model has no parameter, constant or input `{name}`{close}");
+        }
+    }
+
+    fn start_at(&mut self, chain: &Chain) -> Result<Vec<StartItem>> {
+        if !chain.sides[0].is(Name::Time) {
+            return self.start_items(chain, &Locals::new());
+        }
+        let time = self.constant(&chain.sides[1], &Locals::new())?.0;
+        self.builder.start_time(time)?;
+        Ok(Vec::new())
+    }
+}

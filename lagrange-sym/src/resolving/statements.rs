@@ -1,0 +1,285 @@
+//! Goes through the statements: first those that make the equations, then those that may use their multipliers.
+
+use super::Reading;
+use super::declare::Unrolled;
+use super::names::Meaning;
+use super::resolver::{Locals, Resolver};
+use super::value::Value;
+use crate::algebra::{Id, Symbol};
+use crate::builtin::Energy;
+use crate::mechanism::{Claim, Drawing, Energies, Event, Mechanism, Relation, Role, Scope};
+use crate::source::{Diagnostic, Result, Span, refuse};
+use crate::syntax::Syntax;
+use crate::syntax::ast::{self, Chain, Comparison, Expr, Item, Label, Statement};
+use lagrange_tape::Shape;
+
+/// Each shape, with how many points and how many lengths it takes.
+#[rustfmt::skip]
+const SHAPES: &[(&str, Shape, usize, usize, &str)] = &[
+    ("mass", Shape::Mass, 1, 0, "p"), ("box", Shape::Box, 1, 0, "p"), ("trail", Shape::Trail, 1, 0, "p"),
+    ("rod", Shape::Rod, 2, 0, "a, b"), ("spring", Shape::Spring, 2, 0, "a, b"), ("floor", Shape::Floor, 2, 0, "a, b"),
+    ("circle", Shape::Circle, 1, 1, "centre, radius"), ("pulley", Shape::Pulley, 1, 1, "centre, radius"),
+    ("cone", Shape::Cone, 2, 1, "apex, centre, radius"), ("cylinder", Shape::Cylinder, 2, 1, "a, b, radius"),
+];
+
+impl Resolver {
+    /// `constants` replace the values of `const` statements.
+    pub fn of_model(syntax: &Syntax, constants: &[(String, Expr)]) -> Result<Resolver> {
+        let mut resolver = Resolver { warnings: syntax.warnings.clone(), ..Resolver::default() };
+        resolver.model(syntax, constants)?;
+        Ok(resolver)
+    }
+
+    pub fn finish(self, syntax: Syntax, constants: Vec<(String, Expr)>) -> Result<(Mechanism, Reading)> {
+        let reading = Reading { syntax, constants, warnings: self.warnings, work: 0, names: self.names };
+        Ok((self.builder.finish()?, reading))
+    }
+
+    fn model(&mut self, syntax: &Syntax, constants: &[(String, Expr)]) -> Result<()> {
+        let unrolled = self.declare(&syntax.statements, constants)?;
+        self.check_energies(&unrolled)?;
+        if !syntax.names.has_coords {
+            self.infer_coordinates(&unrolled, syntax.names.has_params)?;
+        }
+        self.infers_parameters = !syntax.names.has_params;
+        self.has_constraints = syntax.names.has_constraints;
+        unrolled.iter().try_for_each(|(statement, locals)| self.dynamics(&statement.item, locals))?;
+        self.lagrangian(&unrolled)?;
+        self.multipliers = Some(self.builder.constraints.len());
+        (0..self.builder.states.len()).try_for_each(|state| self.state_rate(state))?;
+        unrolled.iter().try_for_each(|(statement, locals)| self.observation(&statement.item, locals))?;
+        let in_model = self.builder.parameters.len();
+        self.builder.begin_claims();
+        unrolled.iter().try_for_each(|(statement, locals)| self.assertion(statement, locals))?;
+        for (name, span) in &syntax.vectors {
+            if let Some(Meaning::Known(Value::Scalar(_))) = self.names.get(name) {
+                refuse!(
+                    *span,
+                    "`{name}` is written as a vector, but is a scalar here; give it components, as in `let {name} = [a, b, c]`"
+                );
+            }
+        }
+        if std::mem::take(&mut self.infers_parameters) {
+            self.warn_of_parameters(in_model);
+        }
+        Ok(())
+    }
+
+    fn check_energies(&self, unrolled: &[Unrolled]) -> Result<()> {
+        if !self.names.gives(Energy::Kinetic) && !self.names.gives(Energy::Lagrangian) {
+            let advice =
+                if self.names.has("T") || self.names.has("L") { "; an energy is written without `let`" } else { "" };
+            return Err(Diagnostic::new(format!(
+                "the model has no kinetic energy `T = …` and no Lagrangian `L = …`{advice}"
+            )));
+        }
+        let Some((_, letter, lagrangian)) = statement_of(Energy::Lagrangian, unrolled) else { return Ok(()) };
+        let is_unused = |&part: &Energy| self.names.gives(part) && !self.mentions(lagrangian, part);
+        if let Some(unused) = [Energy::Kinetic, Energy::Potential].into_iter().find(is_unused) {
+            refuse!(
+                letter,
+                "the model gives both `L` and `{}`, which `L` does not use; keep one, or claim the other with `expect`",
+                unused.name()
+            );
+        }
+        Ok(())
+    }
+
+    fn energy_value(&mut self, energy: Energy, span: Span) -> Result<Id> {
+        self.settle(|resolver| resolver.energy(energy.name(), span))?.scalar(span)
+    }
+
+    fn lagrangian(&mut self, unrolled: &[Unrolled]) -> Result<()> {
+        let main = if self.names.gives(Energy::Lagrangian) { Energy::Lagrangian } else { Energy::Kinetic };
+        let span = statement_of(main, unrolled).map_or(Span::default(), |found| found.0);
+        let energies = match (main, self.energy_value(main, span)?) {
+            (Energy::Lagrangian, lagrangian) => Energies::Lagrangian(lagrangian),
+            (_, kinetic) => Energies::Parts { kinetic, potential: self.energy_value(Energy::Potential, span)? },
+        };
+        if self.builder.size() == 0 {
+            refuse!(span, "the model has no coordinates: no velocity such as `dot(x)` stands in its energies");
+        }
+        self.builder.at(span).energies(energies)
+    }
+
+    fn dynamics(&mut self, item: &Item, locals: &Locals) -> Result<()> {
+        match item {
+            Item::Energy(energy, _, expr) => {
+                let value = self.energy_value(*energy, expr.span)?;
+                self.builder.at(expr.span).check(Role::Energy, &[value])
+            }
+            Item::Dissipation(expr) => {
+                let function = self.scalar(expr, locals)?;
+                self.builder.at(expr.span).dissipation(function)
+            }
+            Item::Force(target, force) | Item::ForceAt(target, force) => {
+                let point = self.evaluate(target, locals)?;
+                self.builder.at(target.span).check(Role::Point, &point.components())?;
+                let symbol = point.scalar(target.span).ok().and_then(|id| self.builder.graph.as_symbol(id));
+                if matches!(item, Item::Force(..)) && !matches!(symbol, Some(Symbol::Coordinate(_, 0))) {
+                    refuse!(target.span, "this is not a coordinate; for a force on a point, write `force at p = […]`");
+                }
+                self.builder.check_point(&point.components())?;
+                let pairs = point.paired(&self.evaluate(force, locals)?, target.span.to(force.span))?;
+                let parts = self.all_with_rates(pairs.into_iter().map(|pair| pair.1).collect())?;
+                self.builder.at(force.span).force(&point.components(), &parts)
+            }
+            Item::Constraint(label, chain) => self.constraint(label.as_ref(), chain, locals),
+            _ => Ok(()),
+        }
+    }
+
+    fn constraint(&mut self, label: Option<&Label>, chain: &Chain, locals: &Locals) -> Result<()> {
+        let name = label.map(|label| self.labelled(label, locals)).transpose()?.and_then(|mut names| names.pop());
+        let relation = match chain.comparisons[..] {
+            [Comparison::About] | [_, _, ..] => refuse!(chain.span, "a constraint is one equation or one inequality"),
+            [Comparison::Equal] => Relation::Equal,
+            _ => Relation::AtLeast,
+        };
+        let functions = self.differences(chain, 0, locals)?;
+        self.builder.at(chain.span).constraint(name.as_deref(), &functions, relation)
+    }
+
+    fn observation(&mut self, item: &Item, locals: &Locals) -> Result<()> {
+        match item {
+            Item::Input(label, Some(default)) => {
+                let value = self.constant(default, locals)?.0;
+                for name in self.labelled(label, locals)? {
+                    if let Some(input) = self.builder.inputs.iter().position(|input| *input == name) {
+                        self.builder.set_input(input, value)?;
+                    }
+                }
+            }
+            Item::Restitution(label, expr) => {
+                let value = self.scalar(expr, locals)?;
+                self.builder.at(expr.span).check(Role::Restitution, &[value])?;
+                for name in self.labelled(label, locals)? {
+                    self.builder.at(label.span).restitution(&name, value)?;
+                }
+            }
+            Item::Output(label, expr) => {
+                for name in self.labelled(label, locals)? {
+                    self.output(&name, &Expr::name(&name).at(expr.span))?;
+                }
+            }
+            Item::Initial(chain) => {
+                for item in self.start_items(chain, locals)? {
+                    self.builder.start(item)?;
+                }
+            }
+            Item::Event { label, stops, conditions, crossing } => {
+                let name = self.labelled(label, locals)?.concat();
+                let (&[function], [Comparison::Equal]) =
+                    (&self.differences(crossing, 0, locals)?[..], &crossing.comparisons[..])
+                else {
+                    refuse!(crossing.span, "an event is one equation between scalars; put conditions after `when`")
+                };
+                let conditions =
+                    conditions.iter().map(|chain| self.positives(chain, locals)).collect::<Result<Vec<_>>>()?.concat();
+                let (conditions, function) = (self.all_with_rates(conditions)?, self.with_rates(function)?);
+                self.builder.at(crossing.span).event(Event { name, stops: *stops, function, conditions })?;
+            }
+            Item::Draw(label, arguments) => self.drawing(label, arguments, locals)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn output(&mut self, name: &str, expr: &Expr) -> Result<()> {
+        let value = self.scalar(expr, &Locals::new())?;
+        let value = self.with_rates(value)?;
+        self.builder.at(expr.span).output(name, value)
+    }
+
+    fn drawing(&mut self, label: &Label, arguments: &[Expr], locals: &Locals) -> Result<()> {
+        let Some(&(name, shape, points, lengths, usage)) = SHAPES.iter().find(|entry| entry.0 == label.name) else {
+            let names: Vec<&str> = SHAPES.iter().map(|entry| entry.0).collect();
+            refuse!(label.span, "unknown shape `{}`; the shapes are {}", label.name, names.join(", "))
+        };
+        if arguments.len() != points + lengths {
+            refuse!(label.span, "`{name}` takes the arguments ({usage}), but is given {}", arguments.len());
+        }
+        let mut drawing = Drawing { shape, values: Vec::new(), spatial: false };
+        for (position, argument) in arguments.iter().enumerate() {
+            let value = self.evaluate(argument, locals)?;
+            let parts = self.all_with_rates(value.components())?;
+            self.builder.at(argument.span).check(Role::Drawing, &parts)?;
+            match value {
+                value if position >= points => drawing.values.push(value.scalar(argument.span).map(|_| parts[0])?),
+                Value::Vector(_) if parts.len() <= 3 => {
+                    drawing.spatial |= parts.len() == 3;
+                    drawing.values.extend(parts.into_iter().chain([Id::ZERO]).take(3));
+                }
+                other => {
+                    refuse!(argument.span, "this is {}, but a point is a vector of 2 or 3 components", other.describe())
+                }
+            }
+        }
+        self.builder.drawing(drawing)
+    }
+
+    /// What no run needs: claims, assumptions, and a `let` that nothing has used.
+    fn assertion(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
+        match &statement.item {
+            Item::Claim(scope, chain) => {
+                self.in_claim = true;
+                let claim = self.claim(scope, chain, locals, statement.span);
+                self.in_claim = false;
+                self.builder.at(chain.span).claim(claim?)?;
+            }
+            Item::Assume(chain) => {
+                for positive in self.positives(chain, locals)? {
+                    self.builder.assume(positive);
+                }
+            }
+            Item::Let(label, None, _) => {
+                for name in self.labelled(label, locals)? {
+                    self.evaluate(&Expr::name(&name).at(label.span), &Locals::new())?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn claim(&mut self, scope: &ast::Scope, chain: &Chain, locals: &Locals, span: Span) -> Result<Claim> {
+        let scope = match scope {
+            ast::Scope::Always => Scope::Always,
+            ast::Scope::Identically => Scope::Identically,
+            ast::Scope::Along => Scope::Along,
+            ast::Scope::Near(items) => Scope::Near(
+                items.iter().map(|item| self.start_items(item, locals)).collect::<Result<Vec<_>>>()?.concat(),
+            ),
+            ast::Scope::Given(conditions) => {
+                let (mut zero, mut positive) = (Vec::new(), Vec::new());
+                for condition in conditions {
+                    if condition.comparisons.iter().any(|&comparison| comparison != Comparison::Equal) {
+                        positive.extend(self.positives(condition, locals)?);
+                        continue;
+                    }
+                    for link in 0..condition.comparisons.len() {
+                        zero.extend(self.differences(condition, link, locals)?);
+                    }
+                }
+                Scope::Given(zero, positive)
+            }
+            ast::Scope::At(label) => {
+                let name = self.labelled(label, locals)?.concat();
+                self.builder.at(label.span).check_event(&name)?;
+                Scope::At(name)
+            }
+        };
+        let links = (0..chain.comparisons.len()).map(|link| self.link(chain, link, locals)).collect::<Result<_>>()?;
+        let index = |(name, value): &(String, Value)| Ok((name.clone(), self.whole(value, span)?));
+        let indices = locals.iter().map(index).collect::<Result<_>>()?;
+        Ok(Claim { span, scope, links, chain: chain.clone(), indices })
+    }
+}
+
+/// The statement that gives an energy: its place, that of its letter, and its value.
+fn statement_of<'a>(energy: Energy, unrolled: &[Unrolled<'a>]) -> Option<(Span, Span, &'a Expr)> {
+    unrolled.iter().find_map(|(statement, _)| match &statement.item {
+        Item::Energy(given, letter, expr) if *given == energy => Some((statement.span, *letter, expr)),
+        _ => None,
+    })
+}
