@@ -107,6 +107,7 @@ impl<T: Real> Real for Dual<T> {
             Unary::Sinh => x.unary(Unary::Cosh),
             Unary::Cosh => x.unary(Unary::Sinh),
             Unary::Tanh => one - value.square(),
+            Unary::Asinh => one / (one + x.square()).unary(Unary::Sqrt),
             Unary::Exp => value,
             Unary::Ln => one / x,
         };

@@ -233,7 +233,7 @@ impl<T: Real> Real for Interval<T> {
                 falling.if_defined(Self::splat(1.0) - self.size())
             }
             Unary::Cosh => self.size().rising(kind),
-            Unary::Atan | Unary::Sinh | Unary::Tanh | Unary::Exp => self.rising(kind),
+            Unary::Atan | Unary::Sinh | Unary::Tanh | Unary::Asinh | Unary::Exp => self.rising(kind),
         }
     }
 
@@ -306,8 +306,8 @@ mod tests {
 
     fn operations<T: Real>(a: T, b: T, c: T) -> Vec<T> {
         use {Binary::*, Ternary::*, Unary::*};
-        let unary =
-            [Neg, Abs, Sqrt, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Exp, Ln].map(|kind| a.unary(kind));
+        let unary = [Neg, Abs, Sqrt, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Exp, Ln]
+            .map(|kind| a.unary(kind));
         let binary = [Add, Sub, Mul, Div, Min, Max, Pow, Atan2].map(|kind| a.binary(kind, b));
         let ternary = [MulAdd, MulSub, NegMulAdd, NegMulSub, Pick].map(|kind| a.ternary(kind, b, c));
         [&unary[..], &binary, &ternary, &[a.square()]].concat()

@@ -111,6 +111,7 @@ impl Real for f64 {
             Unary::Sinh => self.sinh(),
             Unary::Cosh => self.cosh(),
             Unary::Tanh => self.tanh(),
+            Unary::Asinh => self.asinh(),
             Unary::Exp => self.exp(),
             Unary::Ln => self.ln(),
         }

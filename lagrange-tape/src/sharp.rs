@@ -124,7 +124,7 @@ impl Finder {
             Op::Unary(Tanh, a) => return self.span(a, SATURATING),
             Op::Binary(Div, _, a) | Op::Unary(Sqrt | Ln, a) => a,
             Op::Unary(Tan, a) => self.push(Op::Unary(Cos, a)),
-            Op::Unary(Atan, a) => self.push(Op::Ternary(Ternary::MulAdd, a, a, one)),
+            Op::Unary(Atan | Asinh, a) => self.push(Op::Ternary(Ternary::MulAdd, a, a, one)),
             Op::Unary(Asin | Acos, a) => self.push(Op::Ternary(Ternary::NegMulAdd, a, a, one)),
             Op::Binary(Atan2, y, x) if scrutiny == Scrutiny::Forces => {
                 let part = self.push(Op::Binary(Mul, x, x));

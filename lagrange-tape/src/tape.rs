@@ -22,6 +22,7 @@ pub enum Unary {
     Sinh,
     Cosh,
     Tanh,
+    Asinh,
     Exp,
     Ln,
 }

@@ -229,7 +229,8 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
             Unary::Acos => (one - self * self).unary(Unary::Sqrt).angle(self),
             Unary::Atan => self.angle(one),
             Unary::Exp => self.exp(x),
-            Unary::Sinh | Unary::Tanh if size == EXACT => self,
+            Unary::Sinh | Unary::Tanh | Unary::Asinh if size == EXACT => self,
+            Unary::Asinh => Self::rounded(x.asinh(), self.error - size.max(0.0) + 1.0),
             Unary::Sinh => half * (self.unary(Unary::Exp) - (-self).unary(Unary::Exp)),
             Unary::Cosh => half * (self.unary(Unary::Exp) + (-self).unary(Unary::Exp)),
             Unary::Tanh => {
@@ -284,7 +285,7 @@ mod tests {
             let [a, b] =
                 [0; 2].map(|_| random.between(-3.0, 3.0)).map(|x| if x.abs() > 2.0 { (x - 2.0).trunc() } else { x });
             let [x, y] = [a, b].map(Precise::<4>::exactly);
-            let unary = [Neg, Abs, Sqrt, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Exp, Ln];
+            let unary = [Neg, Abs, Sqrt, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Exp, Ln];
             let unary = unary.map(|kind| (a.unary(kind), x.unary(kind)));
             let binary =
                 [Add, Sub, Mul, Div, Min, Max, Pow, Atan2].map(|kind| ((a + 0.0).binary(kind, b), x.binary(kind, y)));

@@ -40,10 +40,15 @@ fn with_slopes(code: &mut Code) -> BTreeMap<usize, Vec<(u32, u32, bool)>> {
             (Op::Unary(Exp, a), _) => vec![(a, i, false)],
             (Op::Unary(Tan, a), _) => vec![(a, push(Op::Ternary(Ternary::MulAdd, i, i, one)), false)],
             (Op::Unary(Tanh, a), _) => vec![(a, push(Op::Ternary(Ternary::NegMulAdd, i, i, one)), false)],
-            (Op::Unary(kind @ (Ln | Atan | Asin | Acos), a), _) => {
-                let square = Op::Ternary(if kind == Atan { Ternary::MulAdd } else { Ternary::NegMulAdd }, a, a, one);
+            (Op::Unary(kind @ (Ln | Atan | Asin | Acos | Asinh), a), _) => {
+                let square = Op::Ternary(
+                    if matches!(kind, Atan | Asinh) { Ternary::MulAdd } else { Ternary::NegMulAdd },
+                    a,
+                    a,
+                    one,
+                );
                 let bottom = if kind == Ln { a } else { push(square) };
-                let bottom = if matches!(kind, Asin | Acos) { push(Op::Unary(Sqrt, bottom)) } else { bottom };
+                let bottom = if matches!(kind, Asin | Acos | Asinh) { push(Op::Unary(Sqrt, bottom)) } else { bottom };
                 vec![(a, push(Op::Binary(Div, one, bottom)), kind == Acos)]
             }
             (Op::Binary(Pow, a, b), _) => {

@@ -161,8 +161,9 @@ impl Graph {
                 [(turns.rem_euclid(4) as usize + usize::from(fun == Cos)) % 4];
         }
         match (fun, a) {
-            (Cos | Cosh | Exp, Id::ZERO) => Id::ONE,
-            (Sin | Tan | Asin | Atan | Sinh | Tanh | Abs | Sign, Id::ZERO) | (Ln | Acos, Id::ONE) => Id::ZERO,
+            (Cos | Cosh | Sech | Exp, Id::ZERO) => Id::ONE,
+            (Sin | Tan | Asin | Atan | Sinh | Tanh | Asinh | Atanh | Abs | Sign, Id::ZERO) => Id::ZERO,
+            (Ln | Acos | Acosh, Id::ONE) => Id::ZERO,
             (Abs | Sign, Id::ONE) => Id::ONE,
             (Abs | Sign, _) if number != Id::ONE => {
                 let outside = match fun {
@@ -174,10 +175,10 @@ impl Graph {
                 self.mul(outside, inside)
             }
             (Abs, _) if matches!(self.node(a), Node::Apply(Abs | Exp, _)) => a,
-            (Sin | Tan | Asin | Atan | Sinh | Tanh | Cos | Cosh, _) if minus => {
+            (Sin | Tan | Asin | Atan | Sinh | Tanh | Coth | Csch | Asinh | Atanh | Cos | Cosh | Sech, _) if minus => {
                 let positive = self.neg(a);
                 let value = self.apply(fun, positive);
-                if matches!(fun, Cos | Cosh) { value } else { self.neg(value) }
+                if matches!(fun, Cos | Cosh | Sech) { value } else { self.neg(value) }
             }
             _ => self.intern(Node::Apply(fun, a)),
         }

@@ -59,6 +59,23 @@ impl Graph {
             Fun::Sinh => self.apply(Fun::Cosh, a),
             Fun::Cosh => self.apply(Fun::Sinh, a),
             Fun::Tanh => self.sub_product(Id::ONE, value, value),
+            Fun::Coth => {
+                let cosecant = self.apply(Fun::Csch, a);
+                self.sub_product(Id::ZERO, cosecant, cosecant)
+            }
+            Fun::Sech | Fun::Csch => {
+                let ratio = self.apply(if fun == Fun::Sech { Fun::Tanh } else { Fun::Coth }, a);
+                self.sub_product(Id::ZERO, value, ratio)
+            }
+            Fun::Asinh | Fun::Acosh => {
+                let square = self.add_product(if fun == Fun::Asinh { Id::ONE } else { Id::MINUS_ONE }, a, a);
+                let root = self.pow(square, Id::HALF);
+                self.recip(root)
+            }
+            Fun::Atanh => {
+                let square = self.sub_product(Id::ONE, a, a);
+                self.recip(square)
+            }
             Fun::Exp => value,
             Fun::Ln => self.recip(a),
             Fun::Abs => self.apply(Fun::Sign, a),

@@ -87,12 +87,30 @@ pub enum Fun {
     Sinh,
     Cosh,
     Tanh,
+    Coth,
+    Sech,
+    Csch,
+    Asinh,
+    Acosh,
+    Atanh,
     Exp,
     Ln,
     Abs,
     Sign,
     /// One of the model's `functions`, and the order of its derivative.
     Arbitrary(u32, u8),
+}
+
+impl Fun {
+    /// The function that this is 1 over. Such a one is a node of its own, so that its slope is no quotient of overflows.
+    pub fn reciprocal(self) -> Option<Fun> {
+        match self {
+            Fun::Coth => Some(Fun::Tanh),
+            Fun::Sech => Some(Fun::Cosh),
+            Fun::Csch => Some(Fun::Sinh),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

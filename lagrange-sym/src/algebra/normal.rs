@@ -382,6 +382,10 @@ impl<'a> Ring<'a> {
                 let factor = if fun == Fun::Tanh { self.inverse(&even)? } else { Poly::number(half) };
                 self.mul(if fun == Fun::Cosh { &even } else { &odd }, &factor)?
             }
+            _ if proving && let Some(reciprocal) = fun.reciprocal() => {
+                let below = self.apply(reciprocal, argument)?;
+                self.inverse(&below)?
+            }
             Fun::Ln if proving => {
                 let outside = argument.lowest().filter(|atom, _| self.sign_of(atom) == Some(false));
                 let inner = argument.scaled(&RBig::ONE, &outside.inverse()).node(self.graph);

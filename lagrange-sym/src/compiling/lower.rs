@@ -1,6 +1,7 @@
 //! Nodes to steps.
 
 use super::builder::{Builder, Value};
+use super::hyperbolic;
 use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses};
 use lagrange_tape::{Binary, Layout, TINY, Tape, Unary};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -124,6 +125,12 @@ impl Lowering<'_> {
                 return self.builder.pick(value, one, not_above);
             }
             (Fun::Arbitrary(..), _) => return self.builder.number(f64::NAN),
+            (Fun::Coth, _) => return hyperbolic::coth(&mut self.builder, value),
+            (Fun::Sech, _) => return hyperbolic::sech(&mut self.builder, value),
+            (Fun::Csch, _) => return hyperbolic::csch(&mut self.builder, value),
+            (Fun::Acosh, _) => return hyperbolic::acosh(&mut self.builder, value),
+            (Fun::Atanh, _) => return hyperbolic::atanh(&mut self.builder, value),
+            (Fun::Asinh, _) => Unary::Asinh,
             (Fun::Abs, None) => Unary::Abs,
             (Fun::Tan, _) => Unary::Tan,
             (Fun::Asin, _) => Unary::Asin,

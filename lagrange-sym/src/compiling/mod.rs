@@ -1,11 +1,12 @@
 //! From equations to tapes.
 //!
 //! `solving` builds candidates for the accelerations, by sparse LDLᵀ and by `eliminate` (on the graph, without
-//! forming M), and keeps the cheapest. `quantities` says what each tape computes. `lower` turns nodes into steps, which
-//! `builder` numbers and fuses. `rows` is the linear algebra of generated code and starts.
+//! forming M), and keeps the cheapest. `quantities` says what each tape computes. `lower` and `hyperbolic` turn nodes
+//! into steps, which `builder` numbers and fuses. `rows` is the linear algebra of generated code and starts.
 
 mod builder;
 mod eliminate;
+mod hyperbolic;
 mod lower;
 mod quantities;
 mod rows;

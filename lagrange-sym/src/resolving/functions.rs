@@ -17,7 +17,8 @@ pub const IN_GRAPH: &[(Function, Fun)] = &[
     (Function::Sin, Fun::Sin), (Function::Cos, Fun::Cos), (Function::Tan, Fun::Tan), (Function::Asin, Fun::Asin),
     (Function::Acos, Fun::Acos), (Function::Atan, Fun::Atan), (Function::Sinh, Fun::Sinh), (Function::Cosh, Fun::Cosh),
     (Function::Tanh, Fun::Tanh), (Function::Exp, Fun::Exp), (Function::Ln, Fun::Ln), (Function::Abs, Fun::Abs),
-    (Function::Sign, Fun::Sign),
+    (Function::Sign, Fun::Sign), (Function::Coth, Fun::Coth), (Function::Sech, Fun::Sech), (Function::Csch, Fun::Csch),
+    (Function::Asinh, Fun::Asinh), (Function::Acosh, Fun::Acosh), (Function::Atanh, Fun::Atanh),
 ];
 
 /// The exact value, and a unit of its last digit.
@@ -211,29 +212,6 @@ impl Resolver {
                     if function == Function::Cot { cosine } else { Id::ONE },
                     if function == Function::Sec { cosine } else { sine },
                 )
-            }
-            Function::Coth | Function::Sech | Function::Csch => {
-                let fun = match function {
-                    Function::Coth => Fun::Tanh,
-                    Function::Sech => Fun::Cosh,
-                    _ => Fun::Sinh,
-                };
-                let below = graph.apply(fun, a);
-                graph.recip(below)
-            }
-            Function::Asinh | Function::Acosh => {
-                let square = graph.mul(a, a);
-                let under =
-                    if function == Function::Asinh { graph.add(square, Id::ONE) } else { graph.sub(square, Id::ONE) };
-                let root = self.raise(under, Id::HALF);
-                let sum = self.graph().add(a, root);
-                self.graph().apply(Fun::Ln, sum)
-            }
-            Function::Atanh => {
-                let (above, below) = (graph.add(Id::ONE, a), graph.sub(Id::ONE, a));
-                let ratio = graph.div(above, below);
-                let twice = graph.apply(Fun::Ln, ratio);
-                graph.mul(Id::HALF, twice)
             }
             Function::Deg => {
                 let (pi, share) = (graph.symbol(Symbol::Pi), graph.fraction(1, 180));

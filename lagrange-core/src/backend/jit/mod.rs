@@ -80,10 +80,10 @@ impl Machine {
 
 /// The functions that the code calls out for, by their number.
 #[rustfmt::skip]
-const LIBRARY: [Op; 11] = [
+const LIBRARY: [Op; 12] = [
     Op::Unary(Unary::Tan, 0), Op::Unary(Unary::Asin, 0), Op::Unary(Unary::Acos, 0), Op::Unary(Unary::Atan, 0),
     Op::Unary(Unary::Sinh, 0), Op::Unary(Unary::Cosh, 0), Op::Unary(Unary::Tanh, 0), Op::Unary(Unary::Exp, 0),
-    Op::Unary(Unary::Ln, 0), Op::Binary(Binary::Pow, 0, 0), Op::Binary(Binary::Atan2, 0, 0),
+    Op::Unary(Unary::Ln, 0), Op::Binary(Binary::Pow, 0, 0), Op::Binary(Binary::Atan2, 0, 0), Op::Unary(Unary::Asinh, 0),
 ];
 
 /// Applies a function to `count` first arguments, which `count` second ones follow, and leaves the results in place.
