@@ -31,7 +31,8 @@ pub struct Model {
 }
 
 fn located(diagnostic: &Diagnostic, sources: &Sources) -> Error {
-    let error = Error::input(&diagnostic.message);
+    let others = diagnostic.others.iter().map(|other| located(other, sources)).collect();
+    let error = Error::input(&diagnostic.message).with_others(others);
     diagnostic.span.iter().fold(error, |error, &span| error.at(&sources.place(span)))
 }
 

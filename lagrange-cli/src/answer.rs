@@ -30,6 +30,17 @@ pub fn say(message: impl std::fmt::Display) {
     writeln!(std::io::stderr(), "{message}").ok();
 }
 
+pub fn say_error(error: &Error) {
+    say(error.all().iter().map(|error| format!("error: {error}")).collect::<Vec<_>>().join("\n\n"));
+}
+
+fn error_json(error: &Error) -> Value {
+    match error.location() {
+        Some(at) => json!({ "message": error.message(), "file": at.file, "line": at.line, "column": at.column }),
+        None => json!({ "message": error.message() }),
+    }
+}
+
 static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 /// Says a warning now, and keeps it for the JSON.
@@ -65,10 +76,8 @@ impl Answer {
     pub fn deliver(mut self, form: Form) -> ExitCode {
         self.json["warnings"] = json!(*WARNINGS.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(error) = &self.error {
-            self.json["error"] = json!({ "message": error.message() });
-            if let Some(location) = error.location() {
-                self.json["error"] = json!({ "message": error.message(), "file": location.file, "line": location.line, "column": location.column });
-            }
+            self.json["error"] = error_json(error);
+            self.json["errors"] = error.all().iter().map(error_json).collect();
         }
         let shown = match form {
             Form::Text => self.text,
@@ -79,7 +88,7 @@ impl Answer {
         // A reader that has seen enough, such as `head`, is no failure.
         let unprinted = printed.err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
         let error = self.error.or(unprinted.map(|cause| Error::failed(format!("cannot write the result: {cause}"))));
-        error.iter().for_each(|error| say(format_args!("error: {error}")));
+        error.iter().for_each(say_error);
         ExitCode::from(error.map_or(u8::from(!self.confirmed), |error| if error.is_bad_input() { 2 } else { 1 }))
     }
 }

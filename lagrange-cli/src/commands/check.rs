@@ -1,4 +1,4 @@
-use crate::answer::{Answer, aligned, say, warn};
+use crate::answer::{Answer, aligned, say_error, warn};
 use crate::options::Changes;
 use lagrange_sym::claims::{Culprit, Needs, Outcome, Refutation};
 use lagrange_sym::mechanism::{Claim, Scope};
@@ -15,6 +15,9 @@ pub struct Check {
     /// Model files, - for standard input, or names of built-in examples
     #[arg(value_name = "MODEL", required_unless_present = "text", conflicts_with = "text")]
     models: Vec<PathBuf>,
+    /// Print each claim as it was read
+    #[arg(long)]
+    show: bool,
     #[command(flatten)]
     changes: Changes,
 }
@@ -103,7 +106,7 @@ struct Findings {
 
 impl Findings {
     /// Gives how many claims have each verdict.
-    fn add(&mut self, model: &Model) -> [usize; 4] {
+    fn add(&mut self, model: &Model, show: bool) -> [usize; 4] {
         let (report, compiler) = (model.verdicts(), model.compiler().lock());
         let (sources, claims, mut counts) = (&compiler.sources, &compiler.equations.mechanism.claims, [0; 4]);
         for (claim, outcome) in
@@ -111,14 +114,20 @@ impl Findings {
         {
             let (place, verdict) = (sources.place(claim.span), verdict_name(outcome));
             counts.iter_mut().zip(VERDICTS).for_each(|(count, name)| *count += usize::from(name == verdict));
-            self.claims.push(claim_json(outcome, &place.file, place.line));
+            let (mut entry, mut read) = (claim_json(outcome, &place.file, place.line), String::new());
+            if show {
+                let text = compiler.equations.reading.claim_text(claim);
+                read = format!("   read as: {text}\n");
+                entry["read"] = json!(text);
+            }
+            self.claims.push(entry);
             let heading = format!("{verdict}: {}:{}", place.file, place.line);
             self.text += &match outcome {
                 Outcome::Wrong(refutation) => {
-                    format!("{heading}\n{}", refutation_text(refutation, sources, claim.links.len()))
+                    format!("{heading}\n{read}{}", refutation_text(refutation, sources, claim.links.len()))
                 }
-                Outcome::Undecided(reason) => format!("{heading}\n   {}\n   {reason}\n", place.text),
-                _ => format!("{heading}  ({})\n", remark(claim, outcome)),
+                Outcome::Undecided(reason) => format!("{heading}\n{read}   {}\n   {reason}\n", place.text),
+                _ => format!("{heading}  ({})\n{read}", remark(claim, outcome)),
             };
         }
         if let Some(Culprit { slip, mends }) = &report.culprit {
@@ -156,13 +165,13 @@ impl Check {
             let name = path.map_or("-e".into(), |path| path.display().to_string());
             match self.changes.load(path, &[]) {
                 Ok(model) => {
-                    let counts = findings.add(&model);
+                    let counts = findings.add(&model, self.show);
                     confirmed &= counts[2] + counts[3] == 0;
                     table.push([name].into_iter().chain(counts.map(|count| count.to_string())).collect());
                 }
                 // One file that cannot be read must not keep the others from being checked.
                 Err(error) => {
-                    last_error.replace(error).iter().for_each(|earlier| say(format_args!("error: {earlier}")));
+                    last_error.replace(error).iter().for_each(say_error);
                     table.push([&name, "", "", "", "", "not read"].map(String::from).into());
                 }
             }

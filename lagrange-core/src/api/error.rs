@@ -15,6 +15,8 @@ struct Inner {
     fault: Fault,
     motion: Option<Motion>,
     verification: Option<Verification>,
+    /// Further errors in the same input.
+    others: Vec<Error>,
 }
 
 /// A place in a model's text.
@@ -32,7 +34,7 @@ pub struct Location {
 #[doc(hidden)]
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Error {
-        Error(Box::new(Inner { fault, motion: None, verification: None }))
+        Error(Box::new(Inner { fault, motion: None, verification: None, others: Vec::new() }))
     }
 }
 
@@ -53,6 +55,18 @@ impl Error {
     pub fn at(mut self, place: &Place) -> Error {
         self.0.fault = self.0.fault.at(place);
         self
+    }
+
+    #[doc(hidden)]
+    pub fn with_others(mut self, others: Vec<Error>) -> Error {
+        self.0.others = others;
+        self
+    }
+
+    /// Each error by itself, in the order of the text. A model with several mistakes has one for each, and the other
+    /// methods speak of the first.
+    pub fn all(&self) -> Vec<Error> {
+        [self.clone().with_others(Vec::new())].into_iter().chain(self.0.others.iter().cloned()).collect()
     }
 
     pub(crate) fn with_motion(mut self, motion: Motion) -> Error {
@@ -99,7 +113,8 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.message())?;
-        self.0.fault.place().iter().try_for_each(|place| write!(f, "\n{place}"))
+        self.0.fault.place().iter().try_for_each(|place| write!(f, "\n{place}"))?;
+        self.0.others.iter().try_for_each(|other| write!(f, "\n\n{other}"))
     }
 }
 

@@ -172,6 +172,7 @@ impl Uses {
     pub const FIRST_ORDER: Uses = Uses(1024);
     /// A derivative of a first-order state.
     pub const RATE: Uses = Uses(2048);
+    pub const MOMENTUM: Uses = Uses(4096);
     pub const STATE: Uses = Uses(1 | 2 | 1024);
     /// All that the equations of motion cannot be built from.
     pub const UNSOLVED: Uses = Uses(4 | 128 | 2048);
@@ -187,7 +188,8 @@ impl Uses {
             Symbol::Input(_, 0) => Uses::INPUT,
             Symbol::Input(..) => Uses::INPUT | Uses::HIGHER,
             Symbol::Coordinate(_, 0) => Uses::POSITION,
-            Symbol::Coordinate(_, 1) | Symbol::Momentum(_) => Uses::VELOCITY,
+            Symbol::Coordinate(_, 1) => Uses::VELOCITY,
+            Symbol::Momentum(_) => Uses::VELOCITY | Uses::MOMENTUM,
             Symbol::Coordinate(_, 2) | Symbol::Multiplier(_, 0) => Uses::FORCE,
             Symbol::Coordinate(..) | Symbol::Multiplier(..) => Uses::FORCE | Uses::HIGHER,
             Symbol::FirstOrder(_, 0) => Uses::FIRST_ORDER,

@@ -4,7 +4,7 @@ use crate::algebra::{Factors, Graph, Id, Node, Sparse, Symbol, Uses};
 use crate::limits;
 use crate::mechanism::{Constraint, Mechanism};
 use crate::resolving::{Reading, Settings, resolve_with};
-use crate::source::{Result, Sources, Span, refuse};
+use crate::source::{Result, Sources, Span, exceed, refuse};
 use crate::syntax::{self, Origin, Syntax};
 use lagrange_tape::{Place, Row};
 use rustc_hash::FxHashMap;
@@ -76,7 +76,7 @@ impl Equations {
             .jacobian(&rates, Uses::VELOCITY, velocity_column, limits::NODES)
             .filter(|_| graph.size() <= limits::NODES)
         else {
-            refuse!(span, "the equations pass the limit of {} parts", limits::NODES)
+            exceed!(span, "the equations pass the limit of {} parts", limits::NODES)
         };
         Ok(Equations {
             mechanism,
@@ -95,7 +95,7 @@ impl Equations {
         let mut trial = self.clone();
         let masks = trial.masks();
         if Factors::of_projection(trial.graph(), self.mechanism.size(), &self.gradients, &masks).is_none() {
-            refuse!(
+            exceed!(
                 last.span,
                 "so many constraints share coordinates that solving them passes the limit of {} parts",
                 limits::NODES

@@ -4,7 +4,7 @@ use super::{Mechanism, Parameter, Role};
 use crate::algebra::{Fun, Graph, Id, Node, Symbol, Uses, Values};
 use crate::builtin::Name;
 use crate::limits;
-use crate::source::{Diagnostic, Result, Span};
+use crate::source::{Diagnostic, DiagnosticKind, Result, Span};
 
 /// Returns an error at the builder's place, worded as by `format!`.
 macro_rules! reject {
@@ -63,6 +63,16 @@ impl Builder {
         }
     }
 
+    /// Refuses one more of these things, if there are as many as the limit.
+    pub(super) fn check_count(&self, count: usize, limit: usize, things: &str) -> Result<()> {
+        if count >= limit {
+            return Err(self
+                .error(format!("the model passes the limit of {limit} {things}"))
+                .of_kind(DiagnosticKind::Limit));
+        }
+        Ok(())
+    }
+
     /// Refuses expressions that depend on what their role may not.
     pub fn check(&self, role: Role, ids: &[Id]) -> Result<()> {
         match ids.iter().find_map(|&id| role.objection(&self.graph, id)) {
@@ -101,9 +111,7 @@ impl Builder {
 
     pub fn coordinate(&mut self, name: &str) -> Result<Id> {
         let index = self.size();
-        if index >= limits::COORDINATES {
-            reject!(self, "the model passes the limit of {} coordinates", limits::COORDINATES);
-        }
+        self.check_count(index, limits::COORDINATES, "coordinates")?;
         self.reserve(name)?;
         self.mechanism.coordinates.push(name.into());
         Ok(self.graph().symbol(Symbol::Coordinate(index, 0)))
@@ -112,9 +120,7 @@ impl Builder {
     /// A first-order state, which must be given a [`Builder::rate`].
     pub fn state(&mut self, name: &str) -> Result<Id> {
         let index = self.states.len();
-        if index >= limits::STATES {
-            reject!(self, "the model passes the limit of {} first-order states", limits::STATES);
-        }
+        self.check_count(index, limits::STATES, "first-order states")?;
         self.reserve(name)?;
         self.mechanism.states.push(name.into());
         self.mechanism.state_rates.push(Id::ZERO);
@@ -145,6 +151,10 @@ impl Builder {
     /// A run will not need the parameters that follow, unless a claim about the motion uses them.
     pub fn begin_claims(&mut self) {
         self.claims_only = true;
+    }
+
+    pub fn has_begun_claims(&self) -> bool {
+        self.claims_only
     }
 
     /// An input, which is 0 until it is set.

@@ -12,7 +12,7 @@ pub use terms::Relation;
 
 use crate::algebra::{Graph, Id, Symbol, Values};
 use crate::source::Span;
-use crate::syntax::ast::Chain;
+use crate::syntax::ast::{self, Chain};
 use lagrange_tape::{Layout, Shape, StartKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -90,6 +90,7 @@ pub struct Claim {
     pub links: Vec<Link>,
     /// As it was written.
     pub chain: Chain,
+    pub written_scope: ast::Scope,
     /// The indices of the loops around it.
     pub indices: Vec<(String, i64)>,
 }

@@ -86,11 +86,9 @@ impl Builder {
         if !holonomic && !self.is_linear_in_velocities(function) {
             reject!(self, "a constraint on velocities must be linear in them");
         }
-        if self.constraints.len() >= limits::CONSTRAINTS {
-            reject!(self, "the model passes the limit of {} constraints", limits::CONSTRAINTS);
-        }
-        if one_sided && self.contacts().count() >= limits::ONE_SIDED {
-            reject!(self, "the model passes the limit of {} one-sided constraints", limits::ONE_SIDED);
+        self.check_count(self.constraints.len(), limits::CONSTRAINTS, "constraints")?;
+        if one_sided {
+            self.check_count(self.contacts().count(), limits::ONE_SIDED, "one-sided constraints")?;
         }
         let name = name.map_or_else(|| format!("constraint{}", self.constraints.len() + 1), str::to_owned);
         let row = Constraint { name, span: self.span(), function, holonomic, one_sided, restitution: Id::ZERO };

@@ -54,7 +54,8 @@ impl Resolver {
         } else {
             self.sides(chain, link, locals)?
         };
-        Ok(Link { sides, rounding, roots: std::mem::take(&mut self.roots) })
+        let roots = std::mem::take(&mut self.roots).into_iter().map(|root| self.in_velocities(root)).collect();
+        Ok(Link { sides, rounding, roots })
     }
 
     pub(super) fn start_items(&mut self, chain: &Chain, locals: &Locals) -> Result<Vec<StartItem>> {

@@ -17,7 +17,7 @@ fn waiting(expr: &Expr, locals: &Locals) -> Meaning {
 }
 
 impl Resolver {
-    /// `overrides` replace the values of constants.
+    /// `overrides` replace the values of constants. An error that leaves a name without a meaning ends the reading.
     pub fn declare<'a>(
         &mut self,
         statements: &'a [Statement],
@@ -40,18 +40,17 @@ impl Resolver {
                 refuse!(span, "the constant `{}` must be one whole number; any other is a parameter", label.name);
             }
         }
-        let mut instances = Vec::new();
-        self.unroll(statements, &nothing, &mut instances)?;
-        for (statement, locals) in &instances {
+        let mut unrolled = Vec::new();
+        self.unroll(statements, &nothing, &mut unrolled)?;
+        for (statement, locals) in &unrolled {
             self.declare_one(statement, locals)?;
         }
-        for (statement, locals) in &instances {
+        for (statement, locals) in &unrolled {
             if let Item::Rate(label, rate) = &statement.item {
                 self.add_rate(label, rate, locals)?;
             }
         }
-        (0..self.builder.states.len()).try_for_each(|state| self.written_rate(state).map(drop))?;
-        Ok(instances)
+        Ok(unrolled)
     }
 
     fn unroll<'a>(&mut self, statements: &'a [Statement], locals: &Locals, out: &mut Vec<Unrolled<'a>>) -> Result<()> {
@@ -122,7 +121,9 @@ impl Resolver {
 
     fn declare_one(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
         let label = match &statement.item {
-            Item::Energy(energy, span, value) => return self.declare_energy(*energy, *span, value, locals),
+            Item::Energy(energy, span, value) => {
+                return self.attempt(*span, |resolver| resolver.declare_energy(*energy, *span, value, locals));
+            }
             Item::Coordinate(label)
             | Item::State(label)
             | Item::Parameter(label, _)
@@ -133,7 +134,10 @@ impl Resolver {
             _ => return Ok(()),
         };
         for name in self.labelled(label, locals)? {
-            self.check_free(&name, label.span)?;
+            let free = self.check_free(&name, label.span);
+            if self.errors.keep(free)?.is_none() {
+                continue;
+            }
             match &statement.item {
                 Item::Let(_, None, value) | Item::Output(_, value) => {
                     self.introduce(&name, label.span, waiting(value, locals))?;
@@ -157,7 +161,8 @@ impl Resolver {
                     self.add_symbol(&name, symbol);
                 }
                 Item::Parameter(_, default) => {
-                    let default = default.as_ref().map(|default| self.constant(default, locals)).transpose()?;
+                    let default = default.as_ref().map(|default| self.constant(default, locals)).transpose();
+                    let default = self.errors.keep(default)?.flatten();
                     self.add_parameter(&name, label.span, default.map(|default| default.0))?;
                 }
                 _ => self.add_coordinate(&name, label.span)?,

@@ -5,7 +5,7 @@ use super::resolver::{Attempt, Locals, Resolver};
 use super::value::{Matrix, Value, transform};
 use crate::algebra::{Fun, Id, Symbol, Uses};
 use crate::builtin::Function;
-use crate::source::refuse;
+use crate::source::{exceed, refuse};
 use crate::syntax::ast::{Expr, Kind};
 use crate::{Diagnostic, Result, Span, limits};
 use dashu_int::{IBig, UBig};
@@ -37,11 +37,17 @@ pub fn parse_number(text: &str, span: Span) -> Result<(RBig, RBig)> {
         ))
     });
     let Some((digits, bottom, exponent)) = parts else {
-        refuse!(span, "this number passes the limit of {} bits", limits::NUMBER_BITS)
+        exceed!(span, "this number passes the limit of {} bits", limits::NUMBER_BITS)
     };
     let scale = RBig::from(UBig::from(10u8).pow(exponent.unsigned_abs() as usize));
     let unit = if exponent < 0 { RBig::ONE / scale } else { scale };
     Ok((RBig::from_parts(digits, bottom) * &unit, unit))
+}
+
+/// Whether, given one argument, it differentiates that by time.
+fn takes_rate(function: Function) -> bool {
+    use Function::*;
+    matches!(function, Dot | Ddot | AngularVelocity | RotX | RotY | RotZ)
 }
 
 impl Resolver {
@@ -96,13 +102,17 @@ impl Resolver {
         locals: &Locals,
         span: Span,
     ) -> Attempt<Value> {
-        let values = arguments.iter().map(|argument| self.value(argument, locals)).collect::<Attempt<Vec<Value>>>()?;
+        let mut values =
+            arguments.iter().map(|argument| self.value(argument, locals)).collect::<Attempt<Vec<Value>>>()?;
         let (counts, wanted) = function.arity();
         if !counts.contains(&values.len()) {
             refuse!(span, "`{function}` takes {wanted}, but is given {}", values.len());
         }
         if matches!(function, Function::Dot | Function::Ddot) && values.len() == 1 {
             self.check_moves(&arguments[0], &values[0])?;
+        }
+        if let (true, [value]) = (takes_rate(function), &mut values[..]) {
+            *value = self.all_in_velocities(value.clone());
         }
         let value = self.builtin(function, &values, arguments, span)?;
         let kink = self.builder.graph.node(self.builder.graph.split(value.components()[0]).1).kink();
@@ -121,7 +131,7 @@ impl Resolver {
                 "`{name}` is a constant parameter, so its rate is 0; if it varies, list it in `coords` or define it with `let`"
             );
             if self.infers_parameters {
-                refuse!(argument.span, "{message}");
+                return Err(self.errors.about(name, || Diagnostic::at(argument.span, message)));
             }
             self.warnings.push(Diagnostic::at(argument.span, message));
         }
@@ -234,7 +244,10 @@ impl Resolver {
             match (self.builder.graph.as_symbol(id), self.builder.graph.as_integer(id), variables.last()) {
                 (Some(symbol), ..) if symbol != Symbol::Pi => variables.push((symbol, argument.span)),
                 (_, Some(order @ 1..=8), Some(&last)) => variables.extend((1..order).map(|_| last)),
-                _ => refuse!(argument.span, "a partial derivative is by a coordinate, a velocity, a parameter or `t`"),
+                _ => refuse!(
+                    argument.span,
+                    "a partial derivative is by a coordinate, a velocity, a momentum, a parameter or `t`"
+                ),
             }
         }
         let mut value = values[0].clone();
@@ -242,6 +255,7 @@ impl Resolver {
         let mut named = arguments[0].rate_of().is_some()
             || !matches!(arguments[0].kind, Kind::Call(..) | Kind::Apply(..) | Kind::Product(_) | Kind::Sum(_));
         for (symbol, span) in variables {
+            value = value.try_map(|part| self.in_held_variables(part, symbol, arguments[0].span.to(span)))?;
             let graph = self.builder.graph();
             named &= symbol == Symbol::Time;
             let coordinate = named

@@ -1,6 +1,7 @@
 //! Finds the coordinates of a model that does not list them, and warns of inferred parameters that look like slips.
 
 use super::declare::Unrolled;
+use super::letters::Letter;
 use super::names::Meaning;
 use super::resolver::Resolver;
 use crate::algebra::Symbol;
@@ -32,7 +33,7 @@ impl Resolver {
     }
 
     fn is_unclaimed(&self, name: &str, locals: &[String]) -> bool {
-        let builtin = Name::named(name).is_some() || name == "e";
+        let builtin = Name::named(name).is_some() || Letter::named(name).is_some();
         !builtin && !self.names.has(name) && !locals.iter().any(|local| local == name)
     }
 
@@ -46,7 +47,9 @@ impl Resolver {
         let (mut found, mut compound): (Vec<(String, Span)>, Vec<Expr>) = Default::default();
         self.walk_through(&energies.iter().collect::<Vec<_>>(), |expr, locals| {
             match expr.rate_of().map(|inner| (inner, inner.as_name())) {
-                Some((inner, Some(name))) if self.is_unclaimed(name, locals) || name == "e" && !self.names.has("e") => {
+                Some((inner, Some(name)))
+                    if self.is_unclaimed(name, locals) || Letter::named(name).is_some() && !self.names.has(name) =>
+                {
                     found.push((name.into(), inner.span));
                 }
                 Some((inner, _)) if locals.is_empty() => compound.push(inner.clone()),
@@ -106,11 +109,14 @@ impl Resolver {
         let in_energies = self.builder.graph.symbols(&[self.builder.lagrangian]);
         let mut warnings: Vec<Diagnostic> = self.doubtful_parameters(&in_energies).collect();
         for Parameter { name, span, .. } in &self.builder.parameters[in_model..] {
-            let message = format!(
-                "`{name}` is in no energy, force or constraint, so it is a free parameter; define it with `let`"
-            );
+            let advice = match Letter::named(name) {
+                Some(Letter::SmallE) => "Euler's number is `exp(1)`",
+                _ => "define it with `let`",
+            };
+            let message = format!("`{name}` is in no energy, force or constraint, so it is a free parameter; {advice}");
             warnings.push(Diagnostic::at(*span, message));
         }
+        warnings.extend(self.names.letters.warnings());
         self.warnings.append(&mut warnings);
     }
 

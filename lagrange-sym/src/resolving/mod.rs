@@ -1,16 +1,21 @@
 //! From a syntax tree to a [`Mechanism`], through its builder.
 //!
 //! `declare` writes out loops and introduces the `names`, and `infer` finds those that are not declared. The `resolver`
-//! gives each expression its `value`, with the help of `functions`. `statements` goes through the model and its `chains`,
-//! `states` works out the rates of first-order states, and `settings` applies `--set` and `--at`.
+//! gives each expression its `value`, with the help of `functions`, `momenta` and `letters`. `statements` goes through the
+//! model and its `chains` and collects the `errors`, `states` works out the rates of first-order states, and
+//! `settings` applies `--set` and `--at`. `shown` writes a claim back as it was read.
 
 mod chains;
 mod declare;
+mod errors;
 mod functions;
 mod infer;
+mod letters;
+mod momenta;
 mod names;
 mod resolver;
 mod settings;
+mod shown;
 mod statements;
 mod states;
 mod value;

@@ -1,8 +1,11 @@
 //! What the names of a model mean.
 
+use super::letters::Letters;
+use super::momenta::Momenta;
 use super::resolver::Locals;
 use super::value::Value;
 use crate::builtin::Energy;
+use crate::source::Diagnostic;
 use crate::syntax::ast::Expr;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -28,6 +31,8 @@ pub enum Meaning {
     Waiting(Arc<Definition>),
     /// One whose value is being worked out.
     Open,
+    /// One that has no value, and why.
+    Failed(Diagnostic),
     Function(Arc<Definition>),
     Arbitrary(u32),
 }
@@ -36,6 +41,8 @@ pub enum Meaning {
 pub struct Names {
     meanings: FxHashMap<String, Meaning>,
     energies: FxHashMap<Energy, Meaning>,
+    pub momenta: Momenta,
+    pub letters: Letters,
 }
 
 impl Names {

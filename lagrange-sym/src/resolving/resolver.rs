@@ -1,6 +1,8 @@
 //! The value of an expression among a model's names.
 
+use super::errors::Errors;
 use super::functions::parse_number;
+use super::letters::Letter;
 use super::names::{Key, Meaning, Names, member};
 use super::states::Rates;
 use super::value::Value;
@@ -8,7 +10,7 @@ use crate::algebra::{Fun, Graph, Id, Symbol, Uses};
 use crate::builtin::{Energy, Name};
 use crate::limits;
 use crate::mechanism::Builder;
-use crate::source::{Diagnostic, DiagnosticKind, Result, Span, refuse, suggestion};
+use crate::source::{Diagnostic, DiagnosticKind, Result, Span, exceed, refuse, suggestion};
 use crate::syntax::ast::{Expr, Kind, Range};
 use dashu_base::Abs;
 use rustc_hash::FxHashSet;
@@ -47,6 +49,7 @@ pub struct Resolver {
     /// The roots that the claim at hand takes. It says nothing where one is not defined, even if it cancels.
     pub roots: Vec<Id>,
     pub warnings: Vec<Diagnostic>,
+    pub errors: Errors,
     pub work: usize,
     pub(super) depth: usize,
 }
@@ -79,13 +82,20 @@ impl Resolver {
                 Some((key, span)) => self.defined(key.clone(), *span),
                 None => attempt(self),
             };
-            match outcome {
-                Ok(value) if first.pop().is_none() => return Ok(value),
-                Ok(_) => {}
-                Err(Break::Refused(diagnostic)) => return Err(diagnostic),
-                Err(Break::Needs(key, span)) if !queued.insert(key.clone()) => return Err(circular(&key, span)),
-                Err(Break::Needs(key, span)) => first.push((key, span)),
+            let error = match outcome {
+                Ok(value) if first.pop().is_none() => return Ok(self.all_in_velocities(value)),
+                Ok(_) => continue,
+                Err(Break::Refused(error)) => error,
+                Err(Break::Needs(key, span)) if !queued.insert(key.clone()) => circular(&key, span),
+                Err(Break::Needs(key, span)) => {
+                    first.push((key, span));
+                    continue;
+                }
+            };
+            for (key, _) in first {
+                self.names.define(key, Meaning::Failed(error.clone()));
             }
+            return Err(error);
         }
     }
 
@@ -107,7 +117,7 @@ impl Resolver {
     pub fn indices(&self, from: &Value, to: &Value, span: Span) -> Result<std::ops::RangeInclusive<i64>> {
         let (from, to) = (self.whole(from, span)?, self.whole(to, span)?);
         if to - from >= limits::RANGE as i64 {
-            refuse!(span, "this range passes the limit of {} members", limits::RANGE);
+            exceed!(span, "this range passes the limit of {} members", limits::RANGE);
         }
         Ok(from..=to)
     }
@@ -119,14 +129,14 @@ impl Resolver {
     pub fn spend(&mut self, work: usize, span: Span) -> Result<()> {
         self.work += work;
         if self.work > limits::EXPANSION || self.builder.graph.size() > limits::NODES {
-            refuse!(span, "written out, the model passes the limit of {} parts", limits::EXPANSION);
+            exceed!(span, "written out, the model passes the limit of {} parts", limits::EXPANSION);
         }
         Ok(())
     }
 
     pub(super) fn value(&mut self, expr: &Expr, locals: &Locals) -> Attempt<Value> {
         if self.depth > limits::DEPTH {
-            refuse!(expr.span, "this passes the limit of {} levels; does a function call itself?", limits::DEPTH);
+            exceed!(expr.span, "this passes the limit of {} levels; does a function call itself?", limits::DEPTH);
         }
         self.depth += 1;
         let value = self.compute(expr, locals)?;
@@ -138,7 +148,7 @@ impl Resolver {
     fn check_size(&mut self, value: &Value, span: Span) -> Result<()> {
         let parts = value.components();
         if parts.iter().any(|&part| self.builder.graph.number_bits(part) > limits::NUMBER_BITS) {
-            refuse!(span, "a number here passes the limit of {} bits", limits::NUMBER_BITS);
+            exceed!(span, "a number here passes the limit of {} bits", limits::NUMBER_BITS);
         }
         self.spend(parts.len(), span)
     }
@@ -221,13 +231,13 @@ impl Resolver {
         let power = self.value(exponent, locals)?.scalar(exponent.span)?;
         let number = self.builder.graph.as_number(power);
         if number.is_some_and(|number| number.clone().abs() > limits::EXPONENT.into()) {
-            refuse!(exponent.span, "this exponent passes the limit of {}", limits::EXPONENT);
-        }
-        let undeclared_e = self.is_undeclared("e") && !locals.iter().any(|local| local.0 == "e");
-        if base.is(Name::Euler) || base.as_name() == Some("e") && undeclared_e && number.is_none() {
-            return Ok(Value::Scalar(self.graph().apply(Fun::Exp, power)));
+            exceed!(exponent.span, "this exponent passes the limit of {}", limits::EXPONENT);
         }
         let negative = number.is_some() && self.builder.graph.has_minus(power);
+        let name = base.as_name().filter(|name| !locals.iter().any(|local| local.0 == *name));
+        if base.is(Name::Euler) || name.is_some_and(|name| self.is_euler(name, power, base.span)) {
+            return Ok(Value::Scalar(self.graph().apply(Fun::Exp, power)));
+        }
         Ok(Value::Scalar(match self.value(base, locals)? {
             Value::Scalar(Id::ZERO) if negative => refuse!(span, "this divides by zero"),
             Value::Scalar(base) => self.raise(base, power),
@@ -240,11 +250,6 @@ impl Resolver {
         let power = self.graph().pow(base, exponent);
         self.roots.extend((self.in_claim && self.builder.graph.as_integer(exponent).is_none()).then_some(power));
         power
-    }
-
-    fn is_undeclared(&self, name: &str) -> bool {
-        !self.names.has(name)
-            || self.infers_parameters && self.builder.parameters.iter().any(|other| other.name == name)
     }
 
     fn list(&mut self, items: &[Expr], locals: &Locals) -> Attempt<Value> {
@@ -270,12 +275,15 @@ impl Resolver {
     }
 
     fn lookup(&mut self, name: &str, span: Span) -> Attempt<Value> {
-        match self.names.get(name) {
-            Some(Meaning::Known(value)) => Ok(value.clone()),
-            Some(Meaning::Waiting(_) | Meaning::Open) => self.defined(Key::Name(name.into()), span),
+        let value = match self.names.get(name) {
+            Some(Meaning::Known(value)) => value.clone(),
+            Some(Meaning::Waiting(_) | Meaning::Open | Meaning::Failed(_)) => {
+                self.defined(Key::Name(name.into()), span)?
+            }
             Some(_) => refuse!(span, "`{name}` is a function, and needs its arguments in brackets"),
-            None => self.undeclared(name, span),
-        }
+            None => return self.undeclared(name, span),
+        };
+        Ok(self.as_momentum(name, value))
     }
 
     /// The value of a `let` or an energy, which is worked out once.
@@ -284,14 +292,19 @@ impl Resolver {
             Some(Meaning::Known(value)) => return Ok(value.clone()),
             Some(Meaning::Waiting(_)) if self.depth > SHALLOW => return Err(Break::Needs(key, span)),
             Some(Meaning::Waiting(definition)) => definition.clone(),
+            Some(Meaning::Failed(error)) => return Err(error.clone().into()),
             _ => return Err(circular(&key, span).into()),
         };
         self.names.define(key.clone(), Meaning::Open);
         let in_claim = std::mem::take(&mut self.in_claim);
         let value = self.value(&definition.expr, &definition.locals);
         self.in_claim = in_claim;
-        self.names
-            .define(key, value.as_ref().map_or(Meaning::Waiting(definition), |value| Meaning::Known(value.clone())));
+        let meaning = match &value {
+            Ok(value) => Meaning::Known(value.clone()),
+            Err(Break::Refused(error)) => Meaning::Failed(error.clone()),
+            Err(Break::Needs(..)) => Meaning::Waiting(definition),
+        };
+        self.names.define(key, meaning);
         value
     }
 
@@ -308,12 +321,13 @@ impl Resolver {
 
     fn undeclared(&mut self, name: &str, span: Span) -> Attempt<Value> {
         let numbered = name.strip_prefix("lambda").and_then(|digits| digits.parse::<usize>().ok());
-        // Once the equations are known, `p_x` is the momentum that the derivation prints.
-        let moving =
-            name.strip_prefix("p_").and_then(|name| self.builder.coordinates.iter().position(|other| other == name));
-        if let Some((i, _)) = moving.zip(self.multipliers) {
-            let lagrangian = self.energy(Name::L, span)?.scalar(span)?;
-            return Ok(Value::Scalar(self.graph().partial(lagrangian, Symbol::Coordinate(i, 1))));
+        if let Some(value) =
+            self.canonical_momentum(name, span)?.or_else(|| self.letter_value(name, span).map(Value::Scalar))
+        {
+            return Ok(value);
+        }
+        if let Some(error) = self.errors.of_constraint.as_ref().filter(|_| name == "lambda" || numbered.is_some()) {
+            return Err(error.clone().into());
         }
         let symbol = match (name, numbered, self.multipliers) {
             ("lambda", _, Some(1)) => Symbol::Multiplier(0, 0),
@@ -330,15 +344,17 @@ impl Resolver {
         Ok(Value::Scalar(self.graph().symbol(symbol)))
     }
 
-    pub fn unknown(&self, name: &str, span: Span) -> Diagnostic {
-        if self.in_constant {
-            return Diagnostic::at(span, format!("unknown name `{name}`; {CONSTANT_RULE}"))
-                .of_kind(DiagnosticKind::UnknownName);
-        }
+    fn unknown(&mut self, name: &str, span: Span) -> Diagnostic {
         let rate = name.strip_suffix("dot").filter(|stem| self.builder.coordinates.iter().any(|other| other == stem));
-        let advice =
-            rate.map_or_else(|| suggestion(name, &self.builder.names), |stem| format!("; did you mean `dot({stem})`?"));
-        Diagnostic::at(span, format!("unknown name `{name}`{advice}")).of_kind(DiagnosticKind::UnknownName)
+        self.errors.about(name, || {
+            let advice = match rate {
+                _ if Letter::named(name) == Some(Letter::SmallE) => "; Euler's number is `exp(1)`".into(),
+                _ if self.in_constant => format!("; {CONSTANT_RULE}"),
+                Some(stem) => format!("; did you mean `dot({stem})`?"),
+                None => suggestion(name, &self.builder.names),
+            };
+            Diagnostic::at(span, format!("unknown name `{name}`{advice}")).of_kind(DiagnosticKind::UnknownName)
+        })
     }
 
     pub fn add_parameter(&mut self, name: &str, span: Span, default: Option<Id>) -> Result<Value> {

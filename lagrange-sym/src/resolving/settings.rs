@@ -1,11 +1,12 @@
 //! Changes to a model from outside its text.
 
 use super::Reading;
+use super::letters::Letter;
 use super::names::member;
 use super::resolver::{Locals, Resolver};
 use crate::builtin::Name;
 use crate::mechanism::{Mechanism, StartItem};
-use crate::source::{Result, Sources, refuse, suggestion};
+use crate::source::{Diagnostic, Result, Sources, refuse, suggestion};
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Comparison, Expr, Item, Kind};
 
@@ -20,7 +21,7 @@ pub struct Settings {
     pub observe: Vec<String>,
 }
 
-pub fn resolve_with(syntax: Syntax, settings: &Settings, sources: &mut Sources) -> Result<(Mechanism, Reading)> {
+pub fn resolve_with(mut syntax: Syntax, settings: &Settings, sources: &mut Sources) -> Result<(Mechanism, Reading)> {
     let mut read = |name: &str, texts: &[String]| {
         texts
             .iter()
@@ -29,6 +30,12 @@ pub fn resolve_with(syntax: Syntax, settings: &Settings, sources: &mut Sources) 
             .map(|lists| lists.concat())
     };
     let (set, at) = (read("--set", &settings.set)?, read("--at", &settings.at)?);
+    // What is given a value is a parameter.
+    let targets = set.iter().filter_map(|chain| chain.sides[0].as_name());
+    syntax
+        .names
+        .declared
+        .extend(targets.filter(|name| Letter::named(name).is_some_and(Letter::is_pasted)).map(String::from));
     let constant = |chain: &Chain| {
         let name = chain.sides[0].as_name()?;
         let declared = syntax
@@ -39,10 +46,18 @@ pub fn resolve_with(syntax: Syntax, settings: &Settings, sources: &mut Sources) 
     };
     let constants: Vec<(String, Expr)> = set.iter().filter_map(constant).collect();
     let mut resolver = Resolver::of_model(&syntax, &constants)?;
-    set.iter().filter(|chain| constant(chain).is_none()).try_for_each(|chain| resolver.set(chain))?;
+    let mut errors: Vec<Diagnostic> =
+        set.iter().filter(|chain| constant(chain).is_none()).filter_map(|chain| resolver.set(chain).err()).collect();
+    let mut items = Vec::new();
+    for chain in &at {
+        match resolver.start_at(chain) {
+            Ok(more) => items.extend(more),
+            Err(error) => errors.push(error),
+        }
+    }
+    Diagnostic::gather(errors)?;
     if !at.is_empty() {
-        let items = at.iter().map(|chain| resolver.start_at(chain)).collect::<Result<Vec<_>>>()?;
-        resolver.builder.restart(items.concat());
+        resolver.builder.restart(items);
     }
     for text in &settings.observe {
         resolver.output(text, &syntax.expression("the expression", text, sources)?)?;

@@ -2,7 +2,8 @@
 
 use super::Reading;
 use super::declare::Unrolled;
-use super::names::Meaning;
+use super::letters::Letters;
+use super::names::{Key, Meaning};
 use super::resolver::{Locals, Resolver};
 use super::value::Value;
 use crate::algebra::{Id, Symbol};
@@ -25,8 +26,20 @@ const SHAPES: &[(&str, Shape, usize, usize, &str)] = &[
 impl Resolver {
     /// `constants` replace the values of `const` statements.
     pub fn of_model(syntax: &Syntax, constants: &[(String, Expr)]) -> Result<Resolver> {
-        let mut resolver = Resolver { warnings: syntax.warnings.clone(), ..Resolver::default() };
-        resolver.model(syntax, constants)?;
+        let read = |letters: Letters| {
+            let mut resolver = Resolver { warnings: syntax.warnings.clone(), ..Resolver::default() };
+            resolver.names.letters = letters;
+            if let Err(last) = resolver.model(syntax, constants) {
+                resolver.errors.push(last);
+            }
+            resolver
+        };
+        let mut resolver = read(Letters::of(syntax));
+        if let Some(letters) = resolver.names.letters.revised(!syntax.names.has_params) {
+            resolver = read(letters);
+        }
+        let conflicts = resolver.names.letters.settle().into_iter().chain(resolver.names.momenta.conflict());
+        resolver.errors.finish(conflicts)?;
         Ok(resolver)
     }
 
@@ -35,6 +48,7 @@ impl Resolver {
         Ok((self.builder.finish()?, reading))
     }
 
+    /// Keeps the errors that spoil only their own statement, and fails with one after which there is no going on.
     fn model(&mut self, syntax: &Syntax, constants: &[(String, Expr)]) -> Result<()> {
         let unrolled = self.declare(&syntax.statements, constants)?;
         self.check_energies(&unrolled)?;
@@ -43,20 +57,24 @@ impl Resolver {
         }
         self.infers_parameters = !syntax.names.has_params;
         self.has_constraints = syntax.names.has_constraints;
-        unrolled.iter().try_for_each(|(statement, locals)| self.dynamics(&statement.item, locals))?;
+        self.each(&unrolled, Resolver::dynamics)?;
         self.lagrangian(&unrolled)?;
         self.multipliers = Some(self.builder.constraints.len());
-        (0..self.builder.states.len()).try_for_each(|state| self.state_rate(state))?;
-        unrolled.iter().try_for_each(|(statement, locals)| self.observation(&statement.item, locals))?;
+        for state in 0..self.builder.states.len() {
+            let rate = self.state_rate(state);
+            self.errors.keep(rate)?;
+        }
+        self.each(&unrolled, Resolver::observation)?;
         let in_model = self.builder.parameters.len();
         self.builder.begin_claims();
-        unrolled.iter().try_for_each(|(statement, locals)| self.assertion(statement, locals))?;
+        self.each(&unrolled, Resolver::assertion)?;
         for (name, span) in &syntax.vectors {
             if let Some(Meaning::Known(Value::Scalar(_))) = self.names.get(name) {
-                refuse!(
-                    *span,
+                let message = format!(
                     "`{name}` is written as a vector, but is a scalar here; give it components, as in `let {name} = [a, b, c]`"
                 );
+                let error = self.errors.about(name, || Diagnostic::at(*span, message));
+                self.errors.keep::<()>(Err(error))?;
             }
         }
         if std::mem::take(&mut self.infers_parameters) {
@@ -65,7 +83,17 @@ impl Resolver {
         Ok(())
     }
 
-    fn check_energies(&self, unrolled: &[Unrolled]) -> Result<()> {
+    fn each(
+        &mut self,
+        unrolled: &[Unrolled],
+        step: fn(&mut Resolver, &Statement, &Locals) -> Result<()>,
+    ) -> Result<()> {
+        unrolled
+            .iter()
+            .try_for_each(|(statement, locals)| self.attempt(statement.span, |this| step(this, statement, locals)))
+    }
+
+    fn check_energies(&mut self, unrolled: &[Unrolled]) -> Result<()> {
         if !self.names.gives(Energy::Kinetic) && !self.names.gives(Energy::Lagrangian) {
             let advice =
                 if self.names.has("T") || self.names.has("L") { "; an energy is written without `let`" } else { "" };
@@ -76,11 +104,11 @@ impl Resolver {
         let Some((_, letter, lagrangian)) = statement_of(Energy::Lagrangian, unrolled) else { return Ok(()) };
         let is_unused = |&part: &Energy| self.names.gives(part) && !self.mentions(lagrangian, part);
         if let Some(unused) = [Energy::Kinetic, Energy::Potential].into_iter().find(is_unused) {
-            refuse!(
-                letter,
+            let message = format!(
                 "the model gives both `L` and `{}`, which `L` does not use; keep one, or claim the other with `expect`",
                 unused.name()
             );
+            self.errors.push(Diagnostic::at(letter, message));
         }
         Ok(())
     }
@@ -92,21 +120,24 @@ impl Resolver {
     fn lagrangian(&mut self, unrolled: &[Unrolled]) -> Result<()> {
         let main = if self.names.gives(Energy::Lagrangian) { Energy::Lagrangian } else { Energy::Kinetic };
         let span = statement_of(main, unrolled).map_or(Span::default(), |found| found.0);
-        let energies = match (main, self.energy_value(main, span)?) {
-            (Energy::Lagrangian, lagrangian) => Energies::Lagrangian(lagrangian),
-            (_, kinetic) => Energies::Parts { kinetic, potential: self.energy_value(Energy::Potential, span)? },
-        };
+        let energies = self.energy_value(main, span).and_then(|value| match main {
+            Energy::Lagrangian => Ok(Energies::Lagrangian(value)),
+            _ => Ok(Energies::Parts { kinetic: value, potential: self.energy_value(Energy::Potential, span)? }),
+        });
         if self.builder.size() == 0 {
+            energies?;
             refuse!(span, "the model has no coordinates: no velocity such as `dot(x)` stands in its energies");
         }
-        self.builder.at(span).energies(energies)
+        let given = energies.and_then(|energies| self.builder.at(span).energies(energies));
+        self.errors.keep(given).map(drop)
     }
 
-    fn dynamics(&mut self, item: &Item, locals: &Locals) -> Result<()> {
-        match item {
+    fn dynamics(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
+        match &statement.item {
             Item::Energy(energy, _, expr) => {
                 let value = self.energy_value(*energy, expr.span)?;
-                self.builder.at(expr.span).check(Role::Energy, &[value])
+                let checked = self.builder.at(expr.span).check(Role::Energy, &[value]);
+                checked.inspect_err(|error| self.names.define(Key::Energy(*energy), Meaning::Failed(error.clone())))
             }
             Item::Dissipation(expr) => {
                 let function = self.scalar(expr, locals)?;
@@ -116,15 +147,17 @@ impl Resolver {
                 let point = self.evaluate(target, locals)?;
                 self.builder.at(target.span).check(Role::Point, &point.components())?;
                 let symbol = point.scalar(target.span).ok().and_then(|id| self.builder.graph.as_symbol(id));
-                if matches!(item, Item::Force(..)) && !matches!(symbol, Some(Symbol::Coordinate(_, 0))) {
+                if matches!(statement.item, Item::Force(..)) && !matches!(symbol, Some(Symbol::Coordinate(_, 0))) {
                     refuse!(target.span, "this is not a coordinate; for a force on a point, write `force at p = […]`");
                 }
                 self.builder.check_point(&point.components())?;
                 let pairs = point.paired(&self.evaluate(force, locals)?, target.span.to(force.span))?;
-                let parts = self.all_with_rates(pairs.into_iter().map(|pair| pair.1).collect())?;
+                let parts = pairs.into_iter().map(|pair| self.with_rates(pair.1)).collect::<Result<Vec<Id>>>()?;
                 self.builder.at(force.span).force(&point.components(), &parts)
             }
-            Item::Constraint(label, chain) => self.constraint(label.as_ref(), chain, locals),
+            Item::Constraint(label, chain) => self
+                .constraint(label.as_ref(), chain, locals)
+                .inspect_err(|error| self.errors.of_constraint = Some(error.clone())),
             _ => Ok(()),
         }
     }
@@ -140,8 +173,8 @@ impl Resolver {
         self.builder.at(chain.span).constraint(name.as_deref(), &functions, relation)
     }
 
-    fn observation(&mut self, item: &Item, locals: &Locals) -> Result<()> {
-        match item {
+    fn observation(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
+        match &statement.item {
             Item::Input(label, Some(default)) => {
                 let value = self.constant(default, locals)?.0;
                 for name in self.labelled(label, locals)? {
@@ -154,7 +187,8 @@ impl Resolver {
                 let value = self.scalar(expr, locals)?;
                 self.builder.at(expr.span).check(Role::Restitution, &[value])?;
                 for name in self.labelled(label, locals)? {
-                    self.builder.at(label.span).restitution(&name, value)?;
+                    let given = self.builder.at(label.span).restitution(&name, value);
+                    given.map_err(|error| self.errors.of_constraint.clone().unwrap_or(error))?;
                 }
             }
             Item::Output(label, expr) => {
@@ -168,21 +202,30 @@ impl Resolver {
                 }
             }
             Item::Event { label, stops, conditions, crossing } => {
-                let name = self.labelled(label, locals)?.concat();
-                let (&[function], [Comparison::Equal]) =
-                    (&self.differences(crossing, 0, locals)?[..], &crossing.comparisons[..])
-                else {
-                    refuse!(crossing.span, "an event is one equation between scalars; put conditions after `when`")
-                };
-                let conditions =
-                    conditions.iter().map(|chain| self.positives(chain, locals)).collect::<Result<Vec<_>>>()?.concat();
-                let (conditions, function) = (self.all_with_rates(conditions)?, self.with_rates(function)?);
-                self.builder.at(crossing.span).event(Event { name, stops: *stops, function, conditions })?;
+                let event = self.event(label, *stops, conditions, crossing, locals);
+                event.inspect_err(|error| self.errors.of_event = Some(error.clone()))?;
             }
             Item::Draw(label, arguments) => self.drawing(label, arguments, locals)?,
             _ => {}
         }
         Ok(())
+    }
+
+    fn event(&mut self, label: &Label, stops: bool, when: &[Chain], crossing: &Chain, locals: &Locals) -> Result<()> {
+        let name = self.labelled(label, locals)?.concat();
+        let (&[function], [Comparison::Equal]) =
+            (&self.differences(crossing, 0, locals)?[..], &crossing.comparisons[..])
+        else {
+            refuse!(crossing.span, "an event is one equation between scalars; put conditions after `when`")
+        };
+        let mut conditions = Vec::new();
+        for chain in when {
+            for condition in self.positives(chain, locals)? {
+                conditions.push(self.with_rates(condition)?);
+            }
+        }
+        let function = self.with_rates(function)?;
+        self.builder.at(crossing.span).event(Event { name, stops, function, conditions })
     }
 
     pub fn output(&mut self, name: &str, expr: &Expr) -> Result<()> {
@@ -201,12 +244,11 @@ impl Resolver {
         }
         let mut drawing = Drawing { shape, values: Vec::new(), spatial: false };
         for (position, argument) in arguments.iter().enumerate() {
-            let value = self.evaluate(argument, locals)?;
-            let parts = self.all_with_rates(value.components())?;
-            self.builder.at(argument.span).check(Role::Drawing, &parts)?;
+            let value = self.evaluate(argument, locals)?.try_map(|part| self.with_rates(part))?;
+            self.builder.at(argument.span).check(Role::Drawing, &value.components())?;
             match value {
-                value if position >= points => drawing.values.push(value.scalar(argument.span).map(|_| parts[0])?),
-                Value::Vector(_) if parts.len() <= 3 => {
+                value if position >= points => drawing.values.push(value.scalar(argument.span)?),
+                Value::Vector(parts) if parts.len() <= 3 => {
                     drawing.spatial |= parts.len() == 3;
                     drawing.values.extend(parts.into_iter().chain([Id::ZERO]).take(3));
                 }
@@ -242,8 +284,8 @@ impl Resolver {
         Ok(())
     }
 
-    fn claim(&mut self, scope: &ast::Scope, chain: &Chain, locals: &Locals, span: Span) -> Result<Claim> {
-        let scope = match scope {
+    fn claim(&mut self, written_scope: &ast::Scope, chain: &Chain, locals: &Locals, span: Span) -> Result<Claim> {
+        let scope = match written_scope {
             ast::Scope::Always => Scope::Always,
             ast::Scope::Identically => Scope::Identically,
             ast::Scope::Along => Scope::Along,
@@ -265,14 +307,15 @@ impl Resolver {
             }
             ast::Scope::At(label) => {
                 let name = self.labelled(label, locals)?.concat();
-                self.builder.at(label.span).check_event(&name)?;
+                let cause = self.errors.of_event.clone().or(self.errors.of_constraint.clone());
+                self.builder.at(label.span).check_event(&name).map_err(|error| cause.unwrap_or(error))?;
                 Scope::At(name)
             }
         };
         let links = (0..chain.comparisons.len()).map(|link| self.link(chain, link, locals)).collect::<Result<_>>()?;
         let index = |(name, value): &(String, Value)| Ok((name.clone(), self.whole(value, span)?));
         let indices = locals.iter().map(index).collect::<Result<_>>()?;
-        Ok(Claim { span, scope, links, chain: chain.clone(), indices })
+        Ok(Claim { span, scope, links, chain: chain.clone(), written_scope: written_scope.clone(), indices })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::resolver::{Locals, Resolver};
 use crate::algebra::{Id, Symbol, Uses};
-use crate::source::{Result, Span, refuse, suggestion};
+use crate::source::{Diagnostic, Result, Span, refuse, suggestion};
 use crate::syntax::ast::{Expr, Label};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +12,8 @@ pub struct Rates {
     written: Vec<(Span, Option<(Expr, Locals)>)>,
     /// What the rates make of those derivatives of states that were needed so far.
     derivatives: FxHashMap<Id, Id>,
+    /// The error for rates that form a cycle, which each of them would meet.
+    cycle: Option<Diagnostic>,
 }
 
 impl Rates {
@@ -51,10 +53,6 @@ impl Resolver {
         self.builder.at(span).rate(state, rate)
     }
 
-    pub(super) fn all_with_rates(&mut self, ids: Vec<Id>) -> Result<Vec<Id>> {
-        ids.into_iter().map(|id| self.with_rates(id)).collect()
-    }
-
     /// The expression with each derivative of a state replaced by what the rates make it.
     pub(super) fn with_rates(&mut self, id: Id) -> Result<Id> {
         // Each expression waits for the derivative above it, so a long chain of rates needs no recursion.
@@ -65,7 +63,8 @@ impl Resolver {
                 let definition = self.next_definition(state, order)?;
                 if waiting.iter().any(|entry| entry.0 == definition.0) {
                     let (name, span) = (&self.builder.states[state], self.written_rate(state)?.0.span);
-                    refuse!(span, "the rate of `{name}` is defined by itself, in a cycle");
+                    let cycle = Diagnostic::at(span, format!("the rate of `{name}` is defined by itself, in a cycle"));
+                    return Err(self.rates.cycle.get_or_insert(cycle).clone());
                 }
                 waiting.push(definition);
                 continue;

@@ -77,6 +77,11 @@ impl Value {
         }
     }
 
+    pub fn try_map(&self, change: impl FnMut(Id) -> Result<Id>) -> Result<Value> {
+        let mut changed = self.components().into_iter().map(change).collect::<Result<Vec<Id>>>()?.into_iter();
+        Ok(self.map(|part| changed.next().unwrap_or(part)))
+    }
+
     /// The components of both, side by side. A plain 0 matches any shape.
     pub fn paired(&self, other: &Value, span: Span) -> Result<Vec<(Id, Id)>> {
         match (self, other) {

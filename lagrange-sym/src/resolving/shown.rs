@@ -1,0 +1,61 @@
+//! A claim in plain notation, as it was read.
+
+use super::Reading;
+use crate::builtin::{Function, Name};
+use crate::mechanism::{Claim, Scope};
+use crate::syntax::Notation;
+use crate::syntax::ast::{self, Chain, Expr, Kind};
+
+impl Reading {
+    /// The whole statement. In a loop, a comment gives the indices.
+    pub fn claim_text(&self, claim: &Claim) -> String {
+        let locals: Vec<&str> = claim.indices.iter().map(|index| index.0.as_str()).collect();
+        let list = |chains: &[Chain]| {
+            chains.iter().map(|chain| self.chain_text(chain, &locals)).collect::<Vec<_>>().join(", ")
+        };
+        let scope = match (&claim.written_scope, &claim.scope) {
+            (_, Scope::At(event)) => format!("at {event}: "),
+            (ast::Scope::Always | ast::Scope::At(_), _) => String::new(),
+            (ast::Scope::Identically, _) => "identically: ".into(),
+            (ast::Scope::Given(conditions), _) => format!("given {{ {} }}: ", list(conditions)),
+            (ast::Scope::Near(state), _) => format!("near {{ {} }}: ", list(state)),
+            (ast::Scope::Along, _) => "along motion: ".into(),
+        };
+        let indices: Vec<String> = claim.indices.iter().map(|(name, index)| format!("{name} = {index}")).collect();
+        let comment = if indices.is_empty() { String::new() } else { format!("  # {}", indices.join(", ")) };
+        format!("expect {scope}{}{comment}", self.chain_text(&claim.chain, &locals))
+    }
+
+    fn chain_text(&self, chain: &Chain, locals: &[&str]) -> String {
+        let mut text = String::new();
+        for (position, side) in chain.sides.iter().enumerate() {
+            let mut side = side.clone();
+            self.spell_constants(&mut side, locals);
+            if position > 0 {
+                text += &format!(" {} ", Notation::Plain.comparison(chain.comparisons[position - 1]));
+            }
+            text += &Notation::Plain.write(&side);
+        }
+        text
+    }
+
+    /// Writes `exp(x)` for `e^x` and `pi` for `Pi`, where that is what they mean.
+    fn spell_constants(&self, expr: &mut Expr, locals: &[&str]) {
+        let variable = if let Kind::Series(range, _) = &expr.kind { Some(range.variable.clone()) } else { None };
+        let locals: Vec<&str> = locals.iter().copied().chain(variable.as_deref()).collect();
+        for position in 0..expr.children().len() {
+            expr.child_mut(position).into_iter().for_each(|child| self.spell_constants(child, &locals));
+        }
+        match &expr.kind {
+            Kind::Name(name) if !locals.contains(&name.as_str()) => {
+                if let Some(constant) = self.names.letters.constant(name) {
+                    *expr = Expr::builtin(constant);
+                }
+            }
+            Kind::Power(base, exponent) if base.is(Name::Euler) => {
+                *expr = Expr::call(Function::Exp, vec![(**exponent).clone()])
+            }
+            _ => {}
+        }
+    }
+}
