@@ -24,7 +24,10 @@ fn models() -> Vec<String> {
     let files = examples.chain(awkward.map(|name| root().join(format!("lagrange-cli/tests/reference/{name}.lag"))));
     let hostile =
         "# */ #error ??/\\\n# \"\"\" \u{202e} noqa: {{name}}\nL = dot(x)*dot(y) - x*y, initial { x = 1 }".to_owned();
-    files.map(|path| std::fs::read_to_string(path).unwrap()).chain([hostile]).collect()
+    // At y = 900, cosh and sinh overflow.
+    let hyperbolic = "T = (dot(x)^2 + dot(y)^2)/2, initial { x = 0.4, y = 900 }, \
+        V = asinh(x) + acosh(2 + x) + atanh(x) + coth(1 + x) + sech(x) + csch(2 - x) + sech(y) + csch(y) + coth(y)";
+    files.map(|path| std::fs::read_to_string(path).unwrap()).chain([hostile, hyperbolic.into()]).collect()
 }
 
 /// A new folder with the programs that call generated code.

@@ -7,6 +7,7 @@ mod claims;
 mod doubts;
 mod expressions;
 mod families;
+mod meanings;
 mod notations;
 mod runs;
 mod statements;

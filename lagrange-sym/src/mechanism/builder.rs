@@ -95,6 +95,12 @@ impl Builder {
     pub fn check_free(&self, name: &str) -> Result<()> {
         match name {
             "" => reject!(self, "a name cannot be empty"),
+            // Names go into generated code and LaTeX.
+            _ if name
+                .contains(|c: char| c.is_control() || c.is_whitespace() || c.is_ascii_punctuation() && c != '_') =>
+            {
+                reject!(self, "a name is made of letters, digits and `_`, but this is {name:?}")
+            }
             _ if name == Name::Time.text() => reject!(self, "`t` is the time, and cannot be declared"),
             _ if name == Name::Pi.text() => reject!(self, "`pi` is a constant of the language, and cannot be declared"),
             _ if self.names.contains(name) => reject!(self, "`{name}` is already defined"),

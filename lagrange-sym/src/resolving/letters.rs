@@ -47,24 +47,34 @@ struct Usage {
 }
 
 #[derive(Clone, Default)]
-pub struct Letters([Usage; 3]);
+pub struct Letters {
+    usages: [Usage; 3],
+    /// Whether the model is still being read, so that an open sense may yet be revised.
+    is_tentative: bool,
+}
 
 impl Letters {
     pub fn of(syntax: &Syntax) -> Letters {
-        Letters(LETTERS.map(|(letter, name)| {
+        let usages = LETTERS.map(|(letter, name)| {
             let sense = match letter {
                 _ if syntax.names.declared.contains(name) => Sense::Name,
                 Letter::Pi => Sense::Constant,
                 _ => Sense::Open,
             };
             Usage { sense, ..Usage::default() }
-        }))
+        });
+        Letters { usages, is_tentative: true }
+    }
+
+    /// Whether the reading should go on past this unknown name, as a later power may show it to be Euler's number.
+    pub fn may_be_euler(&self, name: &str) -> bool {
+        self.is_tentative && Letter::named(name).is_some_and(|letter| self.usages[letter as usize].sense == Sense::Open)
     }
 
     /// The senses for a second reading, if the first took a letter in two ways and one of them must be meant.
     pub fn revised(&self, infers_parameters: bool) -> Option<Letters> {
         let mut revised = self.clone();
-        for (usage, (letter, _)) in revised.0.iter_mut().zip(LETTERS) {
+        for (usage, (letter, _)) in revised.usages.iter_mut().zip(LETTERS) {
             if usage.constant.is_some() && usage.name.is_some() {
                 if letter.is_pasted() && infers_parameters {
                     usage.sense = Sense::Name;
@@ -74,13 +84,14 @@ impl Letters {
             }
             usage.name = None;
         }
-        revised.0.iter().zip(&self.0).any(|(new, old)| new.sense != old.sense).then_some(revised)
+        revised.usages.iter().zip(&self.usages).any(|(new, old)| new.sense != old.sense).then_some(revised)
     }
 
     /// Fixes each sense for the options and edits that follow the model. Gives an error for each letter with two.
     pub fn settle(&mut self) -> Vec<Diagnostic> {
+        self.is_tentative = false;
         let mut errors = Vec::new();
-        for (usage, (_, e)) in self.0.iter_mut().zip(LETTERS).filter(|entry| entry.0.sense == Sense::Open) {
+        for (usage, (_, e)) in self.usages.iter_mut().zip(LETTERS).filter(|entry| entry.0.sense == Sense::Open) {
             match (usage.constant, usage.name) {
                 (Some(_), Some(span)) => errors.push(Diagnostic::at(
                     span,
@@ -98,14 +109,14 @@ impl Letters {
 
     /// The constant that this name stands for.
     pub fn constant(&self, name: &str) -> Option<Name> {
-        let letter = Letter::named(name).filter(|&letter| self.0[letter as usize].constant.is_some())?;
+        let letter = Letter::named(name).filter(|&letter| self.usages[letter as usize].constant.is_some())?;
         let constant = if letter == Letter::Pi { Name::Pi } else { Name::Euler };
-        (self.0[letter as usize].sense == Sense::Constant).then_some(constant)
+        (self.usages[letter as usize].sense == Sense::Constant).then_some(constant)
     }
 
     /// For a model without `params`, where an undeclared name may as well be a parameter.
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        self.0.iter().zip(LETTERS).filter_map(|(usage, (letter, _))| {
+        self.usages.iter().zip(LETTERS).filter_map(|(usage, (letter, _))| {
             let message = match (letter, usage.sense) {
                 (Letter::SmallE, _) => return None,
                 (Letter::CapitalE, Sense::Name) => {
@@ -124,7 +135,7 @@ impl Resolver {
     pub fn is_euler(&mut self, name: &str, exponent: Id, span: Span) -> bool {
         let Some(letter @ (Letter::SmallE | Letter::CapitalE)) = Letter::named(name) else { return false };
         let (is_known, is_symbolic) = (self.names.has(name), self.builder.graph.as_number(exponent).is_none());
-        let usage = &mut self.names.letters.0[letter as usize];
+        let usage = &mut self.names.letters.usages[letter as usize];
         let is_declared = is_known && usage.name.is_none();
         let is_euler = !is_declared && (usage.sense == Sense::Constant || usage.sense == Sense::Open && is_symbolic);
         if is_euler {
@@ -136,7 +147,7 @@ impl Resolver {
     /// The constant that an undeclared name stands for, if any.
     pub fn letter_value(&mut self, name: &str, span: Span) -> Option<Id> {
         let letter = Letter::named(name)?;
-        let usage = &mut self.names.letters.0[letter as usize];
+        let usage = &mut self.names.letters.usages[letter as usize];
         if usage.sense != Sense::Constant {
             usage.name.get_or_insert(span);
             usage.in_model |= !self.builder.has_begun_claims();

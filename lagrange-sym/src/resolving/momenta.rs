@@ -1,6 +1,6 @@
 //! Momenta stay symbols while an expression is worked out, so that a partial derivative can hold them fixed.
 //!
-//! A momentum is an undeclared `p_x`, or a `let` that has such a name or comes to ∂L/∂ẋ.
+//! A momentum is an undeclared `p_x`, a `let` of that name, or a `let` that comes to ∂L/∂ẋ and whose name begins with p.
 
 use super::names::{Key, Meaning};
 use super::resolver::{Attempt, Resolver};
@@ -101,7 +101,8 @@ impl Resolver {
     /// The value of a `let`, or from now on its symbol if it is a momentum.
     pub fn as_momentum(&mut self, name: &str, value: Value) -> Value {
         let (Value::Scalar(id), graph) = (&value, &self.builder.graph) else { return value };
-        let is_candidate = graph.uses(*id, Uses::VELOCITY)
+        let is_candidate = name.starts_with(['p', 'P'])
+            && graph.uses(*id, Uses::VELOCITY)
             && !graph.uses(*id, Uses::UNSOLVED | Uses::MOMENTUM)
             && graph.as_symbol(*id).is_none();
         if !is_candidate || self.multipliers.is_none() || self.names.momenta.places.contains_key(name) {

@@ -339,6 +339,11 @@ impl Resolver {
             }
             (_, Some(k @ 1..), _) if self.has_constraints => Symbol::Multiplier(k - 1, 0),
             _ if self.infers_parameters => return Ok(self.add_parameter(name, span, None)?),
+            _ if self.names.letters.may_be_euler(name) => {
+                let error = self.unknown(name, span);
+                self.errors.push(error);
+                return self.builtin_name(Name::Euler, span);
+            }
             _ => return Err(self.unknown(name, span).into()),
         };
         Ok(Value::Scalar(self.graph().symbol(symbol)))

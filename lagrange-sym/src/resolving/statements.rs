@@ -135,8 +135,8 @@ impl Resolver {
     fn dynamics(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
         match &statement.item {
             Item::Energy(energy, _, expr) => {
-                let value = self.energy_value(*energy, expr.span)?;
-                let checked = self.builder.at(expr.span).check(Role::Energy, &[value]);
+                let value = self.energy_value(*energy, expr.span);
+                let checked = value.and_then(|value| self.builder.at(expr.span).check(Role::Energy, &[value]));
                 checked.inspect_err(|error| self.names.define(Key::Energy(*energy), Meaning::Failed(error.clone())))
             }
             Item::Dissipation(expr) => {
