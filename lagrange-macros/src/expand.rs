@@ -49,13 +49,24 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let home = tokens.next().into_token_stream();
     match split_header.parse2(tokens.collect()) {
         Err(error) => error.into_compile_error(),
-        Ok((None, body)) => read(&home, body)
-            .and_then(|system| expression(&home, system))
-            .unwrap_or_else(syn::Error::into_compile_error),
+        Ok((None, body)) => {
+            read(&home, body).and_then(|system| expression(&home, system)).unwrap_or_else(as_expression)
+        }
         Ok((Some(header), body)) => {
             item(&home, &header, read(&home, body.clone()).unwrap_or_else(|error| stub(body, error)))
         }
     }
+}
+
+/// Several errors are one expression only in a block. One alone may also stand where an item does.
+fn as_expression(errors: syn::Error) -> TokenStream {
+    let (several, errors) = ((&errors).into_iter().count() > 1, errors.into_compile_error());
+    if several { quote!({ #errors }) } else { errors }
+}
+
+fn extent(span: proc_macro2::Span) -> std::ops::Range<(usize, usize)> {
+    let [start, end] = [span.unwrap().start(), span.unwrap().end()].map(|point| (point.line(), point.column()));
+    start..end
 }
 
 /// A parameter's name as the user spelled it, where Rust allows that.
@@ -77,11 +88,11 @@ fn identifier(written: &str, ascii: &str, span: proc_macro2::Span) -> Ident {
 }
 
 fn read(home: &TokenStream, body: TokenStream) -> syn::Result<System> {
-    let (text, mut sources) = (Text::new(body)?, Sources::default());
+    let (text, mut sources) = (Text::new(body, extent)?, Sources::default());
     let folder = std::path::PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let origin = Origin { name: "lagrangian!", text: &text.text, folder: &folder };
-    let equations = Equations::read(&origin, &Settings::default(), &mut sources)
-        .map_err(|error| text.error(error.span, &error.message, &sources))?;
+    let equations =
+        Equations::read(&origin, &Settings::default(), &mut sources).map_err(|error| text.errors(&error, &sources))?;
     let model = &equations.mechanism;
     let problem = claims::check(&equations, None)
         .first_problem(model)

@@ -1,8 +1,8 @@
 //! The macro's tokens as text for the one parser, with a way back from the text to the tokens.
 
 use lagrange_sym::syntax::{QUOTE_END, QUOTE_START};
-use lagrange_sym::{Sources, Span};
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use lagrange_sym::{Diagnostic, DiagnosticKind, Sources, Span};
+use proc_macro2::{Delimiter, Literal, Spacing, TokenStream, TokenTree};
 use quote::quote_spanned;
 use std::ops::Range;
 
@@ -13,13 +13,16 @@ struct Piece {
     quoted: bool,
 }
 
-#[derive(Default)]
+/// The lines and columns that a token covers.
+pub type Extent = fn(proc_macro2::Span) -> Range<(usize, usize)>;
+
 pub struct Text {
     pub text: String,
     pieces: Vec<Piece>,
     /// The file name of the first `include`.
     include: Option<proc_macro2::Span>,
     joint: bool,
+    extent: Extent,
 }
 
 /// The `[doc = "…"]` that follows the `#` of a `///` comment.
@@ -27,18 +30,25 @@ fn is_doc_comment(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Group(group) if group.stream().into_iter().next().is_some_and(|first| first.to_string() == "doc"))
 }
 
+/// A literal as a file would have it: without Rust's underscores and type, but with a name that follows, as in `2m_a`.
+fn without_rust(literal: &Literal, suffix: &str) -> String {
+    let written = literal.to_string();
+    let digits = written[..written.len() - suffix.len()].replace('_', "");
+    if matches!(suffix, "f64" | "f32" | "usize" | "i32") { digits } else { digits + suffix }
+}
+
 impl Text {
-    pub fn new(tokens: TokenStream) -> syn::Result<Text> {
-        let mut text = Text::default();
+    pub fn new(tokens: TokenStream, extent: Extent) -> syn::Result<Text> {
+        let mut text = Text { text: String::new(), pieces: Vec::new(), include: None, joint: false, extent };
         text.tokens(tokens, 0)?;
         Ok(text)
     }
 
     fn push(&mut self, written: &str, span: proc_macro2::Span, quoted: bool) {
-        // Spaces matter: `p^2/2m` is ambiguous, and `1/2 m` is not.
+        // Spaces matter: `p^2/2m` is ambiguous, and `1/2 m` is not. An editor may give every token the same place.
         let touches = self.pieces.last().is_some_and(|last| {
-            let (end, start) = (last.span.unwrap().end(), span.unwrap().start());
-            (end.line(), end.column()) == (start.line(), start.column())
+            let (last, next) = ((self.extent)(last.span), (self.extent)(span));
+            last.start < last.end && last.end == next.start
         });
         if !self.pieces.is_empty() && !std::mem::take(&mut self.joint) && !touches {
             self.text.push(' ');
@@ -48,25 +58,16 @@ impl Text {
     }
 
     fn tokens(&mut self, tokens: TokenStream, depth: usize) -> syn::Result<()> {
-        let mut tokens = tokens.into_iter().peekable();
-        while let Some(token) = tokens.next() {
-            let is = |next: &TokenTree, text: &str| !matches!(next, TokenTree::Group(_)) && next.to_string() == text;
+        let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+        let starts_doc = |at: usize| matches!(&tokens[at..], [TokenTree::Punct(hash), doc, ..] if hash.as_char() == '#' && is_doc_comment(doc));
+        for (position, token) in tokens.iter().enumerate() {
+            if starts_doc(position) || starts_doc(position.saturating_sub(1)) {
+                continue;
+            }
+            if let Some(message) = crate::rust::objection(&tokens, position) {
+                return Err(syn::Error::new(token.span(), message));
+            }
             match token {
-                TokenTree::Punct(punct) if punct.as_char() == '#' && tokens.next_if(is_doc_comment).is_some() => {}
-                TokenTree::Punct(punct)
-                    if punct.as_char() == ':' && tokens.peek().is_some_and(|next| is(next, ":")) =>
-                {
-                    return Err(syn::Error::new(
-                        punct.span(),
-                        "a model has no Rust paths; write `cos(x)` and `pi`, or bind the value with `let` first",
-                    ));
-                }
-                TokenTree::Ident(ident) if ident == "as" && tokens.peek().is_some_and(|next| is(next, "f64")) => {
-                    return Err(syn::Error::new(
-                        ident.span(),
-                        "a model has no casts; bind the value as an `f64` with `let` first",
-                    ));
-                }
                 TokenTree::Group(group) if depth > lagrange_sym::limits::NESTING => {
                     return Err(syn::Error::new(
                         group.span_open(),
@@ -90,12 +91,6 @@ impl Text {
                     self.push(close, group.span_close(), false);
                 }
                 TokenTree::Ident(ident) => self.push(ident.to_string().trim_start_matches("r#"), ident.span(), false),
-                TokenTree::Punct(punct) if punct.as_char() == '#' => {
-                    return Err(syn::Error::new(
-                        punct.span(),
-                        "in the macro a comment starts with `//`, and attributes go before `struct`",
-                    ));
-                }
                 TokenTree::Punct(punct) => {
                     self.push(&punct.to_string(), punct.span(), false);
                     self.joint = punct.spacing() == Spacing::Joint;
@@ -117,9 +112,11 @@ impl Text {
                             true,
                         );
                     }
-                    _ => {
-                        self.push(&literal.to_string().trim_end_matches("f64").replace('_', ""), literal.span(), false)
+                    syn::Lit::Int(number) => self.push(&without_rust(literal, number.suffix()), literal.span(), false),
+                    syn::Lit::Float(number) => {
+                        self.push(&without_rust(literal, number.suffix()), literal.span(), false)
                     }
+                    _ => self.push(&literal.to_string(), literal.span(), false),
                 },
             }
         }
@@ -134,6 +131,22 @@ impl Text {
     /// The token at which a span starts, or else the `include` that brought it.
     pub fn token(&self, span: Span) -> proc_macro2::Span {
         self.pieces(span).next().map(|piece| piece.span).or(self.include).unwrap_or_else(proc_macro2::Span::call_site)
+    }
+
+    /// One error for each of the diagnostic's.
+    pub fn errors(&self, diagnostic: &Diagnostic, sources: &Sources) -> syn::Error {
+        let error = |Diagnostic { message, span, kind, .. }: &Diagnostic| match kind {
+            DiagnosticKind::NotConst => {
+                let message = format!(
+                    "{message}\nthe macro cannot see the values of Rust's variables and constants; for a size that is chosen at run time, use `Model`"
+                );
+                self.error(*span, &message, sources)
+            }
+            _ => self.error(*span, message, sources),
+        };
+        let mut all = error(diagnostic);
+        all.extend(diagnostic.others.iter().map(error));
+        all
     }
 
     /// An error on the user's tokens. A place in a string literal or a file is quoted.

@@ -1,8 +1,10 @@
 //! The language's own functions and names, with their spellings. Later stages match on these, never on text.
 
 use crate::limits;
+use rustc_hash::FxHashMap;
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {
@@ -115,12 +117,15 @@ impl Function {
 
     /// By any of its spellings.
     pub fn named(text: &str) -> Option<Function> {
-        Function::all().find(|function| function.spellings().any(|spelling| spelling == text))
+        static ALL: LazyLock<FxHashMap<&str, Function>> = LazyLock::new(|| {
+            Function::all().flat_map(|function| function.spellings().map(move |text| (text, function))).collect()
+        });
+        ALL.get(text).copied()
     }
 
     /// By a spelling that no model can declare.
     pub fn reserved(text: &str) -> Option<Function> {
-        FUNCTIONS.iter().find(|entry| entry.reserved.contains(&text)).map(|entry| entry.function)
+        Function::named(text).filter(|&function| FUNCTIONS[function as usize].reserved.contains(&text))
     }
 
     pub fn spellings(self) -> impl Iterator<Item = &'static str> {
@@ -158,6 +163,17 @@ impl Function {
         })
     }
 
+    /// What a call in this spelling means. An arctangent of two arguments takes y first, except in Mathematica.
+    pub fn given<T>(self, spelling: &str, mut arguments: Vec<T>) -> (Function, Vec<T>) {
+        if self != Function::Atan || arguments.len() != 2 {
+            return (self, arguments);
+        }
+        if Function::reserved(spelling).is_none() {
+            arguments.reverse();
+        }
+        (Function::Atan2, arguments)
+    }
+
     /// How many arguments it takes, and the same in words.
     pub fn arity(self) -> (RangeInclusive<usize>, &'static str) {
         match self {
@@ -173,6 +189,30 @@ impl Function {
 impl fmt::Display for Function {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(self.name())
+    }
+}
+
+/// What other programs write as a call, and is none here. Each gives way to a model that has such a name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// Mathematica's `D[e, t]`, and Maple's `D(x)(t)`.
+    D,
+    Derivative,
+    Rational,
+    Equation,
+    Subscript,
+}
+
+impl Form {
+    pub fn named(text: &str) -> Option<Form> {
+        Some(match text {
+            "D" => Form::D,
+            "Derivative" | "Diff" => Form::Derivative,
+            "Rational" => Form::Rational,
+            "Eq" => Form::Equation,
+            "Subscript" => Form::Subscript,
+            _ => return None,
+        })
     }
 }
 
@@ -210,6 +250,8 @@ pub enum Name {
     Const,
     /// A constant that is being solved for. No text spells it.
     Hole,
+    /// The value of a statement that could not be read.
+    Unread,
 }
 
 impl Name {
@@ -230,7 +272,7 @@ impl Name {
             Name::L => "L",
             Name::ScriptL => "ℒ",
             Name::Const => "const",
-            Name::Hole => "?",
+            Name::Hole | Name::Unread => "?",
         }
     }
 

@@ -6,6 +6,8 @@ pub const TEXT: usize = 1 << 20;
 pub const NESTING: usize = 64;
 /// Operations within each other, once functions are written out.
 pub const DEPTH: usize = 192;
+/// Errors that are reported at once.
+pub const ERRORS: usize = 50;
 pub const WORD: usize = 200;
 /// Members of one family, and passes of one `for` or `sum`.
 pub const RANGE: usize = 10_000;

@@ -12,6 +12,14 @@ pub struct Span {
 }
 
 impl Span {
+    pub fn contains(self, other: Span) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
     /// From the start of this span to the end of a later one.
     pub fn to(self, last: Span) -> Span {
         if last.file == self.file { Span { end: last.end.max(self.end), ..self } } else { self }
@@ -23,12 +31,14 @@ pub enum DiagnosticKind {
     #[default]
     Invalid,
     UnknownName,
+    /// A size or an index is not known when the model is read.
+    NotConst,
     /// The input is past one of the `limits`.
     Limit,
 }
 
 /// An error or a warning.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub message: String,
     pub span: Option<Span>,
@@ -65,11 +75,11 @@ impl Diagnostic {
             all.push(error);
             all.extend(others);
         }
-        all.sort_by_key(|error| error.span.map_or((u32::MAX, 0), |span| (span.file, span.start)));
+        all.sort_by_key(|error| error.span.map_or((u32::MAX, 0, 0), |span| (span.file, span.start, span.end)));
         all.dedup_by(|later, first| {
             later.span == first.span && (first.span.is_some() || later.message == first.message)
         });
-        let mut all = all.into_iter();
+        let mut all = all.into_iter().take(crate::limits::ERRORS);
         all.next().map_or(Ok(()), |first| Err(Diagnostic { others: all.collect(), ..first }))
     }
 }
@@ -116,7 +126,7 @@ impl Sources {
     }
 
     pub fn text(&self, span: Span) -> &str {
-        &self.files[span.file as usize].text[span.start as usize..span.end as usize]
+        &self.files[span.file as usize].text[span.range()]
     }
 
     /// The span's first line.

@@ -3,11 +3,9 @@
 //! What fails because of an earlier mistake fails with that same error, and each place is reported once.
 
 use super::resolver::Resolver;
+use crate::limits;
 use crate::source::{Diagnostic, DiagnosticKind, Result, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// After so many, the rest of a model is not looked at.
-const MOST: usize = 50;
 
 #[derive(Default)]
 pub struct Errors {
@@ -31,7 +29,7 @@ impl Errors {
     pub fn keep<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
         match result {
             Ok(value) => Ok(Some(value)),
-            Err(error) if error.kind == DiagnosticKind::Limit || self.found.len() + 1 >= MOST => Err(error),
+            Err(error) if error.kind == DiagnosticKind::Limit || self.found.len() + 1 >= limits::ERRORS => Err(error),
             Err(error) => {
                 self.push(error);
                 Ok(None)

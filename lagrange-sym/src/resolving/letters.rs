@@ -57,7 +57,7 @@ impl Letters {
     pub fn of(syntax: &Syntax) -> Letters {
         let usages = LETTERS.map(|(letter, name)| {
             let sense = match letter {
-                _ if syntax.names.declared.contains(name) => Sense::Name,
+                _ if syntax.names.declared.contains(name) || syntax.names.symbols.contains(name) => Sense::Name,
                 Letter::Pi => Sense::Constant,
                 _ => Sense::Open,
             };

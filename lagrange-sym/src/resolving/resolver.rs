@@ -314,6 +314,7 @@ impl Resolver {
             Name::Pi => self.graph().symbol(Symbol::Pi),
             Name::Hole => self.graph().symbol(Symbol::Hole),
             Name::Euler => self.graph().apply(Fun::Exp, Id::ONE),
+            Name::Unread => refuse!(span, "this could not be read"),
             Name::Const => refuse!(span, "`const` can only be the last side of a claim"),
             Name::T | Name::V | Name::U | Name::L | Name::ScriptL => return self.energy(name, span),
         }))

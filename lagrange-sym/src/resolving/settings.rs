@@ -22,6 +22,9 @@ pub struct Settings {
 }
 
 pub fn resolve_with(mut syntax: Syntax, settings: &Settings, sources: &mut Sources) -> Result<(Mechanism, Reading)> {
+    if !syntax.faults.errors.is_empty() {
+        syntax.faults.check(Resolver::of_model(&syntax, &[]).err(), sources)?;
+    }
     let mut read = |name: &str, texts: &[String]| {
         texts
             .iter()

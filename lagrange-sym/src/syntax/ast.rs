@@ -133,6 +133,17 @@ impl Expr {
         }
     }
 
+    /// Whether this expression or one within it passes the test.
+    pub fn any(&self, test: impl Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found = found || test(part));
+        found
+    }
+
+    pub fn as_small_number(&self) -> Option<u8> {
+        if let Kind::Number(text) = &self.kind { text.parse().ok() } else { None }
+    }
+
     /// Visits this expression and all within it, in reading order.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
@@ -212,12 +223,36 @@ pub struct Statement {
     pub span: Span,
 }
 
+/// The statements, and those in their loops.
+pub fn flattened(statements: &[Statement]) -> impl Iterator<Item = &Statement> {
+    let mut stack: Vec<&Statement> = statements.iter().rev().collect();
+    std::iter::from_fn(move || {
+        let statement = stack.pop()?;
+        if let Item::For(_, body) = &statement.item {
+            stack.extend(body.iter().rev());
+        }
+        Some(statement)
+    })
+}
+
+/// What a list of statements is the body of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Body {
+    Model,
+    Coords,
+    States,
+    Params,
+    Inputs,
+    Functions,
+    Initial,
+}
+
 #[derive(Clone, Debug)]
 pub enum Item {
     /// With the place of its letter.
     Energy(Energy, Span, Expr),
     /// Marks that a `coords` or `params` block exists, even an empty one.
-    Block(&'static str),
+    Block(Body),
     Coordinate(Label),
     State(Label),
     Rate(Label, Expr),

@@ -1,121 +1,215 @@
 //! Calls of functions, which textbooks also write without brackets.
 
 use super::ast::{Expr, Kind};
+use super::derivatives::ByTime;
 use super::parser::Parser;
 use super::statement::KEYWORDS;
 use super::token::{Bracket, Tok, Token};
-use crate::builtin::Function;
+use crate::builtin::{Function, Name};
 use crate::source::refuse;
 use crate::{Result, Span};
 
+/// How sure it is that an argument without brackets ends where it seems to.
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    /// Only the time, after a constant, could still belong to it.
+    Marked,
+    /// A name that touches it could belong to it.
+    Open,
+    /// Even a space leaves it open.
+    Doubtful,
+}
+
 impl Parser<'_> {
-    pub fn call(&mut self, function: String, start: Span) -> Result<Expr> {
-        let builtin = self.names.function(&function);
-        let primes = self.primes();
-        let exponent = if self.eat(Tok::Sign('^')) { Some(self.function_power(&function, start)?) } else { None };
-        let arguments = match self.peek().tok {
-            Tok::Open(kind) if kind != Bracket::Curly => {
-                let fraction = self.written(self.peek().span).contains("frac");
-                let arguments = self.bracket()?;
-                let mut numeric = fraction;
-                arguments[0].walk(&mut |part| numeric &= part.as_name().is_none());
-                if numeric {
-                    self.check_after_argument(&function, start, &arguments[0], true)?;
-                }
-                arguments
+    /// After a function's name, which is given as it was spelled.
+    pub fn call(&mut self, spelling: String, start: Span) -> Result<Expr> {
+        let mut builtin = self.names.function(&spelling);
+        let mut primes = self.primes();
+        let mut exponent = None;
+        if builtin.is_none()
+            && let Some(order) = self.order_in_brackets()
+        {
+            primes = primes.saturating_add(order);
+            (0..6).for_each(|_| drop(self.take()));
+        } else if self.eat(Tok::Sign('^')) {
+            exponent = self.function_power(&spelling, &mut builtin, start)?;
+        } else if builtin.is_some_and(Function::is_elementary) {
+            exponent = self.power_in_square_brackets();
+        }
+        if primes > 0 && builtin.is_some() {
+            refuse!(start.to(self.last), "a prime needs one of the model's own functions, of one argument");
+        }
+        let in_brackets = matches!(self.peek().tok, Tok::Open(kind) if kind != Bracket::Curly);
+        let call = match builtin {
+            Some(Function::Diff) if in_brackets => {
+                let arguments = self.derivative_arguments(true)?;
+                self.derivative(arguments, ByTime::AsWritten, start)?
             }
-            _ if builtin.is_some_and(Function::is_elementary) => vec![self.bare_argument(&function, start)?],
-            _ if self.first_pass => return Ok(Expr::name(&function).at(start)),
-            _ => refuse!(start, "`{function}` is a function, and needs its arguments in brackets"),
-        };
-        let kind = match builtin {
-            Some(_) if primes > 0 => {
-                refuse!(start.to(self.last), "a prime needs one of the model's own functions, of one argument")
+            Some(function) if in_brackets => {
+                let arguments = self.arguments(&spelling, start)?;
+                let (function, arguments) = function.given(&spelling, arguments);
+                let call = self.since(start, Kind::Call(function, arguments));
+                self.findings.dotted.extend(call.rate_of().and_then(Expr::as_name).map(String::from));
+                call
             }
-            Some(builtin) => Kind::Call(builtin, arguments),
-            None => Kind::Apply(function, primes, arguments),
+            None if in_brackets => {
+                let arguments = self.arguments(&spelling, start)?;
+                self.since(start, Kind::Apply(spelling, primes, arguments))
+            }
+            Some(function) if function.is_elementary() => {
+                let argument = self.bare_argument(function, start)?;
+                self.since(start, Kind::Call(function, vec![argument]))
+            }
+            _ if self.surveying => return Ok(Expr::name(&spelling).at(start)),
+            _ => refuse!(start, "`{spelling}` is a function, and needs its arguments in brackets"),
         };
-        let call = self.since(start, kind);
-        self.findings.dotted.extend(call.rate_of().and_then(Expr::as_name).map(String::from));
         Ok(match exponent {
             Some(exponent) => call.power(exponent).at(start.to(self.last)),
             None => call,
         })
     }
 
-    /// The 2 of `sin²x`.
-    fn function_power(&mut self, function: &str, start: Span) -> Result<Expr> {
-        let negative = self.signs();
-        let exponent = self.primary()?;
-        if negative || matches!(exponent.kind, Kind::Sum(_)) {
-            self.ambiguous(start.to(self.last), format!("1/{function}(…)"), format!("a{function}(…)"))?;
+    /// The 2 of `^{(2)}` or `⁽²⁾`, if that is next.
+    pub fn order_in_brackets(&self) -> Option<u8> {
+        use Tok::{Close, Number, Open, Sign};
+        match [0, 1, 2, 3, 4, 5].map(|count| &self.ahead(count).tok) {
+            [Sign('^'), Open(Bracket::Hidden), Open(Bracket::Round), Number(order), Close(_), Close(_)] => {
+                order.parse().ok()
+            }
+            _ => None,
         }
-        Ok(exponent)
     }
 
-    /// One symbol with an optional number, as in `sin 2θ`.
-    fn bare_argument(&mut self, function: &str, start: Span) -> Result<Expr> {
+    /// The 2 of `sin²x`. The −1 of `tan⁻¹x` makes the function its inverse instead.
+    fn function_power(&mut self, name: &str, builtin: &mut Option<Function>, start: Span) -> Result<Option<Expr>> {
+        let bracketed = self.peek().is_bracket() || self.at(Tok::Open(Bracket::Hidden)) && self.ahead(1).is_bracket();
+        let (negative, exponent) = (self.signs(), self.primary()?);
+        let (negative, size) = match &exponent.kind {
+            Kind::Sum(terms) if terms.len() == 1 => (!negative, &terms[0].1),
+            _ => (negative, &exponent),
+        };
+        let (span, power) = (start.to(self.last), super::Notation::Plain.write(size));
+        match builtin.and_then(Function::inverse) {
+            Some(inverse) if negative && size.as_small_number() == Some(1) => {
+                *builtin = Some(inverse);
+                return Ok(None);
+            }
+            _ if negative => refuse!(
+                span,
+                "`{}` is ambiguous: write `1/{name}(…)^{power}` for a power, or else the inverse function by its own name",
+                self.written(span)
+            ),
+            _ if bracketed && builtin.is_none() => {
+                self.ambiguous(span, format!("{name}(…)^({power})"), format!("{name}''(…)"))?
+            }
+            _ => {}
+        }
+        Ok(Some(size.clone()))
+    }
+
+    /// The 2 of `\cos[2](x)`, as LaTeX's package `physics` has it.
+    fn power_in_square_brackets(&mut self) -> Option<Expr> {
+        use Tok::{Close, Number, Open};
+        let [Open(Bracket::Square), Number(power), Close(_), Open(Bracket::Round)] =
+            [0, 1, 2, 3].map(|count| &self.ahead(count).tok)
+        else {
+            return None;
+        };
+        let power = self.peek().latex.then(|| Expr::number(power).at(self.ahead(1).span))?;
+        (0..3).for_each(|_| drop(self.take()));
+        Some(power)
+    }
+
+    /// Those in the bracket that is next, which may be one that print does not show.
+    fn arguments(&mut self, function: &str, start: Span) -> Result<Vec<Expr>> {
+        let (opener, is_construct) = (self.peek().clone(), self.opens_construct());
+        let unseen = opener.latex && opener.tok == Tok::Open(Bracket::Hidden) && !self.ahead(1).is_bracket();
+        let arguments = self.bracket()?;
+        let (argument, is_constant) = (&arguments[0], !self.names.varies(&arguments[0]));
+        // The bracket that `\sqrt` is given has the place of the whole root.
+        if opener.span != start && (is_construct || unseen) {
+            let end = if is_construct && is_constant { End::Doubtful } else { End::Marked };
+            self.check_after_argument(function, start, argument, end)?;
+        }
+        let is_short = argument.children().is_empty() && is_constant;
+        if opener.latex && opener.tok == Tok::Open(Bracket::Square) && is_short && self.starts_factor() {
+            let inner = super::Notation::Plain.write(argument);
+            self.ambiguous(start.to(self.last), format!("{function}(…)^{inner}"), format!("{function}({inner})*…"))?;
+        }
+        Ok(arguments)
+    }
+
+    /// One symbol with an optional number, as in `sin 2θ`, or a value between bars.
+    fn bare_argument(&mut self, function: Function, start: Span) -> Result<Expr> {
+        if self.at(Tok::Sign('|')) && !self.in_bars {
+            return self.nested(Self::primary);
+        }
         let first = self.peek().span;
         let mut factors = Vec::new();
         if matches!(self.peek().tok, Tok::Number(_)) {
             factors.push((false, self.postfix()?));
         }
         self.split_word()?;
-        let finished = factors.first().is_some_and(|(_, number)| {
-            function == "sqrt" || matches!(number.kind, Kind::Call(..)) || self.peek().spaced && !self.peek().latex
-        });
+        let is_root = function == Function::Sqrt;
+        let finished = factors
+            .first()
+            .is_some_and(|(_, number)| is_root || number.is_call() || self.peek().spaced && !self.peek().latex);
         if !finished && matches!(&self.peek().tok, Tok::Name(name, _) if !self.names.is_function(name)) {
             factors.push((false, self.postfix()?));
         }
         let argument = match factors.len() {
-            0 if self.first_pass => return Ok(Expr::number(0)),
+            0 if self.surveying => return Ok(Expr::number(0)),
             0 => return self.expected(&format!("an argument of `{function}`")),
             1 => factors.remove(0).1,
             _ => self.since(first, Kind::Product(factors)),
         };
-        if self.at(Tok::Sign('^')) {
-            let inner = self.written(argument.span);
-            self.ambiguous(
-                start.to(self.peek().span),
-                format!("{function}({inner})^…"),
-                format!("{function}({inner}^…)"),
-            )?;
+        let (inner, is_number) = (self.written(argument.span), matches!(argument.kind, Kind::Number(_)));
+        let (next, after) = (self.peek(), self.ahead(1));
+        if next.tok == Tok::Sign('^') {
+            self.ambiguous(start.to(next.span), format!("{function}({inner})^…"), format!("{function}({inner}^…)"))?;
         }
-        let doubtful = self.peek().latex && !self.has_coordinate(&argument)
-            || matches!(argument.kind, Kind::Number(_)) && function != "sqrt";
-        self.check_after_argument(function, start, &argument, doubtful)?;
+        // `sin θ/2` and `√k/m`, but not `g sin θ/l` or `√3/2`.
+        let could_be_within = if is_root { !is_number } else { matches!(after.tok, Tok::Number(_)) };
+        if next.tok == Tok::Sign('/') && (next.latex || !next.spaced) && could_be_within && !argument.is_call() {
+            let below = self.written(after.span);
+            let (within, outside) = (format!("{function}({inner}/{below})"), format!("{function}({inner})/{below}"));
+            self.ambiguous(start.to(after.span), within, outside)?;
+        }
+        let doubtful = next.latex && !self.has_coordinate(&argument) || is_number && !is_root;
+        self.check_after_argument(function.name(), start, &argument, if doubtful { End::Doubtful } else { End::Open })?;
         Ok(argument)
     }
 
-    /// Refuses `cos ωt`. `doubtful` says that even a space leaves it open whether the next name is in the argument.
-    fn check_after_argument(&mut self, function: &str, start: Span, argument: &Expr, doubtful: bool) -> Result<()> {
+    /// Refuses `cos ωt`.
+    fn check_after_argument(&mut self, function: &str, start: Span, argument: &Expr, end: End) -> Result<()> {
         if self.starts_factor() && !KEYWORDS.iter().any(|word| self.peek().is_word(word)) {
             self.split_word()?;
         }
-        match self.peek() {
-            Token { tok: Tok::Name(name, 0), span, spaced, .. }
-                if !self.names.is_function(name) && (!spaced || doubtful || name == "t") =>
-            {
-                let inner = self.written(argument.span);
-                self.ambiguous(
-                    start.to(*span),
-                    format!("{function}({inner}*{name})"),
-                    format!("{function}({inner})*{name}"),
-                )
+        let Token { tok, span, spaced, .. } = self.peek();
+        let next = match tok {
+            Tok::Name(name, 0) if !self.names.is_function(name) => {
+                let is_time = Name::named(name) == Some(Name::Time);
+                let belongs = match end {
+                    End::Marked => is_time && !self.names.varies(argument),
+                    End::Open => is_time || !spaced,
+                    End::Doubtful => true,
+                };
+                belongs.then_some(name.as_str())
             }
-            Token { tok: Tok::Open(Bracket::Round | Bracket::Square), span, spaced, .. }
-                if doubtful || !spaced && !self.has_coordinate(argument) =>
-            {
-                let inner = self.written(argument.span);
-                self.ambiguous(start.to(*span), format!("{function}({inner}*(…))"), format!("{function}({inner})*(…)"))
+            Tok::Open(Bracket::Round | Bracket::Square) => {
+                let touches = end == End::Open && !spaced && !self.has_coordinate(argument);
+                (end == End::Doubtful || touches).then_some("(…)")
             }
-            _ => Ok(()),
-        }
+            Tok::Open(_) if self.opens_construct() && !matches!(self.ahead(1).tok, Tok::Rate(_) | Tok::Sign('∂')) => {
+                (end == End::Doubtful).then_some("(…)")
+            }
+            _ => None,
+        };
+        let (Some(next), inner) = (next, self.written(argument.span)) else { return Ok(()) };
+        self.ambiguous(start.to(*span), format!("{function}({inner}*{next})"), format!("{function}({inner})*{next}"))
     }
 
     fn has_coordinate(&self, expr: &Expr) -> bool {
-        let mut found = false;
-        expr.walk(&mut |part| found |= part.as_name().is_some_and(|name| self.names.coordinates.contains(name)));
-        found
+        expr.any(|part| part.as_name().is_some_and(|name| self.names.coordinates.contains(name)))
     }
 }

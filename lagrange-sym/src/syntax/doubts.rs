@@ -1,14 +1,24 @@
 //! Text that has a reading, but more likely means something else. It is refused, or gets a warning.
 
+use super::ast::{Expr, Kind};
+use super::letters::{Letter, joined};
 use super::names::is_energy;
 use super::parser::Parser;
 use super::statement::KEYWORDS;
-use super::token::{Bracket, Letter, Tok, Token, joined};
+use super::token::{Bracket, Tok, Token};
+use crate::builtin::{Function, Name};
 use crate::source::refuse;
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, Result, Span};
 
 /// Units that the usual names of a model would spell as a product.
-const UNITS: &[&str] = &["m", "mm", "cm", "km", "ms", "kg", "Nm"];
+pub const UNITS: &[&str] = &["m", "mm", "cm", "km", "ms", "kg", "Nm"];
+/// Functions of other programs, which the letters of a model could spell as a product.
+#[rustfmt::skip]
+const FOREIGN: &[&str] = &[
+    "erf", "erfc", "erfi", "arg", "mod", "fmod", "rem", "ceil", "floor", "round", "cbrt", "hypot", "pow", "sinc", "sind",
+    "cosd", "tand", "step", "sat", "clip", "clamp", "relu", "ramp", "rect", "det", "ctg",
+];
+const GAPS: &[&str] = &["\\,", "\\;", "\\:", "\\ ", "~", "quad", "space"];
 
 impl Parser<'_> {
     /// Refuses what looks like a factor but is more likely a slip, or the start of another statement.
@@ -21,21 +31,37 @@ impl Parser<'_> {
         {
             refuse!(next.span, "an operator is missing before this number");
         }
-        if !self.first_pass {
+        if !self.surveying {
             self.check_unit()?;
-            self.check_equation_number()?;
         }
+        self.check_equation_number()?;
         let Some(word) = next.plain_name().filter(|_| !next.latex && next.spaced) else { return Ok(()) };
         let keyword = KEYWORDS.contains(&word.as_str())
             && matches!(self.ahead(1).tok, Tok::Word(_) | Tok::Open(_) | Tok::Text(_) | Tok::Compare(_));
         let energy = is_energy(&word) && matches!(self.ahead(1).tok, Tok::Compare(_));
-        if (keyword || energy && self.after_equals) && !self.names.knows(&word) {
-            if !self.first_pass {
-                refuse!(next.span, "a `,` or `;` is missing before this");
-            }
-            self.stray_keyword = self.stray_keyword.or(Some(next.span));
+        if (keyword || energy && self.after_equals || self.ahead(1).tok == Tok::Define)
+            && !self.names.knows(&word)
+            && !self.surveying
+        {
+            refuse!(next.span, "a `,` or `;` is missing before this");
         }
         Ok(())
+    }
+
+    /// Whether a factor that follows a divisor without an operator could well belong to it, as in `k/2m`.
+    pub fn may_join_divisor(&mut self, factors: &[(bool, Expr)]) -> Result<bool> {
+        if !self.peek().latex || !self.peek().spaced {
+            return Ok(!self.peek().spaced);
+        }
+        // LaTeX prints no space unless it is asked to.
+        self.split_word()?;
+        let (divisor, next) = (self.written(factors[factors.len() - 1].1.span), self.peek());
+        let between =
+            self.written(Span { start: self.last.end.min(next.span.start), end: next.span.start, ..next.span });
+        let has_gap = GAPS.iter().any(|gap| between.contains(gap));
+        let is_ratio = factors.iter().all(|factor| matches!(factor.1.kind, Kind::Number(_)));
+        let is_pi = next.plain_name().is_some_and(|name| Name::named(&name) == Some(Name::Pi));
+        Ok(!divisor.ends_with([')', ']']) && (is_pi || !has_gap && !is_ratio))
     }
 
     pub fn check_decimal_comma(&self) -> Result<()> {
@@ -68,13 +94,14 @@ impl Parser<'_> {
     }
 
     /// Refuses the `(7.11)` that was copied along with an equation.
-    fn check_equation_number(&self) -> Result<()> {
+    pub fn check_equation_number(&self) -> Result<()> {
         if let [
             Tok::Open(Bracket::Round),
             Tok::Number(number),
             Tok::Close(_),
             Tok::Newline | Tok::End | Tok::Sign(',' | ';' | '.'),
         ] = [0, 1, 2, 3].map(|count| &self.ahead(count).tok)
+            && !self.surveying
             && self.peek().spaced
             && !self.peek().latex
             && !self.written(self.last).ends_with(['⟦', '⟧'])
@@ -87,8 +114,36 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Refuses `acot x` and `erf(x)`, where the model's names happen to spell them.
+    fn check_hidden_function(&self, word: &Token, letters: &[Letter], ends: &[usize]) -> Result<()> {
+        let parts: Vec<String> =
+            [0].iter().chain(ends).zip(ends).map(|(&from, &to)| joined(&letters[from..to])).collect();
+        let [.., _, last] = &parts[..] else { return Ok(()) };
+        let whole = joined(letters);
+        let is_angular = |name: &str| {
+            self.names.function(name).is_some_and(|function| {
+                function.is_elementary() && !matches!(function, Function::Exp | Function::Ln | Function::Sqrt)
+            })
+        };
+        let inverse = (1..parts.len())
+            .find(|&k| is_angular(&parts[k]) && matches!(parts[..k].concat().as_str(), "a" | "ar" | "arc"));
+        if let Some(k) = inverse.filter(|_| !word.latex) {
+            return Err(self.names.unknown_function(&parts[..=k].concat(), word.span));
+        }
+        let touches = self.peek().is_bracket() && (!self.peek().spaced || word.latex);
+        let is_typed = !word.latex && letters.iter().all(|letter| !letter.textbook && letter.subscript.is_empty());
+        let lone = self.ahead(1).plain_name().is_some() && matches!(self.ahead(2).tok, Tok::Close(_));
+        let takes_argument = self.names.is_function(last) || self.names.varies(&Expr::name(last));
+        let is_foreign = FOREIGN.contains(&whole.as_str()) && letters[1..].iter().all(|letter| !letter.spaced);
+        if touches && (is_foreign || is_typed && lone && !takes_argument) {
+            refuse!(word.span, "unknown function `{whole}`; for a product, write `{}*(…)`", parts.join("*"));
+        }
+        Ok(())
+    }
+
     /// Looks at a word that has just been taken, and is cut at these `ends`.
     pub fn check_split(&mut self, word: &Token, letters: &[Letter], ends: &[usize]) -> Result<()> {
+        self.check_hidden_function(word, letters, ends)?;
         if word.latex || letters.len() == 1 || letters.iter().any(|letter| letter.textbook) {
             return Ok(());
         }

@@ -4,19 +4,18 @@
 //! sum     = ["+" | "-"] product {("+" | "-") product}
 //! product = power {["*" | "/"] power}
 //! power   = postfix ["^" ["-"] power]
-//! postfix = primary {"'" | "°" | "." ("x" | "y" | "z")}
+//! postfix = primary {"'" | arguments | "°" | "." ("x" | "y" | "z" | "diff" bracket)}
 //! primary = number | name | member | call | bracket | list | "|" sum "|" | derivative
 //! ```
 
 use super::ast::{Comparison, Expr, Kind, Range};
+use super::derivatives::ByTime;
+use super::greek;
 use super::parser::{BeforeBracket, Parser};
-use super::rates::order_after;
 use super::token::{Bracket, Tok, Token};
 use crate::builtin::{Function, Name};
-use crate::source::{exceed, refuse};
-use crate::{Result, Span, limits};
-
-const HIGHEST_DERIVATIVE: u8 = 8;
+use crate::source::refuse;
+use crate::{Diagnostic, DiagnosticKind, Result, Span, limits};
 
 impl Parser<'_> {
     pub fn expression(&mut self) -> Result<Expr> {
@@ -56,40 +55,37 @@ impl Parser<'_> {
     }
 
     pub fn ambiguous(&self, span: Span, first: String, second: String) -> Result<()> {
-        if self.first_pass {
+        if self.surveying {
             return Ok(());
         }
         refuse!(span, "`{}` is ambiguous: write either `{first}` or `{second}`", self.written(span))
     }
 
-    fn product(&mut self) -> Result<Expr> {
+    pub fn product(&mut self) -> Result<Expr> {
         let start = self.peek().span;
-        let mut factors = vec![(false, self.power()?)];
+        let (mut factors, mut derivative) = (vec![(false, self.power()?)], None);
         loop {
+            derivative = self.loose_derivative.take().or(derivative);
             let (divisor, before) = (factors[factors.len() - 1].0, factors[factors.len() - 1].1.span);
-            if matches!(self.peek().tok, Tok::Sign('*' | '/')) {
-                factors.push((self.take().tok == Tok::Sign('/'), self.signed_power()?));
+            let (divides, factor) = if matches!(self.peek().tok, Tok::Sign('*' | '/')) {
+                (self.take().tok == Tok::Sign('/'), self.signed_power()?)
             } else if self.starts_factor() {
                 self.check_juxtaposition()?;
-                // The space after a LaTeX command only ends its name.
-                let glued = !self.peek().spaced
-                    || self.peek().latex
-                        && self.written(before).starts_with('\\')
-                        && !self.written(before).ends_with('}');
+                let doubtful = divisor && self.may_join_divisor(&factors)?;
                 let factor = self.power()?;
-                if divisor && glued {
+                if doubtful {
                     let head = self.written(Span { end: before.start.max(start.start), ..start });
                     let (a, b) = (self.written(before), self.written(factor.span));
                     self.ambiguous(start.to(self.last), format!("{head}({a}*{b})"), format!("{head}{a}*{b}"))?;
                 }
-                factors.push((false, factor));
+                (false, factor)
+            } else if factors.len() == 1 {
+                return Ok(factors.remove(0).1);
             } else {
-                return Ok(if factors.len() == 1 {
-                    factors.remove(0).1
-                } else {
-                    self.since(start, Kind::Product(factors))
-                });
-            }
+                return Ok(self.since(start, Kind::Product(factors)));
+            };
+            derivative.iter().try_for_each(|derivative| self.check_reach(derivative, &factor, divides))?;
+            factors.push((divides, factor));
         }
     }
 
@@ -99,17 +95,30 @@ impl Parser<'_> {
         Ok(if negative { self.since(start, Kind::Sum(vec![(true, power)])) } else { power })
     }
 
-    fn power(&mut self) -> Result<Expr> {
-        let start = self.peek().span;
-        let base = self.postfix()?;
+    pub fn power(&mut self) -> Result<Expr> {
+        let (start, bracketed) = (self.peek().span, self.peek().is_bracket());
+        let mut base = self.postfix()?;
+        if let Some(order) = self.order_in_brackets().filter(|_| self.names.varies(&base) && !self.surveying) {
+            let (span, name) = (start.to(self.ahead(5).span), self.written(base.span));
+            refuse!(
+                span,
+                "`{}` is ambiguous: write `{name}^{order}` for a power, or primes for a derivative",
+                self.written(span)
+            );
+        }
         if !self.eat(Tok::Sign('^')) {
             return Ok(base);
         }
+        let is_grouped = self.at(Tok::Open(Bracket::Hidden));
         let exponent = self.nested(Self::signed_power)?;
-        let bare = self.written(self.last).ends_with(char::is_alphabetic) && !self.written(self.last).starts_with('^');
+        let bare = self.written(self.last).ends_with(char::is_alphabetic) && !is_grouped;
         if let (Tok::Name(..), false, true) = (&self.peek().tok, self.peek().spaced, bare) {
             let (b, e, next) = (self.written(base.span), self.written(exponent.span), self.written(self.peek().span));
             self.ambiguous(start.to(self.peek().span), format!("{b}^({e}*{next})"), format!("{b}^({e})*{next}"))?;
+        }
+        // `x²(t)`
+        if !bracketed && matches!(exponent.kind, Kind::Number(_)) {
+            base = self.with_arguments(&base, 0, start)?.unwrap_or(base);
         }
         Ok(self.since(start, Kind::Power(Box::new(base), Box::new(exponent))))
     }
@@ -123,60 +132,58 @@ impl Parser<'_> {
         count
     }
 
-    fn dotted(&mut self, inner: Expr, order: u8, start: Span) -> Result<Expr> {
-        if order > HIGHEST_DERIVATIVE {
-            exceed!(start.to(self.last), "this derivative passes the limit of order {HIGHEST_DERIVATIVE}");
-        }
-        if order == 0 {
-            return Ok(inner);
-        }
-        self.findings.dotted.extend(inner.as_name().map(String::from));
-        Ok(inner.dotted(order).at(start.to(self.last)))
-    }
-
     pub fn postfix(&mut self) -> Result<Expr> {
-        let start = self.peek().span;
+        // After a bracket, as in `(m)(g)`, or after arguments, a further bracket is a factor.
+        let (start, mut takes_arguments) = (self.peek().span, !self.peek().is_bracket());
         let mut value = self.nested(Self::primary)?;
         for _ in 0..limits::NESTING {
             value = match self.peek().tok {
-                Tok::Sign('\'' | '″') => {
-                    let order = self.primes();
-                    self.eat_of_time();
-                    self.dotted(value, order, start)?
+                Tok::Sign('\'' | '″') | Tok::Open(_) => {
+                    let primes = self.primes();
+                    match if takes_arguments { self.with_arguments(&value, primes, start)? } else { None } {
+                        Some(read) => {
+                            takes_arguments = false;
+                            read
+                        }
+                        None if primes == 0 => break,
+                        None => {
+                            let length = if self.at_time_in_brackets() { 3 } else { 0 };
+                            (0..length).for_each(|_| drop(self.take()));
+                            self.dotted(value, primes, start)?
+                        }
+                    }
                 }
                 Tok::Sign('°') => Expr::call(Function::Deg, vec![value]).at(start.to(self.take().span)),
-                Tok::Sign('.') => {
-                    self.take();
-                    let axis =
-                        ["x", "y", "z"].iter().position(|axis| self.peek().plain_name().as_deref() == Some(axis));
-                    let Some(axis) = axis else {
-                        let is_method = self.ahead(1).tok == Tok::Open(Bracket::Round);
-                        return self.expected(if is_method {
-                            "a formula such as `cos(x)` or `x^2`, not a method"
-                        } else {
-                            "a component `x`, `y` or `z`"
-                        });
-                    };
-                    self.take();
-                    self.since(start, Kind::Component(Box::new(value), axis))
-                }
+                Tok::Sign('.') => self.member(value, start)?,
                 _ => break,
             };
         }
         Ok(value)
     }
 
-    fn eat_of_time(&mut self) -> bool {
-        let found = self.at(Tok::Open(Bracket::Round))
-            && self.ahead(1).plain_name().as_deref() == Some("t")
-            && self.ahead(2).tok == Tok::Close(Bracket::Round);
-        if found {
-            (0..3).for_each(|_| drop(self.take()));
+    /// `p.x`, or SymPy's `e.diff(t)`.
+    fn member(&mut self, value: Expr, start: Span) -> Result<Expr> {
+        self.take();
+        let name = self.peek().plain_name().unwrap_or_default();
+        if let Some(axis) = ["x", "y", "z"].iter().position(|axis| name == *axis) {
+            self.take();
+            return Ok(self.since(start, Kind::Component(Box::new(value), axis)));
         }
-        found
+        if self.ahead(1).tok != Tok::Open(Bracket::Round) {
+            return self.expected("a component `x`, `y` or `z`");
+        }
+        if Function::named(&name) != Some(Function::Diff) {
+            return self.expected("a formula such as `cos(x)` or `x^2`, not a method");
+        }
+        self.take();
+        let arguments = [vec![value], self.nested(|parser| parser.derivative_arguments(false))?].concat();
+        self.derivative(arguments, ByTime::Total, start)
     }
 
     pub fn primary(&mut self) -> Result<Expr> {
+        if let Some(pasted) = self.pasted_expression()? {
+            return Ok(pasted);
+        }
         self.split_word()?;
         if !self.starts_factor() && !self.at(Tok::Sign('|')) {
             return self.expected("an expression");
@@ -189,7 +196,7 @@ impl Parser<'_> {
                 called.map(|called| called.name.as_str()).filter(|name| !self.names.knows(name)).unwrap_or("");
             return match items.len() {
                 1 => Ok(items.remove(0).at(start.to(self.last))),
-                _ if kind == Bracket::Square || self.first_pass => Ok(self.since(start, Kind::List(items))),
+                _ if kind == Bracket::Square || self.surveying => Ok(self.since(start, Kind::List(items))),
                 _ if !function.is_empty() => Err(self.names.unknown_function(function, before)),
                 _ => refuse!(start.to(self.last), "a vector takes square brackets, and a decimal takes a point"),
             };
@@ -212,7 +219,7 @@ impl Parser<'_> {
             Tok::Sign('√') => self.call("sqrt".into(), span),
             Tok::Sign('∂') => self.partial(span),
             Tok::Rate(order) => {
-                let operand = self.operand()?;
+                let operand = self.operand(span)?;
                 self.dotted(operand, order, span)
             }
             _ => {
@@ -227,11 +234,21 @@ impl Parser<'_> {
 
     /// The items in the bracket that is next.
     pub fn bracket(&mut self) -> Result<Vec<Expr>> {
+        if let Some(items) = self.parsed.take() {
+            (0..2).for_each(|_| drop(self.take()));
+            return Ok(items);
+        }
+        self.bracket_of(|parser, items| parser.expression().map(|item| items.push(item)))
+    }
+
+    /// As [`Parser::bracket`], with another way to read an item.
+    pub fn bracket_of(&mut self, mut item: impl FnMut(&mut Self, &mut Vec<Expr>) -> Result<()>) -> Result<Vec<Expr>> {
         self.take();
         let outer = (std::mem::take(&mut self.in_bars), std::mem::take(&mut self.in_condition));
-        let mut items = vec![self.expression()?];
+        let mut items = Vec::new();
+        item(self, &mut items)?;
         while self.eat(Tok::Sign(',')) && !matches!(self.peek().tok, Tok::Close(_)) {
-            items.push(self.expression()?);
+            item(self, &mut items)?;
         }
         (self.in_bars, self.in_condition) = outer;
         if matches!(
@@ -247,36 +264,70 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    fn name(&mut self, name: String, span: Span) -> Result<Expr> {
-        let is_taken = self.names.declared.contains(&name) || self.locals.contains(&name);
-        let builtin = Name::named(&name).filter(|_| !is_taken);
+    fn name(&mut self, mut name: String, mut span: Span) -> Result<Expr> {
+        let is_local = self.locals.contains(&name);
+        let builtin = Name::named(&name).filter(|_| !is_local && !self.names.declared.contains(&name));
+        let is_value = |this: &Self| is_local || this.names.knows(&name) || this.names.in_model.contains(&name);
         let mut value = builtin.map_or_else(|| Expr::name(&name), Expr::builtin).at(span);
         if self.names.families.contains(&name) && self.eat(Tok::Open(Bracket::Square)) {
-            let index = self.expression()?;
+            let index = self.size()?;
             self.expect(Tok::Close(Bracket::Square), "`]`")?;
             value = self.since(span, Kind::Member(name.clone(), Box::new(index)));
+        } else if let Some(index) = self.index_in_brackets().filter(|_| builtin.is_none() && !is_value(self)) {
+            // Maple's `m[1]`, where there is no `m` for it to multiply.
+            (0..3).for_each(|_| drop(self.take()));
+            span = span.to(self.last);
+            name += &index.to_string();
+            value = Expr::name(&name).at(span);
         }
-        if self.eat_of_time() {
-            self.note_use(name);
-            return Ok(self.since(span, Kind::OfTime(Box::new(value))));
-        }
-        let number_in_brackets = matches!((&self.ahead(1).tok, &self.ahead(2).tok), (Tok::Number(_), Tok::Close(_)));
-        if !self.at(Tok::Open(Bracket::Round)) {
-            self.note_use(name);
-        } else if number_in_brackets && self.names.coordinates.contains(&name) {
-            let number = self.written(self.ahead(1).span);
-            let whole = span.to(self.ahead(2).span);
-            if !self.first_pass {
-                refuse!(
-                    whole,
-                    "`{name}({number})` is ambiguous: write `{name}*{number}` for a product, or use a parameter for the value at that time"
-                )
+        let lone = self.ahead(1).plain_name().is_some() && matches!(self.ahead(2).tok, Tok::Close(_));
+        // Square brackets multiply, unless this looks like one of Mathematica's functions.
+        let is_capitalized = name.len() > 2 && name.starts_with(|c: char| c.is_ascii_uppercase());
+        let may_be_call = match self.peek().tok {
+            _ if self.at_time_in_brackets() => false,
+            Tok::Open(Bracket::Square) => {
+                lone || is_capitalized && name.chars().all(char::is_alphabetic) && greek::letter(&name).is_none()
             }
-        } else if !self.locals.contains(&name) {
-            let lone = self.ahead(1).plain_name().is_some() && matches!(self.ahead(2).tok, Tok::Close(_));
+            ref next => *next == Tok::Open(Bracket::Round),
+        };
+        if !may_be_call {
+            self.note_use(name);
+        } else if !is_local && builtin.is_none() {
             self.findings.before_bracket.push(BeforeBracket { name, span, lone });
         }
         Ok(value)
+    }
+
+    /// The 2 of `[2]`, if that is next.
+    fn index_in_brackets(&self) -> Option<u32> {
+        match [0, 1, 2].map(|count| &self.ahead(count).tok) {
+            [Tok::Open(Bracket::Square), Tok::Number(index), Tok::Close(_)] => index.parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// An expression that must be known when the model is read.
+    pub fn size(&mut self) -> Result<Expr> {
+        let size = self.expression()?;
+        self.check_size(&size, |name| self.names.knows(name) || self.locals.iter().any(|local| local == name))?;
+        Ok(size)
+    }
+
+    pub fn check_size(&self, size: &Expr, is_known: impl Fn(&str) -> bool) -> Result<()> {
+        let mut stack = vec![size];
+        while let Some(part) = stack.pop().filter(|_| !self.surveying) {
+            match &part.kind {
+                Kind::Name(name) if !is_known(name) => {
+                    let message = format!(
+                        "`{name}` has no value here: a size or an index is a whole number, or is given one as in `const {name} = 4`"
+                    );
+                    return Err(Diagnostic::at(part.span, message).of_kind(DiagnosticKind::NotConst));
+                }
+                Kind::Series(..) => {}
+                _ => stack.extend(part.children().into_iter().rev()),
+            }
+        }
+        Ok(())
     }
 
     fn note_use(&mut self, name: String) {
@@ -290,7 +341,7 @@ impl Parser<'_> {
         if !self.eat_word("in") {
             return self.expected("`in`");
         }
-        let from = self.expression()?;
+        let from = self.size()?;
         let Some(to) = self.range_end()? else { return self.expected("`...`") };
         Ok(Range { variable, from, to })
     }
@@ -300,7 +351,7 @@ impl Parser<'_> {
         if self.eat(Tok::Range { inclusive: false }) {
             refuse!(self.last, "`..` is ambiguous: write `1...N` to include N, or `1...N - 1` to stop before it");
         }
-        self.eat(Tok::Range { inclusive: true }).then(|| self.expression()).transpose()
+        self.eat(Tok::Range { inclusive: true }).then(|| self.size()).transpose()
     }
 
     pub fn series(&mut self, start: Span) -> Result<Expr> {
@@ -312,40 +363,5 @@ impl Parser<'_> {
         self.locals.pop();
         self.expect(Tok::Close(Bracket::Round), "`)`")?;
         Ok(self.since(start, Kind::Series(Box::new(range), Box::new(term))))
-    }
-
-    /// What `d/dt` or `∂/∂x` acts on: a bracket, or else the rest of the term.
-    fn operand(&mut self) -> Result<Expr> {
-        let next = self.peek();
-        let fraction = self.written(next.span).contains("frac");
-        if matches!(next.tok, Tok::Open(_)) && !fraction { self.power() } else { self.product() }
-    }
-
-    fn order(&mut self) -> u8 {
-        let next: Vec<Token> = self.rest.iter().rev().take(4).cloned().collect();
-        let (order, length) = order_after(&next);
-        (0..length).for_each(|_| drop(self.take()));
-        order.min(HIGHEST_DERIVATIVE)
-    }
-
-    /// After the first `∂` of `∂L/∂x`, `∂²L/∂x∂y` or `∂/∂x`.
-    fn partial(&mut self, start: Span) -> Result<Expr> {
-        let order = usize::from(self.order());
-        let inner = if self.at(Tok::Sign('/')) { None } else { Some(self.postfix()?) };
-        self.expect(Tok::Sign('/'), "`/∂`")?;
-        let mut variables = Vec::new();
-        while variables.len() < order {
-            self.expect(Tok::Sign('∂'), "`∂`")?;
-            let variable = self.postfix()?;
-            variables.extend(std::iter::repeat_n(variable, self.order().into()));
-        }
-        if variables.len() != order {
-            refuse!(start.to(self.last), "the orders above and below differ in this derivative");
-        }
-        self.eat(Tok::Rate(0));
-        let inner = inner.map_or_else(|| self.operand(), Ok)?;
-        Ok(variables
-            .into_iter()
-            .fold(inner, |inner, by| Expr::call(Function::Diff, vec![inner, by]).at(start.to(self.last))))
     }
 }

@@ -1,8 +1,10 @@
 //! LaTeX to the tokens of the other notations: `\frac m2` becomes `((m)/(2))`.
 
 use super::ast::Comparison;
+use super::doubts::UNITS;
+use super::letters::{Letter, Shape, joined, letters, with_accents};
 use super::lexer::{Rule, has_comparison, hidden, raised, span_of, symbol};
-use super::token::{Bracket, Letter, Tok, Token, joined, letters};
+use super::token::{Bracket, Tok, Token};
 use super::{greek, rates};
 use crate::builtin::{Function, Name};
 use crate::source::{exceed, refuse, suggestion};
@@ -14,9 +16,7 @@ const LAYOUT: &[&str] = &[
     ",", ";", ":", "!", " ", "\n", "\r", "displaystyle", "textstyle", "nonumber", "notag", "rm", "big",
     "Big", "bigg", "Bigg", "bigl", "bigr", "Bigl", "Bigr", "biggl", "biggr", "Biggl", "Biggr", "thinspace", "enspace",
 ];
-/// These change only the look of their argument.
-#[rustfmt::skip]
-const FONTS: &[&str] = &["mathcal", "mathscr", "boxed"];
+const SCRIPTS: &[&str] = &["mathcal", "mathscr", "mathfrak", "mathbb"];
 const VECTORS: &[&str] = &["mathbf", "boldsymbol", "bm", "vec"];
 /// Words that join two equations.
 const JOINS: &[&str] = &["and", "or", "so", "hence", "thus", "therefore"];
@@ -81,6 +81,13 @@ fn append(out: &mut Vec<Token>, mut token: Token) {
     out.push(token);
 }
 
+fn name_part(text: String, span: Span) -> Result<String> {
+    if text.is_empty() || !text.chars().all(|c| c.is_alphanumeric() || c == '_') {
+        refuse!(span, "only letters and digits can be part of a name");
+    }
+    Ok(text)
+}
+
 fn only_letter(tokens: &mut [Token]) -> Option<&mut Letter> {
     match tokens {
         [Token { tok: Tok::Word(word), .. }] if word.len() == 1 => word.first_mut(),
@@ -134,24 +141,13 @@ impl<'a> Translator<'a> {
                 "{" => open += 1,
                 "}" => open -= 1,
                 font if piece.rule == Rule::command && UPRIGHT.contains(&font) => continue,
-                _ if piece.rule == Rule::tex_letter => text += &joined(&letters(piece.text, piece.span)),
+                _ if piece.rule == Rule::tex_letter => text += &joined(&with_accents(&letters(piece.text, piece.span))),
                 other => text += greek_command(other).unwrap_or(other),
             }
             if open <= 0 {
                 return Ok(text);
             }
         }
-    }
-
-    fn name_part(&mut self) -> Result<String> {
-        let (start, mut text) = (self.last, self.spelled()?);
-        if text == "const." {
-            text.pop();
-        }
-        if text.is_empty() || !text.chars().all(|c| c.is_alphanumeric() || c == '_') {
-            refuse!(start.to(self.last), "only letters and digits can be part of a name");
-        }
-        Ok(text)
     }
 
     fn piece(&mut self, out: &mut Vec<Token>) -> Result<()> {
@@ -164,7 +160,9 @@ impl<'a> Translator<'a> {
         match (rule, text) {
             (_, "&" | "\\quad" | "\\qquad") => {
                 self.rest.last_mut().into_iter().for_each(|next| next.spaced = true);
-                out.extend((self.depth == 1).then(|| here.with(Tok::Newline)));
+                out.extend(
+                    (self.depth == 1).then(|| here.with(if text == "&" { Tok::Sign('&') } else { Tok::Newline })),
+                );
             }
             (Rule::command, _) => self.command(&text[1..], here, out)?,
             (Rule::tex_letter, _) => append(out, here.with(Tok::Word(letters(text, span)))),
@@ -186,6 +184,7 @@ impl<'a> Translator<'a> {
                 out.push(self.since(&here).with(Tok::Number(digits)));
             }
             (_, ">" | "<") if self.eat("=") => out.push(here.with(symbol(&format!("{text}="), span)?)),
+            (_, ":") if self.eat("=") => out.push(here.with(Tok::Compare(Comparison::Equal))),
             _ => out.push(here.with(symbol(text, span)?)),
         }
         self.depth -= 1;
@@ -226,7 +225,7 @@ impl<'a> Translator<'a> {
     }
 
     fn subscript(&mut self, at: Span, out: &mut [Token]) -> Result<()> {
-        let text = self.name_part()?;
+        let text = name_part(self.spelled()?, at.to(self.last))?;
         match out.iter_mut().rfind(|token| token.tok != Tok::Sign('\'')) {
             Some(Token { tok: Tok::Word(word), span, .. }) => {
                 *span = span.to(self.last);
@@ -244,8 +243,52 @@ impl<'a> Translator<'a> {
     }
 
     fn letter(&self, text: &str, here: &Token) -> Token {
+        self.styled(Letter { text: text.into(), ..Letter::default() }, here)
+    }
+
+    fn styled(&self, letter: Letter, here: &Token) -> Token {
         let here = self.since(here);
-        here.with(Tok::Word(vec![Letter { text: text.into(), span: here.span, ..Letter::default() }]))
+        here.with(Tok::Word(vec![Letter { span: here.span, ..letter }]))
+    }
+
+    /// Whether the argument that is next has a space in it, as a name has not.
+    fn has_spaces(&self) -> bool {
+        let mut pieces = self.rest.iter().rev();
+        let mut ended = pieces.next().is_none_or(|first| first.text != "{");
+        pieces.take_while(|piece| !std::mem::replace(&mut ended, piece.text == "}")).any(|piece| piece.spaced)
+    }
+
+    /// `\text` and its kin hold a name, a function, a word between two equations, or a remark.
+    fn upright(&mut self, command: &str, here: &Token, out: &mut Vec<Token>) -> Result<()> {
+        let is_text = command.starts_with("text");
+        let after_gap = out.last().is_some_and(|last| matches!(last.tok, Tok::Newline | Tok::Sign('&')));
+        let (is_remark, start) = (is_text && (after_gap || self.has_spaces()), self.last);
+        let spelled = self.spelled()?;
+        let whole = self.since(here);
+        let after_number = matches!(out.last(), Some(Token { tok: Tok::Number(_), .. }));
+        match spelled.as_str() {
+            "const" | "const." | "constant" => append(out, self.letter(spelled.trim_end_matches('.'), here)),
+            text if is_text && JOINS.contains(&text) => out.push(here.with(Tok::Sign(';'))),
+            text if after_number && !after_gap && UNITS.contains(&text) => {
+                refuse!(whole.span, "numbers have no units; if this is a factor, write `\\cdot` before it")
+            }
+            _ if is_remark && self.depth == 1 && (after_gap || spelled.len() > 4) => out.push(whole.with(Tok::Remark)),
+            _ if is_remark => refuse!(whole.span, "these words are not read; take them away, or the spaces of a name"),
+            "e" if command == "mathrm" => out.push(whole.with(Tok::Name(Name::Euler.text().into(), 0))),
+            text if Function::named(text).is_some() && self.rest.last().is_some_and(|next| next.text != "_") => {
+                out.push(whole.with(Tok::Name(text.into(), 0)))
+            }
+            text @ ("dt" | "dx") if command == "mathrm" => {
+                append(out, self.letter("d", here));
+                append(out, self.letter(&text[1..], here));
+            }
+            _ => {
+                let text = name_part(spelled, start.to(self.last))?;
+                let operator = command == "operatorname" && text != "d";
+                append(out, self.styled(Letter { text, operator, ..Letter::default() }, here));
+            }
+        }
+        Ok(())
     }
 
     fn command(&mut self, name: &str, here: Token, out: &mut Vec<Token>) -> Result<()> {
@@ -313,34 +356,30 @@ impl<'a> Translator<'a> {
                     refuse!(here.span.to(self.last), "the environment `{environment}` is not supported");
                 }
             }
-            // A remark beside an equation.
-            "text" if out.last().is_some_and(|last| last.tok == Tok::Newline) => drop(self.spelled()?),
-            "ell" => append(out, self.letter("l", here)),
-            _ if FONTS.contains(&name) || VECTORS.contains(&name) => {
+            "ell" => {
+                append(out, self.styled(Letter { text: "l".into(), shape: Shape::Script, ..Letter::default() }, here))
+            }
+            _ if name == "boxed" || SCRIPTS.contains(&name) || VECTORS.contains(&name) => {
                 let mut inner = self.argument()?;
                 if let Some(letter) = only_letter(&mut inner) {
                     letter.vector |= VECTORS.contains(&name);
-                    if name.starts_with("math") && !letter.vector && letter.text == "L" {
+                    letter.span = here.span.to(self.last);
+                    if SCRIPTS.contains(&name) && letter.text == "L" {
                         letter.text = Name::ScriptL.text().into();
+                    } else if SCRIPTS.contains(&name) {
+                        letter.shape = Shape::Script;
                     }
                 }
                 let whole = inner.len() > 1 && !has_comparison(&inner);
                 let inner = if whole { hidden(inner, &self.since(here)) } else { inner };
                 inner.into_iter().for_each(|token| append(out, token));
             }
-            _ if UPRIGHT.contains(&name) => match self.name_part()?.as_str() {
-                "e" if name == "mathrm" => out.push(self.since(here).with(Tok::Name(Name::Euler.text().into(), 0))),
-                text if name.starts_with("text") && JOINS.contains(&text) => out.push(here.with(Tok::Sign(';'))),
-                "sgn" => out.push(self.since(here).with(Tok::Name("sign".into(), 0))),
-                text if Function::named(text).is_some() => out.push(self.since(here).with(Tok::Name(text.into(), 0))),
-                text @ ("dt" | "dx") if name == "mathrm" => {
-                    append(out, self.letter("d", here));
-                    append(out, self.letter(&text[1..], here));
-                }
-                text => append(out, self.letter(text, here)),
-            },
+            _ if UPRIGHT.contains(&name) => self.upright(name, here, out)?,
             _ => match greek_command(name) {
-                Some(letter) => append(out, self.letter(letter, here)),
+                Some(text) => {
+                    let shape = if text == name { Shape::Plain } else { Shape::Variant };
+                    append(out, self.styled(Letter { text: text.into(), shape, ..Letter::default() }, here));
+                }
                 None => refuse!(here.span, "unknown LaTeX command `\\{name}`{}", advice(name)),
             },
         }
@@ -351,8 +390,15 @@ impl<'a> Translator<'a> {
         let (top, bottom) = (self.argument()?, self.argument()?);
         let whole = self.since(here);
         let slash = vec![whole.with(Tok::Sign('/'))];
-        let starts_partial = |side: &[Token]| side.first().is_some_and(|token| token.tok == Tok::Sign('∂'));
-        let starts_d = matches!(top.first(), Some(Token { tok: Tok::Word(word), .. }) if word[0].is("d"));
+        // A side may itself begin with the operator `d/dt` or `∂/∂x`.
+        let has_operator = [&top, &bottom].iter().any(|side| {
+            side.len() > 1
+                && side[1..].get(rates::order_after(&side[1..]).1).is_some_and(|next| next.tok == Tok::Sign('/'))
+        });
+        let starts_partial =
+            |side: &[Token]| !has_operator && side.first().is_some_and(|token| token.tok == Tok::Sign('∂'));
+        let starts_d =
+            !has_operator && matches!(top.first(), Some(Token { tok: Tok::Word(word), .. }) if word[0].is("d"));
         let leads_with_d = |side: &[Token]| matches!(side, [Token { tok: Tok::Word(word), .. }, rest @ ..] if word[0].is("d") && (word.len() > 1 || !rest.is_empty()));
         if starts_d && leads_with_d(&bottom) && !rates::is_dt(&bottom) {
             refuse!(whole.span, "{}", rates::NOT_BY_TIME);
@@ -396,6 +442,5 @@ fn advice(command: &str) -> String {
 
 /// `\varphi` is `phi`.
 fn greek_command(name: &str) -> Option<&str> {
-    let plain = name.strip_prefix("var").unwrap_or(name);
-    greek::letter(plain).map(|_| plain)
+    [Some(name), name.strip_prefix("var")].into_iter().flatten().find(|name| greek::letter(name).is_some())
 }

@@ -1,8 +1,9 @@
 //! Text to tokens with matched brackets, and with line breaks only where they end a statement.
 
 use super::ast::Comparison;
-use super::latex;
-use super::token::{Bracket, Tok, Token, letters};
+use super::letters::{Letter, letters};
+use super::token::{Bracket, Tok, Token};
+use super::{brackets, greek, latex, rows};
 use crate::source::{exceed, refuse};
 use crate::{Diagnostic, Result, Span, limits};
 use pest::Parser;
@@ -24,51 +25,75 @@ pub fn span_of(pair: &Pair<Rule>, file: u32) -> Span {
 pub fn tokens(text: &str, file: u32) -> Result<Vec<Token>> {
     let pairs = Grammar::parse(Rule::text, text).map_err(|error| Diagnostic::new(error.to_string()))?;
     let mut out: Vec<Token> = Vec::new();
-    let (mut end, mut quote, mut after_equation) = (0, None, false);
+    let (mut end, mut quote, mut last_equation) = (0, None, None);
     for pair in pairs {
         let (span, written) = (span_of(&pair, file), pair.as_str());
         let here = Token { tok: Tok::End, span, spaced: span.start > end, latex: false };
-        let follows_equation = std::mem::take(&mut after_equation);
         end = span.end;
         match pair.as_rule() {
-            Rule::newline => out.push(here.with(Tok::Newline)),
-            Rule::string => out.push(here.with(Tok::Text(written.trim_matches(['"', '“', '”']).into()))),
-            Rule::ellipsis => out.push(here.with(Tok::Range { inclusive: written != ".." })),
-            Rule::number => out.push(here.with(Tok::Number(written.replace('−', "-")))),
-            Rule::raised => out.extend(raised(written, &here)),
-            Rule::word if written.len() > limits::WORD => {
-                exceed!(span, "this word passes the limit of {} bytes", limits::WORD)
-            }
-            Rule::word => out.push(here.with(Tok::Word(letters(written, span)))),
-            Rule::math => {
-                let inner = latex::translate(pair, file)?;
-                after_equation = has_comparison(&inner);
-                if follows_equation && after_equation && !inner.first().is_some_and(continues) {
-                    out.push(here.with(Tok::Row));
+            Rule::math => match latex::translate(pair, file) {
+                Ok(inner) => {
+                    let is_equation = has_comparison(&inner);
+                    out.extend(last_equation.and_then(|at| between_equations(&out[at..], &inner, &here)));
+                    out.extend(fragment(inner, &here));
+                    last_equation = is_equation.then_some(out.len());
                 }
-                out.extend(fragment(inner, &here));
-            }
+                Err(error) => out.push(here.bad(error)),
+            },
             Rule::symbol if written.starts_with(QUOTE_START) => quote = Some((out.len(), here)),
             Rule::symbol if written.starts_with(QUOTE_END) && quote.is_some() => {
                 if let Some((first, opening)) = quote.take() {
                     let inner = out.split_off(first);
                     out.extend(fragment(inner, &Token { span: opening.span.to(span), ..opening }));
+                    last_equation = None;
                 }
             }
-            Rule::symbol => out.push(here.with(symbol(written, span)?)),
-            _ => {}
+            Rule::raised => out.extend(raised(written, &here)),
+            Rule::EOI => {}
+            rule => out.push(simple(rule, written, span).map_or_else(|error| here.bad(error), |tok| here.with(tok))),
         }
     }
-    check_brackets(&out, text)?;
-    let mut out = join_lines(out)?;
+    brackets::pair(&mut out, text);
+    let mut out = join_lines(out);
     let last = out.iter().rfind(|token| token.tok != Tok::Newline);
     let span = last.map_or(Span { file, start: 0, end: 0 }, |token| token.span);
     out.push(Token { tok: Tok::End, span, spaced: true, latex: false });
     Ok(out)
 }
 
+fn simple(rule: Rule, written: &str, span: Span) -> Result<Tok> {
+    Ok(match rule {
+        Rule::newline => Tok::Newline,
+        Rule::string => Tok::Text(written.trim_matches(['"', '“', '”']).into()),
+        Rule::ellipsis => Tok::Range { inclusive: written != ".." },
+        Rule::number => Tok::Number(written.replace('−', "-").replace("*^", "e")),
+        Rule::repeat => Tok::Sign('$'),
+        Rule::word if written.len() > limits::WORD => {
+            exceed!(span, "this word passes the limit of {} bytes", limits::WORD)
+        }
+        Rule::word => {
+            let mut escapes = written.split("\\[").skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+            if let Some(name) = escapes.find(|name| greek::escaped(name).is_none()) {
+                refuse!(span, "`\\[{name}]` is not a Greek letter");
+            }
+            Tok::Word(letters(written, span))
+        }
+        _ => symbol(written, span)?,
+    })
+}
+
+/// What parts a piece of LaTeX from an equation in LaTeX before it, with these tokens `between` them.
+fn between_equations(between: &[Token], next: &[Token], here: &Token) -> Option<Token> {
+    let first =
+        next.first().filter(|_| has_comparison(next) && between.iter().all(|token| token.tok == Tok::Newline))?;
+    if matches!(first.tok, Tok::Sign('+' | '-')) {
+        return rows::signed_equation::<()>(first.span).err().map(|error| here.bad(error));
+    }
+    (between.is_empty() && !continues(first)).then(|| here.with(Tok::Row))
+}
+
 pub fn has_comparison(tokens: &[Token]) -> bool {
-    tokens.iter().any(|token| matches!(token.tok, Tok::Compare(_)))
+    tokens.iter().any(|token| matches!(token.tok, Tok::Compare(_) | Tok::Define))
 }
 
 /// Whether a line or row that starts with this token belongs to the one before.
@@ -78,7 +103,8 @@ pub fn continues(token: &Token) -> bool {
 
 /// An expression in LaTeX or a string is bracketed, so that it stays whole; anything more stands as it is.
 fn fragment(mut inner: Vec<Token>, whole: &Token) -> Vec<Token> {
-    let more = |token: &Token| matches!(token.tok, Tok::Compare(_) | Tok::Open(Bracket::Curly) | Tok::Text(_));
+    let more =
+        |token: &Token| matches!(token.tok, Tok::Compare(_) | Tok::Define | Tok::Open(Bracket::Curly) | Tok::Text(_));
     let one_name = matches!(inner[..], [Token { tok: Tok::Word(_), .. }]);
     if let Some(first) = inner.first_mut() {
         first.spaced = true;
@@ -95,16 +121,28 @@ pub fn hidden(inner: Vec<Token>, whole: &Token) -> Vec<Token> {
     [whole.with(Tok::Open(Bracket::Hidden))].into_iter().chain(inner).chain([close]).collect()
 }
 
-/// `²` as `^(2)`.
+/// `²` as `^(2)`, and `⁻ᵏᵗ` as `^(-k t)`.
 pub fn raised(written: &str, here: &Token) -> Vec<Token> {
-    let plain: String = written.nfkd().collect();
-    let size = plain.trim_start_matches(['−', '+']);
-    let exponent = if size.contains('n') { Tok::Name(size.into(), 0) } else { Tok::Number(size.into()) };
-    let sign = plain.starts_with('−').then(|| here.with(Tok::Sign('-')));
-    [here.with(Tok::Sign('^'))]
-        .into_iter()
-        .chain(hidden(sign.into_iter().chain([here.with(exponent)]).collect(), here))
-        .collect()
+    let (mut exponent, mut start) = (Vec::<Token>::new(), here.span.start);
+    for high in written.chars() {
+        let span = Span { start, end: start + high.len_utf8() as u32, ..here.span };
+        let (plain, here) = (high.nfkd().collect::<String>().replace('ᐟ', "/"), Token { span, ..here.clone() });
+        start = span.end;
+        let is_digit = plain.starts_with(|c: char| c.is_ascii_digit());
+        match exponent.last_mut() {
+            Some(Token { tok: Tok::Number(digits), span: whole, .. }) if is_digit => {
+                *digits += &plain;
+                *whole = whole.to(span);
+            }
+            _ if is_digit => exponent.push(here.with(Tok::Number(plain))),
+            _ if plain.starts_with(char::is_alphabetic) => {
+                let letter = letters(&plain, span).into_iter().map(|letter| Letter { span, ..letter });
+                exponent.push(here.with(Tok::Word(letter.collect())));
+            }
+            _ => exponent.push(symbol(&plain, span).map_or_else(|error| here.bad(error), |tok| here.with(tok))),
+        }
+    }
+    [here.with(Tok::Sign('^'))].into_iter().chain(hidden(exponent, here)).collect()
 }
 
 pub fn symbol(written: &str, span: Span) -> Result<Tok> {
@@ -115,7 +153,9 @@ pub fn symbol(written: &str, span: Span) -> Result<Tok> {
         "-" | "−" | "–" | "‐" | "‑" | "‒" => Tok::Sign('-'),
         "·" | "⋅" | "×" | "∗" | "∙" | "•" => Tok::Sign('*'),
         "÷" | "∕" | "⁄" => Tok::Sign('/'),
-        "**" => Tok::Sign('^'),
+        "**" | "ˆ" => Tok::Sign('^'),
+        ":=" | "≔" => Tok::Define,
+        "->" => Tok::Sign('→'),
         "º" | "˚" => Tok::Sign('°'),
         "'" | "′" | "’" | "ʹ" | "ʼ" => Tok::Sign('\''),
         "″" => Tok::Sign('″'),
@@ -142,31 +182,6 @@ pub fn symbol(written: &str, span: Span) -> Result<Tok> {
     })
 }
 
-fn check_brackets(tokens: &[Token], text: &str) -> Result<()> {
-    let shown = |token: &Token| &text[token.span.start as usize..token.span.end as usize];
-    let mut open: Vec<(Bracket, &Token)> = Vec::new();
-    for token in tokens {
-        match (&token.tok, open.last()) {
-            (Tok::Open(Bracket::Curly), Some(&(kind, _))) if kind != Bracket::Curly => break,
-            (Tok::Open(_), _) if open.len() >= limits::NESTING => {
-                exceed!(token.span, "brackets are nested past the limit of {}", limits::NESTING)
-            }
-            (Tok::Open(kind), _) => open.push((*kind, token)),
-            (Tok::Close(kind), Some((opened, _))) if kind == opened => drop(open.pop()),
-            (Tok::Close(Bracket::Hidden | Bracket::Curly), Some((Bracket::Round | Bracket::Square, _))) => break,
-            (Tok::Close(_), Some((Bracket::Round | Bracket::Square, opener))) => {
-                refuse!(token.span, "the bracket `{}` is closed by `{}`", shown(opener), shown(token))
-            }
-            (Tok::Close(_), _) => refuse!(token.span, "this closing bracket has no opening one"),
-            _ => {}
-        }
-    }
-    match open.last() {
-        Some((_, opener)) => refuse!(opener.span, "this bracket is never closed"),
-        None => Ok(()),
-    }
-}
-
 /// Some books repeat a sign after a line break, and mean it once.
 pub fn check_repeated_sign(before: Option<&Token>, after: &Token) -> Result<()> {
     if after.tok == Tok::Sign('-') && before.is_some_and(|before| before.tok == after.tok) {
@@ -175,7 +190,7 @@ pub fn check_repeated_sign(before: Option<&Token>, after: &Token) -> Result<()> 
     Ok(())
 }
 
-fn join_lines(tokens: Vec<Token>) -> Result<Vec<Token>> {
+fn join_lines(tokens: Vec<Token>) -> Vec<Token> {
     let mut out: Vec<Token> = Vec::with_capacity(tokens.len());
     let (mut depth, mut line_break) = (0, None);
     for mut token in tokens {
@@ -184,9 +199,12 @@ fn join_lines(tokens: Vec<Token>) -> Result<Vec<Token>> {
             continue;
         }
         if let Some(line_break) = line_break.take() {
-            let unfinished = out.last().is_some_and(|last| continues(last) || last.tok == Tok::Sign(':'));
+            let unfinished =
+                out.last().is_some_and(|last| continues(last) || matches!(last.tok, Tok::Sign(':') | Tok::Define));
             token.spaced = true;
-            check_repeated_sign(out.last(), &token)?;
+            if let Err(error) = check_repeated_sign(out.last(), &token) {
+                token = token.bad(error);
+            }
             if depth == 0 && !unfinished && !continues(&token) && token.tok != Tok::Open(Bracket::Curly) {
                 out.push(line_break);
             }
@@ -198,5 +216,5 @@ fn join_lines(tokens: Vec<Token>) -> Result<Vec<Token>> {
         }
         out.push(token);
     }
-    Ok(out)
+    out
 }

@@ -1,15 +1,27 @@
-//! What the parser must know of a model's names, and how letters that run together are split by it.
+//! What the parser must know of a model's names.
 
-use super::ast::{Item, Statement};
-use super::greek;
-use super::token::{Letter, Tok, Token, joined};
-use crate::builtin::{Function, Name};
-use crate::source::{refuse, suggestion};
-use crate::{Diagnostic, Result, Span};
-use rustc_hash::FxHashSet;
+use super::ast::{Body, Item, Statement, flattened};
+use super::dependence::{Defined, Variables};
+use super::letters::joined;
+use super::token::{Tok, Token};
+use crate::builtin::{Form, Function, Name};
+use crate::source::suggestion;
+use crate::{Diagnostic, DiagnosticKind, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn is_energy(name: &str) -> bool {
     Name::named(name).is_some_and(|name| name.energy().is_some())
+}
+
+/// The first token, or the one after a short exponent.
+fn after_power(tokens: &[Token]) -> Option<&Token> {
+    let [Token { tok: Tok::Sign('^'), .. }, exponent @ ..] = tokens else { return tokens.first() };
+    let mut depth = 0;
+    let last = exponent.iter().take(16).position(|token| {
+        depth += token.depth_change();
+        depth == 0 && token.tok != Tok::Sign('-')
+    })?;
+    exponent.get(last + 1)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -17,15 +29,22 @@ pub struct Names {
     pub declared: FxHashSet<String>,
     /// With the first-order states.
     pub coordinates: FxHashSet<String>,
+    /// The inputs, and the families of coordinates and states.
+    pub moving: FxHashSet<String>,
+    /// Those that a `let` or an `output` defines.
+    pub definitions: FxHashSet<String>,
+    pub dependence: FxHashMap<Defined, Variables>,
     pub families: FxHashSet<String>,
     /// The model's own, with or without a definition.
     pub functions: FxHashSet<String>,
     /// All that stand in expressions, declared or not.
     pub used: FxHashSet<String>,
-    /// The words that stand somewhere without an argument.
+    /// The words that could spell a function, but stand somewhere without an argument.
     pub values: FxHashSet<String>,
     /// The names that stand outside claims.
     pub in_model: FxHashSet<String>,
+    /// Those that are written with a Greek or script letter, as `Π` is, and so are no constants of other programs.
+    pub symbols: FxHashSet<String>,
     pub has_coords: bool,
     pub has_params: bool,
     pub has_constraints: bool,
@@ -33,8 +52,8 @@ pub struct Names {
 
 impl Names {
     pub fn collect(&mut self, statements: &[Statement]) {
-        for statement in statements {
-            match &statement.item {
+        for Statement { item, .. } in flattened(statements) {
+            match item {
                 Item::Function(label) | Item::Let(label, Some(_), _) => drop(self.functions.insert(label.name.clone())),
                 Item::Coordinate(label)
                 | Item::State(label)
@@ -45,17 +64,38 @@ impl Names {
                 | Item::Output(label, _) => {
                     let set = if label.index.is_some() { &mut self.families } else { &mut self.declared };
                     set.insert(label.name.clone());
-                    if matches!(statement.item, Item::Coordinate(_) | Item::State(_)) && label.index.is_none() {
-                        self.coordinates.insert(label.name.clone());
-                    }
+                    let set = match item {
+                        Item::Coordinate(_) | Item::State(_) if label.index.is_none() => &mut self.coordinates,
+                        Item::Coordinate(_) | Item::State(_) | Item::Input(..) => &mut self.moving,
+                        Item::Let(..) | Item::Output(..) => &mut self.definitions,
+                        _ => continue,
+                    };
+                    set.insert(label.name.clone());
                 }
-                Item::Block("coords") => self.has_coords = true,
-                Item::Block("params") => self.has_params = true,
+                Item::Block(Body::Coords) => self.has_coords = true,
+                Item::Block(Body::Params) => self.has_params = true,
                 Item::Constraint(..) => self.has_constraints = true,
-                Item::For(_, body) => self.collect(body),
                 _ => {}
             }
         }
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        [&self.declared, &self.families, &self.functions].iter().any(|set| set.contains(name))
+    }
+
+    /// The family that a name such as `x2` belongs to, or else the name.
+    pub fn family_or<'a>(&self, name: &'a str) -> &'a str {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        if self.families.contains(stem) && !self.declared.contains(name) { stem } else { name }
+    }
+
+    /// Whether this is a coordinate, a state, an input, a momentum or a multiplier.
+    pub fn moves(&self, name: &str) -> bool {
+        let is_listed = |name: &str| self.coordinates.contains(name) || self.moving.contains(self.family_or(name));
+        let is_multiplier = self.has_constraints && name.trim_end_matches(|c: char| c.is_ascii_digit()) == "lambda";
+        let is_momentum = name.strip_prefix("p_").is_some_and(is_listed);
+        is_listed(name) || (is_multiplier || is_momentum) && !self.declares(self.family_or(name))
     }
 
     pub fn is_function(&self, name: &str) -> bool {
@@ -64,19 +104,32 @@ impl Names {
 
     /// The function of the language that this spells, unless the model has taken the name.
     pub fn function(&self, name: &str) -> Option<Function> {
-        let taken =
-            || [&self.declared, &self.families, &self.functions, &self.values].iter().any(|set| set.contains(name));
-        Function::reserved(name).or_else(|| Function::named(name).filter(|_| !taken()))
+        Function::reserved(name).or_else(|| Function::named(name).filter(|_| !self.has_taken(name)))
     }
 
-    /// Notes the words that stand somewhere without an argument, and so are no functions.
+    pub fn form(&self, name: &str) -> Option<Form> {
+        Form::named(name).filter(|_| !self.has_taken(name))
+    }
+
+    fn has_taken(&self, name: &str) -> bool {
+        self.declares(name) || self.values.contains(name)
+    }
+
+    /// Notes the words that could spell a function, but stand somewhere without an argument.
     pub fn collect_values(&mut self, tokens: &[Token]) {
         for (position, token) in tokens.iter().enumerate() {
-            let (Tok::Word(letters), after) = (&token.tok, &tokens[position + 1..]) else { continue };
-            let next = after.get(super::rates::order_after(after).1).map(|next| &next.tok);
-            if !matches!(next, Some(Tok::Open(_) | Tok::Word(_) | Tok::Name(..) | Tok::Number(_))) {
-                self.values.insert(joined(letters));
+            let Tok::Word(letters) = &token.tok else { continue };
+            let name = joined(letters);
+            let function = Function::named(&name);
+            if function.is_none() && Form::named(&name).is_none() {
+                continue;
             }
+            let has_argument = match after_power(&tokens[position + 1..]).map(|next| &next.tok) {
+                Some(Tok::Open(_) | Tok::Bad(_)) => true,
+                Some(Tok::Word(_) | Tok::Name(..) | Tok::Number(_)) => function.is_some_and(Function::is_elementary),
+                _ => false,
+            };
+            self.values.extend((!has_argument).then_some(name));
         }
     }
 
@@ -98,72 +151,15 @@ impl Names {
             ("clamp" | "clip" | "sat" | "saturate", _) => {
                 "; to keep x between a and b, write `min(max(x, a), b)`".into()
             }
-            ("pow", _) => "; write a power as `x^2`".into(),
+            ("acot" | "arccot", _) => "; write `atan(1/x)`, or `a*cot(x)` for a product".into(),
+            ("asec" | "arcsec", _) => "; write `acos(1/x)`, or `a*sec(x)` for a product".into(),
+            ("acsc" | "arccsc", _) => "; write `asin(1/x)`, or `a*csc(x)` for a product".into(),
+            ("pow" | "power", _) => "; write a power as `x^2`".into(),
             (_, close) if !close.is_empty() => close,
             _ => format!(
                 "; for a product, write `{name}*(…)` or list `{name}` in `params`, and for an arbitrary function, declare `functions {{ {name} }}`"
             ),
         };
-        Diagnostic::at(span, format!("unknown function `{name}`{advice}"))
-    }
-
-    /// Where a word is cut: the end of each part. `locals` are the names of a loop or a function's arguments.
-    pub fn split(&self, word: &[Letter], latex: bool, locals: &[String]) -> Result<Vec<usize>> {
-        let known = |name: &str| self.knows(name) || locals.iter().any(|local| local == name);
-        let whole = joined(word);
-        let unbroken = |part: &[Letter]| part[..part.len() - 1].iter().all(|letter| letter.dots == 0);
-        // `omega₀` is not five factors.
-        let spells_greek =
-            word.len() > 3 && greek::letter(whole.trim_end_matches(|c: char| c.is_ascii_digit())).is_some();
-        if word.len() == 1
-            || !latex && unbroken(word) && (known(&whole) || self.is_function(&whole) || whole == "sum" || spells_greek)
-        {
-            return Ok(vec![word.len()]);
-        }
-        let symbols = latex || word.iter().any(|letter| letter.textbook);
-        // How many letters of a part are strange to the model; `None` where it cannot be a part.
-        let cost = |part: &[Letter]| {
-            let name = joined(part);
-            let function = (Function::reserved(&name).is_some_and(Function::is_elementary)
-                || self.functions.contains(&name))
-                && part[1..].iter().all(|letter| !letter.spaced);
-            match part.len() {
-                1 if known(&name) || function => Some(0),
-                1 if symbols => Some(1),
-                _ if latex => (function && !part.iter().all(|letter| known(&letter.text))).then_some(0),
-                _ => (unbroken(part) && (function || known(&name))).then_some(0),
-            }
-        };
-        // For each start, the least cost of the rest and up to two ways to reach it.
-        let mut best: Vec<(usize, Vec<Vec<usize>>)> = vec![(usize::MAX, Vec::new()); word.len()];
-        best.push((0, vec![Vec::new()]));
-        for start in (0..word.len()).rev() {
-            for end in start + 1..=word.len().min(start + LONGEST_PART) {
-                let Some(cost) = cost(&word[start..end]).filter(|_| !best[end].1.is_empty()) else { continue };
-                let ways = best[end].1.iter().map(|rest| [&[end], &rest[..]].concat()).collect();
-                let total = cost + best[end].0;
-                if total < best[start].0 {
-                    best[start] = (total, ways);
-                } else if total == best[start].0 && best[start].1.len() < 2 {
-                    best[start].1.extend(ways);
-                }
-            }
-        }
-        let reading = |ends: &[usize]| {
-            let starts = [0].into_iter().chain(ends.iter().copied());
-            starts.zip(ends).map(|(start, &end)| joined(&word[start..end])).collect::<Vec<_>>().join(" ")
-        };
-        match &best[0].1[..] {
-            [] => Ok(vec![word.len()]),
-            [only] => Ok(only.clone()),
-            [first, second, ..] => refuse!(
-                word[0].span.to(word[word.len() - 1].span),
-                "`{whole}` is ambiguous: write either `{}` or `{}`",
-                reading(first),
-                reading(second)
-            ),
-        }
+        Diagnostic::at(span, format!("unknown function `{name}`{advice}")).of_kind(DiagnosticKind::UnknownName)
     }
 }
-
-const LONGEST_PART: usize = 24;

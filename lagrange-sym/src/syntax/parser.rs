@@ -1,11 +1,16 @@
 //! The parser's state, and its moves over the tokens.
 
-use super::ast::Comparison;
+use super::ast::{Comparison, Expr, Item};
+use super::dependence::Defined;
+use super::derivatives::LooseDerivative;
 use super::names::Names;
-use super::token::{Bracket, Tok, Token, joined};
+use super::recovery::Faults;
+use super::shapes::Shapes;
+use super::token::{Bracket, Tok, Token};
+use super::{pasted, rates};
 use crate::source::{exceed, refuse};
-use crate::{Diagnostic, Result, Span, limits, syntax::rates};
-use rustc_hash::FxHashSet;
+use crate::{Diagnostic, Result, Span, limits};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What parsing learns beside the tree.
 #[derive(Default)]
@@ -19,7 +24,12 @@ pub struct Findings {
     pub before_bracket: Vec<BeforeBracket>,
     /// Names that are set in bold or with an arrow.
     pub vectors: Vec<(String, Span)>,
+    pub shapes: Shapes,
+    pub symbols: FxHashSet<String>,
+    /// What a value was first said to depend on, as the `x` of `V(x)`.
+    pub arguments: FxHashMap<Defined, String>,
     pub warnings: Vec<Diagnostic>,
+    pub faults: Faults,
 }
 
 /// A name that may be a factor or a function.
@@ -37,8 +47,8 @@ pub struct Parser<'a> {
     pub last: Span,
     pub text: &'a str,
     pub names: &'a Names,
-    /// The first pass only collects names, and so leaves alone what it cannot judge without them.
-    pub first_pass: bool,
+    /// The passes before the last only learn of names, and so leave alone what they cannot judge without that.
+    pub surveying: bool,
     pub locals: Vec<String>,
     pub findings: &'a mut Findings,
     /// Whether `and` ends an expression here, and whether `|` does.
@@ -48,39 +58,43 @@ pub struct Parser<'a> {
     pub in_start: bool,
     /// Whether the statement has had its `=`.
     pub after_equals: bool,
-    /// A keyword that was read as a factor, and so may be where the next statement began.
-    pub stray_keyword: Option<Span>,
+    /// What the statement declares, even if the rest of it cannot be read.
+    pub declaring: Option<Item>,
+    /// The items of the bracket that is next, if that was put back.
+    pub parsed: Option<Vec<Expr>>,
+    pub loose_derivative: Option<LooseDerivative>,
+    /// How many brackets are open.
+    pub open: i32,
     depth: usize,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(
-        tokens: &[Token],
-        text: &'a str,
-        names: &'a Names,
-        first_pass: bool,
-        findings: &'a mut Findings,
-    ) -> Result<Self> {
-        let mut rest = rates::rewrite(tokens, |name| names.knows(name) || first_pass && name == "dt")?;
+    pub fn new(tokens: &[Token], text: &'a str, names: &'a Names, surveying: bool, findings: &'a mut Findings) -> Self {
+        let mut tokens = pasted::rewrite(tokens, names);
+        tokens.iter_mut().for_each(|token| names.read_accents(token));
+        let mut rest = rates::rewrite(&tokens, |name| names.knows(name) || surveying && name == "dt");
         rest.reverse();
         let last = rest[0].span;
         let locals = Vec::new();
-        Ok(Parser {
+        Parser {
             rest,
             last,
             text,
             names,
-            first_pass,
+            surveying,
             locals,
             findings,
             in_condition: false,
             in_bars: false,
             in_claim: false,
             in_start: false,
-            stray_keyword: None,
+            declaring: None,
+            parsed: None,
+            loose_derivative: None,
+            open: 0,
             after_equals: false,
             depth: 0,
-        })
+        }
     }
 
     pub fn peek(&self) -> &Token {
@@ -98,6 +112,7 @@ impl<'a> Parser<'a> {
     pub fn take(&mut self) -> Token {
         let token = self.rest.pop_if(|token| token.tok != Tok::End).unwrap_or_else(|| self.rest[0].clone());
         self.last = token.span;
+        self.open += token.depth_change();
         self.after_equals |= matches!(token.tok, Tok::Compare(_));
         token
     }
@@ -111,11 +126,12 @@ impl<'a> Parser<'a> {
     }
 
     pub fn written(&self, span: Span) -> &'a str {
-        &self.text[span.start as usize..span.end as usize]
+        &self.text[span.range()]
     }
 
     pub fn expected<T>(&self, what: &str) -> Result<T> {
         match self.peek() {
+            Token { tok: Tok::Bad(error), .. } => Err((**error).clone()),
             Token { tok: Tok::End | Tok::Newline | Tok::Row | Tok::Close(Bracket::Hidden), .. } => {
                 refuse!(self.last, "expected {what} after this")
             }
@@ -143,31 +159,26 @@ impl<'a> Parser<'a> {
         result
     }
 
-    /// Replaces a word, if one is next, by the names in it.
-    pub fn split_word(&mut self) -> Result<()> {
-        let Some(word) = self.rest.pop_if(|token| matches!(token.tok, Tok::Word(_))) else { return Ok(()) };
-        let Tok::Word(letters) = &word.tok else { return Ok(()) };
-        let ends = match self.names.split(letters, word.latex, &self.locals) {
-            Err(_) if self.first_pass => vec![letters.len()],
-            ends => ends?,
-        };
-        if !self.first_pass {
-            self.check_split(&word, letters, &ends)?;
-        }
-        for (part, &end) in ends.iter().enumerate().rev() {
-            let start = if part == 0 { 0 } else { ends[part - 1] };
-            let (first, last) = (&letters[start], &letters[end - 1]);
-            let name = joined(&letters[start..end]);
-            if last.vector && !self.locals.contains(&name) {
-                self.findings.vectors.push((name.clone(), last.span));
-            }
-            self.rest.push(Token {
-                tok: Tok::Name(name, last.dots),
-                span: first.span.to(last.span),
-                spaced: if part == 0 { word.spaced } else { first.spaced },
-                latex: word.latex,
-            });
-        }
-        Ok(())
+    /// Whether the bracket that is next only holds a `\frac` or a root together, and is none that the author wrote.
+    pub fn opens_construct(&self) -> bool {
+        let next = self.peek();
+        next.latex && next.tok == Tok::Open(Bracket::Hidden) && self.written(next.span).starts_with('\\')
+    }
+
+    /// Whether a bracket opens this far ahead that holds several items.
+    pub fn has_list_at(&self, count: usize) -> bool {
+        let mut depth = 0;
+        let mut within = self.rest.iter().rev().skip(count).map_while(|token| {
+            depth += token.depth_change();
+            (depth > 0).then_some((depth, &token.tok))
+        });
+        within.any(|(depth, tok)| depth == 1 && *tok == Tok::Sign(','))
+    }
+
+    /// Undoes the reading of a bracket, but keeps its items, so that nothing is parsed twice.
+    pub fn put_back(&mut self, opener: Token, items: Vec<Expr>, before: Span) {
+        let closer = Token { span: self.last, ..opener.with(Tok::Close(Bracket::Hidden)) };
+        self.rest.extend([closer, opener]);
+        (self.parsed, self.last) = (Some(items), before);
     }
 }

@@ -1,9 +1,9 @@
 //! Rewrites Leibniz's `dx/dt`, `d²x/dt²` and `d/dt` around one token, [`Tok::Rate`].
 
+use super::letters::{Letter, joined};
 use super::lexer::hidden;
-use super::token::{Bracket, Letter, Tok, Token, joined};
-use crate::Result;
-use crate::source::refuse;
+use super::token::{Bracket, Tok, Token};
+use crate::Diagnostic;
 
 pub const NOT_BY_TIME: &str =
     "`d…/d…` is a derivative only by `t`; for a partial derivative, write `∂V/∂x` or `diff(V, x)`";
@@ -34,7 +34,7 @@ fn word(letters: &[Letter], like: &Token) -> Option<Token> {
 }
 
 /// `declared` tells the model's names, so that `width/dt` stays a quotient where both are among them.
-pub fn rewrite(tokens: &[Token], declared: impl Fn(&str) -> bool) -> Result<Vec<Token>> {
+pub fn rewrite(tokens: &[Token], declared: impl Fn(&str) -> bool) -> Vec<Token> {
     let mut out: Vec<Token> = Vec::with_capacity(tokens.len());
     let mut rest = tokens;
     while let [token, after @ ..] = rest {
@@ -45,7 +45,7 @@ pub fn rewrite(tokens: &[Token], declared: impl Fn(&str) -> bool) -> Result<Vec<
             let differential = |token: Option<&Token>| matches!(token, Some(Token { tok: Tok::Word(word), .. }) if word.len() > 1 && word[0].is("d") && !declared(&joined(word)) && declared(&joined(&word[1..])));
             let leads_with_d = matches!(out.last(), Some(Token { tok: Tok::Word(word), .. }) if word[0].is("d") && !declared(&joined(word)));
             if token.tok == Tok::Sign('/') && leads_with_d && differential(after.first()) {
-                refuse!(out[out.len() - 1].span.to(after[0].span), "{NOT_BY_TIME}");
+                out.push(token.bad(Diagnostic::at(out[out.len() - 1].span.to(after[0].span), NOT_BY_TIME)));
             }
             out.push(token.clone());
             continue;
@@ -53,7 +53,8 @@ pub fn rewrite(tokens: &[Token], declared: impl Fn(&str) -> bool) -> Result<Vec<
         let (order, length) = if letters.len() == 2 { order_after(&after[1..]) } else { (1, 0) };
         let Some((at, d)) = numerator(&out, order, &declared) else {
             if !declared("dt") && letters.len() == 2 {
-                refuse!(dt.span, "this `/dt` lacks its numerator: write `dx/dt`, `d²x/dt²` or `(dx/dt)²`");
+                let message = "this `/dt` lacks its numerator: write `dx/dt`, `d²x/dt²` or `(dx/dt)²`";
+                out.push(token.bad(Diagnostic::at(dt.span, message)));
             }
             out.push(token.clone());
             continue;
@@ -78,7 +79,7 @@ pub fn rewrite(tokens: &[Token], declared: impl Fn(&str) -> bool) -> Result<Vec<
         }
         out.extend(word(&letters[2..], dt));
     }
-    Ok(out)
+    out
 }
 
 /// The word that has the numerator's `d`, and that letter's place in it.

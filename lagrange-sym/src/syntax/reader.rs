@@ -1,15 +1,17 @@
 //! Reads a model's text with all that it includes.
 
-use super::ast::{Chain, Expr, Item, Statement};
+use super::ast::{Body, Chain, Expr, Item, Statement};
+use super::letters::{joined, with_accents};
 use super::lexer;
 use super::names::{Names, is_energy};
 use super::notation::Notation;
 use super::parser::{BeforeBracket, Findings, Parser};
-use super::statement::Body;
-use super::token::{Tok, Token, joined};
+use super::recovery::Faults;
+use super::token::{Tok, Token};
 use crate::builtin::Name;
 use crate::source::{exceed, refuse};
 use crate::{Diagnostic, Result, Sources, Span, limits};
+use rustc_hash::FxHashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -30,6 +32,7 @@ pub struct Syntax {
     /// The names that are written as vectors.
     pub vectors: Vec<(String, Span)>,
     pub warnings: Vec<Diagnostic>,
+    pub faults: Faults,
 }
 
 /// Text from bytes: UTF-8, or what a byte-order mark says.
@@ -55,6 +58,7 @@ struct Reader<'a> {
     size: usize,
 }
 
+/// Fails only if a text cannot be had. What is wrong within one is among the `faults`, beside the rest of the tree.
 pub fn read(origin: &Origin, sources: &mut Sources) -> Result<Syntax> {
     let (names, findings) = (Names::default(), Findings::default());
     let mut reader = Reader { sources, names, findings, files: Vec::new(), open: Vec::new(), size: 0 };
@@ -65,13 +69,21 @@ pub fn read(origin: &Origin, sources: &mut Sources) -> Result<Syntax> {
         let inferred: Vec<String> = findings.dotted.into_iter().filter(undeclared).collect();
         names.coordinates.extend(inferred);
     }
-    names.in_model = findings.in_model;
     let mut findings = Findings::default();
-    let statements = second_pass(&mut files.iter(), sources, &names, &mut findings)?;
-    check_calls(&findings, &names)?;
-    names.used = findings.used;
-    findings.warnings.extend(statements.iter().filter_map(|statement| two_shapes(statement, sources)));
-    Ok(Syntax { statements, names, vectors: findings.vectors, warnings: findings.warnings })
+    let draft = pass(&mut files.iter(), sources, &names, true, &mut findings);
+    names.collect_dependence(&draft);
+    names.in_model = findings.in_model;
+
+    let mut findings = Findings::default();
+    let statements = pass(&mut files.iter(), sources, &names, false, &mut findings);
+    findings.check_calls(&names, sources);
+    findings.check_shapes(sources);
+    let mut faults = findings.faults;
+    if faults.errors.is_empty() {
+        faults.errors.extend(names.dropped_potential(&statements));
+    }
+    (names.used, names.symbols) = (findings.used, findings.symbols);
+    Ok(Syntax { statements, names, vectors: findings.vectors, warnings: findings.warnings, faults })
 }
 
 impl Reader<'_> {
@@ -84,8 +96,7 @@ impl Reader<'_> {
         let tokens = lexer::tokens(origin.text, file)?;
         self.names.collect_values(&tokens);
         let nothing = Names { values: self.names.values.clone(), ..Names::default() };
-        let statements =
-            Parser::new(&tokens, origin.text, &nothing, true, &mut self.findings)?.statements(Body::Model)?;
+        let statements = Parser::new(&tokens, origin.text, &nothing, true, &mut self.findings).statements(Body::Model);
         self.names.collect(&statements);
         self.files.push((file, tokens));
         for statement in &statements {
@@ -120,43 +131,42 @@ impl Reader<'_> {
     }
 }
 
-fn second_pass(
+/// Parses the next file, and those that it includes.
+fn pass(
     files: &mut std::slice::Iter<(u32, Vec<Token>)>,
     sources: &Sources,
     names: &Names,
+    surveying: bool,
     findings: &mut Findings,
-) -> Result<Vec<Statement>> {
-    let Some((file, tokens)) = files.next() else { return Ok(Vec::new()) };
+) -> Vec<Statement> {
+    let Some((file, tokens)) = files.next() else { return Vec::new() };
     let text = &sources.files[*file as usize].text;
     let mut out = Vec::new();
-    for statement in Parser::new(tokens, text, names, false, findings)?.statements(Body::Model)? {
+    for statement in Parser::new(tokens, text, names, surveying, findings).statements(Body::Model) {
         match statement.item {
-            Item::Include(_) => out.extend(second_pass(files, sources, names, findings)?),
+            Item::Include(_) => out.extend(pass(files, sources, names, surveying, findings)),
             _ => out.push(statement),
         }
     }
-    Ok(out)
+    out
 }
 
-/// A name before a bracket is a factor only if the model has it elsewhere. A claim cannot make `f(x)` a product.
-fn check_calls(findings: &Findings, names: &Names) -> Result<()> {
-    let strange = |BeforeBracket { name, lone, .. }: &&BeforeBracket| {
-        let elsewhere = if *lone { &findings.in_model } else { &findings.used };
-        !names.knows(name) && !elsewhere.contains(name) && !names.used.contains(name)
-    };
-    findings
-        .before_bracket
-        .iter()
-        .find(strange)
-        .map_or(Ok(()), |call| Err(names.unknown_function(&call.name, call.span)))
-}
-
-/// Warns where an energy has two shapes of one Greek letter, which some books use for two things.
-fn two_shapes(statement: &Statement, sources: &Sources) -> Option<Diagnostic> {
-    let text = Some(sources.text(statement.span)).filter(|_| matches!(statement.item, Item::Energy(..)))?;
-    let shapes = [("\\phi", "\\varphi"), ("\\theta", "\\vartheta"), ("φ", "ϕ"), ("θ", "ϑ")];
-    let (one, other) = shapes.into_iter().find(|(one, other)| text.contains(one) && text.contains(other))?;
-    Some(Diagnostic::at(statement.span, format!("`{one}` and `{other}` are one name; if they differ, rename one")))
+impl Findings {
+    /// A name before a bracket is a factor only if the model has it elsewhere. A claim cannot make `f(x)` a product.
+    fn check_calls(&mut self, names: &Names, sources: &Sources) {
+        let mut seen = FxHashSet::default();
+        let strange = |BeforeBracket { name, lone, .. }: &&BeforeBracket| {
+            let elsewhere = if *lone { &self.in_model } else { &self.used };
+            !names.knows(name) && !names.moves(name) && !elsewhere.contains(name) && !names.used.contains(name)
+        };
+        let calls = self.before_bracket.iter().filter(strange).filter(|call| seen.insert(&call.name));
+        for BeforeBracket { name, span, .. } in calls.take(limits::ERRORS) {
+            // It may stand elsewhere in what could not be read.
+            if !self.faults.may_have(sources.text(*span), sources) {
+                self.faults.errors.push(names.unknown_function(name, *span));
+            }
+        }
+    }
 }
 
 impl Syntax {
@@ -176,12 +186,13 @@ impl Syntax {
         let mut names = self.names.clone();
         names.declared.extend(self.names.used.iter().filter(|name| Name::named(name).is_none()).cloned());
         let mut findings = Findings::default();
-        let mut parser = Parser::new(&tokens, text, &names, false, &mut findings)?;
+        let mut parser = Parser::new(&tokens, text, &names, false, &mut findings);
         let parsed = parse(&mut parser)?;
         if !parser.at(Tok::End) {
             return parser.expected("an operator");
         }
-        check_calls(&findings, &names).map(|()| parsed)
+        findings.check_calls(&names, sources);
+        Diagnostic::gather(findings.faults.errors).map(|()| parsed)
     }
 
     /// Reads `a = 1, b = 2`.
@@ -190,7 +201,10 @@ impl Syntax {
             Item::Initial(chain) if chain.sides.len() == 2 => Ok(chain),
             _ => refuse!(statement.span, "expected `name = value`"),
         };
-        self.outside(name, text, sources, |parser| parser.statements(Body::Initial))?.into_iter().map(chain).collect()
+        self.outside(name, text, sources, |parser| Ok(parser.statements(Body::Initial)))?
+            .into_iter()
+            .map(chain)
+            .collect()
     }
 
     pub fn expression(&self, name: &str, text: &str, sources: &mut Sources) -> Result<Expr> {
@@ -203,10 +217,10 @@ pub fn ascii_name(text: &str) -> Option<String> {
     let (mut syntax, mut sources) = (Syntax::default(), Sources::default());
     let text = text.replace(['[', ']'], "");
     // As a declared name it is not split into letters.
-    let words = lexer::tokens(&text, 0)
-        .ok()?
-        .into_iter()
-        .filter_map(|token| if let Tok::Word(letters) = token.tok { Some(joined(&letters)) } else { None });
+    let words = lexer::tokens(&text, 0).ok()?.into_iter().flat_map(|token| match token.tok {
+        Tok::Word(letters) => vec![joined(&letters), joined(&with_accents(&letters))],
+        _ => Vec::new(),
+    });
     syntax.names.declared.extend(words.filter(|word| Name::named(word) != Some(Name::Time)));
     let expr = syntax.expression("", &text, &mut sources).ok()?;
     expr.as_name().map(String::from).or_else(|| Some(Notation::Plain.write(&expr)).filter(|_| expr.rate_of().is_some()))

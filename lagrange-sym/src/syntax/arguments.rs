@@ -1,0 +1,157 @@
+//! A bracket after a value that varies. It may hold what the value depends on, as in `x(t)` and `V'(x)`, another place
+//! or time, as in `V(a)` and `x(t - a)`, or a factor, as in `r(1 - cos θ)`.
+
+use super::ast::{Expr, Kind};
+use super::dependence::{Defined, Variable, Variables};
+use super::notation::Notation;
+use super::parser::Parser;
+use super::token::{Bracket, Tok};
+use crate::builtin::{Function, Name};
+use crate::source::refuse;
+use crate::{Result, Span};
+
+/// The name in `x`, `x[i]`, `dot(x)` or `∂V/∂x`.
+fn subject(value: &Expr) -> Option<&Expr> {
+    match &value.kind {
+        Kind::Name(_) | Kind::Member(..) => Some(value),
+        Kind::Builtin(name) => name.energy().map(|_| value),
+        Kind::Call(Function::Diff, arguments) => subject(&arguments[0]),
+        _ => subject(value.rate_of()?),
+    }
+}
+
+/// With its subject marked as a function of time.
+fn of_time(mut value: Expr, span: Span) -> Expr {
+    match &mut value.kind {
+        Kind::Call(_, arguments) => arguments[0] = of_time(arguments[0].clone(), span),
+        _ => return Expr { span: value.span.to(span), kind: Kind::OfTime(Box::new(value)) },
+    }
+    value
+}
+
+/// Whether a factor would need no brackets around this.
+fn is_lone(expr: &Expr) -> bool {
+    expr.as_name().is_some() || matches!(expr.kind, Kind::Number(_) | Kind::Member(..))
+}
+
+/// `t0`, `t_f` or `tau`.
+fn names_a_time(expr: &Expr) -> bool {
+    let stem = expr.as_name().and_then(|name| name.split(|c: char| c == '_' || c.is_ascii_digit()).next());
+    matches!(stem, Some("t" | "tau"))
+}
+
+impl Parser<'_> {
+    /// Whether `(t)` or `[t]` is next.
+    pub fn at_time_in_brackets(&self) -> bool {
+        self.peek().is_bracket()
+            && self.ahead(1).plain_name().is_some_and(|name| Name::named(&name) == Some(Name::Time))
+            && matches!(self.ahead(2).tok, Tok::Close(_))
+    }
+
+    /// Takes the bracket after a value and its primes if it holds arguments, and gives what they mean together. A
+    /// bracket that is a factor is left.
+    pub fn with_arguments(&mut self, value: &Expr, primes: u8, start: Span) -> Result<Option<Expr>> {
+        let Some(name) = subject(value).filter(|_| self.peek().is_bracket()) else { return Ok(None) };
+        if self.at_time_in_brackets() {
+            (0..3).for_each(|_| drop(self.take()));
+            return self.dotted(of_time(value.clone(), self.last), primes, start).map(Some);
+        }
+        let is_local = name.as_name().is_some_and(|name| self.locals.iter().any(|local| local == name));
+        let (names, opener, before) = (self.names, self.peek().clone(), self.last);
+        let (moves, variables) = (names.variable(name).is_some(), names.variables_of(name));
+        if is_local || !moves && variables.is_none() && primes == 0 {
+            return Ok(None);
+        }
+        self.check_equation_number()?;
+        let arguments = self.nested(Self::bracket)?;
+        let whole = start.to(self.last);
+        let is_energy = value.as_builtin().is_some();
+        let may_be_vector = opener.tok == Tok::Open(Bracket::Square) && arguments.len() > 1 && !is_energy;
+        if let Some(variables) = variables.filter(|_| !may_be_vector)
+            && let Some(read) = self.at_own_variables(value, primes, variables, &arguments)
+        {
+            self.check_same_arguments(name, &arguments, whole)?;
+            return Ok(Some(read.at(whole)));
+        }
+        let is_own = |argument: &Expr| variables.zip(names.variable(argument)).is_some_and(|(all, one)| all.has(&one));
+        let doubtful = match &arguments[..] {
+            [argument] if is_lone(argument) => true,
+            [_] if opener.spaced && !opener.latex || !moves && variables.is_none() => false,
+            [argument] => is_energy || self.looks_like_a_place(name, argument, variables),
+            _ => !may_be_vector || arguments.iter().all(is_own),
+        };
+        if !doubtful {
+            self.put_back(opener, arguments, before);
+            return Ok(None);
+        }
+        if self.surveying {
+            return Ok(Some(value.clone()));
+        }
+        let plain = |expr: &Expr| Notation::Plain.write(expr);
+        let (subject, factor) = (plain(name), plain(&value.clone().dotted(primes)));
+        let inner = arguments.iter().map(plain).collect::<Vec<_>>().join(", ");
+        let product = match &arguments[..] {
+            [argument] if is_lone(argument) => format!("write `{factor}*{inner}` for a product"),
+            [_] => format!("write `{factor}*({inner})` for a product"),
+            _ => format!("write `{factor}*[{inner}]` for a product"),
+        };
+        let other = match variables {
+            None if moves && self.in_start => format!("leave out `({inner})` for the value at the start"),
+            None if moves => format!("use a parameter for a value of `{subject}` other than its present one"),
+            None if !names.knows(&subject) => return Err(names.unknown_function(&subject, name.span)),
+            _ => format!("define a function, as in `let f(s) = …`, to take `{subject}` at `{inner}`"),
+        };
+        refuse!(whole, "`{}` is ambiguous: {product}, or {other}", self.written(whole))
+    }
+
+    /// `V(x, y)` is `V`, and `V'(x)` its slope, where those are what it depends on.
+    fn at_own_variables(&self, value: &Expr, primes: u8, variables: &Variables, arguments: &[Expr]) -> Option<Expr> {
+        let variable = |argument: &Expr| {
+            let name = argument.rate_of().unwrap_or(argument).as_name()?;
+            self.names.variable(argument).filter(|_| !self.locals.iter().any(|local| local == name))
+        };
+        let given: Vec<Variable> = arguments.iter().map(variable).collect::<Option<_>>()?;
+        match (primes, arguments) {
+            _ if value.is_call() => None,
+            (0, _) => given.iter().any(|variable| variables.has(variable)).then(|| value.clone()),
+            (_, [by]) if variables.0 == given && by.as_name().is_some_and(|by| self.names.coordinates.contains(by)) => {
+                let slope = |inner: Expr, _| Expr::call(Function::Diff, vec![inner, by.clone()]).at(value.span);
+                Some((0..primes).fold(value.clone(), slope))
+            }
+            _ => None,
+        }
+    }
+
+    /// `V(x)` and `V(y)` cannot both be just `V`.
+    pub fn check_same_arguments(&mut self, name: &Expr, arguments: &[Expr], span: Span) -> Result<()> {
+        let Some(defined): Option<Defined> = self.names.defined(name) else { return Ok(()) };
+        let list = arguments.iter().map(|argument| Notation::Plain.write(argument)).collect::<Vec<_>>().join(", ");
+        let (first, name) =
+            (self.findings.arguments.entry(defined).or_insert(list.clone()), Notation::Plain.write(name));
+        if *first != list && !self.surveying {
+            refuse!(
+                span,
+                "`{name}` is one value, but is written both `{name}({first})` and `{name}({list})`; leave out the brackets, or define a function, as in `let f(s) = …`"
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether a formula in brackets could well be where, or when, a value is taken. `variables` are those of a
+    /// definition; any other value varies with the time alone.
+    fn looks_like_a_place(&self, name: &Expr, argument: &Expr, variables: Option<&Variables>) -> bool {
+        let names = self.names;
+        let is_foreign = |part: &Expr| match names.variable(part) {
+            Some(Variable::Time) => false,
+            Some(Variable::Rate) => true,
+            Some(variable) => !variables.is_some_and(|variables| variables.has(&variable)),
+            None => names.variables_of(part).is_some() || part.is_call() && names.varies(part),
+        };
+        if argument.any(|part| is_foreign(part) || part.kind == name.kind) {
+            return false;
+        }
+        let is_sum = matches!(&argument.kind, Kind::Sum(terms) if terms.len() > 1);
+        let is_instant = argument.any(|part| part.is(Name::Pi)) || !argument.any(|part| part.as_name().is_some());
+        names.varies(argument) || argument.any(names_a_time) || !is_sum && (variables.is_some() || is_instant)
+    }
+}

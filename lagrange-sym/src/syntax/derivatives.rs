@@ -1,0 +1,143 @@
+//! Derivatives that are written with `d/dt`, `∂`, or a list of variables.
+
+use super::ast::{Expr, Kind};
+use super::notation::Notation;
+use super::parser::Parser;
+use super::rates::order_after;
+use super::token::{Tok, Token};
+use crate::builtin::{Function, Name};
+use crate::source::{exceed, refuse};
+use crate::{Result, Span};
+
+pub const HIGHEST_ORDER: u8 = 8;
+
+/// A derivative of a bracket that is there for another reason, and so does not show that the derivative ends with it.
+#[derive(Clone)]
+pub struct LooseDerivative {
+    operator: Span,
+    operand: Expr,
+}
+
+/// What a derivative by `t` holds fixed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ByTime {
+    Total,
+    /// Total if the coordinates are written as functions of the time, as in `diff(x(t)^2, t)`.
+    AsWritten,
+}
+
+impl Parser<'_> {
+    pub fn dotted(&mut self, inner: Expr, order: u8, start: Span) -> Result<Expr> {
+        if order > HIGHEST_ORDER {
+            exceed!(start.to(self.last), "this derivative passes the limit of order {HIGHEST_ORDER}");
+        }
+        if order == 0 {
+            return Ok(inner);
+        }
+        self.findings.dotted.extend(inner.as_name().map(String::from));
+        Ok(inner.dotted(order).at(start.to(self.last)))
+    }
+
+    /// What `d/dt` or `∂/∂x` acts on: a bracket, or else the rest of the term.
+    pub fn operand(&mut self, operator: Span) -> Result<Expr> {
+        if !matches!(self.peek().tok, Tok::Open(_)) || self.opens_construct() {
+            return self.nested(Self::product);
+        }
+        let operand = self.nested(Self::power)?;
+        let needs_brackets = match &operand.kind {
+            Kind::Sum(terms) => terms.len() > 1,
+            Kind::Power(base, _) => base.span.start == operand.span.start,
+            _ => false,
+        };
+        let is_constant = operand.as_name().is_none() && !self.names.varies(&operand);
+        let goes_on = self.starts_factor() || self.peek().latex && matches!(self.peek().tok, Tok::Sign('*' | '/'));
+        if goes_on && (needs_brackets || is_constant) {
+            self.loose_derivative = Some(LooseDerivative { operator, operand: operand.clone() });
+        }
+        Ok(operand)
+    }
+
+    /// Refuses `d/dt (M + m) ẋ`, at the factor that a derivative may or may not cover.
+    pub fn check_reach(&self, derivative: &LooseDerivative, factor: &Expr, divides: bool) -> Result<()> {
+        if !self.names.varies(factor) {
+            return Ok(());
+        }
+        let times = |left: Expr| Expr::new(Kind::Product(vec![(false, left), (divides, factor.clone())]));
+        let covering = Notation::Plain.write(&times(derivative.operand.clone()));
+        let (operator, operand) = (self.written(derivative.operator), Notation::Plain.write(&derivative.operand));
+        let ending = Notation::Plain.write(&times(Expr::name(&format!("({operator}({operand}))"))));
+        self.ambiguous(derivative.operator.to(factor.span), format!("{operator}({covering})"), ending)
+    }
+
+    fn order(&mut self) -> u8 {
+        let next: Vec<Token> = self.rest.iter().rev().take(4).cloned().collect();
+        let (order, length) = order_after(&next);
+        (0..length).for_each(|_| drop(self.take()));
+        order.min(HIGHEST_ORDER)
+    }
+
+    /// After the first `∂` of `∂L/∂x`, `∂²L/∂x∂y` or `∂/∂x`.
+    pub fn partial(&mut self, start: Span) -> Result<Expr> {
+        let order = usize::from(self.order());
+        let inner = if self.at(Tok::Sign('/')) { None } else { Some(self.postfix()?) };
+        self.expect(Tok::Sign('/'), "`/∂`")?;
+        let mut variables = Vec::new();
+        while variables.len() < order {
+            self.expect(Tok::Sign('∂'), "`∂`")?;
+            // In `∂/∂x(…)` the bracket is the operand.
+            let variable = if inner.is_some() { self.postfix()? } else { self.variable_alone()? };
+            variables.extend(std::iter::repeat_n(variable, self.order().into()));
+        }
+        if variables.len() != order {
+            refuse!(start.to(self.last), "the orders above and below differ in this derivative");
+        }
+        self.eat(Tok::Rate(0));
+        let inner = inner.map_or_else(|| self.operand(start.to(self.last)), Ok)?;
+        let by = |inner: Expr, by: Expr| Expr::call(Function::Diff, vec![inner, by]).at(start.to(self.last));
+        Ok(variables.into_iter().fold(inner, by))
+    }
+
+    fn variable_alone(&mut self) -> Result<Expr> {
+        let start = self.peek().span;
+        let (variable, primes) = (self.nested(Self::primary)?, self.primes());
+        self.dotted(variable, primes, start)
+    }
+
+    /// The bracket that is next, with each variable's order after it: `(t, 2)`, `{t, 2}` and `t$2` become `t, 2`.
+    pub fn derivative_arguments(&mut self, first_is_operand: bool) -> Result<Vec<Expr>> {
+        let mut is_operand = first_is_operand;
+        self.bracket_of(|parser, items| {
+            if !std::mem::take(&mut is_operand) && parser.has_list_at(0) {
+                items.extend(parser.bracket()?);
+                return Ok(());
+            }
+            items.push(parser.expression()?);
+            if parser.eat(Tok::Sign('$')) {
+                items.push(parser.primary()?);
+            }
+            Ok(())
+        })
+    }
+
+    /// The derivative of the first argument by the others.
+    pub fn derivative(&mut self, arguments: Vec<Expr>, by_time: ByTime, start: Span) -> Result<Expr> {
+        let span = start.to(self.last);
+        let is_total = by_time == ByTime::Total || arguments[0].any(|part| matches!(part.kind, Kind::OfTime(_)));
+        let has_time = arguments[1..].iter().any(|by| by.is(Name::Time));
+        if !is_total || !has_time || !Function::Diff.arity().0.contains(&arguments.len()) {
+            let call = Expr::call(Function::Diff, arguments).at(span);
+            self.findings.dotted.extend(call.rate_of().and_then(Expr::as_name).map(String::from));
+            return Ok(call);
+        }
+        let mut value = arguments[0].clone();
+        let mut rest = arguments.into_iter().skip(1).peekable();
+        while let Some(by) = rest.next() {
+            let order = rest.next_if(|next| matches!(next.kind, Kind::Number(_)));
+            value = match order.as_ref().map_or(Some(1), Expr::as_small_number) {
+                Some(order @ 1..) if by.is(Name::Time) => self.dotted(value, order, start)?,
+                _ => Expr::call(Function::Diff, [value, by].into_iter().chain(order).collect()).at(span),
+            };
+        }
+        Ok(value)
+    }
+}
