@@ -11,9 +11,9 @@
 //!
 //! This crate is internal and changes without notice. The stable entrance is the crate `lagrangian`.
 
-mod source;
-
 pub mod limits;
+
+mod source;
 
 pub mod builtin;
 
