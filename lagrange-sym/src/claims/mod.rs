@@ -66,13 +66,14 @@ fn outcomes(equations: &Equations, integrator: Option<Integrator>, explain: bool
     let integrator = integrator.filter(|_| claims.iter().any(|claim| about_motion(&claim.scope)));
     let mut evidence = integrator.map(|integrate| integrate(equations)).unwrap_or_default().into_iter();
     let mut judge = Judge::new(equations.clone());
+    let mut mender = mend::Mender::default();
     claims
         .iter()
         .map(|claim| {
             let mut outcome =
                 if about_motion(&claim.scope) { judge.on_motion(claim, evidence.next()?) } else { judge.claim(claim) };
             if let (Outcome::Wrong(refutation), true) = (&mut outcome, explain) {
-                mend::explain(&mut judge, claim, refutation);
+                mender.explain(&mut judge, claim, refutation);
             }
             Some(outcome)
         })

@@ -121,7 +121,7 @@ impl Resolver {
 
     fn declare_one(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
         let label = match &statement.item {
-            Item::Energy(energy, span, value) => {
+            Item::Energy(energy, Label { span, .. }, value) => {
                 return self.attempt(*span, |resolver| resolver.declare_energy(*energy, *span, value, locals));
             }
             Item::Coordinate(label)

@@ -322,7 +322,7 @@ impl Resolver {
 /// The statement that gives an energy: its place, that of its letter, and its value.
 fn statement_of<'a>(energy: Energy, unrolled: &[Unrolled<'a>]) -> Option<(Span, Span, &'a Expr)> {
     unrolled.iter().find_map(|(statement, _)| match &statement.item {
-        Item::Energy(given, letter, expr) if *given == energy => Some((statement.span, *letter, expr)),
+        Item::Energy(given, letter, expr) if *given == energy => Some((statement.span, letter.span, expr)),
         _ => None,
     })
 }

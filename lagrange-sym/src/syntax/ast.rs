@@ -249,8 +249,8 @@ pub enum Body {
 
 #[derive(Clone, Debug)]
 pub enum Item {
-    /// With the place of its letter.
-    Energy(Energy, Span, Expr),
+    /// With its letter.
+    Energy(Energy, Label, Expr),
     /// Marks that a `coords` or `params` block exists, even an empty one.
     Block(Body),
     Coordinate(Label),

@@ -156,8 +156,9 @@ impl Parser<'_> {
     }
 
     fn energy(&mut self, energy: Energy) -> Result<Item> {
-        let span = self.name_of_label()?.span;
-        self.declaring = Some(Item::Energy(energy, span, unread(span)));
+        let letter = self.name_of_label()?;
+        let span = letter.span;
+        self.declaring = Some(Item::Energy(energy, letter.clone(), unread(span)));
         if self.at(Tok::Open(Bracket::Square)) && !self.at_patterns() {
             refuse!(span, "an energy has no index; name a part with `let`");
         }
@@ -182,7 +183,7 @@ impl Parser<'_> {
         if energy == Energy::Lagrangian && matches!(self.peek().tok, Tok::Compare(_)) {
             refuse!(self.peek().span, "`L` is defined by one expression; claim another form of it with `expect L = …`");
         }
-        Ok(Item::Energy(energy, span, value))
+        Ok(Item::Energy(energy, letter, value))
     }
 
     /// Whether the arguments of Mathematica's `f[x_] := …` are next.

@@ -1,21 +1,32 @@
 //! Where several claims are wrong, the slip may be in the model: looks for one edit of an energy or a constraint that
 //! mends them and breaks none.
 
-use super::edits::{Edit, Rank, sites, structural};
-use super::slips;
+use super::edits::{Edit, Rank, structural};
+use super::sense::{cancels, gap, new_parts};
+use super::sizes::Point;
+use super::tree::{sites, terms, write};
+use super::vocabulary::Vocabulary;
 use crate::Equations;
+
+use crate::algebra::{Graph, Id, Symbol};
 use crate::builtin::Energy;
-use crate::claims::decide::{agrees, ordinary_point};
+use crate::claims::decide::ordinary_point;
 use crate::claims::{Culprit, Integrator, Needs, Outcome, Slip, outcomes};
-use crate::mechanism::Scope;
+use crate::mechanism::{Claim, Link, Scope};
 use crate::printing::Notation;
 use crate::resolving::resolve;
 use crate::syntax::Syntax;
-use crate::syntax::ast::{Expr, Item};
+use crate::syntax::ast::{Chain, Comparison, Expr, Item};
 
 /// Nodes that all edited models together may take.
 const WORK: usize = 400_000;
+const MOST_EDITS: usize = 20_000;
 const MOST_CONFIRMED: usize = 6;
+/// The most parts of one expression that are edited, and names that are tried as its missing factor.
+const MOST_SITES: usize = 200;
+const MOST_FACTORS: usize = 30;
+/// For a link that holds, in `f64` and beside its terms.
+const TOLERANCE: f64 = 1e-9;
 
 fn sides(item: &mut Item) -> Vec<&mut Expr> {
     match item {
@@ -25,16 +36,65 @@ fn sides(item: &mut Item) -> Vec<&mut Expr> {
     }
 }
 
-fn edits(root: &Expr, names: &[String]) -> Vec<Edit> {
+fn edits_of(root: &Expr, vocabulary: &Vocabulary) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for site in sites(root).into_iter().take(200) {
-        edits.extend(structural(&site, names));
+    for site in sites(root).into_iter().take(MOST_SITES) {
+        edits.extend(structural(&site, vocabulary));
         if site.is_term() {
-            edits.extend([false, true].map(|divides| site.with_factor(Rank::Number, &Expr::number(2), divides)));
-            edits.extend(names.iter().map(|name| site.with_factor(Rank::MissingFactor, &Expr::name(name), false)));
+            let factor =
+                |rank: Rank, divides: bool, new: Expr| Edit::factors(&site, rank, vec![(divides, new)], vocabulary);
+            edits.extend([false, true].map(|divides| factor(Rank::Number, divides, Expr::number(2))));
+            edits.extend(
+                vocabulary.names.iter().take(MOST_FACTORS).map(|name| factor(Rank::MissingFactor, false, name.clone())),
+            );
         }
     }
     edits
+}
+
+/// A statement's expression, or a constraint as one sum.
+fn whole(item: &Item) -> Option<Expr> {
+    match item {
+        Item::Energy(.., expr) => Some(expr.clone()),
+        Item::Constraint(_, chain) => Some(gap(&chain.sides)),
+        _ => None,
+    }
+}
+
+/// Whether an edit leaves each part of a statement a part to play. Nothing that it makes may cancel or vanish, and each
+/// term that it makes in an energy must act on the motion.
+fn makes_sense(edited: &mut Equations, old: &Item, new: &Item) -> Option<bool> {
+    let is_energy = matches!(new, Item::Energy(..));
+    let (old, new) = (whole(old)?, whole(new)?);
+    let mut free = Point::new(ordinary_point(edited, Needs::Nothing)?);
+    let mut constrained = Point::new(ordinary_point(edited, Needs::Constraints)?);
+    let (claim, all) = (Claim { indices: Vec::new(), ..edited.mechanism.claims[0].clone() }, terms(&new));
+    let mut is_idle = |part: &Expr| {
+        let chain =
+            Chain { sides: vec![part.clone(), Expr::number(0)], comparisons: vec![Comparison::Equal], span: part.span };
+        // A part of a series has no value of its own.
+        let Ok(link) = edited.reading.link(&mut edited.mechanism, &claim, &chain) else { return false };
+        let graph = edited.graph();
+        if is_energy && all.iter().any(|term| term.1 == *part) {
+            let term = link.sides[0].0;
+            let (forces, rate) = (forces_of(graph, term), Link { sides: vec![(graph.rate(term), Id::ZERO)], ..link });
+            return free.agrees(graph, &forces, TOLERANCE, 0.0) || constrained.agrees(graph, &rate, TOLERANCE, 0.0);
+        }
+        free.agrees(graph, &link, TOLERANCE, 0.0)
+    };
+    Some(!cancels(&old, &new) && !new_parts(&old, &new).into_iter().any(&mut is_idle))
+}
+
+/// Both sides of Lagrange's equations for one term. They are the same if it is a constant or a total derivative.
+fn forces_of(graph: &mut Graph, term: Id) -> Link {
+    let mut sides = Vec::new();
+    for symbol in graph.symbols(&[term]).into_iter().take(MOST_SITES) {
+        if let Symbol::Coordinate(i, _) = symbol {
+            let momentum = graph.partial(term, Symbol::Coordinate(i, 1));
+            sides.push((graph.rate(momentum), graph.partial(term, Symbol::Coordinate(i, 0))));
+        }
+    }
+    Link { sides, ..Link::default() }
 }
 
 /// The edited model, with the parameters that the original was given.
@@ -67,9 +127,9 @@ fn massive(equations: &mut Equations) -> Option<usize> {
 
 /// Whether one of these claims holds at one point in `f64`.
 fn sieve(equations: &mut Equations, wrong: &[usize]) -> Option<()> {
-    let mut point = ordinary_point(equations, Needs::Motion)?;
+    let mut point = Point::new(ordinary_point(equations, Needs::Motion)?);
     let (graph, claims) = (&equations.mechanism.graph, &equations.mechanism.claims);
-    wrong.iter().any(|&k| claims[k].links.iter().all(|link| agrees(graph, &mut point, link, 1e-9))).then_some(())
+    wrong.iter().any(|&k| claims[k].links.iter().all(|link| point.agrees(graph, link, TOLERANCE, 0.0))).then_some(())
 }
 
 pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Option<Integrator>) -> Option<Culprit> {
@@ -80,14 +140,21 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
         .copied()
         .filter(|&k| matches!(mechanism.claims[k].scope, Scope::Always | Scope::Identically))
         .collect();
-    if wrong.len() < 2 || unconditional.is_empty() {
+    // Lines that only say that something vanishes or is constant are made true by wiping out a force.
+    let is_telling = |&k: &usize| mechanism.claims[k].chain.sides.windows(2).any(|sides| terms(&gap(sides)).len() > 1);
+    if wrong.len() < 2 || unconditional.is_empty() || !wrong.iter().any(is_telling) {
         return None;
     }
-    let (mut syntax, names, mut candidates) =
-        (equations.reading.syntax.clone(), slips::names(mechanism, 0), Vec::new());
+    let (mut syntax, mut candidates) = (equations.reading.syntax.clone(), Vec::new());
+    let vocabulary = Vocabulary::of_model(equations);
+    let affordable = WORK / mechanism.graph.size();
     for (position, statement) in syntax.statements.iter_mut().enumerate() {
         for (side, expr) in sides(&mut statement.item).into_iter().enumerate() {
-            candidates.extend(edits(expr, &names).into_iter().map(|edit| (position, side, edit)));
+            if candidates.len() > MOST_EDITS {
+                break;
+            }
+            let own = edits_of(expr, &vocabulary);
+            candidates.extend(own.into_iter().map(|edit| (position, side, edit)));
         }
     }
     // A potential's sign is a likelier slip than a negative kinetic energy.
@@ -95,9 +162,9 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
         matches!(&equations.reading.syntax.statements[position].item, Item::Energy(Energy::Kinetic, ..))
     };
     candidates
-        .sort_by_key(|(position, _, edit)| (edit.rank, is_kinetic(*position), std::cmp::Reverse(edit.span.start)));
+        .sort_by_key(|(position, _, edit)| (edit.cost, is_kinetic(*position), std::cmp::Reverse(edit.span.start)));
     let (mut confirmed, inertias) = (0, massive(&mut equations.clone()));
-    candidates.into_iter().take(WORK / mechanism.graph.size()).find_map(|(position, side, edit)| {
+    candidates.into_iter().take(affordable).find_map(|(position, side, edit)| {
         let mut item = equations.reading.syntax.statements[position].item.clone();
         let target = sides(&mut item).swap_remove(side);
         *target = edit.apply(target);
@@ -107,6 +174,7 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
         let mut edited =
             edited.filter(|edited| edited.mechanism.claims.len() == before.len() && confirmed < MOST_CONFIRMED)?;
         sieve(&mut edited, &unconditional)?;
+        makes_sense(&mut edited, &syntax.statements[position].item, &item)?.then_some(())?;
         // No mending takes away a coordinate, or makes its mass negative.
         (massive(&mut edited) >= inertias).then_some(())?;
         confirmed += 1;
@@ -114,11 +182,12 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
         let holds = |outcomes: &[Option<Outcome>], k: usize| outcomes[k].as_ref().is_some_and(Outcome::holds);
         let mends: Vec<usize> = wrong.iter().copied().filter(|&k| holds(&after, k)).collect();
         let fix = match &item {
-            Item::Energy(energy, _, expr) => format!("{} = {}", energy.name(), Notation::Plain.write(expr)),
-            Item::Constraint(_, chain) => format!("constraint {}", slips::write(chain)),
+            Item::Energy(_, letter, expr) => format!("{} = {}", letter.name, Notation::Plain.write(expr)),
+            Item::Constraint(_, chain) => format!("constraint {}", write(chain)),
             _ => return None,
         };
         let breaks = (0..before.len()).any(|k| holds(before, k) && !holds(&after, k));
-        (mends.len() >= 2 && !breaks).then_some(Culprit { slip: Slip { span: edit.span, hint: edit.hint, fix }, mends })
+        (mends.len() >= 2 && mends.iter().any(is_telling) && !breaks)
+            .then_some(Culprit { slip: Slip { span: edit.span, hint: edit.hint, fix }, mends })
     })
 }

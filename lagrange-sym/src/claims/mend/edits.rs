@@ -1,30 +1,39 @@
-//! The single edits of a syntax tree that would undo one slip.
+//! The single edits of a syntax tree that would undo one slip, and how likely each slip is.
 
+use super::tree::{Parts, Site, fraction, is_number, negated, plain, replaced, terms, with_factors};
+use super::vocabulary::Vocabulary;
 use crate::Span;
 use crate::builtin::{Function, Name};
+
 use crate::printing::Notation;
 use crate::syntax::ast::{Expr, Kind, product, sum};
 
-/// The likelier slips come first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A kind of slip. Its number is its cost: the higher, the less likely it is, or the more easily it fits by chance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rank {
-    TotalDerivative,
-    Sign,
-    Function,
-    Index,
-    Power,
-    Number,
-    ExtraFactor,
-    MissingFactor,
-    ExtraTerm,
-    OtherName,
-    MissingTerm,
+    TotalDerivative = 0,
+    Sign = 10,
+    Function = 20,
+    Dot = 22,
+    Index = 24,
+    Power = 26,
+    ExtraTerm = 29,
+    Number = 30,
+    ExtraFactor = 32,
+    Root = 36,
+    MissingFactor = 40,
+    Inverted = 46,
+    OtherName = 48,
+
+    MissingTerm = 60,
 }
 
 /// Puts `new` in the place of what `path` leads to.
 #[derive(Clone)]
 pub struct Edit {
     pub rank: Rank,
+    /// That of the rank, and more for an edit that brings in much.
+    pub cost: u32,
     pub path: Vec<usize>,
     pub new: Expr,
     pub span: Span,
@@ -32,215 +41,190 @@ pub struct Edit {
 }
 
 impl Edit {
+    pub fn at(site: &Site, rank: Rank, new: Expr, hint: impl Into<String>) -> Edit {
+        Edit { rank, cost: rank as u32, path: site.path.clone(), new, span: site.expr.span, hint: hint.into() }
+    }
+
+    pub fn dearer(self, by: u32) -> Edit {
+        Edit { cost: self.cost + by, ..self }
+    }
+
     pub fn apply(&self, root: &Expr) -> Expr {
-        replaced(root, &self.path, self.new.clone())
+        replaced(root, &self.path, &self.new)
+    }
+
+    /// Gives a term further factors or divisors.
+    pub fn factors(site: &Site, rank: Rank, further: Parts, vocabulary: &Vocabulary) -> Edit {
+        let divides = further.iter().all(|part| part.0);
+        let named = further.iter().map(|(own, part)| (own ^ divides, part.clone())).collect();
+        let what = if divides { "divisor" } else { "factor" };
+        let hint = format!("a {what} {} is missing here", plain(&fraction(named)));
+        Edit::at(site, rank, with_factors(site.expr, further, |part| vocabulary.varies(part)), hint)
+            .dearer(u32::from(divides))
+    }
+
+    /// Gives a sum a further term, at its start or its end.
+    pub fn term(site: &Site, term: &Expr, leads: bool) -> Edit {
+        let mut all = [terms(site.expr), terms(term)];
+        all.rotate_left(usize::from(leads));
+        let hint = format!("a term {} is missing here", Notation::Plain.write(term));
+        Edit::at(site, Rank::MissingTerm, sum(all.concat()), hint)
     }
 }
 
-pub fn replaced(root: &Expr, path: &[usize], new: Expr) -> Expr {
-    let mut root = root.clone();
-    if let Some(target) = path.iter().try_fold(&mut root, |node, &position| node.child_mut(position)) {
-        *target = new;
-    }
-    root
-}
-
-/// A part of a tree.
-pub struct Site<'a> {
-    pub path: Vec<usize>,
-    pub expr: &'a Expr,
-    pub parent: Option<&'a Expr>,
-    /// Whether it stands inside a function or a derivative.
-    pub in_call: bool,
-}
-
-impl Site<'_> {
-    /// Whether it is a sum's term, or stands where a sum could.
-    pub fn is_term(&self) -> bool {
-        !matches!(self.expr.kind, Kind::Sum(_) | Kind::List(_)) && self.may_be_sum()
-            || matches!(self.parent, Some(Expr { kind: Kind::Sum(_), .. }))
-    }
-
-    /// Whether a further term could be missing beside it.
-    pub fn may_be_sum(&self) -> bool {
-        match self.parent.map(|parent| &parent.kind) {
-            None | Some(Kind::List(_) | Kind::Apply(..) | Kind::Series(..)) => true,
-            Some(Kind::Call(function, ..)) => {
-                !function.is_derivative() || self.path.last() == Some(&0) && self.expr.as_name().is_none()
-            }
-            _ => matches!(self.expr.kind, Kind::Sum(_)),
-        }
-    }
-
-    pub fn edit(&self, rank: Rank, new: Expr, hint: impl Into<String>) -> Edit {
-        Edit { rank, path: self.path.clone(), new, span: self.expr.span, hint: hint.into() }
-    }
-
-    /// The term with one more factor, or divisor.
-    pub fn with_factor(&self, rank: Rank, factor: &Expr, divides: bool) -> Edit {
-        let mut parts = factors(self.expr);
-        let is_number = matches!(factor.kind, Kind::Number(_));
-        let position = if divides {
-            parts.len()
-        } else if is_number {
-            0
-        } else {
-            parts.iter().position(|part| part.0).unwrap_or(parts.len())
-        };
-        match parts.last_mut() {
-            Some((true, divisor)) if divides => {
-                let mut below = factors(divisor);
-                below.insert(if is_number { 0 } else { below.len() }, (false, factor.clone()));
-                *divisor = product(below);
-            }
-            _ => parts.insert(position, (divides, factor.clone())),
-        }
-        self.edit(
-            rank,
-            product(parts),
-            format!("a {} {} is missing here", if divides { "divisor" } else { "factor" }, plain(factor)),
-        )
-    }
-}
-
-pub fn plain(expr: &Expr) -> String {
-    let text = Notation::Plain.write(expr);
-    if matches!(expr.kind, Kind::Sum(_)) { format!("({text})") } else { text }
-}
-
-pub fn factors(term: &Expr) -> Vec<(bool, Expr)> {
-    match &term.kind {
-        Kind::Product(parts) => parts
-            .iter()
-            .flat_map(|(divides, part)| if *divides { vec![(true, part.clone())] } else { factors(part) })
-            .collect(),
-        _ => vec![(false, term.clone())],
-    }
-}
-
-pub fn terms(expr: &Expr) -> Vec<(bool, Expr)> {
-    if let Kind::Sum(terms) = &expr.kind { terms.clone() } else { vec![(false, expr.clone())] }
-}
-
-pub fn sites(root: &Expr) -> Vec<Site<'_>> {
-    let mut found = vec![Site { path: Vec::new(), expr: root, parent: None, in_call: false }];
-    let mut next = 0;
-    while let Some(Site { path, expr, in_call, .. }) = found.get(next) {
-        let (path, expr, in_call) = (path.clone(), *expr, *in_call || expr.is_call());
-        if !matches!(expr.kind, Kind::Member(..) | Kind::OfTime(_)) {
-            found.extend(expr.children().into_iter().enumerate().map(|(k, child)| Site {
-                path: [&path[..], &[k]].concat(),
-                expr: child,
-                parent: Some(expr),
-                in_call,
-            }));
-        }
-        next += 1;
-    }
-    found
-}
-
-/// All edits that need no arithmetic to find. `names` may stand in for each other.
-pub fn structural(site: &Site, names: &[String]) -> Vec<Edit> {
-    let (expr, mut edits) = (site.expr, Vec::new());
-    let instead = |rank: Rank, new: Expr| site.edit(rank, new.clone(), format!("this should be {}", plain(&new)));
-    if site.may_be_sum() && !matches!(expr.kind, Kind::List(_)) {
-        let all = terms(expr);
-        for (k, (minus, term)) in all.iter().enumerate() {
-            let (mut flipped, mut fewer) = (all.clone(), all.clone());
-            flipped[k].0 = !minus;
-            fewer.remove(k);
-            let hint = format!("the sign of this term should be {}", if *minus { "+" } else { "-" });
-            edits.push(Edit { span: term.span, ..site.edit(Rank::Sign, sum(flipped), hint) });
-            edits.push(Edit {
-                span: term.span,
-                ..site.edit(Rank::ExtraTerm, sum(fewer), "this term should not be here")
-            });
-        }
-    }
+/// All edits that need no arithmetic to find.
+pub fn structural(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
+    let mut edits = of_its_place(site);
+    let mut instead = |rank: Rank, new: Expr| {
+        // A lost square or dot is likelier on a name than around a longer expression.
+        let is_wrapped = new.children().first() == Some(&site.expr);
+        let is_far = is_wrapped
+            && if rank == Rank::Dot {
+                !vocabulary.is_coordinate(site.expr)
+            } else {
+                site.is_term() && site.expr.as_name().is_none()
+            };
+        let hint = format!("this should be {}", plain(&new));
+        edits.push(
+            Edit::at(site, rank, new, hint)
+                .dearer(u32::from(is_wrapped) + u32::from(is_far) * (3 + u32::from(site.in_derivative))),
+        );
+    };
+    let expr = site.expr;
     let in_power = matches!(site.parent, Some(Expr { kind: Kind::Power(..), .. }));
-    let in_rate = site.parent.is_some_and(|parent| parent.rate_of().is_some());
-    if !in_power && !in_rate && !matches!(expr.kind, Kind::Number(_) | Kind::Power(..) | Kind::Product(_)) {
-        edits.extend([2, 3].map(|n| instead(Rank::Power, expr.clone().power(Expr::number(n)))));
+    let is_dotted = site.parent.is_some_and(|parent| parent.rate_of().is_some());
+    let is_product = matches!(expr.kind, Kind::Product(_));
+    if !in_power && !is_number(expr) && !matches!(expr.kind, Kind::Power(..)) && terms(expr).iter().any(|term| !term.0)
+    {
+        if !(is_product && site.is_term()) {
+            [2, 3, 4].into_iter().for_each(|n| instead(Rank::Power, expr.clone().power(Expr::number(n))));
+        }
+        instead(Rank::Root, Expr::call(Function::Sqrt, vec![expr.clone()]));
+    }
+    if !in_power && matches!(expr.kind, Kind::Sum(_)) {
+        instead(Rank::Power, expr.clone().power(halves(3)));
+    }
+    if !is_dotted && expr.rate_of().is_none() && vocabulary.varies(expr) {
+        [1, 2].into_iter().for_each(|order| instead(Rank::Dot, expr.clone().dotted(order)));
     }
     match &expr.kind {
-        Kind::Product(parts) => {
-            for (k, (divides, part)) in parts.iter().enumerate() {
-                let (mut fewer, mut inverted) = (parts.clone(), parts.clone());
-                fewer.remove(k);
-                inverted[k].0 = !divides;
-                let hint = format!("this {} should not be here", if *divides { "divisor" } else { "factor" });
-                edits.push(Edit { span: part.span, ..site.edit(Rank::ExtraFactor, product(fewer), hint) });
-                let hint =
-                    format!("this should {}", if *divides { "multiply, not divide" } else { "divide, not multiply" });
-                edits.push(Edit { span: part.span, ..site.edit(Rank::ExtraFactor, product(inverted), hint) });
-            }
-        }
         Kind::Power(base, exponent) => {
-            let others = (2..=6).map(Expr::number).filter(|other| other.kind != exponent.kind);
-            edits.extend(
-                others
-                    .map(|other| (**base).clone().power(other))
-                    .chain([(**base).clone()])
-                    .map(|new| instead(Rank::Power, new)),
-            );
+            instead(Rank::Power, (**base).clone());
+            let whole = (2..=6).map(Expr::number).chain([negated(exponent)]);
+            let is_whole = is_number(exponent) && !matches!(base.kind, Kind::Sum(_));
+            let others = whole.chain([1, 3, 5].into_iter().filter(|_| !is_whole).map(halves));
+            others.for_each(|other| instead(Rank::Power, (**base).clone().power(other)));
         }
-        &Kind::Call(function, ref arguments) => {
-            let others: &[Function] = match function {
-                Function::Sin | Function::Cos | Function::Tan | Function::Cot => {
-                    &[Function::Sin, Function::Cos, Function::Tan, Function::Cot]
-                }
-                Function::Sinh | Function::Cosh => &[Function::Sinh, Function::Cosh],
-                Function::Asin | Function::Acos | Function::Atan => &[Function::Asin, Function::Acos, Function::Atan],
-                Function::Dot | Function::Ddot if arguments.len() == 1 => &[Function::Dot, Function::Ddot],
-                _ => &[],
+        Kind::Call(function, arguments) if arguments.len() == 1 => {
+            let rank = match function {
+                Function::Dot | Function::Ddot => Rank::Dot,
+                Function::Sqrt => Rank::Power,
+                _ => Rank::Function,
             };
-            edits.extend(
-                others
-                    .iter()
-                    .filter(|&&other| other != function)
-                    .map(|&other| instead(Rank::Function, Expr::call(other, arguments.clone()))),
-            );
-            if !others.is_empty() || function == Function::Sqrt {
-                edits.push(instead(Rank::OtherName, arguments[0].clone()));
+            kindred(*function).iter().for_each(|&other| instead(rank, Expr::call(other, arguments.clone())));
+            instead(if rank == Rank::Function { Rank::OtherName } else { rank }, arguments[0].clone());
+            if *function == Function::Sqrt {
+                instead(Rank::Power, arguments[0].clone().power(halves(3)));
             }
-            if function == Function::Diff && arguments.len() == 2 && arguments[1].is(Name::Time) {
-                let total = arguments[0].clone().dotted(1);
-                edits.push(site.edit(
-                    Rank::TotalDerivative,
-                    total.clone(),
-                    format!("this is the partial derivative; the total one is {}", plain(&total)),
-                ));
+        }
+        Kind::Apply(function, primes, arguments) => {
+            for other in [primes.checked_sub(1), primes.checked_add(1)].into_iter().flatten() {
+                instead(Rank::Dot, Expr::new(Kind::Apply(function.clone(), other, arguments.clone())));
             }
         }
         Kind::Member(family, index) => {
-            let shifted = |minus: bool| {
-                Kind::Member(family.clone(), Box::new(sum([terms(index), vec![(minus, Expr::number(1))]].concat())))
-            };
-            let fixed = |step: i64| {
-                if let Kind::Number(text) = &index.kind {
-                    text.parse::<i64>().ok().map(|i| Kind::Member(family.clone(), Box::new(Expr::number(i + step))))
-                } else {
-                    None
-                }
-            };
-            edits.extend(
-                [-1, 1].map(|step| instead(Rank::Index, Expr::new(fixed(step).unwrap_or_else(|| shifted(step < 0))))),
-            );
-        }
-        Kind::Name(_) | Kind::Builtin(_) => {
-            let name = expr.as_name().unwrap_or_default();
-            let stem = |name: &'_ str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
-            let rank = |other: &str| if stem(other) == stem(name) { Rank::Index } else { Rank::OtherName };
-            edits.extend(
-                names.iter().filter(|&other| other != name).map(|other| instead(rank(other), Expr::name(other))),
-            );
-            if !in_rate {
-                edits.push(instead(Rank::OtherName, expr.clone().dotted(1)));
-                edits.push(instead(Rank::OtherName, Expr::call(Function::Sin, vec![expr.clone()])));
+            for step in [-1, 1, -2, 2] {
+                instead(Rank::Index, Expr::new(Kind::Member(family.clone(), Box::new(shifted(index, step)))));
             }
+        }
+        Kind::Component(vector, _) => {
+            (0..3).for_each(|axis| instead(Rank::Index, Expr::new(Kind::Component(vector.clone(), axis))));
         }
         _ => {}
     }
+    if let Some(name) = expr.as_name() {
+        vocabulary.kin(name).into_iter().for_each(|other| instead(Rank::Index, other.clone()));
+        vocabulary.strangers(name).for_each(|other| instead(Rank::OtherName, other.clone()));
+        if !is_dotted {
+            for function in [Function::Sin, Function::Cos, Function::Tan, Function::Abs] {
+                instead(Rank::OtherName, Expr::call(function, vec![expr.clone()]));
+            }
+        }
+    }
+    if let Kind::Call(Function::Diff, arguments) = &expr.kind
+        && matches!(&arguments[1..], [by] if by.is(Name::Time))
+    {
+        let total = arguments[0].clone().dotted(1);
+        let hint = format!("this is the partial derivative; the total one is {}", plain(&total));
+        edits.push(Edit::at(site, Rank::TotalDerivative, total, hint));
+    }
     edits
+}
+
+/// The edits that a part has as a term or as a factor.
+fn of_its_place(site: &Site) -> Vec<Edit> {
+    let (expr, mut edits) = (site.expr, Vec::new());
+    let marked = match site.parent.map(|parent| &parent.kind) {
+        Some(Kind::Sum(parts) | Kind::Product(parts)) => site.path.last().is_some_and(|&position| parts[position].0),
+        _ => false,
+    };
+    if site.is_term() || site.is_exponent() && !matches!(expr.kind, Kind::Sum(_)) {
+        let hint = format!("the sign of this term should be {}", if marked { "+" } else { "-" });
+        edits.push(Edit::at(site, Rank::Sign, sum(vec![(true, expr.clone())]), hint));
+        let dropped = Edit::at(site, Rank::ExtraTerm, Expr::number(0), "this term should not be here");
+        let is_alone = !site.in_sum() || site.parent.is_some_and(|sum| sum.children().len() == 1);
+        edits.push(dropped.dearer(if is_alone { Rank::ExtraTerm as u32 } else { 0 }));
+    }
+    if site.may_be_sum() && expr.children().len() > 1 && matches!(expr.kind, Kind::Sum(_)) {
+        edits.push(
+            Edit::at(site, Rank::Sign, negated(expr), "each of these terms should have the other sign").dearer(1),
+        );
+    }
+    if matches!(site.parent, Some(Expr { kind: Kind::Product(_), .. })) {
+        let (what, does) =
+            if marked { ("divisor", "multiply, not divide") } else { ("factor", "divide, not multiply") };
+        let dropped = Edit::at(site, Rank::ExtraFactor, Expr::number(1), format!("this {what} should not be here"));
+        let is_same = |other: &&Expr| other.as_name().is_some() && other.as_name() == expr.as_name();
+        let is_repeated = site.parent.is_some_and(|product| product.children().into_iter().filter(is_same).count() > 1);
+        edits.push(Edit { cost: if is_repeated { Rank::Power as u32 } else { dropped.cost }, ..dropped });
+        edits.push(Edit::at(site, Rank::Inverted, product(vec![(true, expr.clone())]), format!("this should {does}")));
+    }
+    edits
+}
+
+/// A number of halves, as an exponent.
+pub fn halves(count: u32) -> Expr {
+    Expr::new(Kind::Product(vec![(false, Expr::number(count)), (true, Expr::number(2))]))
+}
+
+/// The functions that are mistaken for this one.
+fn kindred(function: Function) -> Vec<Function> {
+    use Function::*;
+    let families: [&[Function]; 7] = [
+        &[Sin, Cos, Tan, Cot, Sec, Csc],
+        &[Sinh, Cosh, Tanh],
+        &[Asin, Acos, Atan],
+        &[Exp, Ln],
+        &[Abs, Sign],
+        &[RotX, RotY, RotZ],
+        &[Dot, Ddot],
+    ];
+    let lookalikes: [&[Function]; 3] = [&[Sin, Sinh], &[Cos, Cosh], &[Tan, Tanh]];
+    let own = families.into_iter().chain(lookalikes).filter(|family| family.contains(&function));
+    own.flatten().copied().filter(|&other| other != function).collect()
+}
+
+/// `i + 1` for `i - 1` and a step of 2.
+fn shifted(index: &Expr, step: i64) -> Expr {
+    let (mut offset, mut rest) = (step, Vec::new());
+    for (minus, term) in terms(index) {
+        match &term.kind {
+            Kind::Number(text) if let Ok(whole) = text.parse::<i32>() => {
+                offset += i64::from(if minus { -whole } else { whole });
+            }
+            _ => rest.push((minus, term)),
+        }
+    }
+    rest.push((offset < 0, Expr::number(offset.abs())));
+    sum(rest)
 }

@@ -1,48 +1,136 @@
-//! Recognizes numbers, and products of powers, from their values.
+//! Recognizes numbers, and products of powers, from their values. All tests are relative or on logarithms, and so do
+//! not depend on units. They only propose: what they find is sieved and judged like any other edit.
 
-/// A simple fraction, or a short decimal, that is this close to the value.
-pub fn fraction(value: f64, tolerance: f64) -> Option<(i64, u64)> {
-    let bottoms = (1..=24).chain([32, 48, 100, 1_000, 10_000].into_iter().filter(|_| tolerance < 1e-8));
-    let top = |bottom: u64| (value * bottom as f64).round();
-    let close = |&bottom: &u64| {
-        (top(bottom) / bottom as f64 - value).abs() <= 10.0 * tolerance * value.abs() && top(bottom).abs() < 1e5
+/// How far values may be from what they are taken for. Points `near` a state are not much better.
+const LOOSE: f64 = 1e-3;
+/// A column that is this close to a combination of others, in its logarithms, is one.
+const DEPENDENT: f64 = 1e-4;
+/// So many more points than unknowns keep a fit from succeeding by chance.
+pub const SPARE_POINTS: usize = 3;
+
+/// The same for the digits of a number.
+const SPARE_DIGITS: usize = 4;
+
+/// A positive number as a person writes it: digits, and a whole divisor.
+pub struct Written {
+    pub top: String,
+    pub bottom: u32,
+}
+
+/// A simple fraction, or else a decimal with too few digits to be this close by chance.
+pub fn number(value: f64, tolerance: f64) -> Option<Written> {
+    let fraction = |within: f64| {
+        (1..=24).chain([32, 48]).find_map(|bottom| {
+            let top = (value * f64::from(bottom)).round();
+            let is_close = (top / f64::from(bottom) / value - 1.0).abs() <= within;
+            (is_close && top < 100.0).then(|| Written { top: top.to_string(), bottom })
+        })
     };
-    bottoms.into_iter().find(close).map(|bottom| (top(bottom) as i64, bottom)).filter(|fraction| fraction.0 != 0)
+    let decimal = || {
+        let mut rounded = (0..(-tolerance.log10().round() as usize).saturating_sub(SPARE_DIGITS))
+            .map(|places| format!("{value:.places$e}"));
+        let close =
+            |text: &String| text.parse::<f64>().is_ok_and(|near| (near / value - 1.0).abs() <= 10.0 * tolerance);
+        let shortest = rounded.find(close)?;
+        let plain = shortest.parse::<f64>().ok()?.to_string();
+        Some(Written { top: if plain.len() <= shortest.len() + 2 { plain } else { shortest }, bottom: 1 })
+    };
+    fraction(10.0 * tolerance).or_else(decimal).or_else(|| fraction(LOOSE / 10.0))
+}
+
+/// Their common value, if all have one.
+pub fn constant(mut values: impl Iterator<Item = f64>) -> Option<f64> {
+    let first = values.next().filter(|first| first.is_normal())?;
+    values.all(|value| (value / first - 1.0).abs() <= LOOSE).then_some(first)
+}
+
+pub fn are_equal(a: &[f64], b: impl Iterator<Item = f64>) -> bool {
+    a.iter().zip(b).all(|(a, b)| (a / b - 1.0).abs() <= LOOSE)
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(x, y)| x * y).sum()
 }
 
-/// The exponents, in halves, for which `target` is a constant times a product of powers of the features, by least
-/// squares on the logarithms. Where features depend on each other, the earlier ones are used.
-pub fn exponents(target: &[f64], features: &[Vec<f64>]) -> Option<Vec<i64>> {
-    let logs = |values: &[f64]| values.iter().map(|value| value.abs().ln()).collect::<Vec<f64>>();
-    // Orthonormal directions, each with its weights of the columns. The constant's column comes last in those.
-    let mut basis: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
-    let reduce = |basis: &[(Vec<f64>, Vec<f64>)], mut column: Vec<f64>, mut weights: Vec<f64>| {
-        for (direction, own) in basis {
-            let along = dot(&column, direction);
-            column.iter_mut().zip(direction).for_each(|(x, d)| *x -= along * d);
+/// Twice the exponent of each column.
+pub type Halves = Vec<i32>;
+
+/// Least squares on the logarithms of some columns of values.
+pub struct Fit {
+    /// Orthonormal directions, each with its weights of the columns.
+    basis: Vec<(Vec<f64>, Vec<f64>)>,
+    /// The products of powers that are constant. Each gives other ways to write what is found.
+    relations: Vec<Halves>,
+    width: usize,
+}
+
+impl Fit {
+    /// Where there are too few points for all columns, the earlier ones are used.
+    pub fn new(columns: &[&[f64]], points: usize) -> Fit {
+        let width = columns.len();
+        let level = vec![(points as f64).sqrt().recip(); points];
+        let mut fit = Fit { basis: vec![(level, vec![0.0; width])], relations: Vec::new(), width };
+        for (k, column) in columns.iter().enumerate() {
+            let (length, rest, mut weights) = fit.reduced(column);
+            weights[k] = 1.0;
+            if length <= DEPENDENT {
+                fit.relations.extend(halves(&weights, 1.0));
+            } else if fit.basis.len() + SPARE_POINTS < points {
+                let scaled = |values: Vec<f64>| values.into_iter().map(|value| value / length).collect();
+                fit.basis.push((scaled(rest), scaled(weights)));
+            }
+        }
+        fit
+    }
+
+    /// The multiplications that one fit takes.
+    pub fn work(&self) -> usize {
+        self.basis.len() * (self.basis[0].0.len() + self.width)
+    }
+
+    /// What the basis leaves of the logarithms: its length, itself, and the weights of the columns that were added.
+    fn reduced(&self, values: &[f64]) -> (f64, Vec<f64>, Vec<f64>) {
+        let mut rest: Vec<f64> = values.iter().map(|value| (value / values[0]).abs().ln()).collect();
+        let mut weights = vec![0.0; self.width];
+        for (direction, own) in &self.basis {
+            let along = dot(&rest, direction);
+            rest.iter_mut().zip(direction).for_each(|(x, d)| *x -= along * d);
             weights.iter_mut().zip(own).for_each(|(x, w)| *x -= along * w);
         }
-        (dot(&column, &column).sqrt(), column, weights)
-    };
-    let columns = [(features.len(), vec![1.0; target.len()])]
-        .into_iter()
-        .chain(features.iter().map(|values| logs(values)).enumerate());
-    for (k, column) in columns {
-        let (length, column, weights) =
-            reduce(&basis, column, (0..=features.len()).map(|j| f64::from(j == k)).collect());
-        if length > 1e-5 && length.is_finite() && basis.len() + 4 < target.len() {
-            basis.push((column.iter().map(|x| x / length).collect(), weights.iter().map(|x| x / length).collect()));
+        (dot(&rest, &rest).sqrt(), rest, weights)
+    }
+
+    /// Products of powers of which the target is a constant multiple: one of least cost, and then its neighbours.
+    pub fn products(&self, target: &[f64], cost: impl Fn(&Halves) -> u32) -> Vec<Halves> {
+        let (misfit, _, weights) = self.reduced(target);
+        let Some(mut best) = halves(&weights, -1.0).filter(|_| misfit <= LOOSE) else { return Vec::new() };
+        loop {
+            let mut neighbours = Vec::new();
+            for relation in &self.relations {
+                // The multiples that remove a factor, or bring in the relation once.
+                let shared = relation.iter().zip(&best).filter(|(own, present)| **own != 0 && **present != 0);
+                let mut steps: Vec<(i32, i32)> = shared.map(|(&own, &present)| (-present, own)).collect();
+                steps.extend((!steps.is_empty()).then_some([(1, 1), (-1, 1)]).into_iter().flatten());
+                for (top, bottom) in steps {
+                    let moved =
+                        |(own, present): (&i32, &i32)| (own * top % bottom == 0).then(|| present + own * top / bottom);
+                    neighbours.extend(relation.iter().zip(&best).map(moved).collect::<Option<Halves>>());
+                }
+            }
+            neighbours.sort_by_cached_key(|neighbour| (cost(neighbour), neighbour.clone()));
+            neighbours.dedup();
+            match neighbours.first() {
+                Some(better) if cost(better) < cost(&best) => best = better.clone(),
+                _ => return [vec![best], neighbours].concat(),
+            }
         }
     }
-    let (misfit, _, weights) = reduce(&basis, logs(target), vec![0.0; features.len() + 1]);
-    let halves = |weight: &f64| {
-        Some((-2.0 * weight).round())
-            .filter(|halves| (halves + 2.0 * weight).abs() < 1e-2 && halves.abs() <= 16.0)
-            .map(|halves| halves as i64)
+}
+
+fn halves(weights: &[f64], sign: f64) -> Option<Halves> {
+    let rounded = |weight: &f64| {
+        let twice = 2.0 * sign * weight;
+        ((twice - twice.round()).abs() < 0.05 && twice.abs() <= 24.5).then_some(twice.round() as i32)
     };
-    weights[..features.len()].iter().map(halves).collect::<Option<Vec<i64>>>().filter(|_| misfit < 1e-4)
+    weights.iter().map(rounded).collect()
 }

@@ -1,30 +1,73 @@
-//! Finds slips. `slips` sieves single `edits` of a wrong claim with the help of `fit`, `notes` remarks on how it was
-//! read, and `culprit` sieves edits of the model.
+//! Finds the one slip that makes a line wrong, and writes the line as its author meant it.
+//!
+//! `slips` tries `edits` of a wrong `line` from the likeliest on, and offers the first that holds and makes `sense`.
+//! Most edits only change the `tree`, within the `vocabulary`. What is `missing` has to be found: `wanted` gives the
+//! value that each part should have, and `fit` recognizes that as a product of `pieces` of the model, or else the
+//! `derivation` gives it by algebra. Values are compared beside the `sizes` of their terms, so units do not matter.
+//!
+//! `notes` remarks on how a wrong claim was read, and `culprit` tries edits of the model.
 
 pub mod culprit;
+mod derivation;
 mod edits;
 mod fit;
+mod line;
+mod missing;
 mod notes;
+mod pieces;
+mod sense;
+mod sizes;
 mod slips;
+mod tree;
+mod vocabulary;
+mod wanted;
 
 use super::Refutation;
 use super::decide::Judge;
 use crate::mechanism::{Claim, Scope};
+use derivation::Derivation;
+use line::Line;
 
-/// Adds the slip and the note to a claim's refutation.
-pub fn explain(judge: &mut Judge, claim: &Claim, refutation: &mut Refutation) {
-    let position = refutation.link;
-    let mut slip_in = |scope: &Scope| {
-        let claim = Claim { scope: scope.clone(), ..claim.clone() };
-        judge.holds(&claim, &claim.links[position]).is_none().then(|| slips::find(judge, &claim, position))?
-    };
-    // On one motion many edits fit by chance, so one that holds on every motion comes first.
-    let general = if matches!(claim.scope, Scope::Along) { slip_in(&Scope::Always) } else { None };
-    refutation.slip = general.or_else(|| slip_in(&claim.scope));
-    // A slip in the calculus is a likelier story than a line that says nothing.
-    if matches!(claim.scope, Scope::Always) && refutation.slip.as_ref().is_some_and(|slip| slip.fix.ends_with(" = 0")) {
-        let identity = slip_in(&Scope::Identically).filter(|slip| !slip.fix.ends_with(" = 0"));
-        refutation.slip = identity.or(refutation.slip.take());
+/// Work is counted in parts of expressions that are built or evaluated. This is the most for one search.
+const WORK_PER_SEARCH: usize = 1_500_000;
+/// What a sheet starts with, and what each wrong claim adds.
+const WORK_PER_SHEET: usize = 12 * WORK_PER_SEARCH;
+const WORK_PER_CLAIM: usize = 30_000;
+/// On one motion many edits fit by chance, so one that holds on every motion may be this much less likely.
+const GENERALITY: u32 = 25;
+
+/// Explains the wrong claims of one sheet.
+pub struct Mender {
+    work_left: usize,
+    /// Made for the first claim that needs it.
+    derivation: Option<Derivation>,
+}
+
+impl Default for Mender {
+    fn default() -> Mender {
+        Mender { work_left: WORK_PER_SHEET, derivation: None }
     }
-    refutation.note = notes::note(&judge.equations, claim, position, refutation.slip.is_some());
+}
+
+impl Mender {
+    /// Adds the slip and the note to a claim's refutation.
+    pub fn explain(&mut self, judge: &mut Judge, claim: &Claim, refutation: &mut Refutation) {
+        self.work_left += WORK_PER_CLAIM;
+        let mut mend = self.search(judge, claim, refutation.link, u32::MAX);
+        if matches!(claim.scope, Scope::Along) {
+            let below = mend.as_ref().map_or(u32::MAX, |mend| mend.cost + GENERALITY);
+            let general = Claim { scope: Scope::Always, ..claim.clone() };
+            mend = self.search(judge, &general, refutation.link, below).or(mend);
+        }
+        refutation.slip = mend.map(|mend| mend.slip);
+        refutation.note = notes::note(&mut judge.equations, claim, refutation.link, refutation.slip.is_some());
+    }
+
+    fn search(&mut self, judge: &mut Judge, claim: &Claim, position: usize, below: u32) -> Option<slips::Mend> {
+        let allowed = self.work_left.min(WORK_PER_SEARCH);
+        let mut line = Line::new(judge, claim, position, allowed)?;
+        let mend = slips::find(&mut line, &mut self.derivation, below);
+        self.work_left -= allowed - line.work_left();
+        mend
+    }
 }

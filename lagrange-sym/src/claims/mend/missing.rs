@@ -1,0 +1,288 @@
+//! Edits that bring in what a line lacks: the right number, a factor or a term.
+
+use super::derivation::{Derivation, takes_back};
+use super::edits::{Edit, Rank};
+use super::fit::{self, Fit, Written};
+use super::line::Line;
+use super::pieces::{NEVER, Piece, Pieces, WORD, power, words};
+use super::sense::shape;
+use super::tree::{Parts, Site, factors, fraction, is_number, negated, plain, terms, with_factors};
+use super::vocabulary::Vocabulary;
+use super::wanted::{self, Wanted};
+use crate::algebra::{Id, Uses};
+use crate::builtin::Name;
+use crate::resolving::constant_value;
+use crate::syntax::ast::{Expr, Kind, product, sum};
+use rustc_hash::FxHashMap;
+
+/// How many ways to write one product are offered.
+const MOST_SPELLINGS: usize = 4;
+/// How many pieces are tried one by one, where the line cannot be solved for what it lacks.
+const MOST_GUESSES: usize = 40;
+/// More factors than this make another term of it.
+const MOST_FACTORS: usize = 3;
+/// Points that tell a single piece or a number.
+const FEW: usize = 5;
+/// What it costs that a missing term needs new brackets.
+const BRACKETS: u32 = 2 * WORD;
+
+/// One side of a line, with what its parts should be.
+pub struct Side<'a> {
+    pub index: usize,
+    pub sites: &'a [Site<'a>],
+    pub wanted: FxHashMap<Vec<usize>, Wanted>,
+}
+
+pub struct Finder<'a, 'b> {
+    pub line: &'a mut Line<'b>,
+    pub pieces: &'a Pieces,
+    pub vocabulary: &'a Vocabulary,
+    pub side: &'a Side<'a>,
+}
+
+/// A product that was recognized.
+struct Found {
+    minus: bool,
+    parts: Parts,
+    cost: u32,
+}
+
+impl Finder<'_, '_> {
+    /// What a term has to be multiplied by. Within a derivative, that is right only if it is constant.
+    fn ratio(&mut self, site: &Site) -> Option<Id> {
+        match self.side.wanted.get(&site.path) {
+            _ if !(site.is_term() || site.parent.is_none() && site.expr.children().len() > 1) => None,
+            Some(&Wanted { wanted: Id::ZERO, .. } | &Wanted { actual: Id::ZERO, .. }) => None,
+            Some(own) => Some(self.line.graph().div(own.wanted, own.actual)),
+            None => {
+                let scaled = product(vec![(false, Expr::builtin(Name::Hole)), (false, site.expr.clone())]);
+                wanted::of_hole(self.line, self.side.index, site, &scaled)
+            }
+        }
+    }
+
+    /// What has to be added to a part.
+    fn shortfall(&mut self, site: &Site) -> Option<Id> {
+        let own = self.side.wanted.get(&site.path)?;
+        // New brackets around a factor that has to vanish would only wipe it out.
+        let is_open = site.may_be_sum() || !site.in_sum() && !is_number(site.expr) && own.wanted != Id::ZERO;
+        is_open.then(|| self.line.graph().sub(own.wanted, own.actual))
+    }
+
+    /// A wrong number, or one missing factor.
+    pub fn single_factors(&mut self, site: &Site) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        let Some(ratios) = self.ratio(site).and_then(|id| self.line.column(id, FEW)) else { return edits };
+        let number = fit::constant(ratios.iter().copied()).filter(|&ratio| ratio > 0.0);
+        edits.extend(number.and_then(|ratio| self.renumbered(site, ratio)));
+        for piece in &self.pieces.all {
+            for half in [2, -2, 4, -4, 6, -6, 1, -1, 3, -3] {
+                if (half > 0 || !piece.has_unknown)
+                    && fit::are_equal(&ratios, piece.values.iter().map(|value| value.powf(f64::from(half) / 2.0)))
+                {
+                    let factor = vec![(half < 0, power(&piece.tree, i32::unsigned_abs(half)))];
+                    edits
+                        .push(Edit::factors(site, Rank::MissingFactor, factor, self.vocabulary).dearer(piece.cost / 2));
+                }
+            }
+        }
+        edits
+    }
+
+    fn renumbered(&mut self, site: &Site, ratio: f64) -> Option<Edit> {
+        let (numbers, rest): (Parts, Parts) = factors(site.expr).into_iter().partition(|part| is_number(&part.1));
+        let written = constant_value(&product(numbers.clone())).ok()?;
+        let Written { top, bottom } = fit::number(written * ratio, self.line.tolerance())?;
+        let number = vec![(false, Expr::number(top)), (true, Expr::number(bottom))];
+        let text = plain(&fraction(number.clone()));
+        let hint = match numbers.len() {
+            0 => format!("a factor {text} is missing here"),
+            _ if fraction(number.clone()).kind == Expr::number(1).kind => "this number should not be here".into(),
+            _ => format!("the number in this term should be {text}"),
+        };
+        let span = if let [(_, only)] = &numbers[..] { only.span } else { site.expr.span };
+        let edit = Edit::at(site, Rank::Number, with_factors(&fraction(rest), number, |_| true), hint);
+        // A number that is written is more often wrong than one that is not.
+        Some(Edit { span, ..edit.dearer(u32::from(numbers.is_empty())) })
+    }
+
+    /// The ways to write this as a number times powers of pieces. Where values leave it open, as they do for a mass of 1
+    /// along one motion, it has the factors that are common to the terms `beside` it.
+    fn products(&mut self, fit: &Fit, id: Id, beside: &Parts) -> Vec<Found> {
+        let target = self.line.spend(fit.work() / 16 + 16 * self.line.point_count());
+        let Some(target) = target.and_then(|()| self.line.column(id, usize::MAX)) else { return Vec::new() };
+        let common = |piece: &Piece| {
+            let own = |term: &Expr| factors(term).into_iter().find(|factor| shape(&factor.1) == shape(&piece.tree));
+            let first = own(&beside.first()?.1)?.0;
+            beside.iter().all(|term| own(&term.1).is_some_and(|factor| factor.0 == first)).then_some(if first {
+                -2
+            } else {
+                2
+            })
+        };
+        let mut found = Vec::new();
+        for halves in fit.products(&target, |halves| self.pieces.cost(halves)).into_iter().take(MOST_SPELLINGS) {
+            for (halves, value) in self.pieces.completed(&target, halves) {
+                let lacks = |&(piece, &half): &(&Piece, &i32)| {
+                    piece.is_level && common(piece).is_some_and(|common| common != half)
+                };
+                let lacking = self.pieces.all.iter().zip(&halves).filter(lacks).count() as u32;
+                let Some(number) = fit::number(value.abs(), self.line.tolerance()) else { continue };
+                let parts = self.pieces.factors(self.line, &number, &halves);
+                let digits =
+                    parts.iter().map(|part| if let Kind::Number(text) = &part.1.kind { 1 + text.len() } else { 0 });
+                found.push(Found {
+                    minus: value < 0.0,
+                    cost: self.pieces.cost(&halves) + 2 * WORD * lacking + digits.sum::<usize>() as u32,
+                    parts,
+                });
+            }
+        }
+        found.sort_by_key(|found| found.cost);
+        found.retain(|found| found.cost < NEVER);
+        found.truncate(MOST_SPELLINGS);
+        found
+    }
+
+    /// Several missing factors, or a missing term that is a product of pieces.
+    pub fn fitted(&mut self, site: &Site, fit: &Fit) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for found in self.ratio(site).map_or(Vec::new(), |id| self.products(fit, id, &Parts::new())) {
+            // A wrong number beside a missing factor is a second slip.
+            let has_number = |parts: &Parts| parts.iter().any(|part| is_number(&part.1));
+            let is_one_slip = !(found.minus || has_number(&found.parts) && has_number(&factors(site.expr)));
+            if is_one_slip && (1..=MOST_FACTORS).contains(&found.parts.len()) {
+                edits.push(
+                    Edit::factors(site, Rank::MissingFactor, found.parts, self.vocabulary)
+                        .dearer(4 * WORD + found.cost),
+                );
+            }
+        }
+        for found in self.shortfall(site).map_or(Vec::new(), |id| self.products(fit, id, &terms(site.expr))) {
+            edits.extend(self.with_term(site, &sum(vec![(found.minus, fraction(found.parts))]), found.cost));
+        }
+        edits
+    }
+
+    fn with_term(&mut self, site: &Site, term: &Expr, cost: u32) -> Option<Edit> {
+        // What outweighs the line is no slip in it.
+        let written: u32 = self.line.written.iter().map(words).sum();
+        let id = self.line.scalar(term).filter(|_| words(term) <= 2 * written + 10)?;
+        let has_brackets = factors(&terms(term)[0].1).iter().any(|part| !part.0 && matches!(part.1.kind, Kind::Sum(_)));
+        if let Some(own) = self.side.wanted.get(&site.path).filter(|_| has_brackets) {
+            (!takes_back(self.line, own.actual, id)).then_some(())?;
+        }
+        let parts = factors(&terms(term)[0].1);
+        // A formula for something does not use that thing, and seldom another unknown if it has none yet.
+        let other = &self.line.written[1 - self.side.index];
+        (!parts.iter().any(|part| shape(&part.1) == shape(other))).then_some(())?;
+        let has_unknown = self.line.graph().uses(id, Uses::FORCE);
+        let is_explicit =
+            self.side.wanted.get(&site.path).is_some_and(|own| !self.line.graph().uses(own.actual, Uses::FORCE));
+        let cost = cost + if has_unknown && is_explicit { 2 * WORD } else { 0 };
+        let is_inertial = has_unknown && parts.iter().any(|part| part.1.rate_of().is_some());
+        // Of two sides, the one with more terms has more likely lost one.
+        let place = match site.parent {
+            None => u32::from(terms(site.expr).len() < terms(&self.line.written[1 - self.side.index]).len()),
+            Some(_) if matches!(site.expr.kind, Kind::Sum(_)) => 0,
+            Some(_) => BRACKETS,
+        };
+        let leads = is_inertial && self.side.index == 0 && terms(term).iter().all(|term| !term.0);
+        Some(Edit::term(site, term, leads).dearer(cost + place))
+    }
+
+    /// Tries pieces one by one within a derivative, a function or a square.
+    pub fn guessed(&mut self, site: &Site) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        if self.side.wanted.contains_key(&site.path) || site.is_exponent() {
+            return edits;
+        }
+        if let Kind::Number(_) = &site.expr.kind {
+            let instead = |n: u32| Edit::at(site, Rank::Number, Expr::number(n), format!("this should be {n}"));
+            return (1..=6).map(instead).collect();
+        }
+        // The argument of a function is made of names, and within a derivative a constant factor is solved for.
+        let is_argument = site.in_function && !matches!(site.parent, Some(Expr { kind: Kind::Power(..), .. }));
+        let is_apt = |piece: &&Piece| !piece.has_unknown && (!is_argument || site.in_sum() || !piece.tree.is_call());
+        let pieces = || self.pieces.all.iter().filter(is_apt).take(MOST_GUESSES);
+        if site.is_term() || site.is_dotted_name() && !self.vocabulary.is_coordinate(site.expr) {
+            let pieces = || pieces().filter(|piece| site.in_function || self.vocabulary.varies(&piece.tree));
+            for divides in [false, true] {
+                let factor =
+                    |rank: Rank, factor: Expr| Edit::factors(site, rank, vec![(divides, factor)], self.vocabulary);
+                edits.extend([2, 3, 4].map(|n| factor(Rank::Number, Expr::number(n)).dearer(1)));
+                for (piece, half) in pieces().flat_map(|piece| [(piece, 2), (piece, 4)]) {
+                    edits.push(factor(Rank::MissingFactor, power(&piece.tree, half)).dearer(piece.cost / 2));
+                }
+            }
+        }
+        let is_base = matches!(site.parent, Some(Expr { kind: Kind::Power(..), .. }));
+        if is_base || site.may_be_sum() && !(site.is_dotted_name() && self.vocabulary.is_coordinate(site.expr)) {
+            for piece in pieces().filter(|piece| terms(&piece.tree).len() == 1) {
+                let twice = product(vec![(false, Expr::number(2)), (false, piece.tree.clone())]);
+                for (term, cost) in [(piece.tree.clone(), piece.cost), (twice, piece.cost + WORD / 2)] {
+                    let cost = cost + if matches!(site.expr.kind, Kind::Sum(_)) { 0 } else { BRACKETS };
+                    edits.extend([negated(&term), term].map(|term| Edit::term(site, &term, false).dearer(cost)));
+                }
+            }
+        }
+        edits
+    }
+
+    /// A term within a derivative, which is a constant times one of these products.
+    pub fn within_derivative(&mut self, site: &Site, fit: &Fit, shapes: &[Parts]) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        let is_open = site.may_be_sum() && !(site.is_dotted_name() && self.vocabulary.is_coordinate(site.expr));
+        let is_factor =
+            site.path.len() <= 3 && !site.in_sum() && !self.vocabulary.varies(site.expr) && !is_number(site.expr);
+        // A constant factor may have lost a term, too.
+        let constant = [Parts::new()];
+        for shape in if is_open {
+            shapes
+        } else if is_factor {
+            &constant[..]
+        } else {
+            &[]
+        } {
+            let unknown = product([vec![(false, Expr::builtin(Name::Hole))], shape.clone()].concat());
+            let new = sum([terms(site.expr), vec![(false, unknown)]].concat());
+            let Some(id) = wanted::of_hole(self.line, self.side.index, site, &new) else { continue };
+            for found in self.products(fit, id, &Parts::new()) {
+                if !found.parts.iter().any(|part| self.vocabulary.varies(&part.1)) {
+                    let mut parts = [found.parts, shape.clone()].concat();
+                    parts.sort_by_key(|part| part.0);
+                    let cost = found.cost + shape.iter().map(|part| WORD * words(&part.1)).sum::<u32>();
+                    edits.extend(self.with_term(site, &sum(vec![(found.minus, fraction(parts))]), cost));
+                }
+            }
+        }
+        edits
+    }
+
+    /// A term or a factor with brackets that no piece has.
+    pub fn derived(&mut self, site: &Site, derivation: &Derivation) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        let shortfall = (site.may_be_sum() || site.path.len() <= 2).then(|| self.shortfall(site)).flatten();
+        for id in shortfall.map_or(Vec::new(), |id| derivation.closed_forms(self.line, id)) {
+            let tree = self.line.tree(id);
+            if terms(&tree).len() == 1 {
+                let tree = self.pieces.in_own_words(self.line, &tree);
+                edits.extend(self.with_term(site, &tree, WORD * words(&tree)));
+            }
+        }
+        let ratio = self.side.wanted.contains_key(&site.path).then(|| self.ratio(site)).flatten();
+        for id in ratio.map_or(Vec::new(), |id| derivation.closed_forms(self.line, id)) {
+            let tree = self.line.tree(id);
+            let factor = match &terms(&tree)[..] {
+                [(true, bracket)] if terms(bracket).len() > 1 => negated(bracket),
+                _ => tree,
+            };
+            let parts = factors(&self.pieces.in_own_words(self.line, &factor));
+            if matches!(&parts[..], [(_, only)] if terms(only).len() > 1) {
+                let cost = 4 * WORD + WORD * words(&parts[0].1);
+                edits.push(Edit::factors(site, Rank::MissingFactor, parts, self.vocabulary).dearer(cost));
+            }
+        }
+        edits
+    }
+}
