@@ -3,6 +3,7 @@
 use lagrange_sym::syntax::ast::Item;
 use lagrange_sym::syntax::{self, Notation, Origin};
 use lagrange_sym::{Equations, Settings, Sources};
+use lagrange_tape::Random;
 
 const MODEL: &str = "coords { x, y, theta, q[1...2] }
 params { m, k, a, r, f, e, omega, tau, beta, b, eta, m1 }
@@ -14,6 +15,7 @@ let u = a*cos(omega*t)
 let F = -k*x^3
 let R = a + y
 let M = m + m1
+let K = m*dot(x)^2
 let both = x*y
 let h(s) = a*s^4
 ";
@@ -69,7 +71,7 @@ fn a_value_at_its_own_variables_is_that_value() {
         ("V'(x)", "diff(V, x)"),
         ("F''(x)", "diff(diff(F, x), x)"),
         ("L(x, dot(x), t)", "L"),
-        ("both(x, y)", "both"),
+        ("both(x, y) + K(ẋ)", "both + K"),
         ("u(t) + u'(t) + w(t)", "u + dot(u) + w"),
         (r"$\dot\theta^2(t) + x^2(t)$", "dot(theta)^2 + x^2"),
         (r"dot(x)(t) + $\frac{dx}{dt}(t)$", "dot(x) + dot(x)"),
@@ -100,6 +102,11 @@ fn a_value_at_another_place_or_time_is_refused() {
         ("x'[0]", "!ambiguous"),
         ("dot(x)(0)", "!ambiguous"),
         (r"$\dot x(0)$", "!ambiguous"),
+        ("(dx/dt)(0)", "!ambiguous"),
+        ("(T + V)(t)", "!ambiguous"),
+        ("(V)'(a)", "!ambiguous"),
+        ("K'(x')", "!ambiguous"),
+        ("K(-x')", "!ambiguous"),
         ("x(t - a)", "!other than its present one"),
         (r"$x \left( t - a \right)$", "!ambiguous"),
         ("x(2t)", "!ambiguous"),
@@ -125,6 +132,7 @@ fn a_bracket_that_a_factor_needs_is_a_factor() {
         ("R^2(theta')^2", "R^2*dot(theta)^2"),
         ("x(1 + a*cos(omega*t)) + x(1 + u)", "x*(1 + a*cos(omega*t)) + x*(1 + u)"),
         ("x(t)(1 + t) + (x)(y)", "x*(1 + t) + x*y"),
+        ("K(ẏ) + F(ẋ)", "K*dot(y) + F*dot(x)"),
         ("x (t - a)", "x*(t - a)"),
         ("R[x, y]", "R*[x, y]"),
     ]);
@@ -167,6 +175,7 @@ fn raised_numbers_are_powers_orders_or_inverses() {
         ("xᵏ + x²ᵏ + aᵏ⁺¹ + a⁻ᵏᵗ + x¹ᐟ²", "x^k + x^(2*k) + a^(k + 1) + a^(-k*t) + x^(1/2)"),
         ("xˆ2", "x^2"),
     ]);
+    table("T = dot(x)^2, expect ", " = 0", &[("e^-2x", "!ambiguous"), ("e^(2)x", "e^2*x")]);
 }
 
 #[test]
@@ -177,6 +186,9 @@ fn the_reach_of_an_operator_is_clear_or_refused() {
         (r"$\frac{d}{dt}\left(\frac m2\right) x$", "!ambiguous"),
         ("d/dt(m + m1)ẋ", "!either `d/dt((m + m1)*dot(x))` or `(d/dt(m + m1))*dot(x)`"),
         (r"$\frac{\partial}{\partial x}(a + x) x$", "!ambiguous"),
+        (r"$\frac{d}{dt}(m x^2) \dot\theta$", "!ambiguous"),
+        (r"$\frac{d}{dt}(m \dot x) \dot x$", "dot(m*dot(x))*dot(x)"),
+        (r"$\frac{\frac{d}{dt} y}{\frac{d}{dt} x}$", "dot(y)/dot(x)"),
         (r"$\frac{d}{dt}(x + y) k$", "dot(x + y)*k"),
         (r"$\frac{d}{dt}(x^2) y$", "dot(x^2)*y"),
         (r"$\frac{d}{dt}\sqrt{x}\,y$", "dot(sqrt(x)*y)"),
@@ -256,6 +268,8 @@ fn remarks_and_rows_add_nothing_to_an_equation() {
         (r"$x = y \quad \text{for all } x$", "!remark"),
         (r"$x = y \text{ for all } x$", "!remark"),
         (r"$x = y \quad \text{if} \quad y = 0$", "!remark"),
+        (r"$x = y \quad \mathrm{for\ all\ } x$", "!remark"),
+        (r"$x = y \\ \text{provided } y = 0$", "!remark"),
         (r"$x = y \text{ at } t$", "!not read"),
         (r"$x = 5 \, \mathrm{m}$", "!no units"),
         (r"$x = y \quad \text{by definition}. \qquad (3)$", "x = y"),
@@ -368,4 +382,28 @@ fn a_greek_or_script_letter_is_no_constant_of_another_program() {
         let equations = Equations::read(&origin, &Settings::default(), &mut Sources::default()).unwrap();
         assert_eq!(equations.mechanism.parameters().len(), parameters, "{potential}");
     }
+}
+
+#[test]
+fn any_jumble_of_notations_is_read_or_has_errors_with_places() {
+    let pieces: Vec<&str> = r"x y k V F h T t 0 2 ( ) ( ) [ ] { } , ; : := = - + * / ^ ' . | $ $ $2 -> \\ & ² ⁻¹ ⁽²⁾ ᵏ ẋ ö θ ℓ ∂ √
+        d/dt dx/dt \frac \frac{d}{dt} \sqrt \sin \text{ab\ cd} \quad \dot \[Theta] \[Q \mathcal _ x_ sin sech D Derivative Eq
+        Subscript Rational .diff sp. diff (t) [t] (x) [2] {t,2} let expect params for in ... (* *) ⟦ ⟧"
+        .split_whitespace()
+        .chain([" ", " ", "\n"])
+        .collect();
+    let mut random = Random::new(1);
+    for round in 0..8_000 {
+        let jumble: String = (0..2 + round % 9).map(|_| *random.choose(&pieces)).collect();
+        let (before, after) =
+            random.choose(&[("", ""), ("expect ", " = 0"), ("expect $", " = 0$"), ("let z = (", ")")]);
+        let model = format!("T = dot(x)^2, V = k*x^2, let F = k*x, let h(s) = s\n{before}{jumble}{after}");
+        assert!(errors(&model).iter().all(|&line| line >= 1), "{model}");
+    }
+}
+
+#[test]
+fn a_chain_of_methods_cannot_deepen_the_tree_without_end() {
+    let deep = (0..60).fold("x".to_owned(), |inner, _| format!("({inner}{})", ".diff(t, 8, t, 8)".repeat(60)));
+    assert!(read(&format!("T = dot(x)^2, V = {deep}")).unwrap_err().contains("limit"));
 }

@@ -104,15 +104,32 @@ impl Parser<'_> {
         refuse!(whole, "`{}` is ambiguous: {product}, or {other}", self.written(whole))
     }
 
+    /// Refuses `(dx/dt)(0)` and `(T + V)(t)`.
+    pub fn check_instant(&self, value: &Expr, start: Span) -> Result<()> {
+        let is_zero = self.ahead(1).tok == Tok::Number("0".into()) && matches!(self.ahead(2).tok, Tok::Close(_));
+        let is_instant = self.at_time_in_brackets() || self.peek().is_bracket() && is_zero;
+        if is_instant && !self.surveying && self.names.varies(value) {
+            let (whole, time) = (start.to(self.ahead(2).span), self.written(self.ahead(1).span));
+            refuse!(
+                whole,
+                "`{}` is ambiguous: write `*{time}` for a product, leave out `({time})` for the present value, or use a parameter for another",
+                self.written(whole)
+            );
+        }
+        Ok(())
+    }
+
     /// `V(x, y)` is `V`, and `V'(x)` its slope, where those are what it depends on.
     fn at_own_variables(&self, value: &Expr, primes: u8, variables: &Variables, arguments: &[Expr]) -> Option<Expr> {
         let variable = |argument: &Expr| {
             let name = argument.rate_of().unwrap_or(argument).as_name()?;
-            self.names.variable(argument).filter(|_| !self.locals.iter().any(|local| local == name))
+            let is_local = self.locals.iter().any(|local| local == name);
+            self.names.variable(argument.rate_of().unwrap_or(argument)).filter(|_| !is_local)
         };
         let given: Vec<Variable> = arguments.iter().map(variable).collect::<Option<_>>()?;
+        let has_velocity = arguments.iter().any(|argument| argument.rate_of().is_some());
         match (primes, arguments) {
-            _ if value.is_call() => None,
+            _ if value.is_call() || has_velocity && !variables.has(&Variable::Rate) => None,
             (0, _) => given.iter().any(|variable| variables.has(variable)).then(|| value.clone()),
             (_, [by]) if variables.0 == given && by.as_name().is_some_and(|by| self.names.coordinates.contains(by)) => {
                 let slope = |inner: Expr, _| Expr::call(Function::Diff, vec![inner, by.clone()]).at(value.span);
@@ -143,7 +160,6 @@ impl Parser<'_> {
         let names = self.names;
         let is_foreign = |part: &Expr| match names.variable(part) {
             Some(Variable::Time) => false,
-            Some(Variable::Rate) => true,
             Some(variable) => !variables.is_some_and(|variables| variables.has(&variable)),
             None => names.variables_of(part).is_some() || part.is_call() && names.varies(part),
         };

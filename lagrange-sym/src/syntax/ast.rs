@@ -140,6 +140,10 @@ impl Expr {
         found
     }
 
+    pub fn is_deeper_than(&self, levels: usize) -> bool {
+        levels == 0 || self.children().iter().any(|child| child.is_deeper_than(levels - 1))
+    }
+
     pub fn as_small_number(&self) -> Option<u8> {
         if let Kind::Number(text) = &self.kind { text.parse().ok() } else { None }
     }

@@ -47,6 +47,8 @@ impl Parser<'_> {
         let needs_brackets = match &operand.kind {
             Kind::Sum(terms) => terms.len() > 1,
             Kind::Power(base, _) => base.span.start == operand.span.start,
+            // A coefficient, as in `(m r²) φ̇`.
+            Kind::Product(_) => !operand.any(|part| part.rate_of().is_some()),
             _ => false,
         };
         let is_constant = operand.as_name().is_none() && !self.names.varies(&operand);

@@ -14,7 +14,7 @@ use super::greek;
 use super::parser::{BeforeBracket, Parser};
 use super::token::{Bracket, Tok, Token};
 use crate::builtin::{Function, Name};
-use crate::source::refuse;
+use crate::source::{exceed, refuse};
 use crate::{Diagnostic, DiagnosticKind, Result, Span, limits};
 
 impl Parser<'_> {
@@ -111,10 +111,19 @@ impl Parser<'_> {
         }
         let is_grouped = self.at(Tok::Open(Bracket::Hidden));
         let exponent = self.nested(Self::signed_power)?;
-        let bare = self.written(self.last).ends_with(char::is_alphabetic) && !is_grouped;
-        if let (Tok::Name(..), false, true) = (&self.peek().tok, self.peek().spaced, bare) {
+        let bare = self.written(self.last).ends_with(char::is_alphabetic) && !is_grouped
+            || self.written(base.span) == "e"
+                && !is_grouped
+                && !self.names.knows("e")
+                && self.written(self.last) != ")";
+        if let (Tok::Name(..) | Tok::Word(_), false, true) = (&self.peek().tok, self.peek().spaced, bare) {
             let (b, e, next) = (self.written(base.span), self.written(exponent.span), self.written(self.peek().span));
             self.ambiguous(start.to(self.peek().span), format!("{b}^({e}*{next})"), format!("{b}^({e})*{next}"))?;
+        }
+        if !is_grouped && exponent.as_small_number() == Some(1) && self.at(Tok::Sign('/')) && !self.peek().spaced {
+            let span = start.to(self.ahead(1).span);
+            let message = format!("in `{}` the exponent is 1; put a fraction in brackets", self.written(span));
+            self.findings.warnings.push(Diagnostic::at(span, message));
         }
         // `x²(t)`
         if !bracketed && matches!(exponent.kind, Kind::Number(_)) {
@@ -134,17 +143,20 @@ impl Parser<'_> {
 
     pub fn postfix(&mut self) -> Result<Expr> {
         // After a bracket, as in `(m)(g)`, or after arguments, a further bracket is a factor.
-        let (start, mut takes_arguments) = (self.peek().span, !self.peek().is_bracket());
+        let (start, bracketed) = (self.peek().span, self.peek().is_bracket());
+        let mut takes_arguments = !bracketed;
         let mut value = self.nested(Self::primary)?;
-        for _ in 0..limits::NESTING {
+        for count in 0..limits::NESTING {
             value = match self.peek().tok {
                 Tok::Sign('\'' | '″') | Tok::Open(_) => {
                     let primes = self.primes();
-                    match if takes_arguments { self.with_arguments(&value, primes, start)? } else { None } {
+                    match if takes_arguments || primes > 0 { self.with_arguments(&value, primes, start)? } else { None }
+                    {
                         Some(read) => {
                             takes_arguments = false;
                             read
                         }
+                        None if primes == 0 && bracketed => return self.check_instant(&value, start).map(|()| value),
                         None if primes == 0 => break,
                         None => {
                             let length = if self.at_time_in_brackets() { 3 } else { 0 };
@@ -157,6 +169,10 @@ impl Parser<'_> {
                 Tok::Sign('.') => self.member(value, start)?,
                 _ => break,
             };
+            // Primes and methods deepen the tree without brackets.
+            if count > 0 && value.is_deeper_than(limits::DEPTH) {
+                exceed!(value.span, "this passes the limit of {} levels", limits::DEPTH);
+            }
         }
         Ok(value)
     }

@@ -19,7 +19,9 @@ const LAYOUT: &[&str] = &[
 const SCRIPTS: &[&str] = &["mathcal", "mathscr", "mathfrak", "mathbb"];
 const VECTORS: &[&str] = &["mathbf", "boldsymbol", "bm", "vec"];
 /// Words that join two equations.
-const JOINS: &[&str] = &["and", "or", "so", "hence", "thus", "therefore"];
+const JOINS: &[&str] = &["and", "or", "so", "hence", "thus", "therefore", "sothat"];
+/// Words that begin a condition, in whatever type they are set.
+const CONDITIONS: &[&str] = &["for", "forall", "forevery", "forany", "if", "when", "where", "with", "since"];
 /// These make one name of their argument.
 const UPRIGHT: &[&str] = &["mathrm", "text", "textrm", "mathit", "operatorname"];
 const ENVIRONMENTS: &[&str] = &["aligned", "align", "split", "equation", "gathered", "gather", "multline", "eqnarray"];
@@ -272,6 +274,7 @@ impl<'a> Translator<'a> {
             text if after_number && !after_gap && UNITS.contains(&text) => {
                 refuse!(whole.span, "numbers have no units; if this is a factor, write `\\cdot` before it")
             }
+            text if CONDITIONS.contains(&text) && self.depth == 1 => out.push(whole.with(Tok::Remark)),
             _ if is_remark && self.depth == 1 && (after_gap || spelled.len() > 4) => out.push(whole.with(Tok::Remark)),
             _ if is_remark => refuse!(whole.span, "these words are not read; take them away, or the spaces of a name"),
             "e" if command == "mathrm" => out.push(whole.with(Tok::Name(Name::Euler.text().into(), 0))),

@@ -56,7 +56,7 @@ fn cells(tokens: Vec<Token>) -> Vec<Cell> {
     cells
 }
 
-/// Drops remarks and equations' numbers from the ends of a row.
+/// Drops remarks and equations' numbers from the end of a row.
 fn without_asides(row: &mut Vec<Cell>) -> Result<()> {
     let is_aside = |cell: &Cell| cell.is_remark() || cell.is_number() && !cell.new_row;
     while let [.., before, last] = &row[..]
@@ -65,10 +65,8 @@ fn without_asides(row: &mut Vec<Cell>) -> Result<()> {
     {
         row.pop();
     }
-    let leading = row.iter().take_while(|cell| cell.is_remark()).count();
-    let start = row.drain(..leading).next();
-    if let (Some(start), Some(first)) = (start, row.first_mut()) {
-        *first = Cell { tokens: std::mem::take(&mut first.tokens), ..start };
+    if row.iter().all(Cell::is_remark) {
+        row.clear();
     }
     match row.iter().find(|cell| cell.is_remark()) {
         Some(remark) => refuse!(

@@ -105,9 +105,7 @@ impl Names {
         best.push((0, vec![Vec::new()]));
         for start in (0..word.len()).rev() {
             for end in start + 1..=word.len().min(start + LONGEST_PART) {
-                let Some(cost) = cost(start, end).filter(|_| !best[end].1.is_empty()) else {
-                    continue;
-                };
+                let Some(cost) = (!best[end].1.is_empty()).then(|| cost(start, end)).flatten() else { continue };
                 let ways = best[end].1.iter().map(|rest| [&[end], &rest[..]].concat()).collect();
                 let total = cost + best[end].0;
                 if total < best[start].0 {
