@@ -70,6 +70,11 @@ fn a_mended_line_reads_well() {
         (SPRING, "ddot(x^2)/4 = dot(x)^2/2 - k*x^2/2", "ddot(x^2)/4 = dot(x)^2/2 - k*x^2/(2*m)"),
         (SPRING, "ddot(x) = -k*m*x", "ddot(x) = -k/m*x"),
         (SPRING, "ddot(x) = k*x/m", "ddot(x) = -k*x/m"),
+        (
+            PENDULUM,
+            "dot([sin(a), cos(a)]) = dot(a)*[cos(a), sin(a)]",
+            "dot([sin(a), cos(a)]) = dot(a)*[cos(a), -sin(a)]",
+        ),
         (SPRING, "diff(L, x) = -x", "diff(L, x) = -k*x"),
         ("T = 4.55e-3*dot(x)^2", "p_x = 4.55e-3*dot(x)", "p_x = 0.0091*dot(x)"),
     ]);
@@ -93,10 +98,25 @@ fn no_mend_wipes_out_a_term_or_says_nothing() {
         (HOOP, "diff(L, dot(r)) = m*r", "diff(L, dot(r)) = m*dot(r)"),
         (PENDULUM, "near { a = 0 }: l*ddot(a) = -g*a^2", "l*ddot(a) = -g*a"),
         (HOOP, "r - R + m = 0", "r - R = 0"),
+        (HOOP, "lambda = m", "lambda = m*(g*cos(a) - R*dot(a)^2)"),
+        (HOOP, "lambda = 3*m*g*cos(a) - 2*m*g", ""),
         // Two slips.
         (POLAR, "ddot(r) = r*dot(phi) + g*sin(phi) - k/m*(r - l)", ""),
         (POLAR, "ddot(r) = r*dot(phi)^2 - g*cos(phi) + k/m*(r - l)*l", ""),
     ]);
+}
+
+#[test]
+fn each_wrong_line_of_a_long_chain_is_mended() {
+    let sheet = "const N = 24, coords { x[1...N] }, params { m[1...N] = 1, k = 10 }, let x[0] = 0, let x[N + 1] = 0
+        T = sum(i in 1...N, m[i]/2*dot(x[i])^2), V = sum(i in 0...N, k/2*(x[i + 1] - x[i])^2)
+        for i in 2...N - 1 { expect m[i]*ddot(x[i]) = k*(x[i + 1] - 3*x[i] + x[i - 1]) }";
+    let outcomes = crate::outcomes(sheet).unwrap();
+    assert_eq!(outcomes.len(), 22);
+    for outcome in outcomes {
+        let Outcome::Wrong(refutation) = outcome else { panic!("{outcome:?}") };
+        assert_eq!(refutation.slip.unwrap().fix, "m[i]*ddot(x[i]) = k*(x[i + 1] - 2*x[i] + x[i - 1])");
+    }
 }
 
 fn culprit(sheet: &str) -> Option<String> {

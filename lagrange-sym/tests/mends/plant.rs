@@ -18,6 +18,7 @@ pub enum Slip {
 }
 
 /// What a slip may bring in.
+#[derive(Clone)]
 pub struct Stock {
     pub coordinates: Vec<String>,
     pub names: Vec<String>,

@@ -1,8 +1,8 @@
 //! Where several claims are wrong, the slip may be in the model: looks for one edit of an energy or a constraint that
 //! mends them and breaks none.
 
+use super::cancelling::{cancels, gap, new_parts};
 use super::edits::{Edit, Rank, structural};
-use super::sense::{cancels, gap, new_parts};
 use super::sizes::Point;
 use super::tree::{sites, terms, write};
 use super::vocabulary::Vocabulary;
@@ -20,6 +20,8 @@ use crate::syntax::ast::{Chain, Comparison, Expr, Item};
 
 /// Nodes that all edited models together may take.
 const WORK: usize = 400_000;
+/// What reading and sampling even a small model comes to.
+const WORK_PER_MODEL: usize = 500;
 const MOST_EDITS: usize = 20_000;
 const MOST_CONFIRMED: usize = 6;
 /// The most parts of one expression that are edited, and names that are tried as its missing factor.
@@ -37,9 +39,17 @@ fn sides(item: &mut Item) -> Vec<&mut Expr> {
 }
 
 fn edits_of(root: &Expr, vocabulary: &Vocabulary) -> Vec<Edit> {
-    let mut edits = Vec::new();
+    let (mut edits, has_rates) = (Vec::new(), root.any(|part| part.rate_of().is_some()));
     for site in sites(root).into_iter().take(MOST_SITES) {
-        edits.extend(structural(&site, vocabulary));
+        // A coordinate may have lost its dot where there are velocities. Elsewhere a dot would only take a force away.
+        let may_be_dotted = site.expr.rate_of().is_some() || has_rates && vocabulary.is_coordinate(site.expr);
+        // Each edit costs a model, so those that bring in a further function are left out.
+        let is_worth_it = |edit: &Edit| match edit.rank {
+            Rank::Dot => may_be_dotted,
+            Rank::Root | Rank::OtherName => !edit.new.is_call(),
+            _ => true,
+        };
+        edits.extend(structural(&site, vocabulary).into_iter().filter(is_worth_it));
         if site.is_term() {
             let factor =
                 |rank: Rank, divides: bool, new: Expr| Edit::factors(&site, rank, vec![(divides, new)], vocabulary);
@@ -147,7 +157,7 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
     }
     let (mut syntax, mut candidates) = (equations.reading.syntax.clone(), Vec::new());
     let vocabulary = Vocabulary::of_model(equations);
-    let affordable = WORK / mechanism.graph.size();
+    let affordable = WORK / (mechanism.graph.size() + WORK_PER_MODEL);
     for (position, statement) in syntax.statements.iter_mut().enumerate() {
         for (side, expr) in sides(&mut statement.item).into_iter().enumerate() {
             if candidates.len() > MOST_EDITS {

@@ -1,8 +1,8 @@
 //! The model's own derivation, as a source of what a line may lack.
 
+use super::cancelling::shape;
 use super::line::Line;
 use super::pieces::{Piece, Pieces, power};
-use super::sense::shape;
 use super::tree::{Parts, factors, terms};
 use super::vocabulary::Vocabulary;
 use crate::algebra::{Graph, Id, Ring, Simplifier, Style, Uses, length};

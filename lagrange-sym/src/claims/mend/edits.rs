@@ -144,7 +144,7 @@ pub fn structural(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
     }
     if let Some(name) = expr.as_name() {
         vocabulary.kin(name).into_iter().for_each(|other| instead(Rank::Index, other.clone()));
-        vocabulary.strangers(name).for_each(|other| instead(Rank::OtherName, other.clone()));
+        vocabulary.strangers(expr).for_each(|other| instead(Rank::OtherName, other.clone()));
         if !is_dotted {
             for function in [Function::Sin, Function::Cos, Function::Tan, Function::Abs] {
                 instead(Rank::OtherName, Expr::call(function, vec![expr.clone()]));
@@ -170,7 +170,9 @@ fn of_its_place(site: &Site) -> Vec<Edit> {
     };
     if site.is_term() || site.is_exponent() && !matches!(expr.kind, Kind::Sum(_)) {
         let hint = format!("the sign of this term should be {}", if marked { "+" } else { "-" });
-        edits.push(Edit::at(site, Rank::Sign, sum(vec![(true, expr.clone())]), hint));
+        edits.push(
+            Edit::at(site, Rank::Sign, sum(vec![(true, expr.clone())]), hint).dearer(2 * u32::from(site.in_function)),
+        );
         let dropped = Edit::at(site, Rank::ExtraTerm, Expr::number(0), "this term should not be here");
         let is_alone = !site.in_sum() || site.parent.is_some_and(|sum| sum.children().len() == 1);
         edits.push(dropped.dearer(if is_alone { Rank::ExtraTerm as u32 } else { 0 }));

@@ -103,15 +103,10 @@ impl<'a> Line<'a> {
     }
 
     pub fn resolved(&mut self, chain: &Chain) -> Option<Link> {
-        let (mut work, names) = (0, &self.judge.equations.mechanism.names);
+        let mut work = 0;
         for side in &chain.sides {
             side.walk(&mut |part| {
-                work += match &part.kind {
-                    Kind::Call(Function::Diff, _) => self.derivative_work,
-                    // A momentum is a derivative too.
-                    Kind::Name(name) if !names.contains(name) => self.derivative_work,
-                    _ => 1,
-                }
+                work += if matches!(part.kind, Kind::Call(Function::Diff, _)) { self.derivative_work } else { 1 }
             });
         }
         self.spend(work)?;

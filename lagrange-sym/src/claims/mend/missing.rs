@@ -1,11 +1,12 @@
 //! Edits that bring in what a line lacks: the right number, a factor or a term.
 
+use super::cancelling::shape;
 use super::derivation::{Derivation, takes_back};
 use super::edits::{Edit, Rank};
 use super::fit::{self, Fit, Written};
+use super::guesses;
 use super::line::Line;
 use super::pieces::{NEVER, Piece, Pieces, WORD, power, words};
-use super::sense::shape;
 use super::tree::{Parts, Site, factors, fraction, is_number, negated, plain, terms, with_factors};
 use super::vocabulary::Vocabulary;
 use super::wanted::{self, Wanted};
@@ -17,14 +18,14 @@ use rustc_hash::FxHashMap;
 
 /// How many ways to write one product are offered.
 const MOST_SPELLINGS: usize = 4;
-/// How many pieces are tried one by one, where the line cannot be solved for what it lacks.
-const MOST_GUESSES: usize = 40;
 /// More factors than this make another term of it.
 const MOST_FACTORS: usize = 3;
 /// Points that tell a single piece or a number.
 const FEW: usize = 5;
+/// How deep in a side a dearer search still looks for brackets that were lost.
+const SHALLOW: usize = 3;
 /// What it costs that a missing term needs new brackets.
-const BRACKETS: u32 = 2 * WORD;
+pub const BRACKETS: u32 = 2 * WORD;
 
 /// One side of a line, with what its parts should be.
 pub struct Side<'a> {
@@ -111,20 +112,11 @@ impl Finder<'_, '_> {
     fn products(&mut self, fit: &Fit, id: Id, beside: &Parts) -> Vec<Found> {
         let target = self.line.spend(fit.work() / 16 + 16 * self.line.point_count());
         let Some(target) = target.and_then(|()| self.line.column(id, usize::MAX)) else { return Vec::new() };
-        let common = |piece: &Piece| {
-            let own = |term: &Expr| factors(term).into_iter().find(|factor| shape(&factor.1) == shape(&piece.tree));
-            let first = own(&beside.first()?.1)?.0;
-            beside.iter().all(|term| own(&term.1).is_some_and(|factor| factor.0 == first)).then_some(if first {
-                -2
-            } else {
-                2
-            })
-        };
         let mut found = Vec::new();
         for halves in fit.products(&target, |halves| self.pieces.cost(halves)).into_iter().take(MOST_SPELLINGS) {
             for (halves, value) in self.pieces.completed(&target, halves) {
                 let lacks = |&(piece, &half): &(&Piece, &i32)| {
-                    piece.is_level && common(piece).is_some_and(|common| common != half)
+                    piece.is_level && common_power(piece, beside).is_some_and(|common| common != half)
                 };
                 let lacking = self.pieces.all.iter().zip(&halves).filter(lacks).count() as u32;
                 let Some(number) = fit::number(value.abs(), self.line.tolerance()) else { continue };
@@ -151,7 +143,12 @@ impl Finder<'_, '_> {
             // A wrong number beside a missing factor is a second slip.
             let has_number = |parts: &Parts| parts.iter().any(|part| is_number(&part.1));
             let is_one_slip = !(found.minus || has_number(&found.parts) && has_number(&factors(site.expr)));
-            if is_one_slip && (1..=MOST_FACTORS).contains(&found.parts.len()) {
+            // One may lose what is above the bar or what is below it, but a quotient that varies turns any term into another.
+            let is_quotient = [false, true]
+                .iter()
+                .all(|&divides| found.parts.iter().any(|part| part.0 == divides && !is_number(&part.1)));
+            let replaces = is_quotient && found.parts.iter().any(|part| self.vocabulary.varies(&part.1));
+            if is_one_slip && !replaces && (1..=MOST_FACTORS).contains(&found.parts.len()) {
                 edits.push(
                     Edit::factors(site, Rank::MissingFactor, found.parts, self.vocabulary)
                         .dearer(4 * WORD + found.cost),
@@ -168,11 +165,12 @@ impl Finder<'_, '_> {
         // What outweighs the line is no slip in it.
         let written: u32 = self.line.written.iter().map(words).sum();
         let id = self.line.scalar(term).filter(|_| words(term) <= 2 * written + 10)?;
-        let has_brackets = factors(&terms(term)[0].1).iter().any(|part| !part.0 && matches!(part.1.kind, Kind::Sum(_)));
+        let parts = factors(&terms(term).first()?.1);
+        let has_brackets = parts.iter().any(|part| !part.0 && matches!(part.1.kind, Kind::Sum(_)));
         if let Some(own) = self.side.wanted.get(&site.path).filter(|_| has_brackets) {
             (!takes_back(self.line, own.actual, id)).then_some(())?;
         }
-        let parts = factors(&terms(term)[0].1);
+
         // A formula for something does not use that thing, and seldom another unknown if it has none yet.
         let other = &self.line.written[1 - self.side.index];
         (!parts.iter().any(|part| shape(&part.1) == shape(other))).then_some(())?;
@@ -191,59 +189,23 @@ impl Finder<'_, '_> {
         Some(Edit::term(site, term, leads).dearer(cost + place))
     }
 
-    /// Tries pieces one by one within a derivative, a function or a square.
-    pub fn guessed(&mut self, site: &Site) -> Vec<Edit> {
-        let mut edits = Vec::new();
-        if self.side.wanted.contains_key(&site.path) || site.is_exponent() {
-            return edits;
+    /// Guesses, where the line cannot be solved for a part.
+    pub fn guessed(&self, site: &Site) -> Vec<Edit> {
+        if self.side.wanted.contains_key(&site.path) {
+            Vec::new()
+        } else {
+            guesses::at(site, self.pieces, self.vocabulary)
         }
-        if let Kind::Number(_) = &site.expr.kind {
-            let instead = |n: u32| Edit::at(site, Rank::Number, Expr::number(n), format!("this should be {n}"));
-            return (1..=6).map(instead).collect();
-        }
-        // The argument of a function is made of names, and within a derivative a constant factor is solved for.
-        let is_argument = site.in_function && !matches!(site.parent, Some(Expr { kind: Kind::Power(..), .. }));
-        let is_apt = |piece: &&Piece| !piece.has_unknown && (!is_argument || site.in_sum() || !piece.tree.is_call());
-        let pieces = || self.pieces.all.iter().filter(is_apt).take(MOST_GUESSES);
-        if site.is_term() || site.is_dotted_name() && !self.vocabulary.is_coordinate(site.expr) {
-            let pieces = || pieces().filter(|piece| site.in_function || self.vocabulary.varies(&piece.tree));
-            for divides in [false, true] {
-                let factor =
-                    |rank: Rank, factor: Expr| Edit::factors(site, rank, vec![(divides, factor)], self.vocabulary);
-                edits.extend([2, 3, 4].map(|n| factor(Rank::Number, Expr::number(n)).dearer(1)));
-                for (piece, half) in pieces().flat_map(|piece| [(piece, 2), (piece, 4)]) {
-                    edits.push(factor(Rank::MissingFactor, power(&piece.tree, half)).dearer(piece.cost / 2));
-                }
-            }
-        }
-        let is_base = matches!(site.parent, Some(Expr { kind: Kind::Power(..), .. }));
-        if is_base || site.may_be_sum() && !(site.is_dotted_name() && self.vocabulary.is_coordinate(site.expr)) {
-            for piece in pieces().filter(|piece| terms(&piece.tree).len() == 1) {
-                let twice = product(vec![(false, Expr::number(2)), (false, piece.tree.clone())]);
-                for (term, cost) in [(piece.tree.clone(), piece.cost), (twice, piece.cost + WORD / 2)] {
-                    let cost = cost + if matches!(site.expr.kind, Kind::Sum(_)) { 0 } else { BRACKETS };
-                    edits.extend([negated(&term), term].map(|term| Edit::term(site, &term, false).dearer(cost)));
-                }
-            }
-        }
-        edits
     }
 
     /// A term within a derivative, which is a constant times one of these products.
     pub fn within_derivative(&mut self, site: &Site, fit: &Fit, shapes: &[Parts]) -> Vec<Edit> {
         let mut edits = Vec::new();
-        let is_open = site.may_be_sum() && !(site.is_dotted_name() && self.vocabulary.is_coordinate(site.expr));
-        let is_factor =
-            site.path.len() <= 3 && !site.in_sum() && !self.vocabulary.varies(site.expr) && !is_number(site.expr);
         // A constant factor may have lost a term, too.
-        let constant = [Parts::new()];
-        for shape in if is_open {
-            shapes
-        } else if is_factor {
-            &constant[..]
-        } else {
-            &[]
-        } {
+        let is_constant = !site.in_sum() && !self.vocabulary.varies(site.expr) && !is_number(site.expr);
+        let constant = (is_constant && site.path.len() <= SHALLOW).then(Parts::new);
+        let is_open = site.may_be_sum() && !self.vocabulary.is_dotted_coordinate(site);
+        for shape in shapes.iter().filter(|_| is_open).chain(&constant) {
             let unknown = product([vec![(false, Expr::builtin(Name::Hole))], shape.clone()].concat());
             let new = sum([terms(site.expr), vec![(false, unknown)]].concat());
             let Some(id) = wanted::of_hole(self.line, self.side.index, site, &new) else { continue };
@@ -262,7 +224,7 @@ impl Finder<'_, '_> {
     /// A term or a factor with brackets that no piece has.
     pub fn derived(&mut self, site: &Site, derivation: &Derivation) -> Vec<Edit> {
         let mut edits = Vec::new();
-        let shortfall = (site.may_be_sum() || site.path.len() <= 2).then(|| self.shortfall(site)).flatten();
+        let shortfall = (site.may_be_sum() || site.path.len() < SHALLOW).then(|| self.shortfall(site)).flatten();
         for id in shortfall.map_or(Vec::new(), |id| derivation.closed_forms(self.line, id)) {
             let tree = self.line.tree(id);
             if terms(&tree).len() == 1 {
@@ -270,7 +232,7 @@ impl Finder<'_, '_> {
                 edits.extend(self.with_term(site, &tree, WORD * words(&tree)));
             }
         }
-        let ratio = self.side.wanted.contains_key(&site.path).then(|| self.ratio(site)).flatten();
+        let ratio = (site.is_term() && self.side.wanted.contains_key(&site.path)).then(|| self.ratio(site)).flatten();
         for id in ratio.map_or(Vec::new(), |id| derivation.closed_forms(self.line, id)) {
             let tree = self.line.tree(id);
             let factor = match &terms(&tree)[..] {
@@ -278,11 +240,23 @@ impl Finder<'_, '_> {
                 _ => tree,
             };
             let parts = factors(&self.pieces.in_own_words(self.line, &factor));
-            if matches!(&parts[..], [(_, only)] if terms(only).len() > 1) {
+            // A bracket that divides by something varying could turn any term into another.
+            let divides =
+                |part: &Expr| factors(part).iter().any(|factor| factor.0 && self.vocabulary.varies(&factor.1));
+            if matches!(&parts[..], [(_, only)] if terms(only).len() > 1 && !only.any(divides)) {
                 let cost = 4 * WORD + WORD * words(&parts[0].1);
                 edits.push(Edit::factors(site, Rank::MissingFactor, parts, self.vocabulary).dearer(cost));
             }
         }
         edits
     }
+}
+
+/// Twice the exponent that a piece has in all these terms, if it is a factor or a divisor of each.
+fn common_power(piece: &Piece, terms: &Parts) -> Option<i32> {
+    let divides =
+        |term: &Expr| Some(factors(term).into_iter().find(|factor| shape(&factor.1) == shape(&piece.tree))?.0);
+    let first = divides(&terms.first()?.1)?;
+    let half = if first { -2 } else { 2 };
+    terms.iter().all(|term| divides(&term.1) == Some(first)).then_some(half)
 }

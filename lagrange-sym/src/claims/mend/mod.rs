@@ -1,16 +1,19 @@
 //! Finds the one slip that makes a line wrong, and writes the line as its author meant it.
 //!
-//! `slips` tries `edits` of a wrong `line` from the likeliest on, and offers the first that holds and makes `sense`.
-//! Most edits only change the `tree`, within the `vocabulary`. What is `missing` has to be found: `wanted` gives the
-//! value that each part should have, and `fit` recognizes that as a product of `pieces` of the model, or else the
-//! `derivation` gives it by algebra. Values are compared beside the `sizes` of their terms, so units do not matter.
+//! `slips` tries `edits` of a wrong `line` from the likeliest on, and offers the first that holds and makes `sense`, with
+//! nothing `cancelling` in it. Most edits only change the `tree`, within the `vocabulary`. What is `missing` has to be
+//! found: `wanted` gives the value that each part should have, and `fit` recognizes that as a product of `pieces` of
+//! the model, or else the `derivation` gives it by algebra. Where a line cannot be solved for a part, there are
+//! `guesses`. Values are compared beside the `sizes` of their terms, so units do not matter.
 //!
 //! `notes` remarks on how a wrong claim was read, and `culprit` tries edits of the model.
 
+mod cancelling;
 pub mod culprit;
 mod derivation;
 mod edits;
 mod fit;
+mod guesses;
 mod line;
 mod missing;
 mod notes;

@@ -1,8 +1,8 @@
 //! What a missing factor or term may be made of, in the words of its author where there are some.
 
+use super::cancelling::shape;
 use super::fit::{self, Fit, Halves, Written};
 use super::line::{Line, Points, sides};
-use super::sense::shape;
 use super::tree::{Parts, factors, is_number, size, terms};
 use super::vocabulary::defined_names;
 use crate::algebra::{Fun, Id, Node, Symbol, Uses, length};

@@ -7,7 +7,7 @@ use super::line::{Line, Points};
 use super::missing::{Finder, Side};
 use super::pieces::Pieces;
 use super::sense::{self, Standing};
-use super::tree::{Site, is_subject, plain, sites, size, terms, write};
+use super::tree::{Site, factors, is_subject, plain, sites, size, terms, write};
 use super::vocabulary::Vocabulary;
 use super::wanted;
 use crate::builtin::{Function, Name};
@@ -154,6 +154,13 @@ impl Search<'_, '_> {
         Some(match edit.rank {
             // Without its subject, or with another, a line is about something else.
             Rank::ExtraTerm if in_subject && edit.path.is_empty() => return None,
+            Rank::MissingFactor
+                if in_subject
+                    && edit.path.is_empty()
+                    && factors(&edit.new).iter().any(|part| part.0 && self.vocabulary.varies(&part.1)) =>
+            {
+                return None;
+            }
             Rank::OtherName if in_subject || other.is(Name::Const) => edit.cost + 2 * IN_SUBJECT,
             // To first order a higher power wipes a term out, and it is plainer to drop it.
             Rank::ExtraTerm if matches!(self.line.claim.scope, Scope::Near(_)) && terms(own).len() > 1 => {

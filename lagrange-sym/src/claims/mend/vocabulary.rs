@@ -1,6 +1,7 @@
 //! The names that one might write for another, and what kind of thing each is.
 
 use super::line::Line;
+use super::tree::Site;
 use crate::Equations;
 use crate::algebra::Uses;
 use crate::builtin::Name;
@@ -88,6 +89,11 @@ impl Vocabulary {
         matches!(expr.kind, Kind::Member(..)) || expr.as_name().is_some_and(|name| self.coordinates.contains(name))
     }
 
+    /// As the `x` of `dot(x)`, which is part of a name rather than an expression.
+    pub fn is_dotted_coordinate(&self, site: &Site) -> bool {
+        site.is_dotted_name() && self.is_coordinate(site.expr)
+    }
+
     /// The names that differ from this one only in their index, the nearest first.
     pub fn kin(&self, name: &str) -> Vec<&Expr> {
         let is_kin = |other: &&Expr| other.as_name().is_some_and(|other| other != name && stem(other) == stem(name));
@@ -97,7 +103,14 @@ impl Vocabulary {
         kin
     }
 
-    pub fn strangers(&self, name: &str) -> impl Iterator<Item = &Expr> {
-        self.names.iter().filter(move |other| other.as_name().map(stem) != Some(stem(name))).take(MOST_OTHERS)
+    /// The other names of the same kind: constants, energies or other things that vary, and `R` for `r`.
+    pub fn strangers<'a>(&'a self, name: &'a Expr) -> impl Iterator<Item = &'a Expr> {
+        let kind = |name: &Expr| (self.varies(name), name.as_builtin().and_then(Name::energy).is_some());
+        let (own, letters) = (kind(name), name.as_name().map_or("", stem));
+        let is_stranger = move |other: &&Expr| {
+            let others = other.as_name().map_or("", stem);
+            others != letters && (kind(other) == own || others.eq_ignore_ascii_case(letters))
+        };
+        self.names.iter().filter(is_stranger).take(MOST_OTHERS)
     }
 }
