@@ -2,8 +2,9 @@
 
 use super::ast::Comparison;
 use super::doubts::UNITS;
+use super::grammar::Rule;
 use super::letters::{Letter, Shape, joined, letters, with_accents};
-use super::lexer::{Rule, has_comparison, hidden, raised, span_of, symbol};
+use super::lexer::{has_comparison, hidden, raised, span_of, symbol};
 use super::token::{Bracket, Tok, Token};
 use super::{greek, rates};
 use crate::builtin::{Function, Name};

@@ -1,6 +1,7 @@
 //! Text to tokens with matched brackets, and with line breaks only where they end a statement.
 
 use super::ast::Comparison;
+use super::grammar::{Grammar, Rule};
 use super::letters::{Letter, letters};
 use super::token::{Bracket, Tok, Token};
 use super::{brackets, greek, latex, rows};
@@ -9,10 +10,6 @@ use crate::{Diagnostic, Result, Span, limits};
 use pest::Parser;
 use pest::iterators::Pair;
 use unicode_normalization::UnicodeNormalization;
-
-#[derive(pest_derive::Parser)]
-#[grammar = "syntax/tokens.pest"]
-struct Grammar;
 
 /// The macro puts these around the text of a string literal.
 pub const QUOTE_START: char = '⟦';

@@ -1,6 +1,6 @@
 //! From text to a syntax tree and back, in these stages:
 //!
-//! 1. `lexer` cuts the text into tokens by `tokens.pest`, with its words as `letters` and its `brackets` paired. `latex`
+//! 1. `lexer` cuts the text into tokens by its `grammar`, with its words as `letters` and its `brackets` paired. `latex`
 //!    turns LaTeX and its `rows` into the same tokens.
 //! 2. `rates` rewrites Leibniz's `dx/dt`, and `pasted` what other programs write.
 //! 3. `statement`, `expression`, `calls`, `arguments` and `derivatives` parse. They do so three times: cutting `words` such
@@ -18,6 +18,7 @@ mod dependence;
 mod derivatives;
 mod doubts;
 mod expression;
+mod grammar;
 pub mod greek;
 mod latex;
 mod letters;
