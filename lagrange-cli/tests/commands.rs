@@ -67,7 +67,7 @@ fn doubtful_text_is_refused() {
         r"$2\frac12 = 1$",
         "x = -\n- x",
         "sin x² = 0",
-        "sin⁻¹x = 0",
+        "sin⁻²x = 0",
     ] {
         let output = lagrange(&root(), &["check", "-e", &format!("T = m/2*dot(x)^2, V = k/2*x^2, expect {claim}")]);
         assert_eq!(output.status.code(), Some(2), "{claim}: {}", text(&output));
