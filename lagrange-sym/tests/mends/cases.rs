@@ -9,6 +9,8 @@ const POLAR: &str = "params { m = 1, k = 40, l = 1, g = 9.81 }, assume r > 0
 T = m/2*(dot(r)^2 + r^2*dot(phi)^2), V = -m*g*r*cos(phi) + k/2*(r - l)^2";
 const HOOP: &str = "params { m = 1, R = 2, g = 9.81 }, constraint r = R
 T = m/2*(dot(r)^2 + r^2*dot(a)^2), V = m*g*r*cos(a)";
+const CYLINDER: &str = "params { m = 1, R = 2, g = 9.81 }, constraint r = R
+T = m/2*(dot(r)^2 + r^2*dot(a)^2 + dot(z)^2), V = m*g*z";
 const DOUBLE: &str = "params { m1 = 1, m2 = 0.7, l = 1, g = 9.81 }, let delta = a - b
 T = (m1 + m2)/2*l^2*dot(a)^2 + m2/2*l^2*dot(b)^2 + m2*l^2*dot(a)*dot(b)*cos(delta)
 V = -(m1 + m2)*g*l*cos(a) - m2*g*l*cos(b)";
@@ -42,6 +44,7 @@ fn a_dropped_term_is_put_back_where_it_was() {
         ),
         (POLAR, "diff(V, r) = k*r - m*g*cos(phi)", "diff(V, r) = k*r - m*g*cos(phi) - k*l"),
         (POLAR, "m/2*dot(r)^2 + V = const", "m/2*dot(r)^2 + V + m*r^2*dot(phi)^2/2 = const"),
+        (CYLINDER, "m*r^2*dot(a)^2/2 + m*g*z = const", "m*r^2*dot(a)^2/2 + m*g*z + m*dot(z)^2/2 = const"),
         (POLAR, "dot(T) = 0", "dot(T + V) = 0"),
         (
             DOUBLE,
@@ -75,6 +78,11 @@ fn a_mended_line_reads_well() {
             "dot([sin(a), cos(a)]) = dot(a)*[cos(a), sin(a)]",
             "dot([sin(a), cos(a)]) = dot(a)*[cos(a), -sin(a)]",
         ),
+        (
+            POLAR,
+            "diff(L, r) = m*r*dot(phi)^2 + m*g*cos(phi) + k",
+            "diff(L, r) = m*r*dot(phi)^2 + m*g*cos(phi) + k*(l - r)",
+        ),
         (SPRING, "diff(L, x) = -x", "diff(L, x) = -k*x"),
         ("T = 4.55e-3*dot(x)^2", "p_x = 4.55e-3*dot(x)", "p_x = 0.0091*dot(x)"),
     ]);
@@ -100,6 +108,9 @@ fn no_mend_wipes_out_a_term_or_says_nothing() {
         (HOOP, "r - R + m = 0", "r - R = 0"),
         (HOOP, "lambda = m", "lambda = m*(g*cos(a) - R*dot(a)^2)"),
         (HOOP, "lambda = 3*m*g*cos(a) - 2*m*g", ""),
+        (CART, "diff(L, dot(x)) - diff(L, x) = 0", "dot(diff(L, dot(x))) - diff(L, x) = 0"),
+        (SPRING, "diff(L, ddot(x)) = m*dot(x)", "diff(L, dot(x)) = m*dot(x)"),
+        (CYLINDER, "diff(L, a) = m*r^2*dot(a)", "diff(L, dot(a)) = m*r^2*dot(a)"),
         // Two slips.
         (POLAR, "ddot(r) = r*dot(phi) + g*sin(phi) - k/m*(r - l)", ""),
         (POLAR, "ddot(r) = r*dot(phi)^2 - g*cos(phi) + k/m*(r - l)*l", ""),
@@ -130,6 +141,9 @@ fn a_slip_in_the_model_is_put_right_and_not_wiped_out() {
     assert_eq!(fix.as_deref(), Some("V = -m*g*l*cos(a)"));
     assert_eq!(culprit(&format!("{PENDULUM}, expect ddot(a) = 0, expect dot(a) = const")), None);
     assert_eq!(culprit(&format!("{PENDULUM}, expect ddot(a) = 0, expect L = T")), None);
+    assert_eq!(culprit(&format!("{HOOP}, expect T = V, expect r = 0, expect T + V = 0")), None);
+    let fix = culprit(&format!("{}, expect r = R, expect V = m*g*R*cos(a)", HOOP.replace("r = R", "r = 2*R")));
+    assert_eq!(fix.as_deref(), Some("constraint r = R"));
 }
 
 #[test]

@@ -17,11 +17,15 @@ use crate::printing::Notation;
 use crate::resolving::resolve;
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Comparison, Expr, Item};
+use std::cell::LazyCell;
 
 /// Nodes that all edited models together may take.
 const WORK: usize = 400_000;
 /// What reading and sampling even a small model comes to.
 const WORK_PER_MODEL: usize = 500;
+const FEWEST_TRIED: usize = 4;
+/// An edited constraint may have no solution, and it takes long to find that out.
+const MOST_OF_CONSTRAINTS: usize = 24;
 const MOST_EDITS: usize = 20_000;
 const MOST_CONFIRMED: usize = 6;
 /// The most parts of one expression that are edited, and names that are tried as its missing factor.
@@ -53,7 +57,7 @@ fn edits_of(root: &Expr, vocabulary: &Vocabulary) -> Vec<Edit> {
         if site.is_term() {
             let factor =
                 |rank: Rank, divides: bool, new: Expr| Edit::factors(&site, rank, vec![(divides, new)], vocabulary);
-            edits.extend([false, true].map(|divides| factor(Rank::Number, divides, Expr::number(2))));
+            edits.extend([false, true].map(|divides| factor(Rank::Number, divides, Expr::number(2)).dearer(3)));
             edits.extend(
                 vocabulary.names.iter().take(MOST_FACTORS).map(|name| factor(Rank::MissingFactor, false, name.clone())),
             );
@@ -90,7 +94,9 @@ fn makes_sense(edited: &mut Equations, old: &Item, new: &Item) -> Option<bool> {
             let (forces, rate) = (forces_of(graph, term), Link { sides: vec![(graph.rate(term), Id::ZERO)], ..link });
             return free.agrees(graph, &forces, TOLERANCE, 0.0) || constrained.agrees(graph, &rate, TOLERANCE, 0.0);
         }
-        free.agrees(graph, &link, TOLERANCE, 0.0)
+        // A constraint is meant to vanish as a whole, but not to make its own terms vanish.
+        let point = if is_energy || *part == new { &mut free } else { &mut constrained };
+        point.agrees(graph, &link, TOLERANCE, 0.0)
     };
     Some(!cancels(&old, &new) && !new_parts(&old, &new).into_iter().any(&mut is_idle))
 }
@@ -123,9 +129,9 @@ fn rebuilt(original: &Equations, syntax: &Syntax) -> Option<Equations> {
     Some(Equations { reading, ..Equations::derive(mechanism).ok()? })
 }
 
-/// How many coordinates have a positive inertia of their own, at one point.
+/// How many coordinates have a positive inertia of their own, at one point on the constraints.
 fn massive(equations: &mut Equations) -> Option<usize> {
-    let (mut values, mass) = (ordinary_point(equations, Needs::Nothing)?, equations.mass_matrix(WORK)?);
+    let (mut values, mass) = (ordinary_point(equations, Needs::Constraints)?, equations.mass_matrix(WORK)?);
     let graph = &equations.mechanism.graph;
     Some(
         mass.iter()
@@ -157,7 +163,8 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
     }
     let (mut syntax, mut candidates) = (equations.reading.syntax.clone(), Vec::new());
     let vocabulary = Vocabulary::of_model(equations);
-    let affordable = WORK / (mechanism.graph.size() + WORK_PER_MODEL);
+    let unknowns = mechanism.size() + mechanism.constraints.len();
+    let affordable = (WORK / (mechanism.graph.size() + WORK_PER_MODEL + unknowns.pow(3) / 16)).max(FEWEST_TRIED);
     for (position, statement) in syntax.statements.iter_mut().enumerate() {
         for (side, expr) in sides(&mut statement.item).into_iter().enumerate() {
             if candidates.len() > MOST_EDITS {
@@ -173,7 +180,13 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
     };
     candidates
         .sort_by_key(|(position, _, edit)| (edit.cost, is_kinetic(*position), std::cmp::Reverse(edit.span.start)));
-    let (mut confirmed, inertias) = (0, massive(&mut equations.clone()));
+    let mut of_constraints = 0;
+    candidates.retain(|(position, ..)| {
+        let is_constraint = matches!(syntax.statements[*position].item, Item::Constraint(..));
+        of_constraints += usize::from(is_constraint);
+        !is_constraint || of_constraints <= MOST_OF_CONSTRAINTS
+    });
+    let (mut confirmed, inertias) = (0, LazyCell::new(|| massive(&mut equations.clone())));
     candidates.into_iter().take(affordable).find_map(|(position, side, edit)| {
         let mut item = equations.reading.syntax.statements[position].item.clone();
         let target = sides(&mut item).swap_remove(side);
@@ -186,7 +199,7 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
         sieve(&mut edited, &unconditional)?;
         makes_sense(&mut edited, &syntax.statements[position].item, &item)?.then_some(())?;
         // No mending takes away a coordinate, or makes its mass negative.
-        (massive(&mut edited) >= inertias).then_some(())?;
+        (massive(&mut edited) >= *inertias).then_some(())?;
         confirmed += 1;
         let after = outcomes(&edited, integrator, false);
         let holds = |outcomes: &[Option<Outcome>], k: usize| outcomes[k].as_ref().is_some_and(Outcome::holds);

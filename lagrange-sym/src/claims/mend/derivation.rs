@@ -6,8 +6,9 @@ use super::pieces::{Piece, Pieces, power};
 use super::tree::{Parts, factors, terms};
 use super::vocabulary::Vocabulary;
 use crate::algebra::{Graph, Id, Ring, Simplifier, Style, Uses, length};
+use crate::builtin::Function;
 use crate::printing::{Detail, Part};
-use crate::syntax::ast::{Expr, product};
+use crate::syntax::ast::{Expr, Kind, product};
 use rustc_hash::FxHashSet;
 
 /// A larger model's derivation is too long to write, for the algebra and for a person.
@@ -113,8 +114,12 @@ impl Derivation {
 
 /// Each varying piece, its square, and the products of the first few.
 fn simple_products(pieces: &Pieces, vocabulary: &Vocabulary) -> Vec<Expr> {
-    let is_simple =
-        |piece: &&Piece| !piece.has_unknown && vocabulary.varies(&piece.tree) && terms(&piece.tree).len() == 1;
+    let is_simple = |piece: &&Piece| {
+        !piece.has_unknown
+            && !matches!(piece.tree.kind, Kind::Call(Function::Diff, _))
+            && vocabulary.varies(&piece.tree)
+            && terms(&piece.tree).len() == 1
+    };
     let varying: Vec<&Expr> = pieces.all.iter().filter(is_simple).map(|piece| &piece.tree).take(MOST_SQUARED).collect();
     let mut all: Vec<Expr> = varying.iter().flat_map(|&tree| [tree.clone(), power(tree, 4)]).collect();
     for (k, &a) in varying.iter().enumerate().take(MOST_PAIRED) {

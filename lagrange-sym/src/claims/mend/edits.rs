@@ -145,6 +145,9 @@ pub fn structural(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
     if let Some(name) = expr.as_name() {
         vocabulary.kin(name).into_iter().for_each(|other| instead(Rank::Index, other.clone()));
         vocabulary.strangers(expr).for_each(|other| instead(Rank::OtherName, other.clone()));
+        if site.in_sum() {
+            instead(Rank::OtherName, Expr::number(1));
+        }
         if !is_dotted {
             for function in [Function::Sin, Function::Cos, Function::Tan, Function::Abs] {
                 instead(Rank::OtherName, Expr::call(function, vec![expr.clone()]));

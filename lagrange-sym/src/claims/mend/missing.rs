@@ -7,7 +7,7 @@ use super::fit::{self, Fit, Written};
 use super::guesses;
 use super::line::Line;
 use super::pieces::{NEVER, Piece, Pieces, WORD, power, words};
-use super::tree::{Parts, Site, factors, fraction, is_number, negated, plain, terms, with_factors};
+use super::tree::{Parts, Site, factors, fraction, is_number, negated, plain, reversed, terms, with_factors};
 use super::vocabulary::Vocabulary;
 use super::wanted::{self, Wanted};
 use crate::algebra::{Id, Uses};
@@ -77,11 +77,14 @@ impl Finder<'_, '_> {
         let number = fit::constant(ratios.iter().copied()).filter(|&ratio| ratio > 0.0);
         edits.extend(number.and_then(|ratio| self.renumbered(site, ratio)));
         for piece in &self.pieces.all {
-            for half in [2, -2, 4, -4, 6, -6, 1, -1, 3, -3] {
-                if (half > 0 || !piece.has_unknown)
-                    && fit::are_equal(&ratios, piece.values.iter().map(|value| value.powf(f64::from(half) / 2.0)))
+            let powers = [2, -2, 4, -4, 6, -6, 1, -1, 3, -3].map(|half| (1.0, half));
+            for (sign, half) in
+                powers.into_iter().chain([(-1.0, 2), (-1.0, -2)]).filter(|power| power.1 > 0 || !piece.has_unknown)
+            {
+                if fit::are_equal(&ratios, piece.values.iter().map(|value| (sign * value).powf(f64::from(half) / 2.0)))
+                    && let Some(base) = if sign > 0.0 { Some(piece.tree.clone()) } else { reversed(&piece.tree) }
                 {
-                    let factor = vec![(half < 0, power(&piece.tree, i32::unsigned_abs(half)))];
+                    let factor = vec![(half < 0, power(&base, i32::unsigned_abs(half)))];
                     edits
                         .push(Edit::factors(site, Rank::MissingFactor, factor, self.vocabulary).dearer(piece.cost / 2));
                 }
@@ -171,6 +174,11 @@ impl Finder<'_, '_> {
             (!takes_back(self.line, own.actual, id)).then_some(())?;
         }
 
+        // Within brackets, a varying divisor could undo the factors outside. A short one is let in where a sum is written.
+        let undoes = |part: &(bool, Expr)| {
+            part.0 && self.vocabulary.varies(&part.1) && !(site.may_be_sum() && words(&part.1) <= 2)
+        };
+        (site.parent.is_none() || !parts.iter().any(undoes)).then_some(())?;
         // A formula for something does not use that thing, and seldom another unknown if it has none yet.
         let other = &self.line.written[1 - self.side.index];
         (!parts.iter().any(|part| shape(&part.1) == shape(other))).then_some(())?;
@@ -224,15 +232,22 @@ impl Finder<'_, '_> {
     /// A term or a factor with brackets that no piece has.
     pub fn derived(&mut self, site: &Site, derivation: &Derivation) -> Vec<Edit> {
         let mut edits = Vec::new();
+        // A new bracket that divides by something varying could turn any term into another.
+        let vocabulary = self.vocabulary;
+        let divides = |part: &Expr| factors(part).iter().any(|factor| factor.0 && vocabulary.varies(&factor.1));
         let shortfall = (site.may_be_sum() || site.path.len() < SHALLOW).then(|| self.shortfall(site)).flatten();
         for id in shortfall.map_or(Vec::new(), |id| derivation.closed_forms(self.line, id)) {
             let tree = self.line.tree(id);
-            if terms(&tree).len() == 1 {
+            if terms(&tree).len() == 1 && (site.may_be_sum() || !tree.any(divides)) {
                 let tree = self.pieces.in_own_words(self.line, &tree);
                 edits.extend(self.with_term(site, &tree, WORD * words(&tree)));
             }
         }
-        let ratio = (site.is_term() && self.side.wanted.contains_key(&site.path)).then(|| self.ratio(site)).flatten();
+        let ratio = (site.is_term()
+            && site.expr.any(|part| part.as_name().is_some())
+            && self.side.wanted.contains_key(&site.path))
+        .then(|| self.ratio(site))
+        .flatten();
         for id in ratio.map_or(Vec::new(), |id| derivation.closed_forms(self.line, id)) {
             let tree = self.line.tree(id);
             let factor = match &terms(&tree)[..] {
@@ -240,9 +255,6 @@ impl Finder<'_, '_> {
                 _ => tree,
             };
             let parts = factors(&self.pieces.in_own_words(self.line, &factor));
-            // A bracket that divides by something varying could turn any term into another.
-            let divides =
-                |part: &Expr| factors(part).iter().any(|factor| factor.0 && self.vocabulary.varies(&factor.1));
             if matches!(&parts[..], [(_, only)] if terms(only).len() > 1 && !only.any(divides)) {
                 let cost = 4 * WORD + WORD * words(&parts[0].1);
                 edits.push(Edit::factors(site, Rank::MissingFactor, parts, self.vocabulary).dearer(cost));

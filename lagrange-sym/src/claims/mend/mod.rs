@@ -63,7 +63,9 @@ impl Mender {
             mend = self.search(judge, &general, refutation.link, below).or(mend);
         }
         refutation.slip = mend.map(|mend| mend.slip);
-        refutation.note = notes::note(&mut judge.equations, claim, refutation.link, refutation.slip.is_some());
+        if refutation.note.is_none() {
+            refutation.note = notes::note(&mut judge.equations, claim, refutation.link, refutation.slip.is_some());
+        }
     }
 
     fn search(&mut self, judge: &mut Judge, claim: &Claim, position: usize, below: u32) -> Option<slips::Mend> {

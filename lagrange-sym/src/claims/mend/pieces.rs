@@ -74,7 +74,9 @@ impl Pieces {
                 && matches!(symbol, Symbol::Coordinate(i, _) if !own.iter().any(|other| matches!(other, Symbol::Coordinate(k, _) if *k == i)));
             pieces.add(line, tree, 2 + 2 * u32::from(is_unknown) + WORD * u32::from(is_left_out));
         }
-        let energies = [Name::T, Name::V, Name::L].map(Expr::builtin);
+        let has_energy =
+            line.written.iter().any(|side| side.any(|part| part.as_builtin().and_then(Name::energy).is_some()));
+        let energies = [Name::T, Name::V, Name::L].into_iter().filter(|_| has_energy).map(Expr::builtin);
         for name in defined_names(line.equations()).into_iter().chain(energies) {
             // A name for a whole product is seldom one factor among others.
             let is_product = line.scalar(&name).is_some_and(|id| {

@@ -10,7 +10,8 @@ use super::tree::{factors, is_subject, terms};
 use crate::algebra::{Symbol, Uses};
 use crate::builtin::Function;
 use crate::claims::Needs;
-use crate::syntax::ast::{Expr, Kind};
+use crate::mechanism::Scope;
+use crate::syntax::ast::{Expr, Kind, sum};
 use rustc_hash::FxHashSet;
 
 /// How a mended line holds.
@@ -22,8 +23,8 @@ pub struct Standing {
 }
 
 pub fn makes_sense(line: &mut Line, mended: &[Expr], standing: &Standing) -> bool {
-    let (old, new) = (gap(line.written), gap(mended));
-    if cancels(&old, &new) || only_restates(line, &old, mended, standing) {
+    let [old, new] = without_idle_terms(line, [gap(line.written), gap(mended)]);
+    if cancels(&old, &new) || only_restates(line, &old, mended, standing) || undoes_a_term(line, &old, standing) {
         return false;
     }
     // The whole is meant to vanish, and with it what `balance` finds at its heart.
@@ -41,9 +42,16 @@ pub fn makes_sense(line: &mut Line, mended: &[Expr], standing: &Standing) -> boo
         _ if is_new(heart) => {
             let is_kept = standing.needs == Needs::Motion
                 || standing.rank == Rank::Dot && heart.rate_of().is_some_and(|inner| terms(inner).len() == 1);
-            standing.needs != Needs::Nothing && is_kept && shares_a_varying_name(line, heart, &old)
+            standing.needs != Needs::Nothing
+                && is_kept
+                && shares_a_varying_name(line, heart, &old)
+                && is_traded(line, heart)
         }
-        _ => is_subject(heart),
+        // That something vanishes identically is worth saying only if it was all of a side.
+        _ => {
+            is_subject(heart)
+                && (standing.needs != Needs::Nothing || line.written.iter().any(|side| shape(side) == shape(heart)))
+        }
     };
     let is_meant = |part: &Expr| meant.iter().any(|&other| std::ptr::eq(other, part));
     // Within a derivative, a constant term is as good as 0.
@@ -57,6 +65,32 @@ pub fn makes_sense(line: &mut Line, mended: &[Expr], standing: &Standing) -> boo
     says_something && brought_in.all(|part| !line.vanishes(part, standing.points))
 }
 
+/// A line and its mend without what its author wrote for form's sake, such as `diff(L, x)` for a cyclic `x`.
+fn without_idle_terms(line: &mut Line, gaps: [Expr; 2]) -> [Expr; 2] {
+    let kept: FxHashSet<u64> = terms(&gaps[1]).iter().map(|term| shape(&term.1)).collect();
+    let sums = line.written.iter().map(terms).filter(|terms| terms.len() > 1);
+    let idle = sums
+        .flatten()
+        .filter(|term| is_subject(&term.1) && kept.contains(&shape(&term.1)) && line.vanishes(&term.1, Points::Free));
+    let idle: FxHashSet<u64> = idle.map(|term| shape(&term.1)).collect();
+    let rest =
+        gaps.each_ref().map(|gap| sum(terms(gap).into_iter().filter(|term| !idle.contains(&shape(&term.1))).collect()));
+    if rest.iter().any(|gap| terms(gap).is_empty()) { gaps } else { rest }
+}
+
+/// Whether a new term only makes up for one that is there, as the line would hold without that.
+fn undoes_a_term(line: &mut Line, old: &Expr, standing: &Standing) -> bool {
+    let all = terms(old);
+    let mut holds_without = |k: usize| line.vanishes(&sum([&all[..k], &all[k + 1..]].concat()), standing.points);
+    standing.rank == Rank::MissingTerm && all.len() > 1 && (0..all.len()).any(&mut holds_without)
+}
+
+/// Whether, in the rate of a sum, some term changes at the expense of others. If none does, the sum has no part in it.
+fn is_traded(line: &mut Line, rate: &Expr) -> bool {
+    let all = rate.rate_of().map_or(Vec::new(), terms);
+    all.len() < 2 || all.into_iter().any(|term| !line.vanishes(&term.1.dotted(1), Points::Scoped))
+}
+
 /// Whether the line only comes to spell one thing in two ways. Any single term can be set equal to its own value, and
 /// that is worth saying only of a name or a partial derivative that stands for something.
 fn only_restates(line: &mut Line, old: &Expr, mended: &[Expr], standing: &Standing) -> bool {
@@ -64,6 +98,8 @@ fn only_restates(line: &mut Line, old: &Expr, mended: &[Expr], standing: &Standi
         |line: &mut Line, expr: &Expr| line.scalar(expr).is_some_and(|id| line.graph().as_symbol(id).is_some());
     let (old, new) = (terms(old), terms(&gap(mended)));
     match (&old[..], &new[..], standing.needs) {
+        // A claim with conditions is not about what holds without them.
+        ([_], [_, _, ..], Needs::Nothing) if !matches!(line.claim.scope, Scope::Always | Scope::Identically) => true,
         ([(_, lone)], [_, _, ..], Needs::Nothing) => match lone.kind {
             Kind::Call(Function::Diff, _) => false,
             _ => lone.as_name().is_none() || is_symbol(line, lone),

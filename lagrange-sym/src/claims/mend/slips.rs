@@ -162,6 +162,8 @@ impl Search<'_, '_> {
                 return None;
             }
             Rank::OtherName if in_subject || other.is(Name::Const) => edit.cost + 2 * IN_SUBJECT,
+            // Half of a conserved quantity may be another one.
+            Rank::ExtraTerm if other.is(Name::Const) && terms(own).len() == 2 => edit.cost + 3 * IN_SUBJECT,
             // To first order a higher power wipes a term out, and it is plainer to drop it.
             Rank::ExtraTerm if matches!(self.line.claim.scope, Scope::Near(_)) && terms(own).len() > 1 => {
                 Rank::Sign as u32 + 1

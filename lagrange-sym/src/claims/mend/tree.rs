@@ -1,5 +1,6 @@
 //! The parts of a syntax tree, and changes to them that leave it as a person would write it.
 
+use crate::builtin::Function;
 use crate::printing::Notation;
 use crate::syntax::ast::{Chain, Expr, Kind, product, sum};
 
@@ -161,6 +162,21 @@ pub fn with_factors(term: &Expr, further: Parts, varies: impl Fn(&Expr) -> bool)
 
 pub fn negated(expr: &Expr) -> Expr {
     sum(terms(expr).into_iter().map(|(minus, term)| (!minus, term)).collect())
+}
+
+/// The negative of a difference or of its sine, written without a sign in front.
+pub fn reversed(expr: &Expr) -> Option<Expr> {
+    match &expr.kind {
+        Kind::Sum(terms) if terms.iter().any(|term| term.0) => {
+            let mut turned: Parts = terms.iter().map(|(minus, term)| (!minus, term.clone())).collect();
+            turned.sort_by_key(|term| term.0);
+            Some(sum(turned))
+        }
+        Kind::Call(odd @ (Function::Sin | Function::Tan | Function::Sinh | Function::Tanh), inner) => {
+            Some(Expr::call(*odd, vec![reversed(inner.first()?)?]))
+        }
+        _ => None,
+    }
 }
 
 /// The tree with `new` in the place that `path` leads to, and without the brackets that this makes needless.
