@@ -45,6 +45,11 @@ fn a_dropped_term_is_put_back_where_it_was() {
         (POLAR, "diff(V, r) = k*r - m*g*cos(phi)", "diff(V, r) = k*r - m*g*cos(phi) - k*l"),
         (POLAR, "m/2*dot(r)^2 + V = const", "m/2*dot(r)^2 + V + m*r^2*dot(phi)^2/2 = const"),
         (CYLINDER, "m*r^2*dot(a)^2/2 + m*g*z = const", "m*r^2*dot(a)^2/2 + m*g*z + m*dot(z)^2/2 = const"),
+        (
+            HOOP,
+            "dot(diff(L, dot(a))) = 2*m*r*dot(a)*dot(r)",
+            "dot(diff(L, dot(a))) = 2*m*r*dot(a)*dot(r) + m*r^2*ddot(a)",
+        ),
         (POLAR, "dot(T) = 0", "dot(T + V) = 0"),
         (
             DOUBLE,
@@ -111,6 +116,9 @@ fn no_mend_wipes_out_a_term_or_says_nothing() {
         (CART, "diff(L, dot(x)) - diff(L, x) = 0", "dot(diff(L, dot(x))) - diff(L, x) = 0"),
         (SPRING, "diff(L, ddot(x)) = m*dot(x)", "diff(L, dot(x)) = m*dot(x)"),
         (CYLINDER, "diff(L, a) = m*r^2*dot(a)", "diff(L, dot(a)) = m*r^2*dot(a)"),
+        (SPRING, "diff(x^2, t) = 2*x*dot(x)", "dot(x^2) = 2*x*dot(x)"),
+        (SPRING, "diff(k*dot(x), t) = -k^2*x/m", "dot(k*dot(x)) = -k^2*x/m"),
+        (SPRING, "exp(2*x) = 2*exp(x)", ""),
         // Two slips.
         (POLAR, "ddot(r) = r*dot(phi) + g*sin(phi) - k/m*(r - l)", ""),
         (POLAR, "ddot(r) = r*dot(phi)^2 - g*cos(phi) + k/m*(r - l)*l", ""),

@@ -67,6 +67,12 @@ fn like_terms(expr: &Expr, minus: bool, groups: &mut BTreeMap<Vec<(u64, i64)>, V
     if let Kind::Sum(terms) = &expr.kind {
         return terms.iter().for_each(|(own, term)| like_terms(term, minus ^ own, groups));
     }
+    if let Kind::Call(Function::Dot, inner) = &expr.kind
+        && let [Expr { kind: Kind::Sum(terms), .. }] = &inner[..]
+        && let [(own, only)] = &terms[..]
+    {
+        return like_terms(&only.clone().dotted(1), minus ^ own, groups);
+    }
     let mut total = if minus { RBig::NEG_ONE } else { RBig::ONE };
     for (divides, value) in factors(expr).iter().filter_map(|factor| Some((factor.0, number(&factor.1)?))) {
         total = if divides && !value.is_zero() { total / value } else { total * value };

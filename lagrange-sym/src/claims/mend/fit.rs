@@ -100,30 +100,36 @@ impl Fit {
         (dot(&rest, &rest).sqrt(), rest, weights)
     }
 
-    /// Products of powers of which the target is a constant multiple: one of least cost, and then its neighbours.
+    /// Products of powers of which the target is a constant multiple, the cheapest first. They are all that are met on
+    /// the way down from the one in the earliest columns.
     pub fn products(&self, target: &[f64], cost: impl Fn(&Halves) -> u32) -> Vec<Halves> {
         let (misfit, _, weights) = self.reduced(target);
-        let Some(mut best) = halves(&weights, -1.0).filter(|_| misfit <= LOOSE) else { return Vec::new() };
-        loop {
-            let mut neighbours = Vec::new();
-            for relation in &self.relations {
-                // The multiples that remove a factor, or bring in the relation once.
-                let shared = relation.iter().zip(&best).filter(|(own, present)| **own != 0 && **present != 0);
-                let mut steps: Vec<(i32, i32)> = shared.map(|(&own, &present)| (-present, own)).collect();
-                steps.extend((!steps.is_empty()).then_some([(1, 1), (-1, 1)]).into_iter().flatten());
-                for (top, bottom) in steps {
-                    let moved =
-                        |(own, present): (&i32, &i32)| (own * top % bottom == 0).then(|| present + own * top / bottom);
-                    neighbours.extend(relation.iter().zip(&best).map(moved).collect::<Option<Halves>>());
-                }
-            }
-            neighbours.sort_by_cached_key(|neighbour| (cost(neighbour), neighbour.clone()));
-            neighbours.dedup();
-            match neighbours.first() {
-                Some(better) if cost(better) < cost(&best) => best = better.clone(),
-                _ => return [vec![best], neighbours].concat(),
+        let mut all: Vec<Halves> = halves(&weights, -1.0).filter(|_| misfit <= LOOSE).into_iter().collect();
+        while let Some(best) = all.first().cloned() {
+            all.extend(self.neighbours(&best));
+            all.sort_by_cached_key(|product| (cost(product), *product != best, product.clone()));
+            all.dedup();
+            if all[0] == best {
+                break;
             }
         }
+        all
+    }
+
+    /// The product times each multiple of a relation that removes a factor, or that brings the relation in once.
+    fn neighbours(&self, product: &Halves) -> Vec<Halves> {
+        let mut neighbours = Vec::new();
+        for relation in &self.relations {
+            let shared = relation.iter().zip(product).filter(|(own, present)| **own != 0 && **present != 0);
+            let mut steps: Vec<(i32, i32)> = shared.map(|(&own, &present)| (-present, own)).collect();
+            steps.extend((!steps.is_empty()).then_some([(1, 1), (-1, 1)]).into_iter().flatten());
+            for (top, bottom) in steps {
+                let moved =
+                    |(own, present): (&i32, &i32)| (own * top % bottom == 0).then(|| present + own * top / bottom);
+                neighbours.extend(relation.iter().zip(product).map(moved).collect::<Option<Halves>>());
+            }
+        }
+        neighbours
     }
 }
 

@@ -17,7 +17,7 @@ use crate::syntax::ast::{Expr, Kind, product, sum};
 use rustc_hash::FxHashMap;
 
 /// How many ways to write one product are offered.
-const MOST_SPELLINGS: usize = 4;
+const MOST_SPELLINGS: usize = 8;
 /// More factors than this make another term of it.
 const MOST_FACTORS: usize = 3;
 /// Points that tell a single piece or a number.
@@ -147,9 +147,7 @@ impl Finder<'_, '_> {
             let has_number = |parts: &Parts| parts.iter().any(|part| is_number(&part.1));
             let is_one_slip = !(found.minus || has_number(&found.parts) && has_number(&factors(site.expr)));
             // One may lose what is above the bar or what is below it, but a quotient that varies turns any term into another.
-            let is_quotient = [false, true]
-                .iter()
-                .all(|&divides| found.parts.iter().any(|part| part.0 == divides && !is_number(&part.1)));
+            let is_quotient = [false, true].iter().all(|&divides| found.parts.iter().any(|part| part.0 == divides));
             let replaces = is_quotient && found.parts.iter().any(|part| self.vocabulary.varies(&part.1));
             if is_one_slip && !replaces && (1..=MOST_FACTORS).contains(&found.parts.len()) {
                 edits.push(

@@ -3,7 +3,7 @@
 use super::cancelling::shape;
 use super::fit::{self, Fit, Halves, Written};
 use super::line::{Line, Points, sides};
-use super::tree::{Parts, factors, is_number, size, terms};
+use super::tree::{Parts, factors, is_number, is_subject, size, terms};
 use super::vocabulary::defined_names;
 use crate::algebra::{Fun, Id, Node, Symbol, Uses, length};
 use crate::builtin::{Function, Name};
@@ -106,6 +106,12 @@ impl Pieces {
                 pieces.add(line, tree, 2);
             }
         }
+        // A fit writes later pieces in terms of earlier ones, so those that stand for whole products go last.
+        let graph = &*line.graph();
+        pieces.all.sort_by_key(|piece| {
+            let is_derivative = piece.tree.is_call() && is_subject(&piece.tree) && graph.as_symbol(piece.id).is_none();
+            is_derivative || matches!(graph.node(graph.split(piece.id).1), Node::Mul(..))
+        });
         pieces
     }
 
