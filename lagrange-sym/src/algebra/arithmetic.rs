@@ -216,7 +216,7 @@ pub fn integer_power(number: &RBig, n: i64) -> RBig {
     if n < 0 { RBig::ONE / power } else { power }
 }
 
-fn exact_root(number: &RBig) -> Option<RBig> {
+pub(super) fn exact_root(number: &RBig) -> Option<RBig> {
     let root =
         RBig::from_parts(IBig::from(number.numerator().unsigned_abs().nth_root(2)), number.denominator().nth_root(2));
     (&root * &root == *number).then_some(root)

@@ -36,7 +36,7 @@ impl Default for Graph {
     }
 }
 
-fn bits(number: &RBig) -> usize {
+pub(super) fn bits_of(number: &RBig) -> usize {
     number.numerator().bit_len() + number.denominator().bit_len()
 }
 
@@ -67,7 +67,7 @@ impl Graph {
 
     /// The size of the node's numeric factor.
     pub fn number_bits(&self, id: Id) -> usize {
-        self.as_number(self.split(id).0).map_or(0, bits)
+        self.as_number(self.split(id).0).map_or(0, bits_of)
     }
 
     /// The numeric factor, and the rest.

@@ -1,11 +1,12 @@
 //! Expressions and what can be done with them.
 //!
 //! `graph` holds them as `node`s, `arithmetic` builds them without expanding, `traversal` walks them and `calculus`
-//! differentiates them. `values` evaluates them in any precision.
+//! differentiates them. `values` evaluates them in any kind of `number`, such as a `ball`.
 //! `normal` expands them into polynomials (`poly`) under a budget, and `tidy` writes those as short expressions again.
 //! `closed` finds short closed forms with them, and `factor` solves sparse systems as nodes.
 
 mod arithmetic;
+mod ball;
 mod calculus;
 mod closed;
 mod factor;
@@ -18,12 +19,13 @@ mod tidy;
 mod traversal;
 mod values;
 
+pub use ball::Ball;
 pub use calculus::Sparse;
 pub use closed::{Simplifier, isolate, length};
 pub use factor::{Factors, relative};
 pub use graph::Graph;
 pub use node::{Fun, Id, Node, Symbol, Uses};
 pub use normal::{Ring, Style};
-pub use number::{Big, Number};
+pub use number::{Bounds, Number};
 pub use poly::{Monomial, Poly};
 pub use values::Values;

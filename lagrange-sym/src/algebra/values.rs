@@ -75,9 +75,8 @@ impl<T: Number> Values<T> {
             Node::Apply(Fun::Arbitrary(function, order), a) => self.arbitrary(function as usize, order, at(a)),
             Node::Apply(fun, a) => at(a).apply(fun),
             Node::Atan2(y, x) => at(y).atan2(at(x)),
-            Node::Pick(condition, ..) if !at(condition).is_defined() => at(condition).clone(),
-            Node::Pick(condition, a, b) => at(if at(condition).is_above_zero() { a } else { b }).clone(),
-            Node::Least(a, b) => at(if at(b).minus(at(a)).is_above_zero() { a } else { b }).clone(),
+            Node::Pick(condition, a, b) => at(condition).pick(at(a), at(b)),
+            Node::Least(a, b) => at(b).minus(at(a)).pick(at(a), at(b)),
         }
     }
 
