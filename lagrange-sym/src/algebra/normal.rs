@@ -252,19 +252,22 @@ impl<'a> Ring<'a> {
         }
     }
 
-    /// Whether a form is known to be at most zero (true) or at least zero.
-    pub fn sign(&self, form: &Poly) -> Option<bool> {
+    /// Whether each of the terms is known to be at most zero (true), or each at least zero.
+    pub fn sign_of_terms(&self, form: &Poly) -> Option<bool> {
         let of_term = |(monomial, number): (&Monomial, &RBig)| {
             let odd = monomial.0.iter().filter(|factor| factor.1 % 2 != 0);
             odd.map(|factor| self.sign_of(factor.0))
                 .try_fold(number.sign() == Sign::Negative, |all, one| Some(all ^ one?))
         };
         let first = form.0.iter().next().map_or(Some(false), of_term);
-        if first.is_some() && form.0.iter().all(|term| of_term(term) == first) {
-            return first;
-        }
+        first.filter(|_| form.0.iter().all(|term| of_term(term) == first))
+    }
+
+    /// Whether a form is known to be at most zero (true) or at least zero.
+    pub fn sign(&self, form: &Poly) -> Option<bool> {
         let assumed = |form: &Poly| self.positive_sums.contains(form);
-        [false, true].into_iter().find(|&negative| assumed(&if negative { form.negated() } else { form.clone() }))
+        let by_assumption = |&negative: &bool| assumed(&if negative { form.negated() } else { form.clone() });
+        self.sign_of_terms(form).or_else(|| [false, true].into_iter().find(by_assumption))
     }
 
     fn abs(&mut self, form: &Poly) -> Option<Poly> {

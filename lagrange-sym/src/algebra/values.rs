@@ -15,7 +15,7 @@ pub struct Values<T> {
 
 impl<T: Number> Values<T> {
     /// How many [`Symbol::SampleCoefficient`]s an arbitrary function takes.
-    pub const SHAPES: u8 = 5;
+    pub const COEFFICIENTS: u8 = 5;
 
     pub fn new(bits: usize, symbols: impl IntoIterator<Item = (Symbol, T)>) -> Self {
         Values { bits, symbols: symbols.into_iter().collect(), nodes: FxHashMap::default() }

@@ -1,9 +1,12 @@
 //! Verdicts on claims.
 //!
-//! `decide` finds each `verdict`, and `mend` the slip behind a wrong one.
+//! `decide` finds each `verdict` from the claim's `premises`, and `mend` the slip behind a wrong one. A point counts, for
+//! or against a claim, only once `certify` has checked it, which imports nothing of how it was found.
 
+mod certify;
 mod decide;
 mod mend;
+mod premises;
 mod verdict;
 
 pub use verdict::{Culprit, Needs, Outcome, Refutation, Slip};

@@ -14,7 +14,8 @@ pub enum Needs {
 #[derive(Clone, Debug)]
 pub enum Outcome {
     Proved(Needs),
-    Agrees { needs: Needs, points: usize, gap: f64 },
+    /// The note says what coincidence it relies on.
+    Agrees { needs: Needs, points: usize, gap: f64, note: Option<String> },
     Wrong(Box<Refutation>),
     Undecided(String),
 }
@@ -22,6 +23,22 @@ pub enum Outcome {
 impl Outcome {
     pub fn holds(&self) -> bool {
         matches!(self, Outcome::Proved(_) | Outcome::Agrees { .. })
+    }
+
+    /// That of two links together: the weaker one.
+    pub(super) fn and(self, other: Outcome) -> Outcome {
+        use Outcome::*;
+        match (self, other) {
+            (Proved(a), Proved(b)) => Proved(a.max(b)),
+            (Agrees { needs, points, gap, note }, Proved(more)) | (Proved(more), Agrees { needs, points, gap, note }) => {
+                Agrees { needs: needs.max(more), points, gap, note }
+            }
+            (Agrees { needs, points, gap, note }, Agrees { needs: more, points: others, gap: other, .. }) => {
+                Agrees { needs: needs.max(more), points: points.min(others), gap: gap.max(other), note }
+            }
+            (wrong @ Wrong(_), _) | (_, wrong @ Wrong(_)) => wrong,
+            (Undecided(reason), _) | (_, Undecided(reason)) => Undecided(reason),
+        }
     }
 }
 

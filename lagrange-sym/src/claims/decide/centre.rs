@@ -1,8 +1,9 @@
 //! The state of a claim `near` it, completed as a start is.
 
-use super::newton::Stage;
+use super::newton::Newton;
+use crate::claims::premises::{Row, rows};
 use crate::Equations;
-use crate::algebra::{Big, Graph, Id, Number, Symbol, Values};
+use crate::algebra::{Ball, Bounds, Graph, Id, Number, Symbol, Values};
 use crate::mechanism::StartItem;
 use crate::starting::nearest::{Local, Nearest, Search};
 use crate::starting::{Choice, choices};
@@ -13,7 +14,7 @@ pub struct Centre<'a> {
     layout: Layout,
     choices: Vec<Choice>,
     /// For each choice, the equations of its last digits, once they are needed.
-    refinements: Vec<Option<Stage>>,
+    refinements: Vec<Option<Vec<Row>>>,
 }
 
 impl<'a> Centre<'a> {
@@ -25,12 +26,12 @@ impl<'a> Centre<'a> {
     }
 
     /// The values with their state replaced by the centre, if there is just one.
-    pub fn complete(&mut self, graph: &mut Graph, mut values: Values<Big>) -> Option<Values<Big>> {
+    pub fn complete(&mut self, graph: &mut Graph, mut values: Values<Ball>) -> Option<Values<Ball>> {
         let layout = self.layout;
         let (symbol, zero) = (|entry: usize| Symbol::of_entry(layout, entry), values.constant(0.0));
         values.set(graph, layout.state().map(|entry| (symbol(entry), zero.clone())));
         let stated = |item: &StartItem| Some((symbol(item.entry()?), values.get(graph, item.value)));
-        let stated: Vec<(Symbol, Big)> = self.items.iter().filter_map(stated).collect();
+        let stated: Vec<(Symbol, Ball)> = self.items.iter().filter_map(stated).collect();
         values.set(graph, stated);
         let mut stage = 0;
         for position in 0..self.choices.len() {
@@ -49,36 +50,35 @@ impl<'a> Centre<'a> {
         self.choices.iter().all(|choice| choice.stage < stage).then_some(values)
     }
 
-    fn meet(&mut self, graph: &mut Graph, position: usize, mut values: Values<Big>) -> Nearest<Values<Big>> {
+    fn meet(&mut self, graph: &mut Graph, position: usize, mut values: Values<Ball>) -> Nearest<Values<Ball>> {
         let (layout, choice, bits) = (self.layout, &self.choices[position], values.bits);
         let symbol = |entry: usize| Symbol::of_entry(layout, entry);
-        let is_met = |graph: &Graph, values: &mut Values<Big>, digits: usize| {
-            choice.values.iter().all(|&id| values.get(graph, id).is_defined())
+        let is_met = |graph: &Graph, values: &mut Values<Ball>, digits: usize| {
+            choice.values.iter().all(|&id| values.get(graph, id).is_bounded())
                 && values.get(graph, choice.misfit).scale() < -(digits as f64)
         };
         if is_met(graph, &mut values, bits - 96) {
             return Nearest::One(values);
         }
-        let origin: Vec<Big> = layout.state().map(|entry| values.symbol(symbol(entry))).collect();
+        let origin: Vec<Ball> = layout.state().map(|entry| values.symbol(symbol(entry))).collect();
         values.set(graph, (0..).map(Symbol::Argument).zip(origin.iter().cloned()));
-        let origin: Vec<f64> = origin.iter().map(Big::to_f64).collect();
+        let origin: Vec<f64> = origin.iter().map(Ball::to_f64).collect();
         let root = match search(graph, layout, choice, &values, &origin) {
             Nearest::One(root) => root,
             Nearest::Ambiguous => return Nearest::Ambiguous,
             Nearest::None => return Nearest::None,
         };
         let moved = choice.moving.iter().filter(|&&entry| root[entry] != origin[entry]);
-        values.set(graph, moved.map(|&entry| (symbol(entry), Big::from_f64(root[entry], bits))));
+        values.set(graph, moved.map(|&entry| (symbol(entry), Ball::from_f64(root[entry], bits))));
         let refinement = &mut self.refinements[position];
         if refinement.is_none() {
             // Both steps vanish only at the nearest solution; the conditions alone would leave it at the rough digits.
-            let steps =
+            let steps: Vec<Id> =
                 choice.moving.iter().map(|&entry| graph.add(choice.change[entry], choice.along[entry])).collect();
             let unknowns: Vec<Symbol> = choice.moving.iter().map(|&entry| symbol(entry)).collect();
-            *refinement = Stage::new(graph, steps, unknowns.clone())
-                .or_else(|| Stage::new(graph, choice.values.clone(), unknowns));
+            *refinement = [&steps, &choice.values].into_iter().find_map(|ids| rows(graph, ids, |symbol| unknowns.contains(&symbol)));
         }
-        let refined = refinement.as_ref().is_some_and(|stage| stage.solve(graph, &mut values));
+        let refined = refinement.as_ref().is_some_and(|rows| Newton::new(graph, rows, &|_, _| 0.0).solve(&mut values));
         // The library would take this solution, so no later choice may stand in for it.
         if refined && is_met(graph, &mut values, bits / 2) { Nearest::One(values) } else { Nearest::Ambiguous }
     }
@@ -89,7 +89,7 @@ fn search(
     graph: &Graph,
     layout: Layout,
     choice: &Choice,
-    values: &Values<Big>,
+    values: &Values<Ball>,
     origin: &Vec<f64>,
 ) -> Nearest<Vec<f64>> {
     let mut rough = Values::new(53, values.symbols().iter().map(|(&symbol, value)| (symbol, value.to_f64())));

@@ -1,63 +1,73 @@
 //! Decides one claim after another.
 
-use super::proof::prove;
-use super::sampler::{Domain, Point, Sample, Spread};
-use super::survey::{BITS, CROSS_CHECKS, Finding, POINTS, survey};
+use super::cases::{Conditions, cases, whole};
+use super::draws::Spread;
+use super::form;
+use super::probes::{Probe, inner_parts, probes};
+use super::proof::{Proof, prove};
+use super::region::Region;
+use super::sample::Sample;
+use super::survey::{Failure, Progress, Survey, jumps};
 use crate::Equations;
-use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses, Values};
-use crate::builtin::Function;
+use crate::algebra::{Bounds, Graph, Id, Symbol, Uses, Values};
+use crate::claims::premises::lateness;
 use crate::claims::{Needs, Outcome};
 use crate::mechanism::{Claim, Link, Scope};
-use crate::syntax::ast::Kind;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// Terms for one proof, and what each claim adds to the allowance of a whole sheet.
 const PROOF_BUDGET: usize = 300_000;
 const BUDGET_PER_CLAIM: usize = 30_000;
+/// How many points are looked at before a proof is tried, and after it has failed.
+const FIRST_LOOKS: usize = 9;
+const LOOKS: usize = 180;
+/// How many are certified beside a proof, without one, and at the least.
+const CROSS_CHECKS: usize = 2;
+const POINTS: usize = 33;
+const FEWEST_POINTS: usize = 8;
+
+pub const TOO_LARGE: &str = "the model is too large to sample in high precision";
+const NOTHING_MEETS: &str = "no state was found that meets its conditions, the model's equations and the assumptions; a parameter keeps the sign of its default, or is positive";
+const TOO_FEW: &str = "too few states were found at which its sides are defined and can be worked out precisely";
+const UNCONFIRMED: &str = "its sides seem to differ, but no counterexample could be confirmed in interval arithmetic";
+
+pub enum Finding {
+    Proved,
+    Agrees { points: usize, gap: f64 },
+    Fails(Box<Failure>),
+    Unclear(String),
+}
 
 pub struct Judge {
     pub equations: Equations,
     /// States of the motion on which the last claim about one was wrong.
     pub(super) motion: Vec<Values<f64>>,
     pub positive: Vec<Id>,
-    highest: u8,
+    /// How many derivatives beyond the accelerations the claims use.
+    derivatives: u8,
     budget: usize,
-    /// The points that unconditional claims share.
-    shared: BTreeMap<Needs, Sample>,
+    wholes: BTreeMap<Needs, Option<Region>>,
+    /// The cases of all claims without conditions, and of the last one with some.
+    known: Vec<(Needs, Conditions, Vec<Sample>)>,
 }
-
-const MOST_KINKS: usize = 16;
-pub const TOO_LARGE: &str = "the model is too large to sample in high precision";
 
 impl Judge {
     pub fn new(mut equations: Equations) -> Judge {
         let (positive, mechanism) = (equations.mechanism.positive(), &equations.mechanism);
-        let given = mechanism
-            .claims
-            .iter()
-            .flat_map(|claim| if let Scope::Given(zero, _) = &claim.scope { &zero[..] } else { &[] })
-            .copied();
-        let sides = mechanism
-            .claims
-            .iter()
-            .flat_map(|claim| &claim.links)
-            .flat_map(|link| &link.sides)
-            .flat_map(|&(left, right)| [left, right]);
+        let mut roots: Vec<Id> = mechanism.assumptions.iter().map(|bound| bound.value).collect();
+        for claim in &mechanism.claims {
+            roots.extend(claim.links.iter().flat_map(Link::all_sides));
+            if let Scope::Given(zero, bounds) = &claim.scope {
+                roots.extend(zero.iter().copied().chain(bounds.iter().map(|bound| bound.value)));
+            }
+        }
         let beyond = |symbol| match symbol {
-            Symbol::Coordinate(_, order) | Symbol::Input(_, order) => order.saturating_sub(2),
-            Symbol::FirstOrder(_, order) => order.saturating_sub(1),
-            Symbol::Multiplier(_, order) => order,
-            _ => 0,
+            Symbol::Input(_, order) => order.saturating_sub(2),
+            _ => lateness(symbol).div_ceil(2).saturating_sub(2),
         };
-        let highest = mechanism
-            .graph
-            .symbols(&sides.chain(given).collect::<Vec<_>>())
-            .into_iter()
-            .map(beyond)
-            .max()
-            .unwrap_or(0)
-            .min(4);
-        Judge { equations, motion: Vec::new(), positive, highest, budget: 2 * PROOF_BUDGET, shared: BTreeMap::new() }
+        let derivatives = mechanism.graph.symbols(&roots).into_iter().map(beyond).max().unwrap_or(0).min(4);
+        let (motion, wholes, known) = Default::default();
+        Judge { equations, motion, positive, derivatives, budget: 2 * PROOF_BUDGET, wholes, known }
     }
 
     pub fn graph(&self) -> &Graph {
@@ -68,160 +78,183 @@ impl Judge {
         self.budget += BUDGET_PER_CLAIM;
         let mut whole = Outcome::Proved(Needs::Nothing);
         for (position, link) in claim.links.iter().enumerate() {
-            whole = match (whole, self.link(claim, position, link)) {
-                (_, wrong @ Outcome::Wrong(_)) => return wrong,
-                (undecided @ Outcome::Undecided(_), _) | (_, undecided @ Outcome::Undecided(_)) => undecided,
-                (Outcome::Proved(a), Outcome::Proved(b)) => Outcome::Proved(a.max(b)),
-                (Outcome::Agrees { needs, points, gap }, Outcome::Proved(other))
-                | (Outcome::Proved(other), Outcome::Agrees { needs, points, gap }) => {
-                    Outcome::Agrees { needs: needs.max(other), points, gap }
-                }
-                (
-                    Outcome::Agrees { needs, points, gap },
-                    Outcome::Agrees { needs: more, points: others, gap: other },
-                ) => Outcome::Agrees { needs: needs.max(more), points: points.min(others), gap: gap.max(other) },
-                (wrong, _) => wrong,
+            let outcome = match self.link(claim, link) {
+                (needs, Finding::Proved) => Outcome::Proved(needs),
+                (needs, Finding::Agrees { points, gap }) => Outcome::Agrees { needs, points, gap, note: None },
+                (needs, Finding::Fails(failure)) => return self.refute(claim, position, needs, *failure),
+                (_, Finding::Unclear(reason)) => Outcome::Undecided(reason),
             };
+            whole = whole.and(outcome);
         }
         whole
     }
 
-    /// The points of a claim that has conditions of its own, or that rounds.
-    pub(super) fn own_sample(&mut self, claim: &Claim, link: &Link, needs: Needs) -> Result<Sample, String> {
-        let mut domain = Domain::new(&mut self.equations, needs, self.highest).ok_or(TOO_LARGE)?;
-        if link.rounding.is_some() {
-            let parameters = self.equations.mechanism.parameters.iter().enumerate();
-            let used = self.graph().symbols(
-                &link.sides.iter().map(|sides| sides.0).chain(domain.relations.iter().copied()).collect::<Vec<_>>(),
-            );
-            let lacking = parameters
-                .clone()
-                .find(|(i, parameter)| parameter.default.is_none() && used.contains(&Symbol::Parameter(*i)));
-            if let (Some((_, parameter)), Needs::Motion) = (lacking, needs) {
-                return Err(format!("`≈` uses the parameters' defaults, and `{}` has none", parameter.name));
-            }
-            domain.pin(
-                parameters.filter_map(|(i, parameter)| Some((Symbol::Parameter(i), parameter.default?))).collect(),
-            );
-        }
-        if let Scope::Given(zero, positive) = &claim.scope {
-            domain.restrict(self.equations.graph(), zero, positive).ok_or(TOO_LARGE)?;
-        }
-        Ok(Sample::new(domain, Spread::Wide))
-    }
-
-    pub fn link(&mut self, claim: &Claim, position: usize, link: &Link) -> Outcome {
-        let levels: &[Needs] = match claim.scope {
-            Scope::Identically => &[Needs::Nothing],
-            Scope::Always if self.equations.constraint_rates.is_empty() => &[Needs::Nothing, Needs::Motion],
-            Scope::Always => &[Needs::Nothing, Needs::Constraints, Needs::Motion],
-            _ => &[Needs::Motion],
+    /// With the least that the link needs, or else with all that its claim may use.
+    pub(super) fn link(&mut self, claim: &Claim, link: &Link) -> (Needs, Finding) {
+        let (lesser, all): (&[Needs], Needs) = match claim.scope {
+            Scope::Identically => (&[], Needs::Nothing),
+            Scope::Always if self.equations.constraint_rates.is_empty() => (&[Needs::Nothing], Needs::Motion),
+            Scope::Always => (&[Needs::Nothing, Needs::Constraints], Needs::Motion),
+            _ => (&[], Needs::Motion),
         };
-        let mut outcome = Outcome::Undecided(TOO_LARGE.into());
-        for (k, &needs) in levels.iter().enumerate() {
-            let is_shared = link.rounding.is_none() && !matches!(claim.scope, Scope::Given(..));
-            let known = if is_shared { self.shared.remove(&needs) } else { None };
-            let mut sample = match known.map_or_else(|| self.own_sample(claim, link, needs), Ok) {
-                Ok(sample) => sample,
-                Err(reason) => return Outcome::Undecided(reason),
-            };
-            let (finding, proved) = self.decide(claim, link, &mut sample);
-            outcome = match finding {
-                Finding::Holds { .. } if proved => Outcome::Proved(needs),
-                Finding::Holds { points, gap } => Outcome::Agrees { needs, points, gap },
-                Finding::Fails(failure) if k + 1 == levels.len() => {
-                    self.refute(claim, position, link, failure, &mut sample)
-                }
-                Finding::Fails(_) => outcome,
-                Finding::Unclear(reason) => Outcome::Undecided(reason.into()),
-            };
-            self.shared.extend(is_shared.then_some((needs, sample)));
-            if outcome.holds() {
-                break;
-            }
-        }
-        outcome
+        let mut finding = |needs: Needs| {
+            let decide = |judge: &mut Judge, cases: &mut [Sample]| judge.decide(claim, link, cases, needs == all);
+            (needs, self.in_cases(claim, link, needs, decide).unwrap_or(Finding::Unclear(TOO_LARGE.into())))
+        };
+        let holds = |found: &(Needs, Finding)| matches!(found.1, Finding::Proved | Finding::Agrees { .. });
+        lesser.iter().map(|&needs| finding(needs)).find(holds).unwrap_or_else(|| finding(all))
     }
 
-    /// Also says whether the link is proved.
-    fn decide(&mut self, claim: &Claim, link: &Link, sample: &mut Sample) -> (Finding, bool) {
-        if let Scope::Near(items) = &claim.scope {
-            return (self.near(items, link, &sample.domain).0, false);
+    /// Works on the cases that a link is about, unless they are too large.
+    pub(super) fn in_cases<T>(
+        &mut self,
+        claim: &Claim,
+        link: &Link,
+        needs: Needs,
+        work: impl FnOnce(&mut Judge, &mut [Sample]) -> T,
+    ) -> Option<T> {
+        let mut conditions = Conditions { at_defaults: link.rounding.is_some(), ..Conditions::default() };
+        if let Scope::Given(zero, bounds) = &claim.scope {
+            (conditions.zero, conditions.bounds) = (zero.clone(), bounds.clone());
         }
+        let mut samples = match self.known.iter().position(|known| known.0 == needs && known.1 == conditions) {
+            Some(position) => self.known.swap_remove(position).2,
+            None => {
+                self.known.retain(|known| known.1.zero.is_empty() && known.1.bounds.is_empty());
+                let whole = self.wholes.entry(needs).or_insert_with(|| whole(&mut self.equations, needs, self.derivatives));
+                cases(&mut self.equations.mechanism, whole.as_ref()?, &conditions)?
+            }
+        };
+        let result = work(self, &mut samples);
+        self.known.push((needs, conditions, samples));
+        Some(result)
+    }
+
+    /// A survey that knows which points count for this link.
+    pub(super) fn survey<'a>(&mut self, claim: &Claim, link: &'a Link, cases: &mut [Sample]) -> Survey<'a> {
+        let (graph, sides) = (self.graph(), link.all_sides());
+        let mut survey = Survey::new(graph, link);
+        let own = jumps(graph, &sides);
+        if sides.iter().any(|&side| graph.uses(side, Uses::FORCE)) {
+            survey.jumps = jumps(graph, &[&self.equations.forcing[..], &self.equations.biases, &sides].concat());
+        } else if !own.is_empty() && form::differentiates(&self.equations, claim) {
+            survey.jumps = own;
+        }
+        let graph = self.equations.graph();
+        let has_usual = |sample: &mut Sample| {
+            (0..FIRST_LOOKS).any(|k| sample.any_point(graph, k).is_some_and(|(_, point)| survey.counts(graph, point)))
+        };
+        survey.takes_edges = !cases.iter_mut().any(has_usual);
+        survey
+    }
+
+    fn decide(&mut self, claim: &Claim, link: &Link, cases: &mut [Sample], is_last: bool) -> Finding {
+        if let Some(lacking) = self.lacking_default(link, cases).filter(|_| is_last) {
+            return Finding::Unclear(format!("`≈` uses the parameters' defaults, and `{lacking}` has none"));
+        }
+        if let (Scope::Near(items), [sample]) = (&claim.scope, &mut *cases) {
+            return self.near(items, link, form::order(&self.equations, claim), &sample.region);
+        }
+        let (mut survey, mut is_proved) = (self.survey(claim, link, cases), link.rounding.is_none());
+        let wanted = cases.iter().map(|sample| sample.region.affordable(FEWEST_POINTS)).min().unwrap_or(1);
+        for (case, sample) in cases.iter_mut().enumerate() {
+            let progress = self.decide_case(link, &mut survey, sample, &mut is_proved, is_last);
+            if let Some(failure) = progress.err().or(survey.faint.take()) {
+                return Finding::Fails(Box::new(Failure { case, ..*failure }));
+            }
+        }
+        match survey {
+            Survey { defined: 1.., .. } if is_proved => Finding::Proved,
+            Survey { is_doubtful: true, .. } => Finding::Unclear(UNCONFIRMED.into()),
+            Survey { has_points: false, .. } => Finding::Unclear(NOTHING_MEETS.into()),
+            Survey { agreeing, gap, .. } if agreeing >= wanted => Finding::Agrees { points: agreeing, gap },
+            _ => Finding::Unclear(TOO_FEW.into()),
+        }
+    }
+
+    /// A parameter without a default that a rounded value may depend on.
+    fn lacking_default(&self, link: &Link, cases: &[Sample]) -> Option<&str> {
+        let bearing = cases.first().filter(|_| link.rounding.is_some())?.bearing(self.graph(), &link.all_sides());
+        let parameters = self.equations.mechanism.parameters.iter().enumerate();
+        let mut used = parameters.filter(|&(i, _)| bearing.symbols.contains(&Symbol::Parameter(i)));
+        used.find(|(_, parameter)| parameter.default.is_none()).map(|(_, parameter)| &*parameter.name)
+    }
+
+    fn decide_case(
+        &mut self,
+        link: &Link,
+        survey: &mut Survey,
+        sample: &mut Sample,
+        is_proved: &mut bool,
+        is_last: bool,
+    ) -> Progress {
+        let (sides, given) = (link.all_sides(), sample.region.premises.given.clone());
         // Conditions may be met on several branches, and a proof must hold on each.
-        let checks = if matches!(claim.scope, Scope::Given(..)) { POINTS } else { CROSS_CHECKS };
-        let first = survey(self.graph(), sample, link, checks);
-        if !matches!(first, Finding::Holds { .. }) {
-            return (first, false);
+        let looks = sample.region.affordable(if given.is_empty() { FIRST_LOOKS } else { 4 * FIRST_LOOKS });
+        survey.remainder = None;
+        survey.scatter(self.equations.graph(), sample, looks, CROSS_CHECKS)?;
+        if let Some(failure) = survey.faint.take_if(|_| !is_last) {
+            return Err(failure);
         }
-        if let Some(fails) = self.survey_at_zeros(claim, link, &sample.domain) {
-            return (fails, false);
-        }
-        let (allowed, Sample { domain, points, .. }) = (self.budget.min(PROOF_BUDGET), &mut *sample);
-        let mut budget = allowed;
-        let mut non_zero = |graph: &Graph, id: Id| {
-            let clear = |point: &mut Point| {
-                domain.exact(graph, point, BITS).is_none_or(|values| !(values.get(graph, id).scale() < -120.0))
-            };
-            id != Id::ZERO && (graph.as_number(id).is_some() || points.iter_mut().take(checks).all(clear))
+        let bearing = sample.bearing(self.graph(), &sides);
+        let mut assumed = Vec::new();
+        let proof = match link.rounding.is_none() && survey.faint.is_none() {
+            true => self.prove(link, &bearing.equations, survey, sample, looks, &mut assumed),
+            false => Proof::Failed(None),
         };
-        let graph = &mut self.equations.mechanism.graph;
-        let proved = link.rounding.is_none()
-            && link
-                .sides
-                .iter()
-                .all(|&sides| prove(graph, sides, &domain.relations, &self.positive, &mut non_zero, &mut budget));
-        self.budget -= allowed - budget;
-        (if proved { first } else { self.survey_in_full(sample, link) }, proved)
-    }
-
-    /// At scattered points, and then on both sides of each kink, where scattered points may never fall.
-    pub fn survey_in_full(&mut self, sample: &mut Sample, link: &Link) -> Finding {
-        let finding = survey(self.graph(), sample, link, POINTS);
-        let graph = &mut self.equations.mechanism.graph;
-        let roots: Vec<Id> = link
-            .sides
-            .iter()
-            .flat_map(|&(left, right)| [left, right])
-            .chain(sample.domain.relations.iter().copied())
-            .collect();
-        let nodes = graph.reach(&roots, |_| matches!(finding, Finding::Holds { .. }));
-        let conditions: BTreeSet<Id> = nodes.into_iter().filter_map(|id| graph.node(id).kink()).collect();
-        let beside = conditions.into_iter().take(MOST_KINKS).flat_map(|id| [-1000, -1, 1, 1000].map(|top| (id, top)));
-        self.survey_at(&sample.domain, link, beside.collect()).unwrap_or(finding)
-    }
-
-    /// The first failure where one of these expressions has its value, in thousandths.
-    fn survey_at(&mut self, domain: &Domain, link: &Link, places: Vec<(Id, i64)>) -> Option<Finding> {
-        let graph = &mut self.equations.mechanism.graph;
-        places.into_iter().find_map(|(expression, thousandths)| {
-            let (mut domain, value) = (domain.clone(), graph.fraction(thousandths, 1000));
-            let there = graph.sub(expression, value);
-            domain.restrict(graph, &[there], &[])?;
-            let finding = survey(graph, &mut Sample::new(domain, Spread::Moderate), link, CROSS_CHECKS);
-            matches!(finding, Finding::Fails(_)).then_some(finding)
-        })
-    }
-
-    /// The algebra takes `sign` to be ±1. So its zero is tried too, unless it may come from a derivative, which does not
-    /// exist there.
-    fn survey_at_zeros(&mut self, claim: &Claim, link: &Link, domain: &Domain) -> Option<Finding> {
-        let mut derivatives = false;
-        for side in &claim.chain.sides {
-            side.walk(&mut |part| {
-                derivatives |= matches!(&part.kind, Kind::Call(function, arguments) if *function == Function::Diff || *function == Function::Dot && arguments[0].as_name().is_none())
-            });
+        let graph = self.equations.graph();
+        // The algebra takes `sign` to be ±1, and divides by what may vanish on a branch of the conditions.
+        assumed.retain(|_| !given.is_empty());
+        let unproved = [jumps(graph, &sides), assumed, inner_parts(graph, &given)].concat();
+        survey.probe(graph, sample, &unproved.into_iter().map(Probe::zero_of).collect::<Vec<_>>(), 0)?;
+        let Proof::Failed(remainder) = proof else { return Ok(()) };
+        (*is_proved, survey.remainder) = (false, remainder);
+        let region = &sample.region;
+        let edges = region.premises.bounds.iter().map(|bound| bound.value);
+        let edges: Vec<Id> = edges.filter(|&id| !matches!(graph.as_symbol(graph.split(id).1), Some(Symbol::Parameter(_)))).collect();
+        let (looks, wanted) = (region.affordable(LOOKS), region.affordable(POINTS));
+        survey.scatter(graph, sample, looks, 0)?;
+        let probes = probes(graph, &[&sides[..], &link.roots, &bearing.equations].concat(), &edges);
+        survey.probe(graph, sample, &probes, 0)?;
+        survey.scatter(graph, sample, looks, wanted - CROSS_CHECKS)?;
+        if survey.agreeing < FEWEST_POINTS && survey.faint.is_none() {
+            survey.probe(graph, sample, &probes, FEWEST_POINTS)?;
         }
-        let (graph, roots) =
-            (self.graph(), link.sides.iter().flat_map(|&(left, right)| [left, right]).collect::<Vec<_>>());
-        let plain = !derivatives && !roots.iter().any(|&root| graph.uses(root, Uses::FORCE));
-        let zero = |id: Id| if let Node::Apply(Fun::Sign, a) = graph.node(id) { Some((a, 0)) } else { None };
-        let zeros = graph
-            .reach(&roots, |id| plain && graph.uses(id, Uses::KINK))
-            .into_iter()
-            .filter_map(zero)
-            .take(MOST_KINKS)
-            .collect();
-        self.survey_at(domain, link, zeros)
+        Ok(())
+    }
+
+    /// `assumed` gets what the proof has divided by.
+    fn prove(
+        &mut self,
+        link: &Link,
+        relations: &[Id],
+        survey: &Survey,
+        sample: &mut Sample,
+        looks: usize,
+        assumed: &mut Vec<Id>,
+    ) -> Proof {
+        let graph = self.equations.graph();
+        let mut usual = |spread: Spread| {
+            let counts = |&k: &usize| sample.point(graph, spread, k).is_some_and(|(_, point)| survey.counts(graph, point));
+            Some((spread, (0..looks.div_ceil(3)).filter(counts).collect::<Vec<usize>>())).filter(|found| !found.1.is_empty())
+        };
+        let Some((spread, positions)) = usual(Spread::Ordinary).or_else(|| usual(Spread::Wide)) else {
+            // A case that has only points that do not count needs no proof.
+            return if sample.any_point(graph, 0).is_some() { Proof::Complete } else { Proof::Failed(None) };
+        };
+        let own = sample.region.premises.bounds.iter().map(|bound| bound.value);
+        let positive: Vec<Id> = own.collect();
+        let mut non_zero = |graph: &mut Graph, id: Id| {
+            let clear = |&k: &usize| sample.point(graph, spread, k).is_none_or(|(_, point)| !point.rough.values.get(graph, id).may_be_zero());
+            let is_clear = positions.iter().all(clear);
+            assumed.extend((is_clear && graph.uses(id, Uses::VARYING) && !assumed.contains(&id)).then_some(id));
+            is_clear
+        };
+        let allowed = self.budget.min(PROOF_BUDGET);
+        let mut budget = allowed;
+        let mut proofs = link.sides.iter().map(|&sides| prove(graph, sides, relations, &positive, &mut non_zero, &mut budget));
+        let proof = proofs.find(|proof| matches!(proof, Proof::Failed(_))).unwrap_or(Proof::Complete);
+        self.budget -= allowed - budget;
+        proof
     }
 }

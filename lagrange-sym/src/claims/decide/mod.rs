@@ -1,12 +1,25 @@
 //! Finds verdicts.
+//!
+//! A claim's premises fall into `cases`. Each is a `region`, in which `newton`'s method turns seeded `draws` into a
+//! `sample` of points, with `round` values where it can. The `judge` has a `survey` compare the sides there and at
+//! `probes` of the claim's own parts, and asks for a `proof`. `near` compares them about a `centre`, and `motion` takes
+//! the verdict of a run. `plain` simplifies a counterexample, `refute` words it, and `sieve` serves the search for slips.
 
+mod cases;
 mod centre;
+mod draws;
+mod form;
 mod judge;
+mod motion;
 mod near;
 mod newton;
+mod plain;
+mod probes;
 mod proof;
 mod refute;
-mod sampler;
+mod region;
+mod round;
+mod sample;
 mod sieve;
 mod survey;
 

@@ -1,130 +1,173 @@
-//! Newton's method with shortest steps, in any precision.
+//! Newton's method in any precision and any units. It moves only as many symbols as there are equations, so that the
+//! others keep their round values.
 
-use crate::algebra::{Graph, Id, Number, Sparse, Symbol, Uses, Values};
-use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use crate::algebra::{Bounds, Graph, Symbol, Values};
+use crate::claims::premises::{Row, lateness};
+use std::collections::{BTreeMap, BTreeSet};
 
-/// The most multiplications in one linear solution, and the most nodes of one Jacobian.
+/// The most multiplications in one elimination.
 const MOST_WORK: usize = 4_000_000;
-const MOST_NODES: usize = 600_000;
+/// How often a step may be halved. Far from a root, it can be too long by many orders.
+const HALVINGS: [i32; 16] = [0, 1, 2, 4, 6, 9, 12, 16, 20, 26, 32, 40, 50, 64, 80, 100];
 
-/// Equations that are solved together for some symbols.
-#[derive(Clone)]
-pub struct Stage {
-    equations: Vec<Id>,
-    unknowns: Vec<Symbol>,
-    jacobian: Vec<Sparse>,
+pub struct Inequality {
+    pub row: Row,
+    pub is_strict: bool,
 }
 
-type Row<T> = BTreeMap<usize, T>;
+impl Inequality {
+    pub fn is_met<T: Bounds>(&self, graph: &Graph, values: &mut Values<T>) -> bool {
+        let value = values.get(graph, self.row.value);
+        value.is_positive() || !self.is_strict && value.may_be_zero()
+    }
+}
 
-impl Stage {
-    /// `None` if it is too large.
-    pub fn new(graph: &mut Graph, equations: Vec<Id>, unknowns: Vec<Symbol>) -> Option<Stage> {
-        let columns: FxHashMap<Symbol, usize> = unknowns.iter().copied().zip(0..).collect();
-        let within = unknowns.iter().fold(Uses::of(Symbol::Pi), |uses, &symbol| uses | Uses::of(symbol));
-        let jacobian =
-            graph.jacobian(&equations, within, |symbol| columns.get(&symbol).copied(), graph.size() + MOST_NODES)?;
-        let entries: usize = jacobian.iter().map(Sparse::len).sum();
-        (entries * equations.len() <= MOST_WORK).then_some(Stage { equations, unknowns, jacobian })
+pub struct Newton<'a> {
+    pub graph: &'a Graph,
+    pub equations: Vec<&'a Row>,
+    pub inequalities: &'a [Inequality],
+    /// A broken inequality is sent inside by this share of the distance by which it is outside.
+    pub overshoot: f64,
+    /// Log₂ of how far a symbol may move, given log₂ of its value.
+    pub freedom: &'a dyn Fn(Symbol, f64) -> f64,
+}
+
+impl<'a> Newton<'a> {
+    pub fn new(graph: &'a Graph, rows: &'a [Row], freedom: &'a dyn Fn(Symbol, f64) -> f64) -> Newton<'a> {
+        Newton { graph, equations: rows.iter().collect(), inequalities: &[], overshoot: 0.0, freedom }
     }
 
-    pub fn size(&self) -> usize {
-        self.jacobian.iter().map(Sparse::len).sum()
-    }
-
-    /// Moves the unknowns until the equations hold in the values' precision. False if they do not come to.
-    pub fn solve<T: Number>(&self, graph: &Graph, values: &mut Values<T>) -> bool {
-        let (bits, rough) = (values.bits as f64, values.bits <= 53);
-        let mut rows: Vec<Row<T>> = Vec::new();
-        for round in 0..if rough { 60 } else { 10 } {
-            let residuals: Vec<T> = self.equations.iter().map(|&id| values.get(graph, id)).collect();
-            let worst = |residuals: &[T]| {
-                residuals.iter().map(T::scale).fold(f64::NEG_INFINITY, |a, b| if b > a || b.is_nan() { b } else { a })
-            };
-            if worst(&residuals) == f64::NEG_INFINITY {
-                return true;
+    /// Moves the values until all holds to their rounding. If it does not come to that, they are left where it is nearest.
+    pub fn solve<T: Bounds>(&self, values: &mut Values<T>) -> bool {
+        let is_rough = values.bits <= 53;
+        let mut trials = if is_rough { 120 } else { 12 };
+        loop {
+            let mut goals: Vec<(&Row, T)> = self.equations.iter().map(|&row| (row, values.constant(0.0))).collect();
+            for inequality in self.inequalities {
+                if !inequality.is_met(self.graph, values) {
+                    let outside = values.get(self.graph, inequality.row.value).centre();
+                    goals.push((&inequality.row, outside.times(&values.constant(-self.overshoot))));
+                }
             }
-            let reach = self.unknowns.iter().map(|&symbol| values.symbol(symbol).scale()).fold(0.0, f64::max);
-            // Each residual against what rounding of the unknowns would make of it.
-            let noise = |rows: &[Row<T>], k: usize| {
-                rows[k]
-                    .iter()
-                    .map(|(&j, slope)| slope.scale() + values.symbol(self.unknowns[j]).scale().max(0.0))
-                    .fold(0.0, f64::max)
-                    - bits
-            };
-            if round > 0
-                && residuals
-                    .iter()
-                    .enumerate()
-                    .all(|(k, residual)| residual.scale() < noise(&rows, k) + if rough { 10.0 } else { 40.0 })
-            {
-                return true;
+            let Some(misses) = self.misses(&goals, values) else { return false };
+            if misses.iter().all(T::is_zero) {
+                return goals.len() == self.equations.len();
             }
-            rows = self
-                .jacobian
-                .iter()
-                .map(|row| row.iter().map(|(&j, &id)| (j, values.get(graph, id))).collect())
-                .collect();
-            let Some(step) = shortest(&rows, &residuals, values) else { return false };
-            let from: Vec<T> = step.keys().map(|&j| values.symbol(self.unknowns[j])).collect();
-            // Only far from a solution can a full step do harm.
-            let improved = (0..if rough { 12 } else { 1 }).any(|halved| {
-                let share = values.constant(0.5f64.powi(halved));
-                values.set(
-                    graph,
-                    step.iter()
-                        .zip(&from)
-                        .map(|((&j, change), from)| (self.unknowns[j], from.minus(&change.times(&share)))),
-                );
-                !rough
-                    || worst(&self.equations.iter().map(|&id| values.get(graph, id)).collect::<Vec<T>>())
-                        < worst(&residuals).max(reach - 40.0)
-            });
-            if !improved {
+            let Some(factors) = self.factors(goals.iter().map(|goal| goal.0), values) else { return false };
+            let step = factors.solve(misses);
+            let from: Vec<T> = step.keys().map(|&symbol| values.symbol(symbol)).collect();
+            if step.values().all(T::is_zero) || !step.values().all(T::is_bounded) {
                 return false;
             }
+            // Accelerations follow the state linearly, so only its part of a step can be too long.
+            let length = |step: &BTreeMap<Symbol, T>| {
+                let parts = step.iter().zip(&from).filter(|((symbol, _), _)| lateness(**symbol) == 0);
+                let relative = parts.map(|((&symbol, by), from)| by.scale() - (self.freedom)(symbol, from.scale()));
+                relative.fold(f64::NEG_INFINITY, f64::max)
+            };
+            let is_safe = !is_rough || length(&step) < -30.0;
+            let improved = HALVINGS.iter().take(trials).position(|&halvings| {
+                let share = values.constant(0.5f64.powi(halvings));
+                let moved = step.iter().zip(&from).filter(|((_, by), _)| !by.is_zero());
+                let moved = moved.map(|((&symbol, by), from)| (symbol, less(from, &by.times(&share), values.bits)));
+                values.set(self.graph, moved.collect::<Vec<_>>());
+                // Deuflhard's test, which no scaling of the equations changes.
+                is_safe || self.misses(&goals, values).is_some_and(|left| length(&factors.solve(left)) < length(&step))
+            });
+            let Some(failed) = improved else {
+                values.set(self.graph, step.into_keys().zip(from));
+                return false;
+            };
+            trials -= failed + 1;
         }
-        false
+    }
+
+    /// How many of the equations are independent.
+    pub fn rank<T: Bounds>(&self, values: &mut Values<T>) -> Option<usize> {
+        Some(self.factors(self.equations.iter().copied(), values)?.pivots.len())
+    }
+
+    fn misses<T: Bounds>(&self, goals: &[(&Row, T)], values: &mut Values<T>) -> Option<Vec<T>> {
+        let miss = |(row, goal): &(&Row, T)| {
+            let miss = Some(values.get(self.graph, row.value).minus(goal)).filter(T::is_bounded)?;
+            Some(if miss.may_be_zero() { values.constant(0.0) } else { miss.centre() })
+        };
+        goals.iter().map(miss).collect()
+    }
+
+    /// Sparse elimination, row by row. A row that earlier ones imply is passed over.
+    fn factors<'r, T: Bounds>(&self, rows: impl Iterator<Item = &'r Row>, values: &mut Values<T>) -> Option<Factors<T>> {
+        let (mut pivots, mut position, mut work) = (Vec::<Pivot<T>>::new(), BTreeMap::<Symbol, usize>::new(), 0);
+        let (zero, cancelled) = (values.constant(0.0), 0.72 * values.bits as f64);
+        for (row, Row { slopes, .. }) in rows.enumerate() {
+            let slopes = slopes.iter().map(|&(symbol, slope)| (symbol, values.get(self.graph, slope)));
+            // Each entry, with the scale of the largest term that went into it.
+            let mut entries: BTreeMap<Symbol, (T, f64)> = slopes
+                .filter(|(_, slope)| slope.is_clear_of_zero() && slope.is_bounded())
+                .map(|(symbol, slope)| (symbol, (slope.centre(), slope.scale())))
+                .collect();
+            let is_real = |(entry, largest): &(T, f64)| entry.scale() > largest - cancelled;
+            let mut waiting: BTreeSet<usize> = entries.keys().filter_map(|key| position.get(key).copied()).collect();
+            let mut earlier = Vec::new();
+            while let Some(k) = waiting.pop_first() {
+                let Some((entry, _)) = entries.remove(&pivots[k].symbol).filter(is_real) else { continue };
+                let factor = entry.over(&pivots[k].entry).centre();
+                for (symbol, other) in &pivots[k].others {
+                    let (term, own) = (factor.times(other), entries.entry(*symbol).or_insert((zero.clone(), f64::MIN)));
+                    *own = (own.0.minus(&term).centre(), own.1.max(term.scale()));
+                    waiting.extend(position.get(symbol));
+                }
+                work += pivots[k].others.len();
+                earlier.push((k, factor));
+            }
+            (work <= MOST_WORK).then_some(())?;
+            entries.retain(|_, entry| is_real(entry));
+            let fitness = |(&symbol, (entry, _)): (&Symbol, &(T, f64))| {
+                let freedom = if lateness(symbol) > 0 { 0.0 } else { (self.freedom)(symbol, values.symbol(symbol).scale()) };
+                (symbol, 1e6 * f64::from(lateness(symbol)) + entry.scale() + freedom)
+            };
+            let Some((symbol, _)) = entries.iter().map(fitness).max_by(|a, b| a.1.total_cmp(&b.1)) else { continue };
+            let (entry, _) = entries.remove(&symbol)?;
+            let others = entries.into_iter().map(|(symbol, (entry, _))| (symbol, entry)).collect();
+            position.insert(symbol, pivots.len());
+            pivots.push(Pivot { row, symbol, entry, others, earlier });
+        }
+        Some(Factors { pivots })
     }
 }
 
-fn dot<T: Number>(a: &Row<T>, b: &Row<T>) -> Option<T> {
-    a.iter().filter_map(|(j, x)| Some(x.times(b.get(j)?))).reduce(|total, term| total.plus(&term))
+/// A difference that is only rounding is zero, which no relative test would ever accept otherwise.
+fn less<T: Bounds>(from: &T, by: &T, bits: usize) -> T {
+    let rest = from.centre().minus(by).blurred();
+    if rest.scale() < from.scale() + 8.0 - bits as f64 { T::from_f64(0.0, bits) } else { rest }
 }
 
-fn subtract<T: Number>(target: &mut Row<T>, factor: &T, row: &Row<T>, zero: &T) {
-    for (&j, entry) in row {
-        let value = target.get(&j).unwrap_or(zero).minus(&factor.times(entry));
-        target.insert(j, value);
-    }
+struct Pivot<T> {
+    row: usize,
+    symbol: Symbol,
+    entry: T,
+    others: Vec<(Symbol, T)>,
+    /// The multiples of earlier pivots' rows that were taken off.
+    earlier: Vec<(usize, T)>,
 }
 
-/// The shortest x with rows·x = right, by Gram–Schmidt. A row that earlier ones imply is passed over.
-fn shortest<T: Number>(rows: &[Row<T>], right: &[T], like: &Values<T>) -> Option<Row<T>> {
-    let (zero, mut work) = (like.constant(0.0), 0);
-    // Each direction, its squared length, and its share in the solution.
-    let mut basis: Vec<(Row<T>, T, T)> = Vec::new();
-    for (row, right) in rows.iter().zip(right) {
-        let (mut rest, mut target) = (row.clone(), right.clone());
-        for (direction, square, share) in &basis {
-            let Some(along) = dot(&rest, direction) else { continue };
-            target = target.minus(&along.times(share));
-            subtract(&mut rest, &along.over(square), direction, &zero);
-            work += direction.len();
+struct Factors<T> {
+    pivots: Vec<Pivot<T>>,
+}
+
+impl<T: Bounds> Factors<T> {
+    fn solve(&self, right: Vec<T>) -> BTreeMap<Symbol, T> {
+        let mut reduced: Vec<T> = Vec::new();
+        for pivot in &self.pivots {
+            let terms = pivot.earlier.iter().map(|(k, factor)| factor.times(&reduced[*k]));
+            reduced.push(terms.fold(right[pivot.row].clone(), |rest, term| rest.minus(&term)).centre());
         }
-        if work > MOST_WORK || !target.is_defined() {
-            return None;
+        let mut solution: BTreeMap<Symbol, T> = BTreeMap::new();
+        for (pivot, right) in self.pivots.iter().zip(reduced).rev() {
+            let terms = pivot.others.iter().filter_map(|(symbol, entry)| Some(entry.times(solution.get(symbol)?)));
+            let value = terms.fold(right, |rest, term| rest.minus(&term)).over(&pivot.entry);
+            solution.insert(pivot.symbol, value.centre());
         }
-        let negligible = if like.bits <= 53 { 70.0 } else { like.bits as f64 / 2.0 };
-        if let Some(square) = dot(&rest, &rest).filter(|square| {
-            dot(row, row).is_some_and(|whole| square.scale() > whole.scale().max(-negligible) - negligible)
-        }) {
-            basis.push((rest, square.clone(), target.over(&square)));
-        }
+        solution
     }
-    let mut solution = Row::new();
-    basis.iter().for_each(|(direction, _, share)| subtract(&mut solution, &zero.minus(share), direction, &zero));
-    solution.values().all(T::is_defined).then_some(solution)
 }

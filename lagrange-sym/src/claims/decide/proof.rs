@@ -8,7 +8,16 @@ use crate::algebra::{Graph, Id, Monomial, Poly, Ring, Style, Symbol, Uses};
 use dashu_ratio::RBig;
 
 /// Whether an expression is clear of zero at every sample point.
-pub type NonZero<'a> = &'a mut dyn FnMut(&Graph, Id) -> bool;
+pub type NonZero<'a> = &'a mut dyn FnMut(&mut Graph, Id) -> bool;
+
+pub enum Proof {
+    Complete,
+    /// With what is left of the difference, if that is short.
+    Failed(Option<Id>),
+}
+
+/// The most terms of a remainder that is worth squaring, or evaluating.
+const SHORT: usize = 60;
 
 struct Relation {
     poly: Poly,
@@ -64,20 +73,23 @@ pub fn prove(
     positive: &[Id],
     non_zero: NonZero,
     budget: &mut usize,
-) -> bool {
+) -> Proof {
     let all = substitute_explicit(graph, [&[sides.0, sides.1], relations].concat(), non_zero, *budget);
     let mut prover = Prover { ring: Ring::new(graph, Style::Proof, *budget, positive), non_zero, basis: Vec::new() };
-    let proved = prover.prove(all[0], all[1], &all[2..]);
+    let remainder = prover.remainder(all[0], all[1], &all[2..]);
     *budget = prover.ring.budget;
-    proved == Some(true)
+    match remainder {
+        Some(poly) if poly.is_zero() => Proof::Complete,
+        _ => Proof::Failed(remainder.filter(|poly| poly.size() <= SHORT).map(|poly| poly.node(graph))),
+    }
 }
 
 impl Prover<'_, '_> {
-    fn prove(&mut self, left: Id, right: Id, relations: &[Id]) -> Option<bool> {
+    fn remainder(&mut self, left: Id, right: Id, relations: &[Id]) -> Option<Poly> {
         let difference = self.ring.graph.sub(left, right);
         let alone = self.ring.forms(&[difference])?.pop()?;
         if self.numerator(alone)?.is_zero() {
-            return Some(true);
+            return Some(Poly::default());
         }
         let mut forms = self.ring.forms(&[&[left, right], relations].concat())?;
         for form in forms.split_off(2) {
@@ -85,12 +97,29 @@ impl Prover<'_, '_> {
             self.admit(poly)?;
         }
         let difference = self.numerator(forms[0].clone().minus(&forms[1]))?;
-        if self.reduce(difference)?.is_zero() {
-            return Some(true);
+        let remainder = self.reduce(difference)?;
+        let vanishes = remainder.is_zero()
+            || self.power_vanishes(&remainder) == Some(true)
+            || self.squares_are_equal(&forms[0], &forms[1]) == Some(true);
+        Some(if vanishes { Poly::default() } else { remainder })
+    }
+
+    /// Under a condition with a multiple root, only a power of the difference reduces to zero.
+    fn power_vanishes(&mut self, remainder: &Poly) -> Option<bool> {
+        let mut power = remainder.clone();
+        for _ in 0..2 {
+            (power.size() <= SHORT / 4 && !self.basis.is_empty()).then_some(())?;
+            let square = self.ring.power(&power, 2)?;
+            let square = self.numerator(square)?;
+            power = self.reduce(square)?;
         }
-        // Sides of one sign are equal if their squares are.
-        self.ring.sign(&forms[0]).filter(|&sign| Some(sign) == self.ring.sign(&forms[1]))?;
-        let squares = self.ring.power(&forms[0], 2)?.minus(&self.ring.power(&forms[1], 2)?);
+        Some(power.is_zero())
+    }
+
+    /// Sides of one sign are equal if their squares are.
+    fn squares_are_equal(&mut self, left: &Poly, right: &Poly) -> Option<bool> {
+        self.ring.sign(left).filter(|&sign| Some(sign) == self.ring.sign(right))?;
+        let squares = self.ring.power(left, 2)?.minus(&self.ring.power(right, 2)?);
         let squares = self.numerator(squares)?;
         Some(self.reduce(squares)?.is_zero())
     }
@@ -109,8 +138,12 @@ impl Prover<'_, '_> {
     /// Adds a relation to the basis, unless it follows from those before it.
     fn admit(&mut self, poly: Poly) -> Option<()> {
         let (_, content, rest) = self.reduce(poly)?.factored();
+        // A sum of squares vanishes only where each does.
+        if content.0.iter().all(|factor| (self.non_zero)(self.ring.graph, factor.0)) && rest.size() > 1 && self.ring.sign_of_terms(&rest).is_some() {
+            return rest.0.into_iter().try_for_each(|(monomial, number)| self.admit(Poly::term(number, monomial)));
+        }
         let kept: Monomial =
-            Monomial(content.0.iter().copied().filter(|factor| !(self.non_zero)(self.ring.graph, factor.0)).collect());
+            Monomial(content.0.iter().map(|factor| (factor.0, 1)).filter(|factor| !(self.non_zero)(self.ring.graph, factor.0)).collect());
         let poly = rest.scaled(&RBig::ONE, &kept);
         let leading = |&atom: &Id| (atom, poly.degree(atom), poly.coefficient(atom, poly.degree(atom)));
         let mut choices: Vec<(Id, i32, Poly)> = poly.atoms().iter().map(leading).collect();

@@ -1,122 +1,72 @@
-//! Shows why a claim is wrong: a counterexample, the difference, and the slip if there is one.
+//! Shows why a claim is wrong: a counterexample and the difference.
 
-use super::judge::Judge;
-use super::sampler::{Domain, Sample, Spread};
-use super::survey::{Failure, compare, precision};
-use crate::algebra::{Fun, Id, Node, Symbol, Uses, Values};
-use crate::algebra::{Simplifier, length};
+use super::form;
+use super::judge::{Finding, Judge};
+use super::plain::plainer;
+use super::sample::Sample;
+use super::survey::Failure;
+use crate::algebra::{Fun, Id, Node, Simplifier, Symbol, Uses, length};
+use crate::claims::premises::lateness;
 use crate::claims::{Needs, Outcome, Refutation};
-use crate::mechanism::{Claim, Link, Scope};
+use crate::mechanism::{Claim, Scope};
 use crate::printing::{Notation, Trees};
-use lagrange_tape::{Evidence, Layout};
 
 impl Judge {
-    pub fn refute(
-        &mut self,
-        claim: &Claim,
-        position: usize,
-        link: &Link,
-        mut failure: Failure,
-        sample: &mut Sample,
-    ) -> Outcome {
-        let near = if let Scope::Near(items) = &claim.scope { Some(items) } else { None };
-        if near.is_none() {
-            let mut round = Sample::new(sample.domain.clone(), Spread::Round);
-            let (graph, bits) = (self.graph(), precision(self.graph(), link));
-            let plain = (0..round.domain.affordable(40)).find_map(|position| {
-                round.reach(graph, position).then_some(())?;
-                // A default such as 9.81 is not exact in binary, and that gap is no counterexample.
-                let failure = compare(graph, &round.domain, &mut round.points[position], link, bits, true)?.err()?;
-                (failure.gap.abs() > 1e-14 * failure.sides[0].abs().max(1.0)).then_some(failure)
-            });
-            failure = plain.unwrap_or(failure);
-        }
-        Outcome::Wrong(Box::new(self.refutation(claim, position, link, failure, Some(&sample.domain))))
-    }
-
-    pub fn on_motion(&mut self, claim: &Claim, evidence: Evidence) -> Outcome {
-        let (position, component, frame, sides, samples) = match evidence {
-            Evidence::Agrees { points, gap } => return Outcome::Agrees { needs: Needs::Motion, points, gap },
-            Evidence::Undecided(reason) => return Outcome::Undecided(reason),
-            Evidence::Wrong { link, component, frame, sides, samples } => (link, component, frame, sides, samples),
-        };
-        let values = self.values_of(&frame);
-        self.motion = [frame].iter().chain(&samples).map(|frame| self.values_of(frame)).collect();
-        let failure = Failure { component, values, sides, gap: sides[0] - sides[1] };
-        Outcome::Wrong(Box::new(self.refutation(claim, position, &claim.links[position], failure, None)))
-    }
-
-    /// The symbols' values in a run's frame, whose inputs leave out their feedback.
-    fn values_of(&self, frame: &[f64]) -> Values<f64> {
-        let mechanism = &self.equations.mechanism;
-        let layout = Layout { kinks: frame.len() - mechanism.layout().size(), ..mechanism.layout() };
-        let parameters = mechanism
-            .parameters
-            .iter()
-            .enumerate()
-            .filter_map(|(i, parameter)| Some((Symbol::Parameter(i), mechanism.value(parameter)?)));
-        let coordinates = (0..layout.n).flat_map(|i| [0, 1, 2].map(|order| Symbol::Coordinate(i, order)));
-        let states = (0..layout.states).flat_map(|i| [0, 1].map(|order| Symbol::FirstOrder(i, order)));
-        let multipliers = (0..layout.rows).map(|i| Symbol::Multiplier(i, 0));
-        let symbols = coordinates.chain(states).chain(multipliers).chain([Symbol::Time]);
-        let read = symbols.filter_map(|symbol| Some((symbol, frame[symbol.slot(layout)?])));
-        let mut values = Values::new(53, parameters.chain(read));
-        let fed: Vec<(Symbol, f64)> = (frame[layout.inputs()].iter().zip(&mechanism.feedback).enumerate())
-            .map(|(i, (input, &law))| (Symbol::Input(i, 0), input + values.get(self.graph(), law)))
-            .collect();
-        values.set(self.graph(), fed);
-        values
-    }
-
-    /// `domain` is `None` for a point of one motion.
-    fn refutation(
-        &mut self,
-        claim: &Claim,
-        position: usize,
-        link: &Link,
-        failure: Failure,
-        domain: Option<&Domain>,
-    ) -> Refutation {
-        let Failure { component, mut values, sides, gap } = failure;
-        let (left, right) = link.sides[component];
-        let (mechanism, graph) = (&self.equations.mechanism, self.graph());
-        let (written, solved) = (graph.symbols(&[left, right]), !matches!(claim.scope, Scope::Identically));
-        let through_forces = solved && (graph.uses(left, Uses::FORCE) || graph.uses(right, Uses::FORCE));
-        let symbols: Vec<(Symbol, f64)> = values.symbols().iter().map(|(&symbol, &value)| (symbol, value)).collect();
-        let mut matters = |&(symbol, value): &(Symbol, f64)| match (symbol, domain) {
-            (Symbol::SampleCoefficient(..) | Symbol::Hole, _) => false,
-            (Symbol::Parameter(i), _) if mechanism.value(&mechanism.parameters[i]) == Some(value) => false,
-            (Symbol::Time, None) => true,
-            _ if solved && Uses::of(symbol) | Uses::UNSOLVED == Uses::UNSOLVED => false,
-            _ if written.contains(&symbol) => true,
-            (_, Some(domain)) if through_forces && mechanism.size() <= 8 => {
-                let mut nudged = values.clone();
-                nudged.set(graph, [(symbol, value + 1e-2 * (1.0 + value.abs()))]);
-                !domain.settle(graph, &mut nudged)
-                    || [left, right].iter().any(|&side| {
-                        (nudged.get(graph, side) - values.get(graph, side)).abs() > 1e-9 * gap.abs().max(sides[0].abs())
-                    })
+    pub(super) fn refute(&mut self, claim: &Claim, position: usize, needs: Needs, mut failure: Failure) -> Outcome {
+        let (link, mut note) = (&claim.links[position], None);
+        let simplify = |judge: &mut Judge, cases: &mut [Sample]| {
+            let mut roots = link.all_sides();
+            if let Scope::Given(zero, bounds) = &claim.scope {
+                roots.extend(zero.iter().copied().chain(bounds.iter().map(|bound| bound.value)));
             }
-            _ => through_forces,
+            let (mut survey, sample) = (judge.survey(claim, link, cases), &mut cases[failure.case]);
+            let (bearing, written) = (sample.bearing(judge.graph(), &roots), judge.graph().symbols(&roots));
+            // What the equations of motion give need not be shown.
+            let is_solved = needs == Needs::Motion && !sample.region.premises.is_singular;
+            let is_shown = |symbol: &Symbol| lateness(*symbol) == 0 || !is_solved && written.contains(symbol);
+            let shown: Vec<Symbol> = bearing.symbols.into_iter().filter(is_shown).collect();
+            match &claim.scope {
+                Scope::Near(_) if form::order(&judge.equations, claim) == 1 => {}
+                Scope::Near(items) => {
+                    let agrees = matches!(judge.near(items, link, 1, &sample.region), Finding::Agrees { .. });
+                    note = agrees.then(|| "the sides agree to first order, but an energy is compared to the second".into());
+                }
+                _ => plainer(judge.equations.graph(), &mut survey, sample, &shown, &mut failure),
+            }
+            (shown, bearing.equations)
         };
-        let mut shown: Vec<(Symbol, f64)> = symbols.into_iter().filter(|entry| matters(entry)).collect();
-        shown.sort_by_key(|entry| match entry.0 {
-            Symbol::Time => (0, 0, 0),
-            Symbol::Coordinate(i, order) => (1, order, i),
-            Symbol::FirstOrder(i, order) => (2, order, i),
-            _ => (3, 0, 0),
+        let (shown, equations) = self.in_cases(claim, link, needs, simplify).unwrap_or_default();
+        Outcome::Wrong(Box::new(Refutation { note, ..self.refutation(claim, position, failure, shown, &equations) }))
+    }
+
+    /// `equations` are those that bear on the sides.
+    pub(super) fn refutation(
+        &mut self,
+        claim: &Claim,
+        position: usize,
+        failure: Failure,
+        mut shown: Vec<Symbol>,
+        equations: &[Id],
+    ) -> Refutation {
+        let Failure { component, mut values, sides, gap, .. } = failure;
+        let (left, right) = claim.links[position].sides[component];
+        let (mechanism, graph) = (&self.equations.mechanism, self.graph());
+        shown.retain(|&symbol| match symbol {
+            Symbol::Pi | Symbol::SampleCoefficient(..) => false,
+            Symbol::Parameter(i) => mechanism.value(&mechanism.parameters[i]) != Some(values.symbol(symbol)),
+            _ => true,
         });
+        shown.sort_by_key(|&symbol| match symbol {
+            Symbol::Time => (0, 0, symbol),
+            Symbol::Coordinate(_, order) => (1, order, symbol),
+            Symbol::FirstOrder(_, order) => (2, order, symbol),
+            _ => (3, 0, symbol),
+        });
+        shown.dedup();
+        let shown: Vec<(Symbol, f64)> = shown.into_iter().map(|symbol| (symbol, values.symbol(symbol))).collect();
         // An arbitrary function is given by the values that the claim reads off it.
-        let equations = self
-            .equations
-            .forcing
-            .iter()
-            .chain(&self.equations.biases)
-            .chain(&mechanism.state_rates)
-            .filter(|_| through_forces);
-        let arbitrary = graph
-            .reach(&equations.copied().chain([left, right]).collect::<Vec<_>>(), |id| graph.uses(id, Uses::ARBITRARY));
-        let calls: Vec<(Id, f64)> = arbitrary
+        let calls: Vec<(Id, f64)> = graph
+            .reach(&[equations, &[left, right]].concat(), |id| graph.uses(id, Uses::ARBITRARY))
             .into_iter()
             .filter(|&id| matches!(graph.node(id), Node::Apply(Fun::Arbitrary(..), _)))
             .map(|id| (id, values.get(graph, id)))

@@ -1,58 +1,96 @@
 //! Quick tests in `f64`, for those who try many variants of a claim.
 
-use super::Judge;
-use super::sampler::{Domain, Sample, Spread};
+use super::cases::whole;
+use super::draws::Spread;
+use super::form;
+use super::judge::{Finding, Judge};
+use super::region::Guess;
+use super::sample::Sample;
 use crate::Equations;
-use crate::algebra::{Graph, Values};
-use crate::claims::{Needs, Outcome};
+use crate::algebra::{Graph, Id, Node, Values};
+use crate::claims::Needs;
 use crate::mechanism::{Claim, Link, Scope};
 
+const POINTS: usize = 140;
+const POINTS_NEAR: usize = 40;
+const ON_A_MOTION: f64 = 1e-7;
+
 /// Points in a claim's scope at which `f64` is accurate. A link that holds agrees there within `tolerance`.
+#[derive(Default)]
 pub struct Sieve {
     pub points: Vec<Values<f64>>,
     pub tolerance: f64,
 }
 
+/// `tolerance` is a share of the largest term.
 pub fn agrees(graph: &Graph, values: &mut Values<f64>, link: &Link, tolerance: f64) -> bool {
     link.sides.iter().all(|&(left, right)| {
-        let (left, right) = (values.get(graph, left), values.get(graph, right));
-        (left - right).abs() <= link.rounding.unwrap_or(tolerance * (1.0 + left.abs().max(right.abs())))
+        let gap = (values.get(graph, left) - values.get(graph, right)).abs();
+        let mut largest = || largest_term(graph, values, left).max(largest_term(graph, values, right));
+        gap.is_finite() && gap <= link.rounding.unwrap_or_else(|| tolerance * largest())
     })
+}
+
+fn largest_term(graph: &Graph, values: &mut Values<f64>, sum: Id) -> f64 {
+    let (mut largest, mut waiting) = (0.0f64, vec![(1.0, sum)]);
+    // Shared sums could be met many times over.
+    for _ in 0..1_000 {
+        let Some((factor, term)) = waiting.pop() else { break };
+        let (number, rest) = graph.split(term);
+        let factor = factor * values.get(graph, number).abs();
+        largest = largest.max(factor * values.get(graph, rest).abs());
+        if let Node::Add(a, b) = graph.node(rest) {
+            waiting.extend([(factor, a), (factor, b)]);
+        }
+    }
+    largest
+}
+
+fn in_f64(guess: &Guess) -> Values<f64> {
+    Values::new(53, guess.values.symbols().keys().map(|&symbol| (symbol, guess.value(symbol))))
 }
 
 /// One point of ordinary size, on the constraints or the motion if `needs` says so.
 pub fn ordinary_point(equations: &mut Equations, needs: Needs) -> Option<Values<f64>> {
-    let domain = Domain::new(equations, needs, 0)?;
-    Some((0..4).find_map(|attempt| domain.point(&equations.mechanism.graph, Spread::Moderate, attempt))?.rough)
+    let (mut region, graph) = (whole(equations, needs, 0)?, equations.graph());
+    (0..4).find_map(|attempt| Some(in_f64(&region.complete(graph, region.draw(Spread::Ordinary, attempt))?.rough)))
 }
 
 impl Judge {
     /// For a claim about a motion, these are states of the last one that was found wrong.
     pub fn sieve(&mut self, claim: &Claim, link: &Link) -> Sieve {
-        let needs = if matches!(claim.scope, Scope::Identically) { Needs::Nothing } else { Needs::Motion };
-        match (&claim.scope, self.own_sample(claim, link, needs)) {
-            (Scope::Along | Scope::At(_), _) => Sieve { points: self.motion.clone(), tolerance: 1e-7 },
-            (Scope::Near(items), Ok(sample)) => {
-                Sieve { points: self.near(items, &Link::default(), &sample.domain).1, tolerance: 1e-8 }
+        let needs = match claim.scope {
+            Scope::Along | Scope::At(_) => return Sieve { points: self.motion.clone(), tolerance: ON_A_MOTION },
+            Scope::Identically => Needs::Nothing,
+            _ => Needs::Motion,
+        };
+        let sieve = |judge: &mut Judge, cases: &mut [Sample]| {
+            if let (Scope::Near(items), [sample]) = (&claim.scope, &*cases) {
+                let (depth, tolerance) = if form::order(&judge.equations, claim) == 1 { (24, 1e-6) } else { (12, 1e-9) };
+                return Sieve { points: judge.points_near(items, &sample.region, depth, POINTS_NEAR), tolerance };
             }
-            (_, Ok(sample)) => {
-                let mut moderate = Sample::new(sample.domain, Spread::Moderate);
-                moderate.reach(self.graph(), moderate.domain.affordable(140));
-                Sieve { points: moderate.points.into_iter().map(|point| point.rough).collect(), tolerance: 1e-9 }
+            let (survey, mut points) = (judge.survey(claim, link, cases), Vec::new());
+            let (graph, count) = (judge.equations.graph(), cases.first().map_or(0, |case| case.region.affordable(POINTS)));
+            for position in 0..count {
+                let found = cases[position % cases.len()].point(graph, Spread::Ordinary, position / cases.len());
+                points.extend(found.and_then(|(_, point)| survey.counts(graph, point).then(|| in_f64(&point.rough))));
             }
-            (_, Err(_)) => Sieve { points: Vec::new(), tolerance: 0.0 },
-        }
+            Sieve { points, tolerance: 1e-9 }
+        };
+        self.in_cases(claim, link, needs, sieve).unwrap_or_default()
     }
 
     /// What another link needs to hold in this claim's scope, or `None` if it is not confirmed.
     pub fn holds(&mut self, claim: &Claim, link: &Link) -> Option<Needs> {
         if matches!(claim.scope, Scope::Along | Scope::At(_)) {
             let graph = &self.equations.mechanism.graph;
-            return self.motion.iter_mut().all(|values| agrees(graph, values, link, 1e-7)).then_some(Needs::Motion);
+            // At the start all terms may vanish, and what is left of them is the run's error.
+            let sides = link.all_sides();
+            let sizes = self.motion.iter_mut().flat_map(|values| sides.iter().map(|&side| largest_term(graph, values, side)).collect::<Vec<_>>());
+            let allowed = Link { rounding: link.rounding.or(sizes.reduce(f64::max).map(|size| ON_A_MOTION * size)), ..link.clone() };
+            return self.motion.iter_mut().all(|values| agrees(graph, values, &allowed, 0.0)).then_some(Needs::Motion);
         }
-        match self.link(claim, 0, link) {
-            Outcome::Proved(needs) | Outcome::Agrees { needs, .. } => Some(needs),
-            _ => None,
-        }
+        let (needs, finding) = self.link(claim, link);
+        matches!(finding, Finding::Proved | Finding::Agrees { .. }).then_some(needs)
     }
 }

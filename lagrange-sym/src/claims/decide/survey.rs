@@ -1,13 +1,18 @@
-//! Compares the sides of a link at points, in rising precision.
+//! Compares the sides of a link at points: roughly at many, and with a certificate wherever it counts.
 
-use super::sampler::{Domain, Point, Sample};
-use crate::algebra::{Big, Graph, Id, Number, Values};
+use super::draws::Spread;
+use super::region::{Guess, Point, Region};
+use super::sample::Sample;
+use crate::algebra::{Bounds, Fun, Graph, Id, Node, Number, Uses, Values};
+use crate::claims::certify::{Certificate, Comparison};
 use crate::mechanism::Link;
+use lagrange_tape::Interval;
 
-pub const BITS: usize = 192;
-pub const POINTS: usize = 33;
-/// A proof is cross-checked at this many points.
-pub const CROSS_CHECKS: usize = 3;
+const BITS: usize = 192;
+/// So many of those may be lost to cancellation where sides agree.
+const SPARE_BITS: usize = 96;
+/// How often one survey may double the precision for sides that are blurred.
+const DOUBLINGS: usize = 16;
 
 /// A point where a link fails, and the component that does.
 pub struct Failure {
@@ -15,105 +20,171 @@ pub struct Failure {
     pub values: Values<f64>,
     pub sides: [f64; 2],
     pub gap: f64,
+    /// From where a plainer one may be looked for, if `f64` sees the gap.
+    pub guess: Option<Guess>,
+    /// Which of the claim's cases it lies in.
+    pub case: usize,
 }
 
-pub enum Finding {
-    Holds { points: usize, gap: f64 },
-    Fails(Failure),
-    Unclear(&'static str),
+impl Failure {
+    /// Only a certificate makes one.
+    pub fn new(graph: &Graph, certificate: &mut Certificate, link: &Link, component: usize) -> Box<Failure> {
+        let (left, right) = link.sides[component];
+        let (left, right) = (certificate.get(graph, left), certificate.get(graph, right));
+        let shown = |value: &crate::algebra::Ball| if value.may_be_zero() { 0.0 } else { value.to_f64() };
+        let values = Values::new(53, certificate.values().symbols().iter().map(|(&symbol, value)| (symbol, shown(value))));
+        let (sides, gap) = ([shown(&left), shown(&right)], left.minus(&right).to_f64());
+        Box::new(Failure { component, values, sides, gap, guess: None, case: 0 })
+    }
 }
 
-pub fn failure(component: usize, values: &Values<Big>, left: &Big, right: &Big) -> Failure {
-    let values = Values::new(
-        53,
-        values
-            .symbols()
-            .iter()
-            .map(|(&symbol, value)| (symbol, if value.scale() < -90.0 { 0.0 } else { value.to_f64() })),
-    );
-    let tidy = |side: &Big| if side.scale() < left.minus(right).scale() - 80.0 { 0.0 } else { side.to_f64() };
-    Failure { component, values, sides: [tidy(left), tidy(right)], gap: left.minus(right).to_f64() }
+/// `Err` ends a survey.
+pub type Progress = Result<(), Box<Failure>>;
+
+/// Enough bits that the smallest number among the roots still counts.
+pub fn precision(graph: &Graph, roots: &[Id]) -> usize {
+    let longest = graph.reach(roots, |_| true).into_iter().map(|id| graph.number_bits(id)).max().unwrap_or(0);
+    BITS * (1 + longest / SPARE_BITS / 2 + usize::from(longest > SPARE_BITS / 2)).next_power_of_two()
 }
 
-/// Enough bits that the smallest number in the link still counts.
-pub fn precision(graph: &Graph, link: &Link) -> usize {
-    let roots: Vec<Id> = link.sides.iter().flat_map(|&(left, right)| [left, right]).collect();
-    let longest = graph.reach(&roots, |_| true).into_iter().map(|id| graph.number_bits(id)).max().unwrap_or(0);
-    BITS * (1 + longest / BITS).next_power_of_two()
+/// The operands of each `sign` among the roots.
+pub fn jumps(graph: &Graph, roots: &[Id]) -> Vec<Id> {
+    let operand = |id: Id| if let Node::Apply(Fun::Sign, a) = graph.node(id) { Some(a) } else { None };
+    graph.reach(roots, |id| graph.uses(id, Uses::KINK)).into_iter().filter_map(operand).collect()
 }
 
-/// The gap at one point if it is only rounding, the failure if it stays as the precision doubles, and `None` where a
-/// side is not defined. `quick` takes a gap at the level of rounding on trust.
-pub fn compare(
-    graph: &Graph,
-    domain: &Domain,
-    point: &mut Point,
-    link: &Link,
+#[derive(PartialEq)]
+enum Look {
+    Undefined,
+    Alike,
+    Different,
+}
+
+pub struct Survey<'a> {
+    link: &'a Link,
     bits: usize,
-    quick: bool,
-) -> Option<Result<f64, Failure>> {
-    let mut largest = 0.0f64;
-    for (component, &(left, right)) in link.sides.iter().enumerate() {
-        let mut before: Option<[Big; 3]> = None;
-        for bits in [1, 2, 4, 8].map(|factor| factor * bits) {
-            let values = domain.exact(graph, point, bits)?;
-            link.roots.iter().all(|&root| values.get(graph, root).is_defined()).then_some(())?;
-            let (left, right) = (values.get(graph, left), values.get(graph, right));
-            let (gap, size) =
-                (Some(left.minus(&right)).filter(Big::is_defined)?, left.scale().max(right.scale()).max(0.0));
-            let is_rounding = gap.scale() < size + 48.0 - bits as f64;
-            let Some([old_left, old_right, old_gap]) = before.replace([left.clone(), right.clone(), gap.clone()])
-            else {
-                if quick && is_rounding {
-                    break;
-                }
-                continue;
-            };
-            let stable = left.minus(&old_left).scale().max(right.minus(&old_right).scale()) < size - 30.0;
-            let stays = gap.minus(&old_gap).scale() < gap.scale() - 30.0;
-            if stable && link.rounding.map_or(stays, |allowed| gap.to_f64().abs() > allowed * (1.0 + 1e-12)) {
-                return Some(Err(failure(component, values, &left, &right)));
-            }
-            if stable
-                && (is_rounding || link.rounding.is_some() || bits > 4 * BITS && gap.scale() < old_gap.scale() - 60.0)
-            {
-                largest = largest.max(gap.to_f64().abs());
-                before = None;
-                break;
-            }
-        }
-        // Sides that never settle divide by something that vanishes here.
-        if before.is_some_and(|[left, right, gap]| {
-            !(quick && gap.scale() < left.scale().max(right.scale()).max(0.0) + 48.0 - bits as f64)
-        }) {
-            return None;
-        }
-    }
-    Some(Ok(largest))
+    /// Where one of these vanishes, a derivative in the claim may not exist.
+    pub jumps: Vec<Id>,
+    /// Whether points count that are unusual or on a jump, because there are no others.
+    pub takes_edges: bool,
+    /// What an attempt at a proof has left. It vanishes where the link holds, and its terms have cancelled exactly.
+    pub remainder: Option<Id>,
+    doublings: usize,
+    /// Certified points: those where the sides may be defined, and those where they agree.
+    pub defined: usize,
+    pub agreeing: usize,
+    pub gap: f64,
+    pub has_points: bool,
+    /// Whether the sides seemed to differ at a point, and that could be neither confirmed nor refuted.
+    pub is_doubtful: bool,
+    /// A failure too small for `f64`. A plainer one may still be found.
+    pub faint: Option<Box<Failure>>,
 }
 
-/// Compares the sides at up to `wanted` points where they are defined.
-pub fn survey(graph: &Graph, sample: &mut Sample, link: &Link, wanted: usize) -> Finding {
-    let (bits, quick) = (precision(graph, link), wanted <= CROSS_CHECKS);
-    let wanted = sample.domain.affordable(if bits > 4 * BITS { wanted.min(8) } else { wanted });
-    let (mut points, mut gap) = (0, 0.0f64);
-    for position in 0..8 * wanted + 16 {
-        if points == wanted || !sample.reach(graph, position) {
-            break;
-        }
-        match compare(graph, &sample.domain, &mut sample.points[position], link, bits, quick) {
-            Some(Err(failure)) => return Finding::Fails(failure),
-            Some(Ok(own)) => (points, gap) = (points + 1, gap.max(own)),
-            None => {}
+impl<'a> Survey<'a> {
+    pub fn new(graph: &Graph, link: &'a Link) -> Survey<'a> {
+        Survey {
+            link,
+            bits: precision(graph, &link.all_sides()),
+            jumps: Vec::new(),
+            takes_edges: false,
+            remainder: None,
+            doublings: DOUBLINGS,
+            defined: 0,
+            agreeing: 0,
+            gap: 0.0,
+            has_points: false,
+            is_doubtful: false,
+            faint: None,
         }
     }
-    match points {
-        _ if points >= wanted.min(8) => Finding::Holds { points, gap },
-        _ if sample.points.is_empty() => Finding::Unclear(
-            "no state was found that meets its conditions, the constraints and the assumptions, with definite accelerations; a parameter keeps the sign of its default, or is positive",
-        ),
-        _ => Finding::Unclear(
-            "too few states could be found precisely at which its sides are defined; a condition with a double root, such as `x^2 = 0`, is better written as `x = 0`",
-        ),
+
+    pub fn counts(&self, graph: &Graph, point: &mut Point) -> bool {
+        self.takes_edges
+            || !point.is_unusual && self.jumps.iter().all(|&jump| !point.rough.values.get(graph, jump).may_be_zero())
+    }
+
+    fn look(&self, graph: &Graph, values: &mut Values<Interval>) -> Look {
+        let mut look = Look::Alike;
+        for &(left, right) in &self.link.sides {
+            let gap = (values.get(graph, left) - values.get(graph, right)).size();
+            if gap.is_undefined() {
+                return Look::Undefined;
+            }
+            // The margin is for the error of the solved values.
+            if gap.low - self.link.rounding.unwrap_or(0.0) > 64.0 * gap.width() {
+                look = Look::Different;
+            }
+        }
+        if self.link.roots.iter().any(|&root| values.get(graph, root).is_undefined()) { Look::Undefined } else { look }
+    }
+
+    /// With `closely`, the point is certified even if the sides look alike there. With `is_plain`, it is to be taken
+    /// seriously even if it cannot be certified.
+    pub fn visit(&mut self, graph: &Graph, region: &Region, point: &mut Point, closely: bool, is_plain: bool) -> Progress {
+        if !self.counts(graph, point) {
+            return Ok(());
+        }
+        let look = self.look(graph, &mut point.rough.values);
+        let is_open = self.faint.is_none();
+        let remains = self.remainder.is_some_and(|id| {
+            let rest = point.rough.values.get(graph, id);
+            rest.size().low > 64.0 * rest.width()
+        });
+        let is_needed = match look {
+            Look::Different => true,
+            Look::Alike => is_open && (closely || remains && !self.is_doubtful),
+            Look::Undefined => closely && !self.has_points,
+        };
+        match is_needed.then(|| self.examine(graph, region, point)) {
+            Some(Some(Err(failure))) if look == Look::Different => {
+                return Err(Box::new(Failure { guess: Some(point.rough.clone()), ..*failure }));
+            }
+            Some(Some(Err(failure))) => self.faint = Some(failure),
+            Some(None) => self.is_doubtful |= is_plain && look == Look::Different,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// `None` if no precision tells.
+    fn examine(&mut self, graph: &Graph, region: &Region, point: &mut Point) -> Option<Progress> {
+        let (mut is_defined, mut remains) = (false, false);
+        for bits in [1, 2, 4, 8].map(|factor| factor * self.bits.max(region.least_bits())) {
+            let Some(certificate) = region.certificate(graph, point, bits) else {
+                if bits >= 4 * BITS { break } else { continue }
+            };
+            self.has_points = true;
+            match certificate.compare(graph, self.link, self.bits - SPARE_BITS) {
+                Comparison::Differs(component) => return Some(Err(Failure::new(graph, certificate, self.link, component))),
+                Comparison::Undefined => return Some(Ok(())),
+                Comparison::Agrees(gap) => {
+                    remains = self.remainder.is_some_and(|id| certificate.get(graph, id).is_clear_of_zero());
+                    if !remains {
+                        (self.defined, self.agreeing, self.gap) = (self.defined + 1, self.agreeing + 1, self.gap.max(gap));
+                        return Some(Ok(()));
+                    }
+                }
+                Comparison::Blurred => {}
+            }
+            is_defined = true;
+            let Some(left) = self.doublings.checked_sub(1).filter(|_| bits < 16 * BITS) else { break };
+            self.doublings = left;
+        }
+        self.defined += usize::from(is_defined);
+        self.is_doubtful |= remains;
+        None
+    }
+
+    /// Visits this many of the sample's points, and certifies them until `wanted` more agree.
+    pub fn scatter(&mut self, graph: &mut Graph, sample: &mut Sample, count: usize, wanted: usize) -> Progress {
+        let (goal, mut close_looks) = (self.agreeing + wanted, 4 * wanted + 12);
+        for position in 0..count {
+            let Some((region, point)) = sample.any_point(graph, position) else { continue };
+            let (closely, before) = (self.agreeing < goal && close_looks > 0, self.defined);
+            self.visit(graph, region, point, closely, Sample::spread_at(position) != Spread::Wide)?;
+            close_looks = close_looks.saturating_sub(self.defined - before);
+        }
+        Ok(())
     }
 }

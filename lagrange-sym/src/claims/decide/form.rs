@@ -1,0 +1,64 @@
+//! What the way a claim is written says of its meaning.
+
+use crate::Equations;
+use crate::builtin::Name;
+use crate::mechanism::Claim;
+use crate::syntax::ast::{Expr, Item, Kind};
+use rustc_hash::FxHashSet;
+
+/// The parts of an expression and of the definitions that it names, without those within a part that `is_whole`.
+fn parts<'a>(equations: &'a Equations, root: &'a Expr, is_whole: impl Fn(&Expr) -> bool) -> Vec<&'a Expr> {
+    let definition = |name: &str| {
+        equations.reading.syntax.statements.iter().find_map(|statement| match &statement.item {
+            Item::Let(label, _, value) | Item::Output(label, value) if label.name == name => Some(value),
+            _ => None,
+        })
+    };
+    let (mut waiting, mut seen, mut parts) = (vec![root], FxHashSet::default(), Vec::new());
+    while let Some(part) = waiting.pop() {
+        if let Kind::Name(name) | Kind::Apply(name, ..) | Kind::Member(name, _) = &part.kind
+            && let Some(value) = definition(name)
+        {
+            waiting.extend(seen.insert(name).then_some(value));
+            if matches!(part.kind, Kind::Name(_)) {
+                continue;
+            }
+        }
+        parts.push(part);
+        waiting.extend(part.children().into_iter().filter(|_| !is_whole(part)));
+    }
+    parts
+}
+
+fn is_derivative(part: &Expr) -> bool {
+    match &part.kind {
+        Kind::Call(function, arguments) => function.is_derivative() && (arguments.len() == 1 || part.is_partial()),
+        Kind::Apply(_, primes, _) => *primes > 0,
+        _ => false,
+    }
+}
+
+/// Whether it takes a derivative of more than a symbol, which does not exist at a kink.
+pub fn differentiates(equations: &Equations, claim: &Claim) -> bool {
+    let mechanism = &equations.mechanism;
+    let is_symbol = |name: &str| mechanism.coordinates.iter().chain(&mechanism.states).any(|own| own == name);
+    let mut all = claim.chain.sides.iter().flat_map(|side| parts(equations, side, |_| false));
+    all.any(|part| {
+        part.is(Name::Const) || is_derivative(part) && !part.rate_of().and_then(Expr::as_name).is_some_and(is_symbol)
+    })
+}
+
+/// To which order `near` compares: the second if a side is made of energies and constants alone.
+pub fn order(equations: &Equations, claim: &Claim) -> usize {
+    let is_energy = |part: &Expr| part.as_builtin().is_some_and(|name| name.energy().is_some());
+    let is_parameter = |name: &str| equations.mechanism.parameters.iter().any(|own| own.name == name);
+    let varies = |part: &Expr| match &part.kind {
+        Kind::Name(name) => !is_parameter(name),
+        _ => is_derivative(part),
+    };
+    let is_of_energies = |side: &Expr| {
+        let parts = parts(equations, side, is_derivative);
+        parts.iter().copied().any(is_energy) && !parts.into_iter().any(varies)
+    };
+    1 + usize::from(claim.chain.sides.iter().any(is_of_energies))
+}

@@ -1,0 +1,56 @@
+//! Verdicts on claims about one motion, from what its run has shown.
+
+use super::judge::Judge;
+use super::survey::Failure;
+use crate::algebra::{Symbol, Uses, Values};
+use crate::claims::premises::lateness;
+use crate::claims::{Needs, Outcome};
+use crate::mechanism::Claim;
+use lagrange_tape::{Evidence, Layout};
+
+impl Judge {
+    pub fn on_motion(&mut self, claim: &Claim, evidence: Evidence) -> Outcome {
+        let (position, component, frame, sides, samples) = match evidence {
+            Evidence::Agrees { points, gap, units } => {
+                return Outcome::Agrees { needs: Needs::Motion, points, gap, note: self.note_on(&units) };
+            }
+            Evidence::Undecided(reason) => return Outcome::Undecided(reason),
+            Evidence::Wrong { link, component, frame, sides, samples } => (link, component, frame, sides, samples),
+        };
+        self.motion = [&frame].into_iter().chain(&samples).map(|frame| self.values_of(frame)).collect();
+        let failure = Failure { component, values: self.values_of(&frame), sides, gap: sides[0] - sides[1], guess: None, case: 0 };
+        let (graph, (left, right)) = (self.graph(), claim.links[position].sides[component]);
+        let (mut shown, has_force) = (graph.symbols(&[left, right]), [left, right].iter().any(|&side| graph.uses(side, Uses::FORCE)));
+        shown.extend(failure.values.symbols().keys().filter(|&&symbol| has_force || symbol == Symbol::Time));
+        shown.retain(|&symbol| lateness(symbol) == 0);
+        Outcome::Wrong(Box::new(self.refutation(claim, position, failure, shown, &[])))
+    }
+
+    /// `units` are the parameters that must be 1 for a claim to hold.
+    fn note_on(&self, units: &[usize]) -> Option<String> {
+        let names: Vec<String> = units.iter().map(|&i| format!("{} = 1", self.equations.mechanism.parameters[i].name)).collect();
+        (!names.is_empty()).then(|| format!("this holds only because {}", names.join(" and ")))
+    }
+
+    /// The symbols' values in a run's frame, whose inputs leave out their feedback.
+    fn values_of(&self, frame: &[f64]) -> Values<f64> {
+        let mechanism = &self.equations.mechanism;
+        let layout = Layout { kinks: frame.len() - mechanism.layout().size(), ..mechanism.layout() };
+        let parameters = mechanism
+            .parameters
+            .iter()
+            .enumerate()
+            .filter_map(|(i, parameter)| Some((Symbol::Parameter(i), mechanism.value(parameter)?)));
+        let coordinates = (0..layout.n).flat_map(|i| [0, 1, 2].map(|order| Symbol::Coordinate(i, order)));
+        let states = (0..layout.states).flat_map(|i| [0, 1].map(|order| Symbol::FirstOrder(i, order)));
+        let multipliers = (0..layout.rows).map(|i| Symbol::Multiplier(i, 0));
+        let symbols = coordinates.chain(states).chain(multipliers).chain([Symbol::Time]);
+        let read = symbols.filter_map(|symbol| Some((symbol, frame[symbol.slot(layout)?])));
+        let mut values = Values::new(53, parameters.chain(read));
+        let fed: Vec<(Symbol, f64)> = (frame[layout.inputs()].iter().zip(&mechanism.feedback).enumerate())
+            .map(|(i, (input, &law))| (Symbol::Input(i, 0), input + values.get(self.graph(), law)))
+            .collect();
+        values.set(self.graph(), fed);
+        values
+    }
+}
