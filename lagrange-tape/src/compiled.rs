@@ -35,7 +35,8 @@ pub enum Quantity {
     Momenta,
     /// Each start item's value, then their sizes.
     Start,
-    /// Both sides of each link of each claim about a motion.
+    /// For the claims about a motion: both sides of each component and their largest term, and then the parts
+    /// near whose zeros a side may do something narrow.
     Claims,
     /// The points and lengths of the drawings.
     Scene,

@@ -76,6 +76,16 @@ pub struct MotionClaim {
     pub links: Vec<(usize, Option<f64>)>,
 }
 
+impl MotionClaim {
+    /// The left side, the right side and their largest term.
+    pub const VALUES_OF_A_COMPONENT: usize = 3;
+
+    /// How many values of `Quantity::Claims` are this claim's.
+    pub fn values(&self) -> usize {
+        self.links.iter().map(|link| Self::VALUES_OF_A_COMPONENT * link.0).sum()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
 pub enum Shape {
     Mass,

@@ -42,7 +42,7 @@ pub fn remark(claim: &Claim, outcome: &Outcome) -> String {
         Outcome::Agrees { .. } if matches!(claim.scope, Scope::Near(_)) => {
             "to first order; higher orders are not compared".into()
         }
-        Outcome::Agrees { needs: level, points, gap } => {
+        Outcome::Agrees { needs: level, points, gap, .. } => {
             let at_defaults = matches!(claim.scope, Scope::Along | Scope::At(_))
                 || claim.links.iter().any(|link| link.rounding.is_some());
             let values = if at_defaults { "for these parameters' values only, " } else { "" };
@@ -80,7 +80,9 @@ fn claim_json(outcome: &Outcome, file: &str, line: usize) -> Value {
     let needs = |needs: &Needs| ["nothing", "constraints", "motion"][*needs as usize];
     let details = match outcome {
         Outcome::Proved(level) => json!({ "needs": needs(level) }),
-        Outcome::Agrees { needs: level, points, gap } => json!({ "needs": needs(level), "points": points, "gap": gap }),
+        Outcome::Agrees { needs: level, points, gap, .. } => {
+            json!({ "needs": needs(level), "points": points, "gap": gap })
+        }
         Outcome::Undecided(reason) => json!({ "reason": reason }),
         Outcome::Wrong(refutation) => {
             let Refutation { link, difference, counterexample, left, right, .. } = &**refutation;

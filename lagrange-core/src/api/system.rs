@@ -135,6 +135,9 @@ pub trait System: Sealed {
         let verdicts = check_motion_claims(&instance);
         verdicts.iter().zip(&instance.description().claims).try_for_each(|(verdict, claim)| match verdict {
             Evidence::Agrees { .. } => Ok(()),
+            Evidence::Blurred(_) => {
+                Err(Error::failed(format!("this claim is undecided: {}", Evidence::BLURRED)).at(&claim.place))
+            }
             Evidence::Undecided(reason) => {
                 Err(Error::failed(format!("this claim is undecided: {reason}")).at(&claim.place))
             }

@@ -321,7 +321,9 @@ impl Number for Ball {
     /// A negative base has a power only for an exponent that is exactly whole.
     fn power(&self, exponent: &Ball) -> Ball {
         let small = |factor: u8| match &exponent.known {
-            Known::Rational(value) => i32::try_from(Some(value * RBig::from(factor)).filter(RBig::is_int)?.numerator()).ok(),
+            Known::Rational(value) => {
+                i32::try_from(Some(value * RBig::from(factor)).filter(RBig::is_int)?.numerator()).ok()
+            }
             _ => None,
         };
         match (small(1), small(2)) {
@@ -348,11 +350,17 @@ impl Number for Ball {
                 let falling = one.over(&rising);
                 if fun == Fun::Sinh { rising.minus(&falling) } else { rising.plus(&falling) }.over(&two)
             }
-            Fun::Tanh if self.is_negative() => self.negated().apply(fun).negated(),
+            Fun::Tanh | Fun::Asinh if self.is_negative() => self.negated().apply(fun).negated(),
             Fun::Tanh => {
                 let falling = self.times(&two).negated().exp();
                 one.minus(&falling).over(&one.plus(&falling))
             }
+            Fun::Coth => one.over(&self.apply(Fun::Tanh)),
+            Fun::Sech => one.over(&self.apply(Fun::Cosh)),
+            Fun::Csch => one.over(&self.apply(Fun::Sinh)),
+            Fun::Asinh => self.plus(&self.times(self).plus(&one).root()).ln(),
+            Fun::Acosh => self.plus(&self.minus(&one).root().times(&self.plus(&one).root())).ln(),
+            Fun::Atanh => one.plus(self).over(&one.minus(self)).ln().over(&two),
             Fun::Exp => self.exp(),
             Fun::Ln => self.ln(),
             Fun::Abs => self.pick(self, &self.negated()),
@@ -396,9 +404,9 @@ impl Bounds for Ball {
         match &self.known {
             Known::Rational(value) | Known::TimesPi(value) => Some(value.cmp(&RBig::ZERO)),
             Known::Around(x) if x.log_most() == NOTHING => Some(Ordering::Equal),
-            Known::Around(x) => {
-                x.log_least().map(|_| if x.centre.sign() == Sign::Positive { Ordering::Greater } else { Ordering::Less })
-            }
+            Known::Around(x) => x
+                .log_least()
+                .map(|_| if x.centre.sign() == Sign::Positive { Ordering::Greater } else { Ordering::Less }),
             Known::Unknown | Known::Undefined => None,
         }
     }

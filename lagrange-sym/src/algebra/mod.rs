@@ -1,6 +1,6 @@
 //! Expressions and what can be done with them.
 //!
-//! `graph` holds them as `node`s, `arithmetic` builds them without expanding, `traversal` walks them and `calculus`
+//! `graph` holds them as `node`s, `arithmetic` builds them without expanding, `traversal` and `parts` walk them and `calculus`
 //! differentiates them. `values` evaluates them in any kind of `number`, such as a `ball`.
 //! `normal` expands them into polynomials (`poly`) under a budget, and `tidy` writes those as short expressions again.
 //! `closed` finds short closed forms with them, and `factor` solves sparse systems as nodes.
@@ -14,6 +14,7 @@ mod graph;
 mod node;
 mod normal;
 mod number;
+mod parts;
 mod poly;
 mod tidy;
 mod traversal;

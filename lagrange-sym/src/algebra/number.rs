@@ -52,6 +52,7 @@ pub trait Bounds: Number {
 }
 
 fn apply<T: Real>(x: T, fun: Fun) -> T {
+    let (one, two) = (T::splat(1.0), T::splat(2.0));
     x.unary(match fun {
         Fun::Sin => Unary::Sin,
         Fun::Cos => Unary::Cos,
@@ -62,10 +63,16 @@ fn apply<T: Real>(x: T, fun: Fun) -> T {
         Fun::Sinh => Unary::Sinh,
         Fun::Cosh => Unary::Cosh,
         Fun::Tanh => Unary::Tanh,
+        Fun::Coth => return one / x.unary(Unary::Tanh),
+        Fun::Sech => return one / x.unary(Unary::Cosh),
+        Fun::Csch => return one / x.unary(Unary::Sinh),
+        Fun::Asinh => Unary::Asinh,
+        Fun::Acosh => return two * ((x - one) / two).unary(Unary::Sqrt).unary(Unary::Asinh),
+        Fun::Atanh => return (x / ((one - x) * (one + x)).unary(Unary::Sqrt)).unary(Unary::Asinh),
         Fun::Exp => Unary::Exp,
         Fun::Ln => Unary::Ln,
         Fun::Abs => Unary::Abs,
-        Fun::Sign => return x.pick(T::splat(1.0), (-x).pick(T::splat(-1.0), x * T::splat(0.0))),
+        Fun::Sign => return x.pick(one, (-x).pick(-one, x * T::splat(0.0))),
         Fun::Arbitrary(..) => return T::splat(f64::NAN),
     })
 }

@@ -26,7 +26,8 @@ pub enum Comparison {
 }
 
 pub fn certify(graph: &Graph, premises: &Premises, mut guess: Values<Ball>) -> Option<Certificate> {
-    let fixed: Vec<(Symbol, Ball)> = premises.fixed.iter().map(|&(symbol, id)| (symbol, guess.get(graph, id))).collect();
+    let fixed: Vec<(Symbol, Ball)> =
+        premises.fixed.iter().map(|&(symbol, id)| (symbol, guess.get(graph, id))).collect();
     guess.set(graph, fixed);
     premises.blocks().iter().try_for_each(|block| enclose(graph, block, &mut guess))?;
     let is_met = premises.defined.iter().all(|&id| guess.get(graph, id).is_bounded())
@@ -88,7 +89,10 @@ fn enclose(graph: &Graph, rows: &[Row], values: &mut Values<Ball>) -> Option<()>
     let mut radii: BTreeMap<Symbol, f64> =
         inexact.map(|(&symbol, value)| (symbol, value.scale() - bits as f64 / 2.0)).collect();
     for _ in 0..4 {
-        values.set(graph, radii.iter().map(|(&symbol, &radius)| (symbol, centre[&symbol].plus(&Ball::within(radius, bits)))));
+        values.set(
+            graph,
+            radii.iter().map(|(&symbol, &radius)| (symbol, centre[&symbol].plus(&Ball::within(radius, bits)))),
+        );
         // A jump within the box leaves a row without bounds.
         rows.iter().all(|row| values.get(graph, row.value).is_bounded()).then_some(())?;
         let Step { changes, repeats } = step(graph, rows, &residuals, values)?;
@@ -98,7 +102,8 @@ fn enclose(graph: &Graph, rows: &[Row], values: &mut Values<Ball>) -> Option<()>
         let wider: Vec<(Symbol, f64)> =
             changes.iter().filter(outside).map(|(&symbol, change)| (symbol, change.scale() + 16.0)).collect();
         if wider.is_empty() {
-            let moved = |&symbol: &Symbol| changes.get(&symbol).map_or(centre[&symbol].clone(), |by| centre[&symbol].minus(by));
+            let moved =
+                |&symbol: &Symbol| changes.get(&symbol).map_or(centre[&symbol].clone(), |by| centre[&symbol].minus(by));
             values.set(graph, radii.keys().map(|symbol| (*symbol, moved(symbol))));
             return repeats.into_iter().all(|row| holds_too(graph, row, values)).then_some(());
         }

@@ -11,7 +11,7 @@ mod verdict;
 
 pub use verdict::{Culprit, Needs, Outcome, Refutation, Slip};
 
-use crate::mechanism::{Mechanism, Scope};
+use crate::mechanism::Mechanism;
 use crate::{Equations, Span};
 use decide::Judge;
 use lagrange_tape::Evidence;
@@ -65,8 +65,7 @@ fn outcomes(equations: &Equations, integrator: Option<Integrator>, explain: bool
     if claims.is_empty() {
         return Vec::new();
     }
-    let about_motion = |scope: &Scope| matches!(scope, Scope::Along | Scope::At(_));
-    let integrator = integrator.filter(|_| claims.iter().any(|claim| about_motion(&claim.scope)));
+    let integrator = integrator.filter(|_| claims.iter().any(|claim| claim.scope.is_one_motion()));
     let mut evidence = integrator.map(|integrate| integrate(equations)).unwrap_or_default().into_iter();
     let mut judge = Judge::new(equations.clone());
     let mut mender = mend::Mender::default();
@@ -74,7 +73,7 @@ fn outcomes(equations: &Equations, integrator: Option<Integrator>, explain: bool
         .iter()
         .map(|claim| {
             let mut outcome =
-                if about_motion(&claim.scope) { judge.on_motion(claim, evidence.next()?) } else { judge.claim(claim) };
+                if claim.scope.is_one_motion() { judge.on_motion(claim, evidence.next()?) } else { judge.claim(claim) };
             if let (Outcome::Wrong(refutation), true) = (&mut outcome, explain) {
                 mender.explain(&mut judge, claim, refutation);
             }

@@ -20,7 +20,8 @@ pub fn rows(graph: &mut Graph, values: &[Id], moves: impl Fn(Symbol) -> bool) ->
     let symbols: Vec<Symbol> =
         graph.symbols(values).into_iter().filter(|&symbol| symbol != Symbol::Pi && moves(symbol)).collect();
     let within = symbols.iter().fold(Uses::of(Symbol::Pi), |uses, &symbol| uses | Uses::of(symbol));
-    let slopes = graph.jacobian(values, within, |symbol| symbols.binary_search(&symbol).ok(), graph.size() + MOST_NODES)?;
+    let slopes =
+        graph.jacobian(values, within, |symbol| symbols.binary_search(&symbol).ok(), graph.size() + MOST_NODES)?;
     let named = |slopes: crate::algebra::Sparse| slopes.into_iter().map(|(j, slope)| (symbols[j], slope)).collect();
     Some(values.iter().zip(slopes).map(|(&value, slopes)| Row { value, slopes: named(slopes) }).collect())
 }

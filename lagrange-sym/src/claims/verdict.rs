@@ -15,7 +15,12 @@ pub enum Needs {
 pub enum Outcome {
     Proved(Needs),
     /// The note says what coincidence it relies on.
-    Agrees { needs: Needs, points: usize, gap: f64, note: Option<String> },
+    Agrees {
+        needs: Needs,
+        points: usize,
+        gap: f64,
+        note: Option<String>,
+    },
     Wrong(Box<Refutation>),
     Undecided(String),
 }
@@ -30,7 +35,8 @@ impl Outcome {
         use Outcome::*;
         match (self, other) {
             (Proved(a), Proved(b)) => Proved(a.max(b)),
-            (Agrees { needs, points, gap, note }, Proved(more)) | (Proved(more), Agrees { needs, points, gap, note }) => {
+            (Agrees { needs, points, gap, note }, Proved(more))
+            | (Proved(more), Agrees { needs, points, gap, note }) => {
                 Agrees { needs: needs.max(more), points, gap, note }
             }
             (Agrees { needs, points, gap, note }, Agrees { needs: more, points: others, gap: other, .. }) => {

@@ -3,7 +3,7 @@
 use super::lower::lower;
 use super::solving::Solution;
 use crate::algebra::{Factors, Graph, Id, Node, Sparse, Symbol, Uses};
-use crate::mechanism::Scope;
+use crate::mechanism::{Link, Scope};
 use crate::printing::Detail;
 use crate::printing::Notation;
 use crate::{Equations, Sources};
@@ -227,7 +227,7 @@ impl Compiler {
             Quantity::Conditions => mechanism.events.iter().flat_map(|event| event.conditions.clone()).collect(),
             Quantity::Restitution => mechanism.constraints.iter().map(|row| row.restitution).collect(),
             Quantity::Outputs => mechanism.outputs.iter().map(|output| output.1).collect(),
-            Quantity::Assumptions => mechanism.assumptions.clone(),
+            Quantity::Assumptions => mechanism.assumptions.iter().map(|bound| bound.value).collect(),
             Quantity::Energy => vec![self.equations.energy()],
             Quantity::Balance => self.equations.balance().into(),
             Quantity::Power => vec![self.equations.power()],
@@ -237,15 +237,7 @@ impl Compiler {
                 [self.equations.momenta.clone(), changes].concat()
             }
             Quantity::Start => self.with_sizes(mechanism.start.iter().map(|item| item.value).collect()),
-            Quantity::Claims => {
-                let on_motion =
-                    mechanism.claims.iter().filter(|claim| matches!(claim.scope, Scope::Along | Scope::At(_)));
-                on_motion
-                    .flat_map(|claim| &claim.links)
-                    .flat_map(|link| &link.sides)
-                    .flat_map(|&(left, right)| [left, right])
-                    .collect()
-            }
+            Quantity::Claims => self.claims(),
             Quantity::Scene => mechanism.drawings.iter().flat_map(|drawing| drawing.values.clone()).collect(),
             Quantity::Guards => {
                 let events: Vec<Id> = mechanism.events.iter().map(|event| event.function).collect();
@@ -255,6 +247,20 @@ impl Compiler {
                 [self.closed_loop(&events), self.kinks.clone(), gaps].concat()
             }
         }
+    }
+
+    /// The sides of the claims about a motion with their largest terms, and then the parts whose zeros are sampled too.
+    fn claims(&mut self) -> Vec<Id> {
+        let (graph, claims) = (&mut self.equations.mechanism.graph, &self.equations.mechanism.claims);
+        let links = claims.iter().filter(|claim| claim.scope.is_one_motion()).flat_map(|claim| &claim.links);
+        let mut values = Vec::new();
+        for &(left, right) in links.flat_map(|link| &link.sides) {
+            values.extend([left, right, graph.largest_term(&[left, right])]);
+        }
+        let along = claims.iter().filter(|claim| matches!(claim.scope, Scope::Along)).flat_map(|claim| &claim.links);
+        let operands = graph.sharp_operands(&along.flat_map(Link::all_sides).collect::<Vec<_>>());
+        values.extend(graph.inner_parts(&operands).into_iter().filter(|&part| graph.uses(part, Uses::VARYING)));
+        values
     }
 
     pub fn tape(&mut self, quantity: Quantity) -> Tape {

@@ -211,7 +211,7 @@ impl Builder {
         roots.extend(self.drawings.iter().flat_map(|drawing| &drawing.values));
         roots.extend(self.start.iter().map(|item| item.value));
         roots.extend(self.outputs.iter().map(|output| output.1));
-        roots.extend(&self.assumptions);
+        roots.extend(self.assumptions.iter().map(|bound| bound.value));
         roots
     }
 

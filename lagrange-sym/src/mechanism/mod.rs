@@ -62,15 +62,29 @@ impl StartItem {
     }
 }
 
+/// An inequality: `value` is positive or, unless it is strict, zero.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Bound {
+    pub value: Id,
+    pub is_strict: bool,
+}
+
 #[derive(Clone)]
 pub enum Scope {
     Always,
     Identically,
-    /// What must vanish, and what must be positive.
-    Given(Vec<Id>, Vec<Id>),
+    /// What must vanish, and the inequalities.
+    Given(Vec<Id>, Vec<Bound>),
     Near(Vec<StartItem>),
     Along,
     At(String),
+}
+
+impl Scope {
+    /// Whether it is about the motion from the model's start.
+    pub fn is_one_motion(&self) -> bool {
+        matches!(self, Scope::Along | Scope::At(_))
+    }
 }
 
 #[derive(Clone, Default)]
@@ -81,6 +95,12 @@ pub struct Link {
     pub rounding: Option<f64>,
     /// What must be defined for the sides to be, though it may have cancelled in them.
     pub roots: Vec<Id>,
+}
+
+impl Link {
+    pub fn all_sides(&self) -> Vec<Id> {
+        self.sides.iter().flat_map(|&(left, right)| [left, right]).collect()
+    }
 }
 
 #[derive(Clone)]
@@ -137,8 +157,7 @@ pub struct Mechanism {
     pub input_defaults: Vec<f64>,
     /// What each input is set to, beside what a run gives it.
     pub feedback: Vec<Id>,
-    /// Expressions that are positive.
-    pub assumptions: Vec<Id>,
+    pub assumptions: Vec<Bound>,
     pub start: Vec<StartItem>,
     pub start_time: f64,
     pub events: Vec<Event>,
@@ -171,16 +190,22 @@ impl Mechanism {
     }
 
     /// The assumptions, and each parameter or its negative where the sign is known.
-    pub fn positive(&mut self) -> Vec<Id> {
-        let mut positive = self.assumptions.clone();
+    pub fn bounds(&mut self) -> Vec<Bound> {
+        let mut bounds = self.assumptions.clone();
+        let assumed: FxHashSet<Id> = bounds.iter().map(|bound| self.graph.split(bound.value).1).collect();
         for i in 0..self.parameters.len() {
-            let value = self.value(&self.parameters[i]).unwrap_or(1.0);
+            let default = self.value(&self.parameters[i]).unwrap_or(1.0);
             let symbol = self.graph.symbol(Symbol::Parameter(i));
-            let opposite = self.graph.neg(symbol);
-            if value != 0.0 && !self.assumptions.contains(&symbol) && !self.assumptions.contains(&opposite) {
-                positive.push(if value > 0.0 { symbol } else { opposite });
+            if default != 0.0 && !assumed.contains(&symbol) {
+                let value = if default > 0.0 { symbol } else { self.graph.neg(symbol) };
+                bounds.push(Bound { value, is_strict: true });
             }
         }
-        positive
+        bounds
+    }
+
+    /// What simplification may take to be positive.
+    pub fn positive(&mut self) -> Vec<Id> {
+        self.bounds().into_iter().map(|bound| bound.value).collect()
     }
 }

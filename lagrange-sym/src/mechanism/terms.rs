@@ -1,7 +1,7 @@
 //! What is made of a mechanism's names: energies, forces, constraints, the start, and what is observed.
 
 use super::builder::{Builder, reject};
-use super::{Claim, Constraint, Drawing, Energies, Event, Role, Scope, StartItem};
+use super::{Bound, Claim, Constraint, Drawing, Energies, Event, Role, Scope, StartItem};
 use crate::algebra::{Id, Symbol, Uses};
 use crate::limits;
 use crate::source::{Result, suggestion};
@@ -149,9 +149,8 @@ impl Builder {
         Ok(())
     }
 
-    /// Says that an expression is positive.
-    pub fn assume(&mut self, positive: Id) {
-        self.mechanism.assumptions.push(positive);
+    pub fn assume(&mut self, bound: Bound) {
+        self.mechanism.assumptions.push(bound);
     }
 
     /// What these pairs of sides say of a state: values, guesses or equations.

@@ -2,7 +2,7 @@
 
 use super::sheet::{Part, Worked};
 use super::trees::{Draft, Side, Trees};
-use crate::algebra::{Big, Id, Number, Simplifier, Sparse, Symbol, Uses, Values, isolate, length};
+use crate::algebra::{Ball, Bounds, Id, Number, Simplifier, Sparse, Symbol, Uses, Values, isolate, length};
 use crate::builtin::{Function, Name};
 use crate::mechanics::Equations;
 use crate::mechanism::Energies;
@@ -119,12 +119,12 @@ impl Work<'_> {
     }
 
     /// Whether an expression vanishes identically: by its normal form, or else at scattered points.
-    fn vanishes(&mut self, id: Id, samples: &mut [Values<Big>; 2]) -> bool {
+    fn vanishes(&mut self, id: Id, samples: &mut [Values<Ball>; 2]) -> bool {
         let graph = self.equations.graph();
-        if samples.iter_mut().any(|sample| sample.get(graph, id).scale() > -100.0) {
+        if samples.iter_mut().any(|sample| sample.get(graph, id).is_clear_of_zero()) {
             return false;
         }
-        let smooth = !graph.uses(id, Uses::KINK) && samples.iter_mut().all(|sample| sample.get(graph, id).is_defined());
+        let smooth = !graph.uses(id, Uses::KINK) && samples.iter_mut().all(|sample| sample.get(graph, id).is_bounded());
         self.simplifier(|simplifier| simplifier.is_zero(id)).unwrap_or(smooth)
     }
 
@@ -146,7 +146,7 @@ impl Work<'_> {
         let symbols = self.equations.graph().symbols(&[&slopes[..], &others[..], &[power]].concat());
         let mut random = Random::new(1);
         let mut samples = [0; 2]
-            .map(|_| Values::new(256, symbols.iter().map(|&s| (s, Big::from_f64(random.between(0.3, 0.9), 256)))));
+            .map(|_| Values::new(256, symbols.iter().map(|&s| (s, Ball::from_f64(random.between(0.3, 0.9), 256)))));
         let mut cyclic = Vec::new();
         for (i, &slope) in slopes.iter().enumerate() {
             if self.vanishes(slope, &mut samples) {

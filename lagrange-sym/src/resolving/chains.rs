@@ -6,7 +6,7 @@ use super::names::Meaning;
 use super::resolver::{Locals, Resolver};
 use crate::algebra::{Id, Number, Uses};
 use crate::builtin::{Function, Name};
-use crate::mechanism::{Link, Relation, StartItem};
+use crate::mechanism::{Bound, Link, Relation, StartItem};
 use crate::source::{Result, refuse};
 use crate::syntax::ast::{Chain, Comparison, Expr, Kind};
 
@@ -26,15 +26,16 @@ impl Resolver {
             .collect())
     }
 
-    /// What a chain of inequalities says is positive.
-    pub(super) fn positives(&mut self, chain: &Chain, locals: &Locals) -> Result<Vec<Id>> {
+    pub(super) fn bounds(&mut self, chain: &Chain, locals: &Locals) -> Result<Vec<Bound>> {
         if chain.comparisons.iter().any(|comparison| matches!(comparison, Comparison::Equal | Comparison::About)) {
             refuse!(chain.span, "this must be an inequality, with `>` or `<`");
         }
-        Ok((0..chain.comparisons.len())
-            .map(|link| self.differences(chain, link, locals))
-            .collect::<Result<Vec<_>>>()?
-            .concat())
+        let mut bounds = Vec::new();
+        for (link, comparison) in chain.comparisons.iter().enumerate() {
+            let is_strict = matches!(comparison, Comparison::Above | Comparison::Below);
+            bounds.extend(self.differences(chain, link, locals)?.into_iter().map(|value| Bound { value, is_strict }));
+        }
+        Ok(bounds)
     }
 
     pub fn link(&mut self, chain: &Chain, link: usize, locals: &Locals) -> Result<Link> {

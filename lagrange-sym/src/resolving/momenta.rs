@@ -46,7 +46,7 @@ impl Sample {
         let mut graph = mechanism.graph.clone();
         let momenta = graph.gradient(&[(mechanism.lagrangian, Id::ONE)], 1, mechanism.size());
         let shapes = (0..mechanism.functions.len())
-            .flat_map(|function| (0..Values::<f64>::SHAPES).map(move |k| Symbol::SampleCoefficient(function, k)));
+            .flat_map(|function| (0..Values::<f64>::COEFFICIENTS).map(move |k| Symbol::SampleCoefficient(function, k)));
         let mut random = Random::new(1);
         // Speeds stay below any parameter that may be their limit.
         let valued = |symbol: Symbol| match symbol {

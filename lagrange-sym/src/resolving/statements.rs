@@ -8,7 +8,7 @@ use super::resolver::{Locals, Resolver};
 use super::value::Value;
 use crate::algebra::{Id, Symbol};
 use crate::builtin::Energy;
-use crate::mechanism::{Claim, Drawing, Energies, Event, Mechanism, Relation, Role, Scope};
+use crate::mechanism::{Bound, Claim, Drawing, Energies, Event, Mechanism, Relation, Role, Scope};
 use crate::source::{Diagnostic, Result, Span, refuse};
 use crate::syntax::Syntax;
 use crate::syntax::ast::{self, Chain, Comparison, Expr, Item, Label, Statement};
@@ -220,7 +220,7 @@ impl Resolver {
         };
         let mut conditions = Vec::new();
         for chain in when {
-            for condition in self.positives(chain, locals)? {
+            for Bound { value: condition, .. } in self.bounds(chain, locals)? {
                 conditions.push(self.with_rates(condition)?);
             }
         }
@@ -270,8 +270,8 @@ impl Resolver {
                 self.builder.at(chain.span).claim(claim?)?;
             }
             Item::Assume(chain) => {
-                for positive in self.positives(chain, locals)? {
-                    self.builder.assume(positive);
+                for bound in self.bounds(chain, locals)? {
+                    self.builder.assume(bound);
                 }
             }
             Item::Let(label, None, _) => {
@@ -293,17 +293,17 @@ impl Resolver {
                 items.iter().map(|item| self.start_items(item, locals)).collect::<Result<Vec<_>>>()?.concat(),
             ),
             ast::Scope::Given(conditions) => {
-                let (mut zero, mut positive) = (Vec::new(), Vec::new());
+                let (mut zero, mut bounds) = (Vec::new(), Vec::new());
                 for condition in conditions {
                     if condition.comparisons.iter().any(|&comparison| comparison != Comparison::Equal) {
-                        positive.extend(self.positives(condition, locals)?);
+                        bounds.extend(self.bounds(condition, locals)?);
                         continue;
                     }
                     for link in 0..condition.comparisons.len() {
                         zero.extend(self.differences(condition, link, locals)?);
                     }
                 }
-                Scope::Given(zero, positive)
+                Scope::Given(zero, bounds)
             }
             ast::Scope::At(label) => {
                 let name = self.labelled(label, locals)?.concat();

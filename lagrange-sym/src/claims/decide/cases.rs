@@ -47,8 +47,9 @@ fn tame_draws(region: &Region) -> impl Iterator<Item = Guess> {
 /// Of each stage, at points on the constraints.
 fn usual_ranks(graph: &Graph, region: &Region) -> Vec<usize> {
     let stages = &region.premises.stages;
-    let on_constraints = tame_draws(region)
-        .filter_map(|mut guess| stages.iter().take(2).all(|stage| guess.solve(graph, stage.iter().collect(), &[])).then_some(guess));
+    let on_constraints = tame_draws(region).filter_map(|mut guess| {
+        stages.iter().take(2).all(|stage| guess.solve(graph, stage.iter().collect(), &[])).then_some(guess)
+    });
     on_constraints.take(3).fold(vec![0; stages.len()], |most, mut guess| {
         stages.iter().zip(most).map(|(stage, most)| most.max(rank(graph, stage, &mut guess))).collect()
     })
@@ -105,14 +106,16 @@ pub fn cases(mechanism: &mut Mechanism, whole: &Region, conditions: &Conditions)
     let (graph, mut all) = (&mechanism.graph, vec![premises.clone()]);
     for &condition in conditions.zero.iter().filter(|&&condition| condition != Id::ZERO) {
         let factors = factors(graph, condition);
-        let mut bases: Vec<Id> = factors.iter().filter_map(|&factor| zero_of(graph, factor, &premises.bounds)).collect();
+        let mut bases: Vec<Id> =
+            factors.iter().filter_map(|&factor| zero_of(graph, factor, &premises.bounds)).collect();
         bases.sort();
         bases.dedup();
         let choices = if bases.len() * all.len() > MOST_CASES { vec![condition] } else { bases };
         let with = |(premises, &base): (&Premises, &Id)| {
             let mut case = premises.clone();
             case.given.push(base);
-            case.defined.extend(factors.iter().filter(|&&factor| zero_of(graph, factor, &premises.bounds) != Some(base)));
+            case.defined
+                .extend(factors.iter().filter(|&&factor| zero_of(graph, factor, &premises.bounds) != Some(base)));
             case
         };
         all = all.iter().flat_map(|premises| choices.iter().map(move |base| (premises, base))).map(with).collect();

@@ -1,9 +1,9 @@
 //! The state of a claim `near` it, completed as a start is.
 
 use super::newton::Newton;
-use crate::claims::premises::{Row, rows};
 use crate::Equations;
 use crate::algebra::{Ball, Bounds, Graph, Id, Number, Symbol, Values};
+use crate::claims::premises::{Row, rows};
 use crate::mechanism::StartItem;
 use crate::starting::nearest::{Local, Nearest, Search};
 use crate::starting::{Choice, choices};
@@ -76,7 +76,9 @@ impl<'a> Centre<'a> {
             let steps: Vec<Id> =
                 choice.moving.iter().map(|&entry| graph.add(choice.change[entry], choice.along[entry])).collect();
             let unknowns: Vec<Symbol> = choice.moving.iter().map(|&entry| symbol(entry)).collect();
-            *refinement = [&steps, &choice.values].into_iter().find_map(|ids| rows(graph, ids, |symbol| unknowns.contains(&symbol)));
+            *refinement = [&steps, &choice.values]
+                .into_iter()
+                .find_map(|ids| rows(graph, ids, |symbol| unknowns.contains(&symbol)));
         }
         let refined = refinement.as_ref().is_some_and(|rows| Newton::new(graph, rows, &|_, _| 0.0).solve(&mut values));
         // The library would take this solution, so no later choice may stand in for it.

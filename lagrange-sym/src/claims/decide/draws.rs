@@ -58,7 +58,12 @@ impl Draw {
     fn entry(&mut self) -> f64 {
         match self.spread {
             Spread::Round => *self.random.choose(if self.attempt < 12 { &ROUND[..2] } else { &ROUND }),
-            _ => self.random.between(0.05, 1.0) * [1.0, 3.0, 1.0, 3.0, 6.0][self.attempt % 5] * self.sign() * self.stretch(),
+            _ => {
+                self.random.between(0.05, 1.0)
+                    * [1.0, 3.0, 1.0, 3.0, 6.0][self.attempt % 5]
+                    * self.sign()
+                    * self.stretch()
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! What the way a claim is written says of its meaning.
 
 use crate::Equations;
-use crate::builtin::Name;
+use crate::builtin::{Function, Name};
 use crate::mechanism::Claim;
 use crate::syntax::ast::{Expr, Item, Kind};
 use rustc_hash::FxHashSet;
@@ -32,7 +32,7 @@ fn parts<'a>(equations: &'a Equations, root: &'a Expr, is_whole: impl Fn(&Expr) 
 
 fn is_derivative(part: &Expr) -> bool {
     match &part.kind {
-        Kind::Call(function, arguments) => function.is_derivative() && (arguments.len() == 1 || part.is_partial()),
+        Kind::Call(function, _) => *function == Function::Diff || part.rate_of().is_some(),
         Kind::Apply(_, primes, _) => *primes > 0,
         _ => false,
     }

@@ -3,7 +3,7 @@
 use super::cases::{Conditions, cases, whole};
 use super::draws::Spread;
 use super::form;
-use super::probes::{Probe, inner_parts, probes};
+use super::probes::{Probe, probes};
 use super::proof::{Proof, prove};
 use super::region::Region;
 use super::sample::Sample;
@@ -121,7 +121,8 @@ impl Judge {
             Some(position) => self.known.swap_remove(position).2,
             None => {
                 self.known.retain(|known| known.1.zero.is_empty() && known.1.bounds.is_empty());
-                let whole = self.wholes.entry(needs).or_insert_with(|| whole(&mut self.equations, needs, self.derivatives));
+                let whole =
+                    self.wholes.entry(needs).or_insert_with(|| whole(&mut self.equations, needs, self.derivatives));
                 cases(&mut self.equations.mechanism, whole.as_ref()?, &conditions)?
             }
         };
@@ -205,13 +206,14 @@ impl Judge {
         let graph = self.equations.graph();
         // The algebra takes `sign` to be ±1, and divides by what may vanish on a branch of the conditions.
         assumed.retain(|_| !given.is_empty());
-        let unproved = [jumps(graph, &sides), assumed, inner_parts(graph, &given)].concat();
+        let unproved = [jumps(graph, &sides), assumed, graph.inner_parts(&given)].concat();
         survey.probe(graph, sample, &unproved.into_iter().map(Probe::zero_of).collect::<Vec<_>>(), 0)?;
         let Proof::Failed(remainder) = proof else { return Ok(()) };
         (*is_proved, survey.remainder) = (false, remainder);
         let region = &sample.region;
         let edges = region.premises.bounds.iter().map(|bound| bound.value);
-        let edges: Vec<Id> = edges.filter(|&id| !matches!(graph.as_symbol(graph.split(id).1), Some(Symbol::Parameter(_)))).collect();
+        let edges: Vec<Id> =
+            edges.filter(|&id| !matches!(graph.as_symbol(graph.split(id).1), Some(Symbol::Parameter(_)))).collect();
         let (looks, wanted) = (region.affordable(LOOKS), region.affordable(POINTS));
         survey.scatter(graph, sample, looks, 0)?;
         let probes = probes(graph, &[&sides[..], &link.roots, &bearing.equations].concat(), &edges);
@@ -235,8 +237,10 @@ impl Judge {
     ) -> Proof {
         let graph = self.equations.graph();
         let mut usual = |spread: Spread| {
-            let counts = |&k: &usize| sample.point(graph, spread, k).is_some_and(|(_, point)| survey.counts(graph, point));
-            Some((spread, (0..looks.div_ceil(3)).filter(counts).collect::<Vec<usize>>())).filter(|found| !found.1.is_empty())
+            let counts =
+                |&k: &usize| sample.point(graph, spread, k).is_some_and(|(_, point)| survey.counts(graph, point));
+            Some((spread, (0..looks.div_ceil(3)).filter(counts).collect::<Vec<usize>>()))
+                .filter(|found| !found.1.is_empty())
         };
         let Some((spread, positions)) = usual(Spread::Ordinary).or_else(|| usual(Spread::Wide)) else {
             // A case that has only points that do not count needs no proof.
@@ -245,14 +249,17 @@ impl Judge {
         let own = sample.region.premises.bounds.iter().map(|bound| bound.value);
         let positive: Vec<Id> = own.collect();
         let mut non_zero = |graph: &mut Graph, id: Id| {
-            let clear = |&k: &usize| sample.point(graph, spread, k).is_none_or(|(_, point)| !point.rough.values.get(graph, id).may_be_zero());
+            let clear = |&k: &usize| {
+                sample.point(graph, spread, k).is_none_or(|(_, point)| !point.rough.values.get(graph, id).may_be_zero())
+            };
             let is_clear = positions.iter().all(clear);
             assumed.extend((is_clear && graph.uses(id, Uses::VARYING) && !assumed.contains(&id)).then_some(id));
             is_clear
         };
         let allowed = self.budget.min(PROOF_BUDGET);
         let mut budget = allowed;
-        let mut proofs = link.sides.iter().map(|&sides| prove(graph, sides, relations, &positive, &mut non_zero, &mut budget));
+        let mut proofs =
+            link.sides.iter().map(|&sides| prove(graph, sides, relations, &positive, &mut non_zero, &mut budget));
         let proof = proofs.find(|proof| matches!(proof, Proof::Failed(_))).unwrap_or(Proof::Complete);
         self.budget -= allowed - budget;
         proof

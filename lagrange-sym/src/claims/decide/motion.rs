@@ -5,37 +5,65 @@ use super::survey::Failure;
 use crate::algebra::{Symbol, Uses, Values};
 use crate::claims::premises::lateness;
 use crate::claims::{Needs, Outcome};
-use crate::mechanism::Claim;
+use crate::mechanism::{Claim, Scope};
 use lagrange_tape::{Evidence, Layout};
 
 impl Judge {
     pub fn on_motion(&mut self, claim: &Claim, evidence: Evidence) -> Outcome {
+        if let Evidence::Blurred(frame) | Evidence::Wrong { frame, .. } = &evidence
+            && let Some(outcome) = self.on_every_motion(claim, frame)
+        {
+            return outcome;
+        }
         let (position, component, frame, sides, samples) = match evidence {
             Evidence::Agrees { points, gap, units } => {
                 return Outcome::Agrees { needs: Needs::Motion, points, gap, note: self.note_on(&units) };
             }
+            Evidence::Blurred(_) => return Outcome::Undecided(Evidence::BLURRED.into()),
             Evidence::Undecided(reason) => return Outcome::Undecided(reason),
             Evidence::Wrong { link, component, frame, sides, samples } => (link, component, frame, sides, samples),
         };
         self.motion = [&frame].into_iter().chain(&samples).map(|frame| self.values_of(frame)).collect();
-        let failure = Failure { component, values: self.values_of(&frame), sides, gap: sides[0] - sides[1], guess: None, case: 0 };
+        let failure = Failure {
+            component,
+            values: self.values_of(&frame),
+            sides,
+            gap: sides[0] - sides[1],
+            guess: None,
+            case: 0,
+        };
         let (graph, (left, right)) = (self.graph(), claim.links[position].sides[component]);
-        let (mut shown, has_force) = (graph.symbols(&[left, right]), [left, right].iter().any(|&side| graph.uses(side, Uses::FORCE)));
+        let (mut shown, has_force) =
+            (graph.symbols(&[left, right]), [left, right].iter().any(|&side| graph.uses(side, Uses::FORCE)));
         shown.extend(failure.values.symbols().keys().filter(|&&symbol| has_force || symbol == Symbol::Time));
         shown.retain(|&symbol| lateness(symbol) == 0);
         Outcome::Wrong(Box::new(self.refutation(claim, position, failure, shown, &[])))
     }
 
+    /// What holds on every motion differs on this one only by rounding, provided that this one holds all constraints.
+    fn on_every_motion(&mut self, claim: &Claim, frame: &[f64]) -> Option<Outcome> {
+        let masks = self.equations.mechanism.constraints.iter().zip(&frame[self.layout_of(frame).masks()]);
+        masks.into_iter().all(|(row, &mask)| !row.one_sided || mask != 0.0).then_some(())?;
+        let general = Claim { scope: Scope::Always, ..claim.clone() };
+        let holds = claim.links.iter().all(|link| self.holds(&general, link).is_some());
+        holds.then(|| self.claim(&general).and(Outcome::Proved(Needs::Motion)))
+    }
+
+    fn layout_of(&self, frame: &[f64]) -> Layout {
+        let layout = self.equations.mechanism.layout();
+        Layout { kinks: frame.len() - layout.size(), ..layout }
+    }
+
     /// `units` are the parameters that must be 1 for a claim to hold.
     fn note_on(&self, units: &[usize]) -> Option<String> {
-        let names: Vec<String> = units.iter().map(|&i| format!("{} = 1", self.equations.mechanism.parameters[i].name)).collect();
+        let names: Vec<String> =
+            units.iter().map(|&i| format!("{} = 1", self.equations.mechanism.parameters[i].name)).collect();
         (!names.is_empty()).then(|| format!("this holds only because {}", names.join(" and ")))
     }
 
     /// The symbols' values in a run's frame, whose inputs leave out their feedback.
     fn values_of(&self, frame: &[f64]) -> Values<f64> {
-        let mechanism = &self.equations.mechanism;
-        let layout = Layout { kinks: frame.len() - mechanism.layout().size(), ..mechanism.layout() };
+        let (mechanism, layout) = (&self.equations.mechanism, self.layout_of(frame));
         let parameters = mechanism
             .parameters
             .iter()

@@ -30,7 +30,8 @@ struct Ray<'a> {
 impl Ray<'_> {
     fn at(&self, graph: &Graph, distance: &Ball) -> Option<Certificate> {
         let mut values = self.centre.clone();
-        let moved = |(symbol, part): &(Symbol, Ball)| (*symbol, self.centre.symbol(*symbol).plus(&part.times(distance)));
+        let moved =
+            |(symbol, part): &(Symbol, Ball)| (*symbol, self.centre.symbol(*symbol).plus(&part.times(distance)));
         values.set(graph, self.direction.iter().map(moved));
         let state: BTreeSet<Symbol> = self.direction.iter().map(|part| part.0).collect();
         self.region.polish(graph, &mut values, &state).then_some(())?;
@@ -46,7 +47,11 @@ impl Ray<'_> {
 enum Contact {
     Close,
     /// The gap of this component falls with this power of the distance, and has this scale at the inner one.
-    Loose { component: usize, power: f64, scale: f64 },
+    Loose {
+        component: usize,
+        power: f64,
+        scale: f64,
+    },
     Blurred,
 }
 
@@ -82,11 +87,22 @@ impl Judge {
     }
 
     /// Points at this distance from the state, in `f64`.
-    pub(super) fn points_near(&mut self, items: &[StartItem], region: &Region, depth: i32, count: usize) -> Vec<Values<f64>> {
+    pub(super) fn points_near(
+        &mut self,
+        items: &[StartItem],
+        region: &Region,
+        depth: i32,
+        count: usize,
+    ) -> Vec<Values<f64>> {
         let Some(mut plan) = Centre::new(&mut self.equations, items) else { return Vec::new() };
         let point = |attempt: usize| {
-            let certificate = self.ray(&mut plan, region, attempt + 1, 256.max(region.least_bits()))?.at_depth(self.graph(), depth)?;
-            Some(Values::new(53, certificate.values().symbols().iter().map(|(&symbol, value)| (symbol, value.to_f64()))))
+            let certificate = self
+                .ray(&mut plan, region, attempt + 1, 256.max(region.least_bits()))?
+                .at_depth(self.graph(), depth)?;
+            Some(Values::new(
+                53,
+                certificate.values().symbols().iter().map(|(&symbol, value)| (symbol, value.to_f64())),
+            ))
         };
         (0..2 * count).filter_map(point).take(count).collect()
     }
@@ -145,7 +161,14 @@ fn contact(graph: &Graph, ray: &Ray, link: &Link, order: usize, depth: i32, digi
 
 /// A wrong value shows on the state itself. A wrong slope shows at the largest round distance where it is the main
 /// part of the gap, whose scale is then as `expected`.
-fn shown(graph: &Graph, ray: &Ray, link: &Link, component: usize, power: f64, expected: impl Fn(f64) -> f64) -> Option<Box<Failure>> {
+fn shown(
+    graph: &Graph,
+    ray: &Ray,
+    link: &Link,
+    component: usize,
+    power: f64,
+    expected: impl Fn(f64) -> f64,
+) -> Option<Box<Failure>> {
     let beside = (1..150).map(|k| 10f64.powi(-2 * k)).map(|distance| to_digits(distance, 1));
     (power < 0.25).then_some(0.0).into_iter().chain(beside).find_map(|distance| {
         let mut certificate = ray.at(graph, &meant(distance, ray.centre.bits)?)?;

@@ -96,7 +96,11 @@ impl<'a> Newton<'a> {
     }
 
     /// Sparse elimination, row by row. A row that earlier ones imply is passed over.
-    fn factors<'r, T: Bounds>(&self, rows: impl Iterator<Item = &'r Row>, values: &mut Values<T>) -> Option<Factors<T>> {
+    fn factors<'r, T: Bounds>(
+        &self,
+        rows: impl Iterator<Item = &'r Row>,
+        values: &mut Values<T>,
+    ) -> Option<Factors<T>> {
         let (mut pivots, mut position, mut work) = (Vec::<Pivot<T>>::new(), BTreeMap::<Symbol, usize>::new(), 0);
         let (zero, cancelled) = (values.constant(0.0), 0.72 * values.bits as f64);
         for (row, Row { slopes, .. }) in rows.enumerate() {
@@ -123,7 +127,8 @@ impl<'a> Newton<'a> {
             (work <= MOST_WORK).then_some(())?;
             entries.retain(|_, entry| is_real(entry));
             let fitness = |(&symbol, (entry, _)): (&Symbol, &(T, f64))| {
-                let freedom = if lateness(symbol) > 0 { 0.0 } else { (self.freedom)(symbol, values.symbol(symbol).scale()) };
+                let freedom =
+                    if lateness(symbol) > 0 { 0.0 } else { (self.freedom)(symbol, values.symbol(symbol).scale()) };
                 (symbol, 1e6 * f64::from(lateness(symbol)) + entry.scale() + freedom)
             };
             let Some((symbol, _)) = entries.iter().map(fitness).max_by(|a, b| a.1.total_cmp(&b.1)) else { continue };

@@ -12,13 +12,7 @@ const ROUND_POINTS: usize = 40;
 const MOST_SYMBOLS: usize = 16;
 
 /// `symbols` are those that will be shown.
-pub fn plainer(
-    graph: &mut Graph,
-    survey: &mut Survey,
-    sample: &mut Sample,
-    symbols: &[Symbol],
-    best: &mut Failure,
-) {
+pub fn plainer(graph: &mut Graph, survey: &mut Survey, sample: &mut Sample, symbols: &[Symbol], best: &mut Failure) {
     let is_faint = best.guess.is_none();
     let round = (0..sample.region.affordable(ROUND_POINTS)).find_map(|position| {
         let (region, point) = sample.point(graph, Spread::Round, position)?;
@@ -35,7 +29,8 @@ pub fn plainer(
         let (value, default) = (guess.value(symbol), region.default(symbol).map(|default| default.1));
         let rounded = (1..=8).map(|digits| to_digits(value, digits)).take_while(|&rounded| rounded != value);
         let better = default.into_iter().chain([1.0, 0.0, 2.0, -1.0]).chain(rounded).find_map(|value| {
-            let mut trial = Guess { pinned: settled.clone(), ..guess.clone() };
+            let mut trial = guess.clone();
+            trial.pinned = settled.clone();
             trial.pin(graph, symbol, value);
             let mut point = region.complete(graph, trial)?;
             let stays = |&other: &Symbol| point.rough.value(other) == guess.value(other);

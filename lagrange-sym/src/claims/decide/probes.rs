@@ -4,14 +4,10 @@
 use super::region::{Guess, Region};
 use super::sample::Sample;
 use super::survey::{Progress, Survey};
-use crate::algebra::{Fun, Graph, Id, Node, Symbol, Uses};
+use crate::algebra::{Graph, Id, Node, Symbol, Uses};
 use crate::claims::premises::{Row, lateness, rows};
 use lagrange_tape::Random;
-use rustc_hash::FxHashSet;
 
-/// A whole power up to this is no narrower than a product.
-const TAME_POWER: i64 = 24;
-const MOST_PARTS: usize = 32;
 const MOST_POWERS: usize = 4;
 const COMBINATIONS: usize = 24;
 /// How far beside a zero the sides are compared too, as shares of a symbol's size.
@@ -29,43 +25,10 @@ impl Probe {
     }
 }
 
-/// The operands of what has a pole, a kink, a branch or fast growth. Those of earlier roots come first.
-fn sharp_operands(graph: &Graph, roots: &[Id]) -> Vec<Id> {
-    let (mut seen, mut operands) = (FxHashSet::default(), Vec::new());
-    for &root in roots {
-        let nodes = graph.reach(&[root], |id| graph.uses(id, Uses::ANYTHING) && !seen.contains(&id));
-        for &id in nodes.iter().rev() {
-            match graph.node(id) {
-                Node::Apply(Fun::Sin | Fun::Cos | Fun::Arbitrary(..), _) => {}
-                Node::Pow(_, exponent) if graph.as_integer(exponent).is_some_and(|n| (0..=TAME_POWER).contains(&n)) => {}
-                Node::Apply(_, a) | Node::Pick(a, ..) => operands.push(a),
-                Node::Pow(a, b) | Node::Atan2(a, b) => operands.extend([a, b]),
-                _ => {}
-            }
-        }
-        seen.extend(nodes);
-    }
-    // A parameter by itself is scattered widely enough.
-    let is_worthwhile = |id: Id| graph.uses(id, Uses::ANYTHING) && !matches!(graph.as_symbol(id), Some(Symbol::Parameter(_)));
-    let mut listed = FxHashSet::default();
-    operands.into_iter().filter(|&id| is_worthwhile(id) && listed.insert(id)).take(MOST_PARTS).collect()
-}
-
-/// The sums, functions and varying symbols within the roots.
-pub fn inner_parts(graph: &Graph, roots: &[Id]) -> Vec<Id> {
-    let is_part = |&id: &Id| match graph.node(id) {
-        Node::Add(..) | Node::Apply(..) => true,
-        node => matches!(node, Node::Symbol(_)) && graph.uses(id, Uses::VARYING),
-    };
-    let mut parts: Vec<Id> = graph.reach(roots, |id| graph.uses(id, Uses::ANYTHING)).into_iter().filter(is_part).collect();
-    parts.sort_by_key(|&id| !matches!(graph.node(id), Node::Add(..)));
-    parts.into_iter().take(MOST_PARTS).collect()
-}
-
 /// All that may tell the sides apart, the likeliest first. `edges` are where the region ends.
 pub fn probes(graph: &mut Graph, roots: &[Id], edges: &[Id]) -> Vec<Probe> {
-    let operands = sharp_operands(graph, roots);
-    let inner = inner_parts(graph, &operands);
+    let operands = graph.sharp_operands(roots);
+    let inner = graph.inner_parts(&operands);
     let zeros: Vec<Id> = operands.iter().chain(inner.iter().filter(|id| !operands.contains(id))).copied().collect();
     let beside = zeros.iter().chain(edges.iter().filter(|_| !zeros.is_empty()));
     let mut probes: Vec<Probe> = beside.map(|&zero| Probe { goals: vec![zero], looks_beside: true }).collect();
@@ -79,7 +42,8 @@ pub fn probes(graph: &mut Graph, roots: &[Id], edges: &[Id]) -> Vec<Probe> {
     let sums: Vec<Id> = zeros.into_iter().filter(|&id| graph.as_symbol(id).is_none()).collect();
     let mut random = Random::new(0);
     if sums.len() > 1 {
-        let innermost = sums.iter().filter(|&&id| inner_parts(graph, &[id]).iter().filter(|part| sums.contains(part)).count() <= 1);
+        let innermost =
+            sums.iter().filter(|&&id| graph.inner_parts(&[id]).iter().filter(|part| sums.contains(part)).count() <= 1);
         probes.push(Probe { goals: innermost.copied().collect(), looks_beside: true });
         for count in (0..COMBINATIONS.min(sums.len().pow(2))).map(|k| 2 + k % 3) {
             probes.push(Probe { goals: (0..count).map(|_| *random.choose(&sums)).collect(), looks_beside: false });
@@ -94,9 +58,12 @@ fn whole_exponents(graph: &mut Graph, roots: &[Id]) -> Vec<Probe> {
         Node::Pow(base, exponent) if graph.uses(exponent, Uses::ANYTHING) => Some((base, exponent)),
         _ => None,
     };
-    let powers: Vec<(Id, Id)> = graph.reach(roots, |_| true).into_iter().filter_map(symbolic).take(MOST_POWERS).collect();
+    let powers: Vec<(Id, Id)> =
+        graph.reach(roots, |_| true).into_iter().filter_map(symbolic).take(MOST_POWERS).collect();
     let mut probes = Vec::new();
-    for (&(base, exponent), &(_, other)) in powers.iter().flat_map(|power| powers.iter().map(move |other| (power, other))) {
+    for (&(base, exponent), &(_, other)) in
+        powers.iter().flat_map(|power| powers.iter().map(move |other| (power, other)))
+    {
         for values in [[-2, 2, 1], [-2, 3, 2], [-2, 2, 2], [-2, 3, 1]] {
             let parts = [base, exponent, other].into_iter().zip(values).take(if other == exponent { 2 } else { 3 });
             let goals = parts.map(|(part, value)| {
@@ -135,7 +102,8 @@ impl Survey<'_> {
 /// On both sides of a zero, by the symbol that went there.
 fn beside(graph: &Graph, region: &Region, there: &Guess, goals: &[Row], moved: &[Symbol]) -> Vec<Guess> {
     let own = goals.iter().flat_map(|goal| &goal.slopes).map(|slope| slope.0);
-    let symbol = own.filter(|symbol| moved.contains(symbol)).chain(moved.iter().copied()).find(|&symbol| lateness(symbol) == 0);
+    let symbol =
+        own.filter(|symbol| moved.contains(symbol)).chain(moved.iter().copied()).find(|&symbol| lateness(symbol) == 0);
     let Some(symbol) = symbol else { return Vec::new() };
     let value = there.value(symbol);
     let size = if value == 0.0 { there.size(symbol) } else { value.abs() };

@@ -139,11 +139,20 @@ impl Prover<'_, '_> {
     fn admit(&mut self, poly: Poly) -> Option<()> {
         let (_, content, rest) = self.reduce(poly)?.factored();
         // A sum of squares vanishes only where each does.
-        if content.0.iter().all(|factor| (self.non_zero)(self.ring.graph, factor.0)) && rest.size() > 1 && self.ring.sign_of_terms(&rest).is_some() {
+        if content.0.iter().all(|factor| (self.non_zero)(self.ring.graph, factor.0))
+            && rest.size() > 1
+            && self.ring.sign_of_terms(&rest).is_some()
+        {
             return rest.0.into_iter().try_for_each(|(monomial, number)| self.admit(Poly::term(number, monomial)));
         }
-        let kept: Monomial =
-            Monomial(content.0.iter().map(|factor| (factor.0, 1)).filter(|factor| !(self.non_zero)(self.ring.graph, factor.0)).collect());
+        let kept: Monomial = Monomial(
+            content
+                .0
+                .iter()
+                .map(|factor| (factor.0, 1))
+                .filter(|factor| !(self.non_zero)(self.ring.graph, factor.0))
+                .collect(),
+        );
         let poly = rest.scaled(&RBig::ONE, &kept);
         let leading = |&atom: &Id| (atom, poly.degree(atom), poly.coefficient(atom, poly.degree(atom)));
         let mut choices: Vec<(Id, i32, Poly)> = poly.atoms().iter().map(leading).collect();

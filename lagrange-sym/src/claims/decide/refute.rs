@@ -29,7 +29,8 @@ impl Judge {
                 Scope::Near(_) if form::order(&judge.equations, claim) == 1 => {}
                 Scope::Near(items) => {
                     let agrees = matches!(judge.near(items, link, 1, &sample.region), Finding::Agrees { .. });
-                    note = agrees.then(|| "the sides agree to first order, but an energy is compared to the second".into());
+                    note = agrees
+                        .then(|| "the sides agree to first order, but an energy is compared to the second".into());
                 }
                 _ => plainer(judge.equations.graph(), &mut survey, sample, &shown, &mut failure),
             }

@@ -148,7 +148,8 @@ impl Region {
         if self.premises.join(graph).is_none() {
             return false;
         }
-        let rows = self.premises.joint.iter().flatten().filter(|row| with_forces || !graph.uses(row.value, Uses::FORCE));
+        let rows =
+            self.premises.joint.iter().flatten().filter(|row| with_forces || !graph.uses(row.value, Uses::FORCE));
         let equations: Vec<&Row> = rows.chain(further.iter().copied()).collect();
         let (inequalities, before) = (if bounded { &self.inequalities[..] } else { &[] }, guess.clone());
         let solved = guess.solve(graph, equations.clone(), inequalities);
@@ -216,7 +217,13 @@ pub fn rank(graph: &Graph, rows: &[Row], guess: &mut Guess) -> usize {
 
 /// Puts round numbers for the symbols that have moved, where the equations allow it. Newton's method only creeps up on
 /// a multiple root, and none but an exact one can be certified.
-fn round_off(graph: &Graph, guess: &mut Guess, before: &Guess, equations: &[&Row], inequalities: &[Inequality]) -> bool {
+fn round_off(
+    graph: &Graph,
+    guess: &mut Guess,
+    before: &Guess,
+    equations: &[&Row],
+    inequalities: &[Inequality],
+) -> bool {
     let moved = guess.moved_from(before);
     let rounded = |&symbol: &Symbol| {
         let (value, size) = (guess.value(symbol), before.size(symbol).min(1.0));
@@ -231,7 +238,9 @@ fn round_off(graph: &Graph, guess: &mut Guess, before: &Guess, equations: &[&Row
         let mut trial = guess.clone();
         changes.iter().for_each(|&(symbol, value)| trial.pin(graph, symbol, value));
         let held = |row: &&Row| {
-            let moves = |slope: &(Symbol, Id)| lateness(slope.0) > 0 || moved.contains(&slope.0) && !trial.pinned.contains(&slope.0);
+            let moves = |slope: &(Symbol, Id)| {
+                lateness(slope.0) > 0 || moved.contains(&slope.0) && !trial.pinned.contains(&slope.0)
+            };
             Row { value: row.value, slopes: row.slopes.iter().copied().filter(moves).collect() }
         };
         let rows: Vec<Row> = equations.iter().map(held).collect();

@@ -28,7 +28,9 @@ pub fn nearest(value: f64, tolerance: f64, bits: usize) -> Option<Ball> {
     let simple = [1, 2, 3, 4, 6, 7, 9, 12].into_iter().find_map(|bottom| {
         fraction(1.0, bottom).map(rational).or_else(|| Some(Ball::times_pi(fraction(PI, bottom)?, bits)))
     });
-    simple.or_else(|| decimal(value, [4, 12].into_iter().find(|&digits| is_close(to_digits(value, digits)))?).map(rational))
+    simple.or_else(|| {
+        decimal(value, [4, 12].into_iter().find(|&digits| is_close(to_digits(value, digits)))?).map(rational)
+    })
 }
 
 /// The round number that a value stands for, if it is one to its last digits.

@@ -70,7 +70,8 @@ impl Sample {
             waiting.extend(graph.node(id).operands());
             if let Some(symbol) = graph.as_symbol(id).filter(|&symbol| symbol != Symbol::Pi) {
                 symbols.insert(symbol);
-                let new = self.giving.get(&symbol).into_iter().flatten().filter(|&&position| positions.insert(position));
+                let new =
+                    self.giving.get(&symbol).into_iter().flatten().filter(|&&position| positions.insert(position));
                 waiting.extend(new.map(|&position| self.equations[position]));
             }
         }

@@ -66,11 +66,13 @@ impl Judge {
         };
         let sieve = |judge: &mut Judge, cases: &mut [Sample]| {
             if let (Scope::Near(items), [sample]) = (&claim.scope, &*cases) {
-                let (depth, tolerance) = if form::order(&judge.equations, claim) == 1 { (24, 1e-6) } else { (12, 1e-9) };
+                let (depth, tolerance) =
+                    if form::order(&judge.equations, claim) == 1 { (24, 1e-6) } else { (12, 1e-9) };
                 return Sieve { points: judge.points_near(items, &sample.region, depth, POINTS_NEAR), tolerance };
             }
             let (survey, mut points) = (judge.survey(claim, link, cases), Vec::new());
-            let (graph, count) = (judge.equations.graph(), cases.first().map_or(0, |case| case.region.affordable(POINTS)));
+            let (graph, count) =
+                (judge.equations.graph(), cases.first().map_or(0, |case| case.region.affordable(POINTS)));
             for position in 0..count {
                 let found = cases[position % cases.len()].point(graph, Spread::Ordinary, position / cases.len());
                 points.extend(found.and_then(|(_, point)| survey.counts(graph, point).then(|| in_f64(&point.rough))));
@@ -86,8 +88,14 @@ impl Judge {
             let graph = &self.equations.mechanism.graph;
             // At the start all terms may vanish, and what is left of them is the run's error.
             let sides = link.all_sides();
-            let sizes = self.motion.iter_mut().flat_map(|values| sides.iter().map(|&side| largest_term(graph, values, side)).collect::<Vec<_>>());
-            let allowed = Link { rounding: link.rounding.or(sizes.reduce(f64::max).map(|size| ON_A_MOTION * size)), ..link.clone() };
+            let sizes = self
+                .motion
+                .iter_mut()
+                .flat_map(|values| sides.iter().map(|&side| largest_term(graph, values, side)).collect::<Vec<_>>());
+            let allowed = Link {
+                rounding: link.rounding.or(sizes.reduce(f64::max).map(|size| ON_A_MOTION * size)),
+                ..link.clone()
+            };
             return self.motion.iter_mut().all(|values| agrees(graph, values, &allowed, 0.0)).then_some(Needs::Motion);
         }
         let (needs, finding) = self.link(claim, link);

@@ -32,7 +32,8 @@ impl Failure {
         let (left, right) = link.sides[component];
         let (left, right) = (certificate.get(graph, left), certificate.get(graph, right));
         let shown = |value: &crate::algebra::Ball| if value.may_be_zero() { 0.0 } else { value.to_f64() };
-        let values = Values::new(53, certificate.values().symbols().iter().map(|(&symbol, value)| (symbol, shown(value))));
+        let values =
+            Values::new(53, certificate.values().symbols().iter().map(|(&symbol, value)| (symbol, shown(value))));
         let (sides, gap) = ([shown(&left), shown(&right)], left.minus(&right).to_f64());
         Box::new(Failure { component, values, sides, gap, guess: None, case: 0 })
     }
@@ -121,7 +122,14 @@ impl<'a> Survey<'a> {
 
     /// With `closely`, the point is certified even if the sides look alike there. With `is_plain`, it is to be taken
     /// seriously even if it cannot be certified.
-    pub fn visit(&mut self, graph: &Graph, region: &Region, point: &mut Point, closely: bool, is_plain: bool) -> Progress {
+    pub fn visit(
+        &mut self,
+        graph: &Graph,
+        region: &Region,
+        point: &mut Point,
+        closely: bool,
+        is_plain: bool,
+    ) -> Progress {
         if !self.counts(graph, point) {
             return Ok(());
         }
@@ -156,12 +164,15 @@ impl<'a> Survey<'a> {
             };
             self.has_points = true;
             match certificate.compare(graph, self.link, self.bits - SPARE_BITS) {
-                Comparison::Differs(component) => return Some(Err(Failure::new(graph, certificate, self.link, component))),
+                Comparison::Differs(component) => {
+                    return Some(Err(Failure::new(graph, certificate, self.link, component)));
+                }
                 Comparison::Undefined => return Some(Ok(())),
                 Comparison::Agrees(gap) => {
                     remains = self.remainder.is_some_and(|id| certificate.get(graph, id).is_clear_of_zero());
                     if !remains {
-                        (self.defined, self.agreeing, self.gap) = (self.defined + 1, self.agreeing + 1, self.gap.max(gap));
+                        (self.defined, self.agreeing, self.gap) =
+                            (self.defined + 1, self.agreeing + 1, self.gap.max(gap));
                         return Some(Ok(()));
                     }
                 }

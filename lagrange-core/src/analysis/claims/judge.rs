@@ -1,0 +1,145 @@
+//! Compares the sides of claims over a recorded motion.
+
+use super::record::{HORIZON, Record, Sample};
+use crate::backend::Instance;
+use lagrange_tape::{Evidence, MotionClaim};
+use std::cell::LazyCell;
+
+/// The share of the largest term by which sides may differ.
+const ALLOWED: f64 = 1e-7;
+/// The share of the time that is set aside in finding that term, so that a pole does not excuse everything.
+const PEAKS: f64 = 0.02;
+/// Beyond that, a gap is the run's own error if it is this small beside its change in the twin, and real if this large.
+const EXPLAINED: f64 = 1e-2;
+const CONFIRMED: f64 = 4.0;
+/// That change is taken from so many later samples too, as it passes through zero now and then.
+const WINDOW: usize = 16;
+
+pub fn verdicts(instance: &Instance) -> Vec<Evidence> {
+    let record = Record::of(instance);
+    let twin = LazyCell::new(|| record.twin(instance));
+    let mut offset = 0;
+    let verdict = |claim: &MotionClaim| {
+        let first = offset;
+        offset += claim.values();
+        let event = match &claim.event {
+            Some(name) => match record.event(name) {
+                Some(sample) => Some((&**name, sample)),
+                None => {
+                    let missed = format!("`{name}` has not happened by t = {HORIZON}, or by the end of the run");
+                    return Evidence::Undecided(record.failure.clone().unwrap_or(missed));
+                }
+            },
+            None => None,
+        };
+        let until = event.map(|event| event.1.state.time()).or(record.along_until).unwrap_or(f64::INFINITY);
+        let history = &record.samples[..record.samples.partition_point(|sample| sample.state.time() <= until)];
+        match (Trial { history, event, twin: &|| &twin }.judge(claim, first), &record.failure) {
+            (verdict, Some(reason)) if until.is_infinite() && !matches!(verdict, Evidence::Wrong { .. }) => {
+                Evidence::Undecided(reason.clone())
+            }
+            (verdict, _) => verdict,
+        }
+    };
+    instance.description().claims.iter().map(verdict).collect()
+}
+
+struct Trial<'a> {
+    /// The motion, as far as the claim is about it.
+    history: &'a [Sample],
+    event: Option<(&'a str, &'a Sample)>,
+    twin: &'a dyn Fn() -> &'a Record,
+}
+
+/// Where the left side, the right side and their largest term lie among a sample's values.
+#[derive(Clone, Copy)]
+struct Sides(usize);
+
+impl Sides {
+    fn of(self, sample: &Sample) -> [f64; 2] {
+        [sample.values[self.0], sample.values[self.0 + 1]]
+    }
+
+    fn gap(self, sample: &Sample) -> f64 {
+        sample.values[self.0] - sample.values[self.0 + 1]
+    }
+
+    fn term(self, sample: &Sample) -> f64 {
+        sample.values[self.0 + 2]
+    }
+}
+
+impl Trial<'_> {
+    fn samples(&self) -> &[Sample] {
+        self.event.map_or(self.history, |event| std::slice::from_ref(event.1))
+    }
+
+    /// The claim's values are those from `offset` on.
+    fn judge(&self, claim: &MotionClaim, offset: usize) -> Evidence {
+        let (samples, mut doubt) = (self.samples(), None);
+        let (mut points, mut largest) = (samples.len(), 0.0f64);
+        let links = claim.links.iter().enumerate();
+        let components = links.flat_map(|(link, &(count, rounding))| (0..count).map(move |k| (link, k, rounding)));
+        for (position, (link, component, rounding)) in components.enumerate() {
+            let sides = Sides(offset + MotionClaim::VALUES_OF_A_COMPONENT * position);
+            let defined: Vec<usize> = (0..samples.len()).filter(|&k| sides.gap(&samples[k]).is_finite()).collect();
+            let size = self.lasting(self.history.iter().map(|sample| sides.term(sample)));
+            let excess = |k: usize| {
+                sides.gap(&samples[k]).abs() - rounding.unwrap_or(ALLOWED * size.max(sides.term(&samples[k])))
+            };
+            let beyond: Vec<usize> = defined.iter().copied().filter(|&k| excess(k) > 0.0).collect();
+            let noise = if beyond.is_empty() { Vec::new() } else { self.noise(sides) };
+            let real = || beyond.iter().copied().filter(|&k| excess(k) > CONFIRMED * noise[k]);
+            let worst = real().map(excess).fold(0.0, f64::max);
+            // The first state at which the gap is plain to see.
+            if let Some(sample) = real().find(|&k| excess(k) > worst / 10.0).map(|k| &samples[k]) {
+                let some = defined.iter().step_by(defined.len().div_ceil(64)).map(|&k| samples[k].state.frame().into());
+                let (frame, sides) = (sample.state.frame().into(), sides.of(sample));
+                return Evidence::Wrong { link, component, frame, sides, samples: some.collect() };
+            }
+            if 2 * defined.len() <= samples.len() {
+                doubt = Some(Evidence::Undecided("its sides are not defined on most of the motion".into()));
+            } else if let Some(&k) = beyond.iter().find(|&&k| excess(k) > EXPLAINED * noise[k]) {
+                doubt = doubt.or(Some(Evidence::Blurred(samples[k].state.frame().into())));
+            }
+            points = points.min(defined.len());
+            largest = defined.iter().map(|&k| sides.gap(&samples[k]).abs()).fold(largest, f64::max);
+        }
+        doubt.unwrap_or(Evidence::Agrees { points, gap: largest, units: Vec::new() })
+    }
+
+    /// The largest of the history's values, but for brief peaks.
+    fn lasting(&self, values: impl Iterator<Item = f64>) -> f64 {
+        let durations = self.history.windows(2).map(|pair| pair[1].state.time() - pair[0].state.time());
+        let mut timed: Vec<(f64, f64)> = values.zip(durations).filter(|entry| entry.0.is_finite()).collect();
+        timed.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut spare = PEAKS * timed.iter().map(|entry| entry.1).sum::<f64>();
+        let lasts = |entry: &(f64, f64)| {
+            spare -= entry.1;
+            spare < 0.0
+        };
+        timed.into_iter().find(lasts).map_or(0.0, |entry| entry.0)
+    }
+
+    /// For each sample, how far the gap has been from the twin's until about then.
+    fn noise(&self, sides: Sides) -> Vec<f64> {
+        let twin = (self.twin)();
+        let change = |(own, other): (&Sample, &Sample)| (sides.gap(own) - sides.gap(other)).abs();
+        let mut changes = self.history.iter().zip(&twin.samples).map(change);
+        if let Some((name, own)) = self.event {
+            let apart = |other: &&Sample| (other.state.time() - own.state.time()).abs();
+            let namesakes = twin.events.iter().filter(|event| event.0 == name).map(|event| &event.1);
+            let nearest = namesakes.min_by(|a, b| apart(a).total_cmp(&apart(b)));
+            return vec![self.lasting(changes).max(nearest.map_or(0.0, |other| change((own, other))))];
+        }
+        // A jump in a side falls between the two runs at a sample now and then, so one sample alone does not count.
+        let (mut most, mut last) = (0.0f64, 0.0f64);
+        let mut advance = || {
+            let next = changes.next().filter(|change| change.is_finite()).unwrap_or(last);
+            (most, last) = (most.max(next.min(last)), next);
+            most
+        };
+        (0..WINDOW).for_each(|_| _ = advance());
+        self.history.iter().map(|_| advance()).collect()
+    }
+}

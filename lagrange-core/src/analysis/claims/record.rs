@@ -1,0 +1,180 @@
+//! The values of the claims' sides over a motion, and over a slightly disturbed twin of it.
+
+use crate::backend::Instance;
+use crate::dynamics::State;
+use crate::fault::{Fault, Result};
+use crate::running::{EventKind, Integrator, Settings};
+use crate::start::Start;
+use lagrange_tape::{MotionClaim, Quantity, Random, Tape};
+
+pub const HORIZON: f64 = 10.0;
+const TOLERANCE: f64 = 1e-13;
+/// The twin's tolerance, and the share by which its start and parameters differ.
+const DISTURBANCE: f64 = 1e-10;
+const MOST_STEPS: usize = 200_000;
+const FEWEST_SAMPLES: f64 = 1_500.0;
+const MOST_SAMPLES: usize = 6_000;
+const MOST_ZEROS: usize = 500;
+
+#[derive(Clone)]
+pub struct Sample {
+    pub state: State,
+    /// Those of [`Quantity::Claims`].
+    pub values: Vec<f64>,
+    /// Whether it lies at a zero of one of the claims' parts, where something narrow may be.
+    is_at_zero: bool,
+}
+
+struct Sampler {
+    tape: Tape,
+    fixed: Vec<f64>,
+}
+
+impl Sampler {
+    fn new(instance: &Instance) -> Sampler {
+        let tape = Tape::clone(&instance.program().tape(Quantity::Claims));
+        Sampler { fixed: tape.prepare(instance.values()), tape }
+    }
+
+    fn of(&self, state: State) -> Sample {
+        Sample { values: self.tape.body.evaluate(state.frame(), &self.fixed), state, is_at_zero: false }
+    }
+
+    /// By bisection, between two samples of one step.
+    fn zero(&self, run: &mut Integrator, part: usize, mut from: Sample, mut to: f64) -> Sample {
+        for _ in 0..52 {
+            let time = (from.state.time() + to) / 2.0;
+            match run.sample(time).map(|state| self.of(state)) {
+                Ok(middle) if middle.values[part] * from.values[part] > 0.0 => from = middle,
+                _ => to = time,
+            }
+        }
+        Sample { is_at_zero: true, ..from }
+    }
+}
+
+#[derive(Default)]
+pub struct Record {
+    /// In the order of time.
+    pub samples: Vec<Sample>,
+    /// The time of the first release, impact or stop, or of the end, once that is reached.
+    pub along_until: Option<f64>,
+    /// The first event of each name. A twin has them all.
+    pub events: Vec<(String, Sample)>,
+    pub failure: Option<String>,
+}
+
+impl Record {
+    pub fn of(instance: &Instance) -> Record {
+        let mut record = Record::default();
+        record.failure = record.follow(instance).err().map(|fault| fault.message().to_owned());
+        record
+    }
+
+    pub fn event(&self, name: &str) -> Option<&Sample> {
+        self.events.iter().find(|known| known.0 == name).map(|known| &known.1)
+    }
+
+    fn follow(&mut self, instance: &Instance) -> Result<()> {
+        let settings = Settings { tolerance: TOLERANCE, balances_energy: false, ..Settings::new(instance.clone()) };
+        let (mut run, sampler, claims) =
+            (Integrator::new(&settings)?, Sampler::new(instance), &instance.description().claims);
+        let parts: usize = claims.iter().map(MotionClaim::values).sum();
+        let (end, mut stride, mut zeros) = (run.time() + HORIZON, 1, 0);
+        self.samples.push(sampler.of(run.state()));
+        for count in 0..MOST_STEPS {
+            let from = run.time();
+            let stepped = run.step(end)?;
+            let events = run.events().take();
+            let breaks = events.iter().any(|event| matches!(event.kind(), EventKind::Release | EventKind::Impact));
+            if stepped && (count % stride == 0 || breaks) {
+                // Steps suit the motion, not the claim, so a long one gets more samples.
+                let pieces = (3.0 + (run.time() - from) / HORIZON * FEWEST_SAMPLES).floor();
+                let fractions = (1..pieces as u32).map(|piece| (f64::from(piece) - 0.07) / pieces);
+                for fraction in fractions.chain([if breaks { 0.999_999 } else { 1.0 }]) {
+                    let time = (from + fraction * (run.time() - from)).min(run.time());
+                    let Ok(next) = run.sample(time).map(|state| sampler.of(state)) else { continue };
+                    if let Some(last) = self.samples.last().filter(|last| last.state.time() >= from).cloned() {
+                        let crossing = (parts..next.values.len()).filter(|&k| last.values[k] * next.values[k] < 0.0);
+                        let found =
+                            crossing.take(MOST_ZEROS - zeros).map(|k| sampler.zero(&mut run, k, last.clone(), time));
+                        let before = self.samples.len();
+                        self.samples.extend(found);
+                        self.samples[before..].sort_by(|a, b| a.state.time().total_cmp(&b.state.time()));
+                        zeros += self.samples.len() - before;
+                    }
+                    self.samples.push(next);
+                }
+            }
+            if self.samples.len() > MOST_SAMPLES {
+                let mut is_odd = false;
+                self.samples.retain(|sample| {
+                    is_odd = !is_odd;
+                    is_odd || sample.is_at_zero
+                });
+                stride *= 2;
+            }
+            self.along_until = self.along_until.or((breaks || !stepped).then(|| run.time()));
+            for event in events {
+                if self.event(event.name()).is_none() {
+                    self.events.push((event.name().into(), sampler.of(event.state().clone())));
+                }
+            }
+            let is_served = |claim: &MotionClaim| {
+                claim.event.as_ref().map_or(self.along_until.is_some(), |name| self.event(name).is_some())
+            };
+            if !stepped || claims.iter().all(is_served) {
+                return Ok(());
+            }
+        }
+        Err(Fault::failed(format!("the motion takes more than {MOST_STEPS} steps")))
+    }
+
+    /// A run with a thousand times the error, sampled at the same times for as long as it lasts. It shows how much
+    /// of a gap is the run's own.
+    pub fn twin(&self, instance: &Instance) -> Record {
+        let mut twin = Record::default();
+        twin.failure = twin.repeat(self, instance).err().map(|fault| fault.message().to_owned());
+        twin
+    }
+
+    fn repeat(&mut self, first: &Record, instance: &Instance) -> Result<()> {
+        let (Some(start), Some(last)) = (first.samples.first(), first.samples.last()) else { return Ok(()) };
+        let settings = disturbed(instance, &start.state);
+        let (mut run, sampler) = (Integrator::new(&settings)?, Sampler::new(&settings.instance));
+        let times = first.events.iter().map(|event| event.1.state.time());
+        let span = times.fold(last.state.time(), f64::max) - run.time();
+        let end = run.time() + span * (1.0 + 1e-3);
+        self.samples.push(sampler.of(run.state()));
+        for _ in 0..MOST_STEPS {
+            if !run.step(end)? {
+                break;
+            }
+            let events = run.events().take().into_iter().take(MOST_SAMPLES.saturating_sub(self.events.len()));
+            self.events.extend(events.map(|event| (event.name().into(), sampler.of(event.state().clone()))));
+            while let Some(time) = first.samples.get(self.samples.len()).map(|sample| sample.state.time())
+                && time <= run.time()
+                && let Ok(state) = run.sample(time)
+            {
+                self.samples.push(sampler.of(state));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What lies on a one-sided constraint is left as it is, since the least change could lift it off.
+fn disturbed(instance: &Instance, start: &State) -> Settings<'static> {
+    let (mut random, mut other) = (Random::new(0), instance.clone());
+    let mut shaken = |value: f64| value * (1.0 + DISTURBANCE * random.between(0.3, 1.0) * random.choose(&[1.0, -1.0]));
+    let contacts = || instance.description().rows.iter().filter(|row| row.one_sided);
+    for (i, &value) in instance.values().iter().enumerate().filter(|_| contacts().next().is_none()) {
+        other.set_value(i, shaken(value));
+    }
+    let entry = |(entry, &value): (usize, &f64)| {
+        if contacts().any(|row| row.tied.contains(&entry)) { value } else { shaken(value) }
+    };
+    let start =
+        Start { leading: start.values().iter().enumerate().map(entry).collect(), is_guess: true, entries: Vec::new() };
+    Settings { tolerance: DISTURBANCE, balances_energy: false, start, ..Settings::new(other) }
+}
