@@ -1,7 +1,7 @@
 use crate::answer::{Answer, aligned, say_error, warn};
 use crate::options::Changes;
 use lagrange_sym::claims::{Culprit, Needs, Outcome, Refutation};
-use lagrange_sym::mechanism::{Claim, Scope};
+use lagrange_sym::mechanism::Claim;
 use lagrange_sym::{Sources, Span};
 use lagrange_tape::short;
 use lagrangian::{Error, Model};
@@ -39,12 +39,11 @@ pub fn remark(claim: &Claim, outcome: &Outcome) -> String {
         |needs: &Needs| ["needs nothing", "needs the constraints", "needs the equations of motion"][*needs as usize];
     match outcome {
         Outcome::Proved(level) => needs(level).into(),
-        Outcome::Agrees { .. } if matches!(claim.scope, Scope::Near(_)) => {
-            "to first order; higher orders are not compared".into()
+        Outcome::Agrees { order: Some(order), .. } => {
+            format!("to {} order; higher orders are not compared", if *order == 1 { "first" } else { "second" })
         }
         Outcome::Agrees { needs: level, points, gap, .. } => {
-            let at_defaults = matches!(claim.scope, Scope::Along | Scope::At(_))
-                || claim.links.iter().any(|link| link.rounding.is_some());
+            let at_defaults = claim.scope.is_one_motion() || claim.links.iter().any(|link| link.rounding.is_some());
             let values = if at_defaults { "for these parameters' values only, " } else { "" };
             format!(
                 "{}; {values}{points} point{}, largest gap {}",
@@ -72,8 +71,7 @@ fn refutation_text(refutation: &Refutation, sources: &Sources, links: usize) -> 
             marked(sources, refutation.span, &link) + &format!("   left minus right is {}\n", refutation.difference)
         }
     };
-    let note = refutation.note.as_ref().map_or(String::new(), |note| format!("   note: {note}\n"));
-    format!("{shown}   {}\n{note}", refutation.example())
+    format!("{shown}   {}\n", refutation.example())
 }
 
 fn claim_json(outcome: &Outcome, file: &str, line: usize) -> Value {
@@ -92,8 +90,8 @@ fn claim_json(outcome: &Outcome, file: &str, line: usize) -> Value {
     };
     let mut claim = json!({ "file": file, "line": line, "verdict": verdict_name(outcome) });
     details.as_object().into_iter().flatten().for_each(|(key, value)| claim[key] = value.clone());
+    outcome.note().iter().for_each(|note| claim["note"] = json!(note));
     if let Outcome::Wrong(refutation) = outcome {
-        refutation.note.iter().for_each(|note| claim["note"] = json!(note));
         refutation.slip.iter().for_each(|slip| (claim["hint"], claim["fix"]) = (json!(slip.hint), json!(slip.fix)));
     }
     claim
@@ -131,6 +129,7 @@ impl Findings {
                 Outcome::Undecided(reason) => format!("{heading}\n{read}   {}\n   {reason}\n", place.text),
                 _ => format!("{heading}  ({})\n{read}", remark(claim, outcome)),
             };
+            self.text.extend(outcome.note().map(|note| format!("   note: {note}\n")));
         }
         if let Some(Culprit { slip, mends }) = &report.culprit {
             let (place, lines) = (

@@ -88,7 +88,7 @@ pub fn write(model: &Model) -> (String, String) {
             }),
             _ => None,
         };
-        let note = if let Outcome::Wrong(refutation) = outcome { refutation.note.as_ref() } else { None };
+        let note = outcome.note();
         let note = note.map_or(String::new(), |note| format!("<p class=\"note\">Note: {}.</p>", prose(note)));
         let (line, remark) = (sources.place(claim.span).line, prose(&remark(claim, outcome)));
         let caption =

@@ -190,14 +190,18 @@ fn at_judges_the_first_time_an_event_happens() {
 }
 
 #[test]
-fn along_and_at_allow_a_gap_that_grows_with_the_sides() {
+fn along_and_at_allow_a_share_of_the_largest_term_over_the_run() {
     for form in ["along motion", "at e"] {
         for (claim, outcome) in [
-            ("0*x = 0.9e-7", "motion"),
-            ("0*x = 1.1e-7", "wrong"),
+            ("0*x = 1e-20", "wrong"),
+            ("x - cos(2*t) = 0.9e-7", "motion"),
+            ("x - cos(2*t) = 1.1e-7", "wrong"),
+            ("1e-20*x = 1e-20*cos(2*t) + 1.1e-27", "wrong"),
+            ("abs(x - cos(2*t)) = 0", "motion"),
             ("1000*m = 1000.00009", "motion"),
             ("-1000*m = -1000.00009", "motion"),
             ("1000*m = 1000.00011", "wrong"),
+            ("1/t^4 + x = 1/t^4 + cos(2*t) + 1.5", "wrong"),
         ] {
             judges(&format!("{SPRING}, event e: x = 0"), &[(&format!("{form}: {claim}"), outcome)]);
         }

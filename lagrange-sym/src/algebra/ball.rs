@@ -386,6 +386,7 @@ impl Number for Ball {
         match self.sign() {
             Some(Ordering::Greater) => above.clone(),
             Some(Ordering::Less) => otherwise.clone(),
+            Some(Ordering::Equal) if above.is_undefined() => otherwise.clone(),
             _ => match otherwise.minus(above) {
                 _ if !self.is_bounded() => self.clone(),
                 jump if jump.is_bounded() => above.plus(&Ball::within(jump.scale(), self.bits)),

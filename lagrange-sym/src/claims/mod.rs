@@ -60,7 +60,7 @@ pub fn check(equations: &Equations, integrator: Option<Integrator>) -> Report {
 }
 
 /// With `explain`, also looks for the slip in each wrong claim.
-fn outcomes(equations: &Equations, integrator: Option<Integrator>, explain: bool) -> Vec<Option<Outcome>> {
+pub fn outcomes(equations: &Equations, integrator: Option<Integrator>, explain: bool) -> Vec<Option<Outcome>> {
     let claims = &equations.mechanism.claims;
     if claims.is_empty() {
         return Vec::new();

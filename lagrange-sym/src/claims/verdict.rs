@@ -14,11 +14,12 @@ pub enum Needs {
 #[derive(Clone, Debug)]
 pub enum Outcome {
     Proved(Needs),
-    /// The note says what coincidence it relies on.
+    /// `order` is that to which a claim `near` a state was compared. The note says what coincidence it relies on.
     Agrees {
         needs: Needs,
         points: usize,
         gap: f64,
+        order: Option<usize>,
         note: Option<String>,
     },
     Wrong(Box<Refutation>),
@@ -30,17 +31,25 @@ impl Outcome {
         matches!(self, Outcome::Proved(_) | Outcome::Agrees { .. })
     }
 
+    pub fn note(&self) -> Option<&str> {
+        match self {
+            Outcome::Agrees { note, .. } => note.as_deref(),
+            Outcome::Wrong(refutation) => refutation.note.as_deref(),
+            _ => None,
+        }
+    }
+
     /// That of two links together: the weaker one.
     pub(super) fn and(self, other: Outcome) -> Outcome {
         use Outcome::*;
         match (self, other) {
             (Proved(a), Proved(b)) => Proved(a.max(b)),
-            (Agrees { needs, points, gap, note }, Proved(more))
-            | (Proved(more), Agrees { needs, points, gap, note }) => {
-                Agrees { needs: needs.max(more), points, gap, note }
+            (Agrees { needs, points, gap, order, note }, Proved(more))
+            | (Proved(more), Agrees { needs, points, gap, order, note }) => {
+                Agrees { needs: needs.max(more), points, gap, order, note }
             }
-            (Agrees { needs, points, gap, note }, Agrees { needs: more, points: others, gap: other, .. }) => {
-                Agrees { needs: needs.max(more), points: points.min(others), gap: gap.max(other), note }
+            (Agrees { needs, points, gap, order, note }, Agrees { needs: more, points: others, gap: other, .. }) => {
+                Agrees { needs: needs.max(more), points: points.min(others), gap: gap.max(other), order, note }
             }
             (wrong @ Wrong(_), _) | (_, wrong @ Wrong(_)) => wrong,
             (Undecided(reason), _) | (_, Undecided(reason)) => Undecided(reason),

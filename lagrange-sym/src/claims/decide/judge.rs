@@ -76,11 +76,12 @@ impl Judge {
 
     pub fn claim(&mut self, claim: &Claim) -> Outcome {
         self.budget += BUDGET_PER_CLAIM;
+        let order = matches!(claim.scope, Scope::Near(_)).then(|| form::order(&self.equations, claim));
         let mut whole = Outcome::Proved(Needs::Nothing);
         for (position, link) in claim.links.iter().enumerate() {
             let outcome = match self.link(claim, link) {
                 (needs, Finding::Proved) => Outcome::Proved(needs),
-                (needs, Finding::Agrees { points, gap }) => Outcome::Agrees { needs, points, gap, note: None },
+                (needs, Finding::Agrees { points, gap }) => Outcome::Agrees { needs, points, gap, order, note: None },
                 (needs, Finding::Fails(failure)) => return self.refute(claim, position, needs, *failure),
                 (_, Finding::Unclear(reason)) => Outcome::Undecided(reason),
             };
@@ -208,8 +209,12 @@ impl Judge {
         assumed.retain(|_| !given.is_empty());
         let unproved = [jumps(graph, &sides), assumed, graph.inner_parts(&given)].concat();
         survey.probe(graph, sample, &unproved.into_iter().map(Probe::zero_of).collect::<Vec<_>>(), 0)?;
-        let Proof::Failed(remainder) = proof else { return Ok(()) };
-        (*is_proved, survey.remainder) = (false, remainder);
+        match proof {
+            Proof::Failed(remainder) => (*is_proved, survey.remainder) = (false, remainder),
+            Proof::Complete if survey.defined > 0 => return Ok(()),
+            // A proof says nothing until the sides are found defined somewhere.
+            Proof::Complete => {}
+        }
         let region = &sample.region;
         let edges = region.premises.bounds.iter().map(|bound| bound.value);
         let edges: Vec<Id> =

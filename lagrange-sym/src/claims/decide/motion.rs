@@ -17,7 +17,7 @@ impl Judge {
         }
         let (position, component, frame, sides, samples) = match evidence {
             Evidence::Agrees { points, gap, units } => {
-                return Outcome::Agrees { needs: Needs::Motion, points, gap, note: self.note_on(&units) };
+                return Outcome::Agrees { needs: Needs::Motion, points, gap, order: None, note: self.note_on(&units) };
             }
             Evidence::Blurred(_) => return Outcome::Undecided(Evidence::BLURRED.into()),
             Evidence::Undecided(reason) => return Outcome::Undecided(reason),

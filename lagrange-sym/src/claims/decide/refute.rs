@@ -20,6 +20,9 @@ impl Judge {
                 roots.extend(zero.iter().copied().chain(bounds.iter().map(|bound| bound.value)));
             }
             let (mut survey, sample) = (judge.survey(claim, link, cases), &mut cases[failure.case]);
+            let (graph, own) = (judge.graph(), sample.bearing(judge.graph(), &roots).symbols);
+            let assumed = judge.equations.mechanism.assumptions.iter().map(|bound| bound.value);
+            roots.extend(assumed.filter(|&value| graph.symbols(&[value]).iter().any(|symbol| own.contains(symbol))));
             let (bearing, written) = (sample.bearing(judge.graph(), &roots), judge.graph().symbols(&roots));
             // What the equations of motion give need not be shown.
             let is_solved = needs == Needs::Motion && !sample.region.premises.is_singular;
