@@ -46,6 +46,12 @@ impl<T: Number> Values<T> {
         self.nodes.retain(|&id, _| !graph.uses(id, changed));
     }
 
+    /// Gives a node a value that is known from elsewhere, until a symbol changes.
+    pub fn fix(&mut self, id: Id, value: T) {
+        self.nodes.retain(|&other, _| other < id);
+        self.nodes.insert(id, value);
+    }
+
     pub fn get(&mut self, graph: &Graph, root: Id) -> T {
         let mut stack = vec![root];
         while let Some(&id) = stack.last() {

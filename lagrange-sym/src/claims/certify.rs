@@ -30,6 +30,9 @@ pub fn certify(graph: &Graph, premises: &Premises, mut guess: Values<Ball>) -> O
         premises.fixed.iter().map(|&(symbol, id)| (symbol, guess.get(graph, id))).collect();
     guess.set(graph, fixed);
     premises.blocks().iter().try_for_each(|block| enclose(graph, block, &mut guess))?;
+    // At the true solution these are exactly zero, which a `sign` or a root of them can tell.
+    let zero = guess.constant(0.0);
+    premises.given.iter().collect::<BTreeSet<_>>().into_iter().for_each(|&id| guess.fix(id, zero.clone()));
     let is_met = premises.defined.iter().all(|&id| guess.get(graph, id).is_bounded())
         && premises.bounds.iter().all(|bound| {
             let value = guess.get(graph, bound.value);

@@ -99,7 +99,9 @@ impl Trial<'_> {
             }
             if 2 * defined.len() <= samples.len() {
                 doubt = Some(Evidence::Undecided("its sides are not defined on most of the motion".into()));
-            } else if let Some(&k) = beyond.iter().find(|&&k| excess(k) > EXPLAINED * noise[k]) {
+            } else if let Some(&k) =
+                beyond.iter().find(|&&k| !samples[k].is_at_zero && excess(k) > EXPLAINED * noise[k])
+            {
                 doubt = doubt.or(Some(Evidence::Blurred(samples[k].state.frame().into())));
             }
             points = points.min(defined.len());
@@ -125,21 +127,24 @@ impl Trial<'_> {
     fn noise(&self, sides: Sides) -> Vec<f64> {
         let twin = (self.twin)();
         let change = |(own, other): (&Sample, &Sample)| (sides.gap(own) - sides.gap(other)).abs();
-        let mut changes = self.history.iter().zip(&twin.samples).map(change);
+        let changes = self.history.iter().zip(&twin.samples).map(change);
         if let Some((name, own)) = self.event {
             let apart = |other: &&Sample| (other.state.time() - own.state.time()).abs();
             let namesakes = twin.events.iter().filter(|event| event.0 == name).map(|event| &event.1);
             let nearest = namesakes.min_by(|a, b| apart(a).total_cmp(&apart(b)));
             return vec![self.lasting(changes).max(nearest.map_or(0.0, |other| change((own, other))))];
         }
-        // A jump in a side falls between the two runs at a sample now and then, so one sample alone does not count.
-        let (mut most, mut last) = (0.0f64, 0.0f64);
-        let mut advance = || {
-            let next = changes.next().filter(|change| change.is_finite()).unwrap_or(last);
-            (most, last) = (most.max(next.min(last)), next);
-            most
+        // Beside a jump or a pole the two runs differ widely, which says nothing of other times.
+        let own: Vec<f64> = changes.map(|change| if change.is_nan() { 0.0 } else { change }).collect();
+        let ordinary =
+            own.iter().zip(self.history).map(|(&change, sample)| if sample.is_at_zero { 0.0 } else { change });
+        let ordinary: Vec<f64> = ordinary.collect();
+        let lasting = |k: usize| ordinary.get(k..k + 2).map_or(0.0, |pair| pair[0].min(pair[1]));
+        let mut most = (0..WINDOW).map(lasting).fold(0.0, f64::max);
+        let until_then = |k: usize| {
+            most = most.max(lasting(k + WINDOW));
+            most.max(own.get(k).copied().unwrap_or(0.0))
         };
-        (0..WINDOW).for_each(|_| _ = advance());
-        self.history.iter().map(|_| advance()).collect()
+        (0..self.history.len()).map(until_then).collect()
     }
 }

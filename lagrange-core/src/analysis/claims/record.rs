@@ -14,15 +14,17 @@ const DISTURBANCE: f64 = 1e-10;
 const MOST_STEPS: usize = 200_000;
 const FEWEST_SAMPLES: f64 = 1_500.0;
 const MOST_SAMPLES: usize = 6_000;
-const MOST_ZEROS: usize = 500;
+const MOST_ZEROS: usize = 1_000;
+/// How far beside a zero is sampled, as a share of the time between other samples.
+const BESIDE: f64 = 1e-5;
 
 #[derive(Clone)]
 pub struct Sample {
     pub state: State,
     /// Those of [`Quantity::Claims`].
     pub values: Vec<f64>,
-    /// Whether it lies at a zero of one of the claims' parts, where something narrow may be.
-    is_at_zero: bool,
+    /// Whether it lies beside a zero of one of the claims' parts, where something narrow may be.
+    pub is_at_zero: bool,
 }
 
 struct Sampler {
@@ -40,16 +42,19 @@ impl Sampler {
         Sample { values: self.tape.body.evaluate(state.frame(), &self.fixed), state, is_at_zero: false }
     }
 
-    /// By bisection, between two samples of one step.
-    fn zero(&self, run: &mut Integrator, part: usize, mut from: Sample, mut to: f64) -> Sample {
-        for _ in 0..52 {
-            let time = (from.state.time() + to) / 2.0;
-            match run.sample(time).map(|state| self.of(state)) {
-                Ok(middle) if middle.values[part] * from.values[part] > 0.0 => from = middle,
-                _ => to = time,
+    /// Just before and after the zero between two samples of one step. On it, the side of a jump is a matter of rounding.
+    fn beside_zero(&self, run: &mut Integrator, part: usize, first: &Sample, last: f64) -> Vec<Sample> {
+        let (mut from, mut to) = (first.state.time(), last);
+        let margin = BESIDE * (to - from);
+        while to - from > margin / 8.0 && from < (from + to) / 2.0 && (from + to) / 2.0 < to {
+            let middle = (from + to) / 2.0;
+            match run.sample(middle).map(|state| self.of(state)) {
+                Ok(sample) if sample.values[part] * first.values[part] > 0.0 => from = middle,
+                _ => to = middle,
             }
         }
-        Sample { is_at_zero: true, ..from }
+        let times = [from - margin, to + margin].into_iter().filter(|time| (first.state.time()..last).contains(time));
+        times.filter_map(|time| Some(Sample { is_at_zero: true, ..self.of(run.sample(time).ok()?) })).collect()
     }
 }
 
@@ -96,8 +101,9 @@ impl Record {
                     let Ok(next) = run.sample(time).map(|state| sampler.of(state)) else { continue };
                     if let Some(last) = self.samples.last().filter(|last| last.state.time() >= from).cloned() {
                         let crossing = (parts..next.values.len()).filter(|&k| last.values[k] * next.values[k] < 0.0);
-                        let found =
-                            crossing.take(MOST_ZEROS - zeros).map(|k| sampler.zero(&mut run, k, last.clone(), time));
+                        let found = crossing
+                            .take(MOST_ZEROS.saturating_sub(zeros))
+                            .flat_map(|k| sampler.beside_zero(&mut run, k, &last, time));
                         let before = self.samples.len();
                         self.samples.extend(found);
                         self.samples[before..].sort_by(|a, b| a.state.time().total_cmp(&b.state.time()));

@@ -25,6 +25,8 @@ const LOOKS: usize = 180;
 const CROSS_CHECKS: usize = 2;
 const POINTS: usize = 33;
 const FEWEST_POINTS: usize = 8;
+const MOST_JUMPS: usize = 16;
+const FEW_EQUATIONS: usize = 8;
 
 pub const TOO_LARGE: &str = "the model is too large to sample in high precision";
 const NOTHING_MEETS: &str = "no state was found that meets its conditions, the model's equations and the assumptions; a parameter keeps the sign of its default, or is positive";
@@ -161,14 +163,15 @@ impl Judge {
         let wanted = cases.iter().map(|sample| sample.region.affordable(FEWEST_POINTS)).min().unwrap_or(1);
         for (case, sample) in cases.iter_mut().enumerate() {
             let progress = self.decide_case(link, &mut survey, sample, &mut is_proved, is_last);
+            let progress = progress.and_then(|()| self.visit_jumps(link, &mut survey, &sample.region));
             if let Some(failure) = progress.err().or(survey.faint.take()) {
                 return Finding::Fails(Box::new(Failure { case, ..*failure }));
             }
         }
         match survey {
             Survey { defined: 1.., .. } if is_proved => Finding::Proved,
-            Survey { is_doubtful: true, .. } => Finding::Unclear(UNCONFIRMED.into()),
             Survey { has_points: false, .. } => Finding::Unclear(NOTHING_MEETS.into()),
+            Survey { is_doubtful: true, .. } => Finding::Unclear(UNCONFIRMED.into()),
             Survey { agreeing, gap, .. } if agreeing >= wanted => Finding::Agrees { points: agreeing, gap },
             _ => Finding::Unclear(TOO_FEW.into()),
         }
@@ -200,14 +203,19 @@ impl Judge {
         }
         let bearing = sample.bearing(self.graph(), &sides);
         let mut assumed = Vec::new();
-        let proof = match link.rounding.is_none() && survey.faint.is_none() {
-            true => self.prove(link, &bearing.equations, survey, sample, looks, &mut assumed),
-            false => Proof::Failed(None),
-        };
+        // In a long chain, all equations bear on each claim, but one or two mostly prove it.
+        let closest = (bearing.equations.len() > FEW_EQUATIONS)
+            .then(|| [sample.closest(self.graph(), &sides), given.clone()].concat());
+        let mut proof = Proof::Failed(None);
+        for relations in closest.iter().chain([&bearing.equations]) {
+            if matches!(proof, Proof::Failed(_)) && link.rounding.is_none() && survey.faint.is_none() {
+                proof = self.prove(link, relations, survey, sample, looks, &mut assumed);
+            }
+        }
         let graph = self.equations.graph();
-        // The algebra takes `sign` to be ±1, and divides by what may vanish on a branch of the conditions.
+        // A proof divides by what may vanish on a branch of the conditions.
         assumed.retain(|_| !given.is_empty());
-        let unproved = [jumps(graph, &sides), assumed, graph.inner_parts(&given)].concat();
+        let unproved = [assumed, graph.inner_parts(&given)].concat();
         survey.probe(graph, sample, &unproved.into_iter().map(Probe::zero_of).collect::<Vec<_>>(), 0)?;
         match proof {
             Proof::Failed(remainder) => (*is_proved, survey.remainder) = (false, remainder),
@@ -226,6 +234,18 @@ impl Judge {
         survey.scatter(graph, sample, looks, wanted - CROSS_CHECKS)?;
         if survey.agreeing < FEWEST_POINTS && survey.faint.is_none() {
             survey.probe(graph, sample, &probes, FEWEST_POINTS)?;
+        }
+        Ok(())
+    }
+
+    /// The algebra takes `sign` to be ±1, so its zero is tried as one more condition.
+    fn visit_jumps(&mut self, link: &Link, survey: &mut Survey, region: &Region) -> Progress {
+        for jump in jumps(self.graph(), &link.all_sides()).into_iter().take(MOST_JUMPS) {
+            let conditions = Conditions { zero: vec![jump], ..Conditions::default() };
+            for mut sample in cases(&mut self.equations.mechanism, region, &conditions).unwrap_or_default() {
+                let progress = survey.scatter(self.equations.graph(), &mut sample, FIRST_LOOKS, CROSS_CHECKS);
+                progress.map_err(|failure| Box::new(Failure { guess: None, ..*failure }))?;
+            }
         }
         Ok(())
     }

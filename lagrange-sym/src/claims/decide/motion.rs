@@ -2,7 +2,7 @@
 
 use super::judge::Judge;
 use super::survey::Failure;
-use crate::algebra::{Symbol, Uses, Values};
+use crate::algebra::{Ball, Number, Symbol, Uses, Values};
 use crate::claims::premises::lateness;
 use crate::claims::{Needs, Outcome};
 use crate::mechanism::{Claim, Scope};
@@ -24,9 +24,10 @@ impl Judge {
             Evidence::Wrong { link, component, frame, sides, samples } => (link, component, frame, sides, samples),
         };
         self.motion = [&frame].into_iter().chain(&samples).map(|frame| self.values_of(frame)).collect();
+        let exact = self.motion[0].symbols().iter().map(|(&symbol, &value)| (symbol, Ball::from_f64(value, 64)));
         let failure = Failure {
             component,
-            values: self.values_of(&frame),
+            values: Values::new(64, exact),
             sides,
             gap: sides[0] - sides[1],
             guess: None,

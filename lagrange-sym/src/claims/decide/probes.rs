@@ -11,7 +11,7 @@ use lagrange_tape::Random;
 const MOST_POWERS: usize = 4;
 const COMBINATIONS: usize = 24;
 /// How far beside a zero the sides are compared too, as shares of a symbol's size.
-const OFFSETS: [f64; 8] = [1e-2, -1e-2, 1e-5, -1e-5, 1e-9, -1e-9, 1e-13, -1e-13];
+const OFFSETS: [f64; 8] = [1e-2, -1e-2, 1e-5, -1e-5, 1e-8, -1e-8, 1e-11, -1e-11];
 
 /// Expressions to be made zero together, or as small as they get.
 pub struct Probe {
@@ -89,9 +89,17 @@ impl Survey<'_> {
             region.solve_jointly(graph, &mut there, &goals.iter().collect::<Vec<_>>(), false);
             let moved = there.moved_from(&start);
             let beside = if probe.looks_beside { beside(graph, region, &there, &goals, &moved) } else { Vec::new() };
-            for guess in [there].into_iter().chain(beside) {
+            for (k, guess) in [there].into_iter().chain(beside).enumerate() {
+                // A peak may be too low for `f64`.
+                let is_peak = k == 0 && probe.looks_beside;
                 if let Some(mut point) = region.complete(graph, guess) {
-                    self.visit(graph, region, &mut point, self.agreeing < wanted && self.defined < 4 * wanted, false)?;
+                    self.visit(
+                        graph,
+                        region,
+                        &mut point,
+                        is_peak || self.agreeing < wanted && self.defined < 4 * wanted,
+                        false,
+                    )?;
                 }
             }
         }

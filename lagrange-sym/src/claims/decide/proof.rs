@@ -41,22 +41,21 @@ fn class(graph: &Graph, id: Id) -> usize {
 }
 
 /// Substitutes each symbol that a relation gives explicitly, also inside functions. The first two are the claim's sides.
-fn substitute_explicit(graph: &mut Graph, mut all: Vec<Id>, non_zero: NonZero, budget: usize) -> Vec<Id> {
-    let (mut next, most) = (2, graph.size() + budget);
-    for _ in 0..budget / all.len() {
-        let Some(&relation) = all.get(next).filter(|_| graph.size() < most) else { break };
-        let leading: Vec<Symbol> = graph
-            .symbols(&[relation])
-            .into_iter()
-            .filter(|&symbol| {
-                let id = graph.symbol(symbol);
-                symbol != Symbol::Pi && class(graph, id) == class(graph, relation)
-            })
-            .collect();
+fn substitute_explicit(graph: &mut Graph, mut all: Vec<Id>, non_zero: NonZero, budget: &mut usize) -> Vec<Id> {
+    let (mut next, floor) = (2, *budget / 2);
+    while let Some(&relation) = all.get(next).filter(|_| *budget > floor) {
+        let slopes = graph.backward(&[(relation, Id::ONE)], Uses::ANYTHING, |_| false);
+        let is_leading = |(&id, &slope): &(&Id, &Id)| {
+            class(graph, id) == class(graph, relation) && !graph.uses(slope, Uses::VARYING)
+        };
+        let leading: Vec<Symbol> =
+            slopes.iter().filter(is_leading).filter_map(|(&id, _)| graph.as_symbol(id)).collect();
+        *budget = budget.saturating_sub(slopes.len());
         match isolate(graph, relation, |symbol| leading.contains(&symbol)) {
             Some((symbol, value, slope)) if !graph.symbols(&[slope]).contains(&symbol) && non_zero(graph, slope) => {
                 let replacement = [(graph.symbol(symbol), value)].into_iter().collect();
                 all.remove(next);
+                *budget = budget.saturating_sub(graph.reach(&all, |id| graph.uses(id, Uses::of(symbol))).len());
                 all = graph.substitute(&all, Uses::of(symbol), &replacement);
             }
             _ => next += 1,
@@ -74,7 +73,7 @@ pub fn prove(
     non_zero: NonZero,
     budget: &mut usize,
 ) -> Proof {
-    let all = substitute_explicit(graph, [&[sides.0, sides.1], relations].concat(), non_zero, *budget);
+    let all = substitute_explicit(graph, [&[sides.0, sides.1], relations].concat(), non_zero, budget);
     let mut prover = Prover { ring: Ring::new(graph, Style::Proof, *budget, positive), non_zero, basis: Vec::new() };
     let remainder = prover.remainder(all[0], all[1], &all[2..]);
     *budget = prover.ring.budget;

@@ -4,7 +4,7 @@ use super::form;
 use super::judge::{Finding, Judge};
 use super::plain::plainer;
 use super::sample::Sample;
-use super::survey::Failure;
+use super::survey::{self, Failure};
 use crate::algebra::{Fun, Id, Node, Simplifier, Symbol, Uses, length};
 use crate::claims::premises::lateness;
 use crate::claims::{Needs, Outcome, Refutation};
@@ -26,7 +26,9 @@ impl Judge {
             let (bearing, written) = (sample.bearing(judge.graph(), &roots), judge.graph().symbols(&roots));
             // What the equations of motion give need not be shown.
             let is_solved = needs == Needs::Motion && !sample.region.premises.is_singular;
-            let is_shown = |symbol: &Symbol| lateness(*symbol) == 0 || !is_solved && written.contains(symbol);
+            let is_given =
+                |symbol: &Symbol| lateness(*symbol) == 0 && (is_solved || !matches!(symbol, Symbol::Input(_, 1..)));
+            let is_shown = |symbol: &Symbol| is_given(symbol) || !is_solved && written.contains(symbol);
             let shown: Vec<Symbol> = bearing.symbols.into_iter().filter(is_shown).collect();
             match &claim.scope {
                 Scope::Near(_) if form::order(&judge.equations, claim) == 1 => {}
@@ -57,7 +59,9 @@ impl Judge {
         let (mechanism, graph) = (&self.equations.mechanism, self.graph());
         shown.retain(|&symbol| match symbol {
             Symbol::Pi | Symbol::SampleCoefficient(..) => false,
-            Symbol::Parameter(i) => mechanism.value(&mechanism.parameters[i]) != Some(values.symbol(symbol)),
+            Symbol::Parameter(i) => {
+                mechanism.value(&mechanism.parameters[i]) != Some(survey::shown(&values.symbol(symbol)))
+            }
             _ => true,
         });
         shown.sort_by_key(|&symbol| match symbol {
@@ -67,13 +71,14 @@ impl Judge {
             _ => (3, 0, symbol),
         });
         shown.dedup();
-        let shown: Vec<(Symbol, f64)> = shown.into_iter().map(|symbol| (symbol, values.symbol(symbol))).collect();
+        let shown: Vec<(Symbol, f64)> =
+            shown.into_iter().map(|symbol| (symbol, survey::shown(&values.symbol(symbol)))).collect();
         // An arbitrary function is given by the values that the claim reads off it.
         let calls: Vec<(Id, f64)> = graph
             .reach(&[equations, &[left, right]].concat(), |id| graph.uses(id, Uses::ARBITRARY))
             .into_iter()
             .filter(|&id| matches!(graph.node(id), Node::Apply(Fun::Arbitrary(..), _)))
-            .map(|id| (id, values.get(graph, id)))
+            .map(|id| (id, survey::shown(&values.get(graph, id))))
             .collect();
         let difference = self.equations.graph().sub(left, right);
         let difference =

@@ -6,6 +6,8 @@ use crate::algebra::{Graph, Id, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
+const MOST_CLOSEST: usize = 32;
+
 pub struct Sample {
     pub region: Region,
     drawn: BTreeMap<Spread, Drawn>,
@@ -57,6 +59,18 @@ impl Sample {
 
     pub fn spread_at(position: usize) -> Spread {
         [Spread::Ordinary, Spread::Wide, Spread::Round][position % 3]
+    }
+
+    /// The model's equations that have no other symbols than these roots, parameters aside.
+    pub fn closest(&self, graph: &Graph, roots: &[Id]) -> Vec<Id> {
+        let own = graph.symbols(roots);
+        let positions: BTreeSet<usize> =
+            own.iter().filter_map(|symbol| self.giving.get(symbol)).flatten().copied().collect();
+        let is_foreign = |symbol: &Symbol| {
+            !matches!(symbol, Symbol::Parameter(_) | Symbol::Pi) && own.binary_search(symbol).is_err()
+        };
+        let equations = positions.into_iter().take(MOST_CLOSEST).map(|position| self.equations[position]);
+        equations.filter(|&equation| !graph.symbols(&[equation]).iter().any(is_foreign)).collect()
     }
 
     pub fn bearing(&self, graph: &Graph, roots: &[Id]) -> Bearing {

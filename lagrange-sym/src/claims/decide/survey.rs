@@ -3,7 +3,7 @@
 use super::draws::Spread;
 use super::region::{Guess, Point, Region};
 use super::sample::Sample;
-use crate::algebra::{Bounds, Fun, Graph, Id, Node, Number, Uses, Values};
+use crate::algebra::{Ball, Bounds, Fun, Graph, Id, Node, Number, Uses, Values};
 use crate::claims::certify::{Certificate, Comparison};
 use crate::mechanism::Link;
 use lagrange_tape::Interval;
@@ -17,7 +17,7 @@ const DOUBLINGS: usize = 16;
 /// A point where a link fails, and the component that does.
 pub struct Failure {
     pub component: usize,
-    pub values: Values<f64>,
+    pub values: Values<Ball>,
     pub sides: [f64; 2],
     pub gap: f64,
     /// From where a plainer one may be looked for, if `f64` sees the gap.
@@ -31,12 +31,14 @@ impl Failure {
     pub fn new(graph: &Graph, certificate: &mut Certificate, link: &Link, component: usize) -> Box<Failure> {
         let (left, right) = link.sides[component];
         let (left, right) = (certificate.get(graph, left), certificate.get(graph, right));
-        let shown = |value: &crate::algebra::Ball| if value.may_be_zero() { 0.0 } else { value.to_f64() };
-        let values =
-            Values::new(53, certificate.values().symbols().iter().map(|(&symbol, value)| (symbol, shown(value))));
+        let values = certificate.values().clone();
         let (sides, gap) = ([shown(&left), shown(&right)], left.minus(&right).to_f64());
         Box::new(Failure { component, values, sides, gap, guess: None, case: 0 })
     }
+}
+
+pub fn shown(value: &Ball) -> f64 {
+    if value.may_be_zero() { 0.0 } else { value.to_f64() }
 }
 
 /// `Err` ends a survey.
