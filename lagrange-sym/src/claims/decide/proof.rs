@@ -45,7 +45,7 @@ fn substitute_explicit(graph: &mut Graph, mut all: Vec<Id>, non_zero: NonZero, b
     let (mut next, floor) = (2, *budget / 2);
     while let Some(&relation) = all.get(next).filter(|_| *budget > floor) {
         let slopes = graph.backward(&[(relation, Id::ONE)], Uses::ANYTHING, |_| false);
-        let is_leading = |(&id, &slope): &(&Id, &Id)| {
+        let is_leading = |&(&id, &slope): &(&Id, &Id)| {
             class(graph, id) == class(graph, relation) && !graph.uses(slope, Uses::VARYING)
         };
         let leading: Vec<Symbol> =
