@@ -138,6 +138,24 @@ fn each_wrong_line_of_a_long_chain_is_mended() {
     }
 }
 
+#[test]
+fn a_mend_is_the_same_in_any_units() {
+    for values in ["m = 1, k = 3, g = 2", "m = 9.1e-31, k = 2e-14, g = 9.81", "m = 5.97e24, k = 1e-9, g = 6e-3"] {
+        let model = &format!("params {{ {values} }}, T = m/2*(dot(r)^2 + r^2*dot(a)^2), V = k/2*r^2 - m*g*r*cos(a)");
+        let radial = "m*ddot(r) = m*r*dot(a)^2 - k*r + m*g*cos(a)";
+        mends(&[
+            (model, "m*ddot(r) = m*r*dot(a)^2 + k*r + m*g*cos(a)", radial),
+            (model, "m*ddot(r) = m*r*dot(a)^2 - k*r + m*g*sin(a)", radial),
+            (model, "m*ddot(r) = r*dot(a)^2 - k*r + m*g*cos(a)", radial),
+            (model, "m*ddot(r) = m*r*dot(a)^2 - k*r/2 + m*g*cos(a)", radial),
+            (model, "m*ddot(r) = m*r*dot(a)^2 - k*r", radial),
+            (model, "dot(m*r*dot(a)) = -m*g*r*sin(a)", "dot(m*r^2*dot(a)) = -m*g*r*sin(a)"),
+            (model, "dot(T - V) = 0", "dot(T + V) = 0"),
+            (model, "m*dot(a) = const", ""),
+        ]);
+    }
+}
+
 fn culprit(sheet: &str) -> Option<String> {
     check(&read(sheet).unwrap(), None).culprit.map(|culprit| culprit.slip.fix)
 }
