@@ -152,6 +152,11 @@ impl State {
         self.dynamics().mode.pivots
     }
 
+    /// The frame without valid accelerations and multipliers, which is much quicker to get.
+    pub(crate) fn bare_frame(&self) -> &[f64] {
+        &self.snapshot.frame
+    }
+
     /// The frame with its accelerations and multipliers.
     #[doc(hidden)]
     pub fn frame(&self) -> &[f64] {

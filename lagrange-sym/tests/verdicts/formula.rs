@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 
 /// Rates go by names such as `dot(x)`.
-pub type Point = BTreeMap<String, f64>;
+pub type Point = BTreeMap<String, Value>;
 
 /// A value, and the size that its rounding is relative to.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Value(pub f64, pub f64);
+
+pub fn exact(value: f64) -> Value {
+    Value(value, value.abs())
+}
 
 pub fn evaluate(text: &str, point: &Point) -> Value {
     let text = text.replace(' ', "");
@@ -66,17 +70,16 @@ impl<'a> Reader<'a> {
     }
 
     fn atom(&mut self) -> Value {
-        let exact = |value: f64| Value(value, value.abs());
         if self.rest.starts_with(|first: char| first.is_ascii_digit()) {
             let is_part = |next: char, last| next.is_ascii_digit() || ".e".contains(next) || next == '-' && last == 'e';
             return exact(self.word(is_part).parse().unwrap());
         }
         let name = self.word(|next, _| next.is_ascii_alphanumeric());
         if !self.takes("(") {
-            return exact(if name == "pi" { std::f64::consts::PI } else { self.point[name] });
+            return if name == "pi" { exact(std::f64::consts::PI) } else { self.point[name] };
         }
         let value = match name {
-            "dot" | "ddot" => exact(self.point[&format!("{name}({})", self.word(|next, _| next != ')'))]),
+            "dot" | "ddot" => self.point[&format!("{name}({})", self.word(|next, _| next != ')'))],
             "" => self.sum(),
             "sin" => self.sum().through(f64::sin),
             "cos" => self.sum().through(f64::cos),

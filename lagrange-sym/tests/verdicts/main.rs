@@ -5,7 +5,7 @@
 mod formula;
 mod sheets;
 
-use formula::evaluate;
+use formula::{evaluate, exact};
 use lagrange_sym::claims::{Outcome, Refutation, outcomes};
 use lagrange_sym::{Equations, Origin, Settings, Sources};
 use sheets::{Sheet, complete, sheet};
@@ -15,10 +15,9 @@ use std::path::Path;
 /// What is amiss with a counterexample.
 fn fault(sheet: &Sheet, refutation: &Refutation) -> Option<String> {
     let mut point = sheet.witness.clone();
-    point.extend(refutation.counterexample.iter().cloned());
+    point.extend(refutation.counterexample.iter().map(|(name, value)| (name.clone(), exact(*value))));
     complete(sheet.system, &mut point);
-    let constraints =
-        sheet.system.constraints.iter().take(1 + usize::from(point != sheet.witness && has_rate(refutation)));
+    let constraints = sheet.system.constraints.iter().take(1 + usize::from(has_rate(refutation)));
     for gap in sheet.zero.iter().map(String::as_str).chain(constraints.copied()) {
         let value = evaluate(gap, &point);
         if value.0.abs() > 1e-11 * value.1 {

@@ -1,6 +1,6 @@
 //! Random sheets: a system in random units, conditions that a known state meets, a true claim and the same with a slip.
 
-use crate::formula::{Point, evaluate};
+use crate::formula::{Point, evaluate, exact};
 use lagrange_tape::Random;
 
 /// Formulas may use the units `L_`, `T_` and `M_`, which are replaced by numbers.
@@ -125,7 +125,7 @@ pub struct Sheet {
 
 pub fn complete(system: &System, point: &mut Point) {
     for (name, formula) in system.derived {
-        point.insert(name.to_string(), evaluate(formula, point).0);
+        point.insert(name.to_string(), evaluate(formula, point));
     }
 }
 
@@ -184,16 +184,16 @@ pub fn sheet(seed: u64) -> Option<Sheet> {
     let mut author = Author { random, units, witness: Point::new() };
     for name in ["a", "b", "c", "d"] {
         let scattered = (author.random.between(-2.5, 2.5) * 100.0).round() / 100.0;
-        author.witness.insert(name.into(), *author.random.choose(&[0.0, 1.0, 2.0, -1.0, scattered, scattered]));
+        author.witness.insert(name.into(), exact(*author.random.choose(&[0.0, 1.0, 2.0, -1.0, scattered, scattered])));
     }
     let mut defaults = String::from("m0 = 1.3");
     for (name, formula) in system.parameters {
         let literal = Author::literal(author.value(formula));
         defaults += &format!(", {name} = {literal}");
-        author.witness.insert(name.to_string(), author.value(&literal));
+        author.witness.insert(name.to_string(), exact(author.value(&literal)));
     }
     for (name, formula) in system.state {
-        author.witness.insert(name.to_string(), author.value(formula));
+        author.witness.insert(name.to_string(), exact(author.value(formula)));
     }
     complete(system, &mut author.witness);
 

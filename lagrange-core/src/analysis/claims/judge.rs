@@ -15,8 +15,8 @@ const CONFIRMED: f64 = 4.0;
 /// That change is taken from so many later samples too, as it passes through zero now and then.
 const WINDOW: usize = 16;
 
-pub fn verdicts(instance: &Instance) -> Vec<Evidence> {
-    let record = Record::of(instance);
+pub fn verdicts(instance: &Instance, samples: f64) -> Vec<Evidence> {
+    let record = Record::of(instance, samples);
     let twin = LazyCell::new(|| record.twin(instance));
     let mut offset = 0;
     let verdict = |claim: &MotionClaim| {

@@ -8,6 +8,8 @@ use crate::backend::Instance;
 use judge::verdicts;
 use lagrange_tape::Evidence;
 
+const SAMPLES: f64 = 1_500.0;
+const SAMPLES_FOR_A_NOTE: f64 = 30.0;
 /// So many parameters of value 1 are tried one by one.
 const MOST_UNITS: usize = 12;
 
@@ -16,7 +18,7 @@ pub fn check_motion_claims(instance: &Instance) -> Vec<Evidence> {
     if claims.is_empty() {
         return Vec::new();
     }
-    let mut all = verdicts(instance);
+    let mut all = verdicts(instance, SAMPLES);
     // A rounded number is only ever meant for these values.
     let is_exact = |k: usize| claims[k].links.iter().all(|link| link.1.is_none());
     let mut open: Vec<usize> =
@@ -25,7 +27,8 @@ pub fn check_motion_claims(instance: &Instance) -> Vec<Evidence> {
     let broken_by = |parameters: &[usize], open: &[usize]| {
         let mut other = instance.clone();
         parameters.iter().for_each(|&i| other.set_value(i, 1.0 + 0.1 / (i as f64 + 2.0).sqrt()));
-        let changed = if open.is_empty() || parameters.is_empty() { Vec::new() } else { verdicts(&other) };
+        let changed =
+            if open.is_empty() || parameters.is_empty() { Vec::new() } else { verdicts(&other, SAMPLES_FOR_A_NOTE) };
         open.iter().copied().filter(|&k| matches!(changed.get(k), Some(Evidence::Wrong { .. }))).collect::<Vec<usize>>()
     };
     if ones.len() > 1 {

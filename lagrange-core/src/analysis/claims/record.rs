@@ -12,7 +12,6 @@ const TOLERANCE: f64 = 1e-13;
 /// The twin's tolerance, and the share by which its start and parameters differ.
 const DISTURBANCE: f64 = 1e-10;
 const MOST_STEPS: usize = 200_000;
-const FEWEST_SAMPLES: f64 = 1_500.0;
 const MOST_SAMPLES: usize = 6_000;
 const MOST_ZEROS: usize = 1_000;
 /// How far beside a zero is sampled, as a share of the time between other samples.
@@ -30,16 +29,21 @@ pub struct Sample {
 struct Sampler {
     tape: Tape,
     fixed: Vec<f64>,
+    reads_unknowns: bool,
 }
 
 impl Sampler {
     fn new(instance: &Instance) -> Sampler {
         let tape = Tape::clone(&instance.program().tape(Quantity::Claims));
-        Sampler { fixed: tape.prepare(instance.values()), tape }
+        let layout = instance.layout();
+        let is_known = |entry: usize| layout.state().contains(&entry) || entry == layout.time();
+        let reads_unknowns = !tape.body.inputs().all(is_known);
+        Sampler { fixed: tape.prepare(instance.values()), tape, reads_unknowns }
     }
 
     fn of(&self, state: State) -> Sample {
-        Sample { values: self.tape.body.evaluate(state.frame(), &self.fixed), state, is_at_zero: false }
+        let frame = if self.reads_unknowns { state.frame() } else { state.bare_frame() };
+        Sample { values: self.tape.body.evaluate(frame, &self.fixed), state, is_at_zero: false }
     }
 
     /// Just before and after the zero between two samples of one step. On it, the side of a jump is a matter of rounding.
@@ -70,9 +74,10 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn of(instance: &Instance) -> Record {
+    /// With at least this many samples, if it lasts to the horizon.
+    pub fn of(instance: &Instance, samples: f64) -> Record {
         let mut record = Record::default();
-        record.failure = record.follow(instance).err().map(|fault| fault.message().to_owned());
+        record.failure = record.follow(instance, samples).err().map(|fault| fault.message().to_owned());
         record
     }
 
@@ -80,7 +85,7 @@ impl Record {
         self.events.iter().find(|known| known.0 == name).map(|known| &known.1)
     }
 
-    fn follow(&mut self, instance: &Instance) -> Result<()> {
+    fn follow(&mut self, instance: &Instance, samples: f64) -> Result<()> {
         let settings = Settings { tolerance: TOLERANCE, balances_energy: false, ..Settings::new(instance.clone()) };
         let (mut run, sampler, claims) =
             (Integrator::new(&settings)?, Sampler::new(instance), &instance.description().claims);
@@ -94,7 +99,7 @@ impl Record {
             let breaks = events.iter().any(|event| matches!(event.kind(), EventKind::Release | EventKind::Impact));
             if stepped && (count % stride == 0 || breaks) {
                 // Steps suit the motion, not the claim, so a long one gets more samples.
-                let pieces = (3.0 + (run.time() - from) / HORIZON * FEWEST_SAMPLES).floor();
+                let pieces = (3.0 + (run.time() - from) / HORIZON * samples).floor();
                 let fractions = (1..pieces as u32).map(|piece| (f64::from(piece) - 0.07) / pieces);
                 for fraction in fractions.chain([if breaks { 0.999_999 } else { 1.0 }]) {
                     let time = (from + fraction * (run.time() - from)).min(run.time());

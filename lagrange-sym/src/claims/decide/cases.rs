@@ -34,7 +34,7 @@ pub fn whole(equations: &mut Equations, needs: Needs, derivatives: u8) -> Option
     Some(region)
 }
 
-fn region_of(equations: &mut Equations, extent: Extent, is_singular: bool) -> Option<Region> {
+pub fn region_of(equations: &mut Equations, extent: Extent, is_singular: bool) -> Option<Region> {
     let premises = Premises { is_singular, ..Premises::new(equations, extent)? };
     Region::new(&mut equations.mechanism, premises, 0)
 }

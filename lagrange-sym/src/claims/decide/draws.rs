@@ -6,11 +6,11 @@ use lagrange_tape::Random;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Spread {
-    /// A few units, and parameters near their defaults or near 1, so that `f64` is accurate.
+    /// Of natural size, with parameters near their defaults or near 1, so that `f64` is accurate.
     Ordinary,
     /// Over many orders of magnitude.
     Wide,
-    /// Small round numbers and default parameters, which can be checked by hand.
+    /// Round numbers of natural size and default parameters, which can be checked by hand.
     Round,
 }
 
@@ -31,24 +31,29 @@ impl Draw {
 
     /// Whether conditions are met by moving parameters as readily as the state.
     pub fn frees_parameters(&self) -> bool {
-        self.attempt % 3 == 2 && (self.spread != Spread::Round || self.attempt >= 24)
+        self.attempt % 3 == 2 && (self.spread != Spread::Round || self.ignores_units())
     }
 
-    /// A parameter has the sign of its default, and a time is not negative.
-    pub fn value(&mut self, symbol: Symbol, default: Option<f64>) -> f64 {
+    /// Whether parameters are drawn near 1, whatever their defaults, and all else too.
+    fn ignores_units(&self) -> bool {
+        if self.spread == Spread::Round { self.attempt >= 24 } else { self.attempt % 4 == 3 }
+    }
+
+    /// `size` is the power of ten that it naturally has. A parameter has the sign of its default, and a time is not negative.
+    pub fn value(&mut self, symbol: Symbol, default: Option<f64>, size: i32) -> f64 {
         let value = match symbol {
             Symbol::SampleCoefficient(..) => self.random.between(0.4, 1.6) * self.sign(),
             Symbol::Parameter(_) if self.spread == Spread::Round => return self.round_parameter(default),
             Symbol::Parameter(_) if default != Some(0.0) => {
                 let default = default.unwrap_or(1.0);
-                let size = if self.attempt % 4 == 3 { default.signum() } else { default };
-                size * self.random.between(-1.0, 1.0).exp2() * self.stretch()
+                let middle = if self.ignores_units() { default.signum() } else { default };
+                middle * self.random.between(-1.0, 1.0).exp2() * self.stretch()
             }
             Symbol::Time if self.spread == Spread::Round => self.entry().abs(),
             Symbol::Time => 3.0 * self.entry().abs(),
             _ => self.entry(),
         };
-        to_digits(value, 4)
+        to_digits(if self.ignores_units() { value } else { value * 10f64.powi(size) }, 4)
     }
 
     fn sign(&mut self) -> f64 {
@@ -76,7 +81,7 @@ impl Draw {
 
     fn round_parameter(&mut self, default: Option<f64>) -> f64 {
         match default {
-            Some(default) if self.attempt < 24 => default,
+            Some(default) if !self.ignores_units() => default,
             Some(0.0) => self.entry(),
             _ => self.random.choose(&[2.0f64, 3.0, 1.0, 0.5]).copysign(default.unwrap_or(1.0)),
         }

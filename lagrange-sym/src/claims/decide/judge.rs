@@ -208,7 +208,7 @@ impl Judge {
             .then(|| [sample.closest(self.graph(), &sides), given.clone()].concat());
         let mut proof = Proof::Failed(None);
         for relations in closest.iter().chain([&bearing.equations]) {
-            if matches!(proof, Proof::Failed(_)) && link.rounding.is_none() && survey.faint.is_none() {
+            if !matches!(proof, Proof::Complete) && link.rounding.is_none() && survey.faint.is_none() {
                 proof = self.prove(link, relations, survey, sample, looks, &mut assumed);
             }
         }
@@ -219,6 +219,7 @@ impl Judge {
         survey.probe(graph, sample, &unproved.into_iter().map(Probe::zero_of).collect::<Vec<_>>(), 0)?;
         match proof {
             Proof::Failed(remainder) => (*is_proved, survey.remainder) = (false, remainder),
+            Proof::Contradicted => (*is_proved, survey.is_doubtful) = (false, true),
             Proof::Complete if survey.defined > 0 => return Ok(()),
             // A proof says nothing until the sides are found defined somewhere.
             Proof::Complete => {}
@@ -285,7 +286,7 @@ impl Judge {
         let mut budget = allowed;
         let mut proofs =
             link.sides.iter().map(|&sides| prove(graph, sides, relations, &positive, &mut non_zero, &mut budget));
-        let proof = proofs.find(|proof| matches!(proof, Proof::Failed(_))).unwrap_or(Proof::Complete);
+        let proof = proofs.find(|proof| !matches!(proof, Proof::Complete)).unwrap_or(Proof::Complete);
         self.budget -= allowed - budget;
         proof
     }

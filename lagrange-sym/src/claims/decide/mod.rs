@@ -1,7 +1,7 @@
 //! Finds verdicts.
 //!
-//! A claim's premises fall into `cases`. Each is a `region`, in which `newton`'s method turns seeded `draws` into a
-//! `sample` of points, with `round` values where it can. The `judge` has a `survey` compare the sides there and at
+//! A claim's premises fall into `cases`. Each is a `region`, in which `newton`'s method turns seeded `draws` of natural
+//! `sizes` into a `sample` of points, with `round` values where it can. The `judge` has a `survey` compare the sides there and at
 //! `probes` of the claim's own parts, and asks for a `proof`. `near` compares them about a `centre`, and `motion` takes
 //! the verdict of a run. `plain` simplifies a counterexample, `refute` words it, and `sieve` serves the search for slips.
 
@@ -21,6 +21,7 @@ mod region;
 mod round;
 mod sample;
 mod sieve;
+mod sizes;
 mod survey;
 
 pub use judge::Judge;

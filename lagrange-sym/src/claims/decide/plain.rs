@@ -48,7 +48,11 @@ fn is_plain(region: &Region, guess: &Guess, symbol: Symbol) -> bool {
     let value = guess.value(symbol);
     match region.default(symbol) {
         Some((_, default)) => value == default,
-        None => value.abs() < 10.0 && (2.0 * value).fract() == 0.0,
+        None => {
+            value == to_digits(value, 1)
+                && value.abs() <= 8.0 * guess.size(symbol)
+                && (value == 0.0 || value.abs() >= guess.size(symbol) / 16.0)
+        }
     }
 }
 

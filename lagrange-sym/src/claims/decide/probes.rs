@@ -9,6 +9,7 @@ use crate::claims::premises::{Row, lateness, rows};
 use lagrange_tape::Random;
 
 const MOST_POWERS: usize = 4;
+const STARTS: usize = 5;
 const COMBINATIONS: usize = 24;
 /// How far beside a zero the sides are compared too, as shares of a symbol's size.
 const OFFSETS: [f64; 8] = [1e-2, -1e-2, 1e-5, -1e-5, 1e-8, -1e-8, 1e-11, -1e-11];
@@ -80,13 +81,14 @@ impl Survey<'_> {
     /// Each probe starts from another point. Those points are certified too while fewer than `wanted` agree.
     pub fn probe(&mut self, graph: &mut Graph, sample: &mut Sample, probes: &[Probe], wanted: usize) -> Progress {
         for (number, probe) in probes.iter().enumerate().take(sample.region.affordable(400)) {
-            let mut positions = [3 * (number % 7), 0, 1, 2].into_iter();
-            let start = positions.find_map(|position| Some(sample.any_point(graph, position)?.1.rough.clone()));
+            let goals = rows(graph, &probe.goals, |symbol| !sample.region.premises.is_fixed(symbol));
+            let Some((goals, (start, there))) = goals.and_then(|goals| {
+                let way = reach(graph, sample, &goals, number, if probe.looks_beside { STARTS } else { 1 })?;
+                Some((goals, way))
+            }) else {
+                continue;
+            };
             let region = &mut sample.region;
-            let goals = rows(graph, &probe.goals, |symbol| !region.premises.is_fixed(symbol));
-            let (Some(start), Some(goals)) = (start, goals) else { continue };
-            let mut there = start.clone();
-            region.solve_jointly(graph, &mut there, &goals.iter().collect::<Vec<_>>(), false);
             let moved = there.moved_from(&start);
             let beside = if probe.looks_beside { beside(graph, region, &there, &goals, &moved) } else { Vec::new() };
             for (k, guess) in [there].into_iter().chain(beside).enumerate() {
@@ -105,6 +107,27 @@ impl Survey<'_> {
         }
         Ok(())
     }
+}
+
+/// A point of the sample, and where the goals lead from it: to a zero within the region if one is found, and else as
+/// near to one as they get without the inequalities.
+fn reach(
+    graph: &mut Graph,
+    sample: &mut Sample,
+    goals: &[Row],
+    number: usize,
+    starts: usize,
+) -> Option<(Guess, Guess)> {
+    let goals: Vec<&Row> = goals.iter().collect();
+    let positions = [3 * (number % 7), 0, 2, 9, 1, 6, 5, 4, 12].into_iter();
+    let starts: Vec<Guess> =
+        positions.filter_map(|k| Some(sample.any_point(graph, k)?.1.rough.clone())).take(starts).collect();
+    let mut led = |start: &Guess, bounded: bool| {
+        let mut there = start.clone();
+        (sample.region.solve_jointly(graph, &mut there, &goals, bounded), (start.clone(), there))
+    };
+    let inside = starts.iter().map(|start| led(start, true)).find(|way| way.0);
+    Some(inside.or_else(|| Some(led(starts.first()?, false)))?.1)
 }
 
 /// On both sides of a zero, by the symbol that went there.

@@ -4,7 +4,7 @@
 //! coefficients, so each must be shown not to vanish on the domain, which is done at its sample points.
 
 use crate::algebra::isolate;
-use crate::algebra::{Graph, Id, Monomial, Poly, Ring, Style, Symbol, Uses};
+use crate::algebra::{Fun, Graph, Id, Monomial, Node, Poly, Ring, Style, Symbol, Uses};
 use dashu_ratio::RBig;
 
 /// Whether an expression is clear of zero at every sample point.
@@ -14,6 +14,8 @@ pub enum Proof {
     Complete,
     /// With what is left of the difference, if that is short.
     Failed(Option<Id>),
+    /// What is left vanishes nowhere, however small it may be.
+    Contradicted,
 }
 
 /// The most terms of a remainder that is worth squaring, or evaluating.
@@ -79,6 +81,7 @@ pub fn prove(
     *budget = prover.ring.budget;
     match remainder {
         Some(poly) if poly.is_zero() => Proof::Complete,
+        Some(poly) if prover.never_vanishes(&poly) => Proof::Contradicted,
         _ => Proof::Failed(remainder.filter(|poly| poly.size() <= SHORT).map(|poly| poly.node(graph))),
     }
 }
@@ -101,6 +104,18 @@ impl Prover<'_, '_> {
             || self.power_vanishes(&remainder) == Some(true)
             || self.squares_are_equal(&forms[0], &forms[1]) == Some(true);
         Some(if vanishes { Poly::default() } else { remainder })
+    }
+
+    fn never_vanishes(&mut self, poly: &Poly) -> bool {
+        let is_exponential = |atom: Id| matches!(self.ring.graph.node(atom), Node::Apply(Fun::Exp, _));
+        let is_firm = |factor: &(Id, i32)| {
+            is_exponential(factor.0)
+                || self.ring.graph.as_symbol(factor.0).is_some() && !self.ring.graph.uses(factor.0, Uses::VARYING)
+        };
+        self.ring.sign_of_terms(poly).is_some()
+            && poly.0.keys().any(|monomial| {
+                monomial.0.iter().all(is_firm) && monomial.0.iter().any(|factor| is_exponential(factor.0))
+            })
     }
 
     /// Under a condition with a multiple root, only a power of the difference reduces to zero.

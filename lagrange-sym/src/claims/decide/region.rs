@@ -3,6 +3,7 @@
 use super::draws::{Draw, Spread};
 use super::newton::{Inequality, Newton};
 use super::round;
+use super::sizes::natural_sizes;
 use crate::algebra::{Ball, Bounds, Graph, Id, Number, Symbol, Uses, Values};
 use crate::claims::certify::{BITS_OF_A_REPEAT, Certificate, certify};
 use crate::claims::premises::{Premises, Row, lateness, rows};
@@ -20,6 +21,8 @@ pub struct Region {
     inequalities: Vec<Inequality>,
     /// Each parameter's default, and its value.
     defaults: Vec<Option<(Id, f64)>>,
+    /// Powers of ten.
+    natural: BTreeMap<Symbol, i32>,
     /// The rank that the model's equations have at most points.
     pub usual_rank: usize,
 }
@@ -93,7 +96,11 @@ impl Region {
         let values: Vec<Id> = premises.bounds.iter().map(|bound| bound.value).collect();
         let rows = rows(graph, &values, |symbol| !premises.is_fixed(symbol))?.into_iter().zip(&premises.bounds);
         let inequalities = rows.map(|(row, bound)| Inequality { row, is_strict: bound.is_strict }).collect();
-        Some(Region { premises, inequalities, defaults, usual_rank })
+        let mut region = Region { premises, inequalities, defaults, natural: BTreeMap::new(), usual_rank };
+        let own = region.premises.model_equations().chain(region.premises.given.iter().copied()).chain(values);
+        let roots: Vec<Id> = own.chain([mechanism.lagrangian]).collect();
+        region.natural = natural_sizes(graph, &roots, |symbol| Some(region.default(symbol)?.1));
+        Some(region)
     }
 
     /// Fewer points are affordable for a large model.
@@ -116,10 +123,11 @@ impl Region {
         let (mut draw, mut values, mut sizes) = (Draw::new(spread, attempt), Vec::new(), BTreeMap::new());
         for &symbol in &self.premises.symbols {
             let default = self.default(symbol).map(|default| default.1);
-            let drawn = draw.value(symbol, default);
+            let natural = self.natural.get(&symbol).copied().unwrap_or(0);
+            let drawn = draw.value(symbol, default, natural);
             let value = default.filter(|_| self.premises.is_fixed(symbol)).unwrap_or(drawn);
             // Unequal freedom leads to the different branches of a condition.
-            let size = if value == 0.0 { 0.0 } else { value.abs().log2() };
+            let size = if value == 0.0 { 10f64.powi(natural) } else { value.abs() }.log2();
             sizes.insert(symbol, size + draw.random.between(0.0, 2.0));
             values.push((symbol, Interval::point(value).blurred()));
         }
@@ -158,7 +166,10 @@ impl Region {
 
     /// The point that a guess leads to.
     pub fn complete(&mut self, graph: &mut Graph, mut guess: Guess) -> Option<Point> {
-        if !(self.settle(graph, &mut guess) && self.is_inside(graph, &mut guess)) {
+        let settled = self.settle(graph, &mut guess);
+        if !(settled && self.is_inside(graph, &mut guess)) {
+            // For a large model, another draw is the cheaper way onto its constraints.
+            (settled || self.premises.is_coupled() || self.affordable(100) == 100).then_some(())?;
             self.solve_jointly(graph, &mut guess, &[], true).then_some(())?;
             let settled = self.premises.is_singular || self.settle(graph, &mut guess);
             (settled && self.is_inside(graph, &mut guess)).then_some(())?;
@@ -226,7 +237,7 @@ fn round_off(
 ) -> bool {
     let moved = guess.moved_from(before);
     let rounded = |&symbol: &Symbol| {
-        let (value, size) = (guess.value(symbol), before.size(symbol).min(1.0));
+        let (value, size) = (guess.value(symbol), before.size(symbol));
         let round = match value.abs() < NEARLY_ROUND * size {
             true => 0.0,
             false => round::nearest(value, NEARLY_ROUND, 64)?.to_f64(),

@@ -1,6 +1,6 @@
 //! Quick tests in `f64`, for those who try many variants of a claim.
 
-use super::cases::whole;
+use super::cases::region_of;
 use super::draws::Spread;
 use super::form;
 use super::judge::{Finding, Judge};
@@ -9,6 +9,7 @@ use super::sample::Sample;
 use crate::Equations;
 use crate::algebra::{Graph, Id, Node, Values};
 use crate::claims::Needs;
+use crate::claims::premises::Extent;
 use crate::mechanism::{Claim, Link, Scope};
 
 const POINTS: usize = 140;
@@ -50,10 +51,15 @@ fn in_f64(guess: &Guess) -> Values<f64> {
     Values::new(53, guess.values.symbols().keys().map(|&symbol| (symbol, guess.value(symbol))))
 }
 
-/// One point of ordinary size, on the constraints or the motion if `needs` says so.
+/// One point of ordinary size, on the constraints or the motion if `needs` says so. The mass matrix must be regular.
 pub fn ordinary_point(equations: &mut Equations, needs: Needs) -> Option<Values<f64>> {
-    let (mut region, graph) = (whole(equations, needs, 0)?, equations.graph());
-    (0..4).find_map(|attempt| Some(in_f64(&region.complete(graph, region.draw(Spread::Ordinary, attempt))?.rough)))
+    let extent = Extent { needs, derivatives: 0, least_multipliers: false };
+    let (mut region, graph) = (region_of(equations, extent, false)?, equations.graph());
+    (0..4).find_map(|attempt| {
+        let mut guess = region.draw(Spread::Ordinary, attempt);
+        region.settle(graph, &mut guess).then_some(())?;
+        Some(in_f64(&region.complete(graph, guess)?.rough))
+    })
 }
 
 impl Judge {

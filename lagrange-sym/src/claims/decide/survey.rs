@@ -159,7 +159,7 @@ impl<'a> Survey<'a> {
 
     /// `None` if no precision tells.
     fn examine(&mut self, graph: &Graph, region: &Region, point: &mut Point) -> Option<Progress> {
-        let (mut is_defined, mut remains) = (false, false);
+        let (mut is_defined, mut remains, mut failure) = (false, false, None);
         for bits in [1, 2, 4, 8].map(|factor| factor * self.bits.max(region.least_bits())) {
             let Some(certificate) = region.certificate(graph, point, bits) else {
                 if bits >= 4 * BITS { break } else { continue }
@@ -167,7 +167,14 @@ impl<'a> Survey<'a> {
             self.has_points = true;
             match certificate.compare(graph, self.link, self.bits - SPARE_BITS) {
                 Comparison::Differs(component) => {
-                    return Some(Err(Failure::new(graph, certificate, self.link, component)));
+                    let (left, right) = self.link.sides[component];
+                    let gap = certificate.get(graph, left).minus(&certificate.get(graph, right));
+                    failure = Some(Failure::new(graph, certificate, self.link, component));
+                    // The sides are shown too, so all their digits must be right.
+                    if gap.error_scale() < gap.scale() - 64.0 {
+                        break;
+                    }
+                    continue;
                 }
                 Comparison::Undefined => return Some(Ok(())),
                 Comparison::Agrees(gap) => {
@@ -181,12 +188,15 @@ impl<'a> Survey<'a> {
                 Comparison::Blurred => {}
             }
             is_defined = true;
-            let Some(left) = self.doublings.checked_sub(1).filter(|_| bits < 16 * BITS) else { break };
+            // The first doubling is free, as many a point needs it.
+            let Some(left) = self.doublings.checked_sub(usize::from(bits > BITS)).filter(|_| bits < 16 * BITS) else {
+                break;
+            };
             self.doublings = left;
         }
         self.defined += usize::from(is_defined);
         self.is_doubtful |= remains;
-        None
+        failure.map(Err)
     }
 
     /// Visits this many of the sample's points, and certifies them until `wanted` more agree.
