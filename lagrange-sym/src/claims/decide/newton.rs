@@ -10,6 +10,10 @@ const MOST_WORK: usize = 4_000_000;
 /// How often a step may be halved. Far from a root, it can be too long by many orders.
 const HALVINGS: [i32; 16] = [0, 1, 2, 4, 6, 9, 12, 16, 20, 26, 32, 40, 50, 64, 80, 100];
 
+/// Enough from close by, and from far away.
+pub const FEW_TRIALS: usize = 12;
+pub const MANY_TRIALS: usize = 100;
+
 pub struct Inequality {
     pub row: Row,
     pub is_strict: bool,
@@ -28,19 +32,28 @@ pub struct Newton<'a> {
     pub inequalities: &'a [Inequality],
     /// A broken inequality is sent inside by this share of the distance by which it is outside.
     pub overshoot: f64,
+    /// The most steps, those that are taken back included.
+    pub trials: usize,
     /// Log₂ of how far a symbol may move, given log₂ of its value.
     pub freedom: &'a dyn Fn(Symbol, f64) -> f64,
 }
 
 impl<'a> Newton<'a> {
     pub fn new(graph: &'a Graph, rows: &'a [Row], freedom: &'a dyn Fn(Symbol, f64) -> f64) -> Newton<'a> {
-        Newton { graph, equations: rows.iter().collect(), inequalities: &[], overshoot: 0.0, freedom }
+        Newton {
+            graph,
+            equations: rows.iter().collect(),
+            inequalities: &[],
+            overshoot: 0.0,
+            trials: FEW_TRIALS,
+            freedom,
+        }
     }
 
     /// Moves the values until all holds to their rounding. If it does not come to that, they are left where it is nearest.
     pub fn solve<T: Bounds>(&self, values: &mut Values<T>) -> bool {
         let is_rough = values.bits <= 53;
-        let mut trials = if is_rough { 120 } else { 12 };
+        let mut trials = self.trials;
         loop {
             let mut goals: Vec<(&Row, T)> = self.equations.iter().map(|&row| (row, values.constant(0.0))).collect();
             for inequality in self.inequalities {

@@ -1,6 +1,7 @@
 //! Points that scattered ones would miss: at the zeros, poles, kinks and peaks of a claim's own parts, beside them, and
 //! where an exponent is whole.
 
+use super::newton::FEW_TRIALS;
 use super::region::{Guess, Region};
 use super::sample::Sample;
 use super::survey::{Progress, Survey};
@@ -124,6 +125,7 @@ fn reach(
         positions.filter_map(|k| Some(sample.any_point(graph, k)?.1.rough.clone())).take(starts).collect();
     let mut led = |start: &Guess, bounded: bool| {
         let mut there = start.clone();
+        there.trials /= if starts.len() > 1 { 1 } else { 4 };
         (sample.region.solve_jointly(graph, &mut there, &goals, bounded), (start.clone(), there))
     };
     let inside = starts.iter().map(|start| led(start, true)).find(|way| way.0);
@@ -141,6 +143,7 @@ fn beside(graph: &Graph, region: &Region, there: &Guess, goals: &[Row], moved: &
     let shifted = |offset: &f64| {
         let mut guess = there.clone();
         guess.pin(graph, symbol, value + offset * size);
+        guess.trials = FEW_TRIALS;
         guess
     };
     OFFSETS.iter().take(region.affordable(OFFSETS.len())).map(shifted).collect()

@@ -1,7 +1,7 @@
 //! Finds points that meet a claim's premises: roughly at first, and then well enough to be certified.
 
 use super::draws::{Draw, Spread};
-use super::newton::{Inequality, Newton};
+use super::newton::{FEW_TRIALS, Inequality, MANY_TRIALS, Newton};
 use super::round;
 use super::sizes::natural_sizes;
 use crate::algebra::{Ball, Bounds, Graph, Id, Number, Symbol, Uses, Values};
@@ -37,6 +37,7 @@ pub struct Guess {
     /// Symbols that were put where they are on purpose.
     pub pinned: Vec<Symbol>,
     overshoot: f64,
+    pub trials: usize,
 }
 
 impl Guess {
@@ -70,7 +71,8 @@ impl Guess {
             };
             scale.max(self.sizes.get(&symbol).copied().unwrap_or(0.0)) - reluctance * RELUCTANT
         };
-        Newton { graph, equations, inequalities, overshoot: self.overshoot, freedom: &freedom }.solve(&mut self.values)
+        Newton { graph, equations, inequalities, overshoot: self.overshoot, trials: self.trials, freedom: &freedom }
+            .solve(&mut self.values)
     }
 }
 
@@ -133,7 +135,14 @@ impl Region {
         }
         let overshoot = 10f64.powf(draw.random.between(-3.0, 0.0).max(draw.random.between(-3.0, 0.0)));
         let frees_parameters = draw.frees_parameters();
-        Guess { values: Values::new(53, values), sizes, frees_parameters, pinned: Vec::new(), overshoot }
+        Guess {
+            values: Values::new(53, values),
+            sizes,
+            frees_parameters,
+            pinned: Vec::new(),
+            overshoot,
+            trials: MANY_TRIALS,
+        }
     }
 
     /// Solves the model's equations stage by stage.
@@ -176,7 +185,7 @@ impl Region {
         }
         self.premises.defined.iter().all(|&id| guess.values.get(graph, id).is_bounded()).then_some(())?;
         let is_unusual = guess.value(Symbol::Time) < 0.0 || self.rank(graph, &mut guess) < self.usual_rank;
-        guess.pinned.clear();
+        (guess.pinned, guess.trials) = (Vec::new(), MANY_TRIALS);
         Some(Point { rough: guess, is_unusual, certificates: BTreeMap::new(), polished: Some(BTreeMap::new()) })
     }
 
@@ -246,7 +255,7 @@ fn round_off(
     };
     let all: Vec<(Symbol, f64)> = moved.iter().take(8).filter_map(rounded).collect();
     let mut attempt = |changes: &[(Symbol, f64)]| {
-        let mut trial = guess.clone();
+        let mut trial = Guess { trials: FEW_TRIALS / 2, ..guess.clone() };
         changes.iter().for_each(|&(symbol, value)| trial.pin(graph, symbol, value));
         let held = |row: &&Row| {
             let moves = |slope: &(Symbol, Id)| {
@@ -257,7 +266,7 @@ fn round_off(
         let rows: Vec<Row> = equations.iter().map(held).collect();
         let is_met = trial.solve(graph, rows.iter().collect(), &[])
             && inequalities.iter().all(|inequality| inequality.is_met(graph, &mut trial.values));
-        is_met.then(|| *guess = trial).is_some()
+        is_met.then(|| *guess = Guess { trials: guess.trials, ..trial }).is_some()
     };
     !all.is_empty() && (attempt(&all) || all.len() > 1 && all.chunks(1).filter(|one| attempt(one)).count() > 0)
 }
