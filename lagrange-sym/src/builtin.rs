@@ -146,6 +146,10 @@ impl Function {
         self as usize <= Function::Sqrt as usize
     }
 
+    pub fn takes_angle(self) -> bool {
+        self as usize <= Function::Csc as usize
+    }
+
     pub fn is_derivative(self) -> bool {
         matches!(self, Function::Dot | Function::Ddot | Function::Diff)
     }

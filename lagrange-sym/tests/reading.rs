@@ -134,6 +134,7 @@ fn a_bracket_that_a_factor_needs_is_a_factor() {
         ("x(t)(1 + t) + (x)(y)", "x*(1 + t) + x*y"),
         ("K(ẏ) + F(ẋ)", "K*dot(y) + F*dot(x)"),
         ("x (t - a)", "x*(t - a)"),
+        ("x(1 - k t) + F(1 - x/a)", "x*(1 - k*t) + F*(1 - x/a)"),
         ("R[x, y]", "R*[x, y]"),
     ]);
 }
@@ -206,6 +207,74 @@ fn the_reach_of_an_operator_is_clear_or_refused() {
         (r"$k/m x$", "!ambiguous"),
         (r"$1/2 k x^2 + k/m\,x + 1/(2m) x$", "1/2*k*x^2 + k/m*x + 1/(2*m)*x"),
     ]);
+}
+
+#[test]
+fn an_argument_that_may_go_on_is_refused() {
+    expressions(&[
+        (r"$\ln x/a$", "!either `ln(x/a)` or `ln(x)/a`"),
+        ("cosh x/a", "!ambiguous"),
+        ("sinhθ/coshθ", "sinh(theta)/cosh(theta)"),
+        ("cos t/tau", "!ambiguous"),
+        (r"$\sin 2\pi/k$", "!ambiguous"),
+        ("sin 2*theta", "!either `sin(2*theta)` or `sin(2)*theta`"),
+        (r"$\sin{2}\theta$", "!ambiguous"),
+        ("ln x/x + ln 2/k + ln 2*x + sin 30°*x", "ln(x)/x + ln(2)/k + ln(2)*x + sin(deg(30))*x"),
+        (r"$\sqrt 10$", r"!`\sqrt{10}`"),
+        (r"$\sqrt2 x + \sqrt{2} 3$", "sqrt(2)*x + sqrt(2)*3"),
+        (r"$\dot{\theta^2}$", "!ambiguous"),
+        ("a/2mr²", "!either `a/(2*m*r²)` or `a/2*m*r²`"),
+        (r"$m/2 \dot x^2 + m/2 (\dot x + y)^2$", "m/2*dot(x)^2 + m/2*(dot(x) + y)^2"),
+    ]);
+}
+
+#[test]
+fn a_digit_that_may_have_been_raised_is_refused() {
+    expressions(&[
+        ("k(x - a)2", "!either `)^2` or `)*2`"),
+        ("sin2θ", "!either `sin(2*…)` or `sin(…)^2`"),
+        ("kcos2 θ", "!ambiguous"),
+        ("cosh2x", "!ambiguous"),
+        ("atan2(y, x) + sin 2θ", "atan2(y, x) + sin(2*theta)"),
+    ]);
+    table("params { cos2 }, T = dot(x)^2, V = tan1*x, expect ", " = 0", &[("cos2 x + tan1", "cos2*x + tan1")]);
+}
+
+#[test]
+fn the_latex_that_sympy_prints_is_read() {
+    expressions(&[
+        (r"$\cos^{2}{\left(\theta{\left(t \right)} \right)}$", "cos(theta)^2"),
+        (r"$\left(\frac{d}{d t} x{\left(t \right)}\right)^{2}$", "dot(x)^2"),
+        (r"$m \frac{d^{2}}{d t^{2}} x{\left(t \right)} + V{\left(x \right)}$", "m*ddot(x) + V"),
+        (r"$k{(x - a)}^2 + {(x) + (y)}^2$", "k*(x - a)^2 + (x + y)^2"),
+        (r"$x{\left(0 \right)}$", r"!`x{\left(0 \right)}` is ambiguous"),
+        (r"$k/{(2m)} x$", "k/(2*m)*x"),
+        (r"$g{(x - a)}^2$", "g*(x - a)^2"),
+        (r"$g{\left(x \right)}$", "!unknown function `g`"),
+        (r"$\frac{d}{d t} x{\left(t \right)} \frac{d}{d t} y{\left(t \right)}$", "!ambiguous"),
+        (r"$\frac{d}{dt} m \frac{d}{dt} y + \frac{d}{dt} x \frac{dy}{dt}$", "dot(m*dot(y)) + dot(x*dot(y))"),
+    ]);
+}
+
+#[test]
+fn a_derivative_by_time_is_not_partial_among_functions_of_time() {
+    expressions(&[
+        ("diff(diff(L, x.diff(t)), t)", "dot(diff(L, dot(x)))"),
+        ("diff(x*diff(y, t), t)", "dot(x*diff(y, t))"),
+        ("sp.diff(T + V, t)", "dot(T + V)"),
+        ("diff(L, t)", "diff(L, t)"),
+        ("V'", "!either `diff(V, x)` or `dot(V)`"),
+        ("(T + V)' + V'(t) + R'", "dot(T + V) + dot(V) + dot(R)"),
+    ]);
+    table(
+        "T := diff(x(t), t)^2, V := x(t)^2, E := T + V, u := sin(t), expect ",
+        " = 0",
+        &[
+            ("diff(E, t)", "!write `dot(E)` for the total derivative, or `∂(E)/∂t`"),
+            ("diff(diff(L, x), t)", "!ambiguous"),
+            ("∂(E)/∂t + diff(u, t)", "diff(E, t) + diff(u, t)"),
+        ],
+    );
 }
 
 #[test]
@@ -298,6 +367,7 @@ fn what_other_programs_print_is_read() {
         ("Derivative(x(t), (t, 2)) = L.diff(x.diff(t)).diff(t)", "ddot(x) = dot(diff(L, dot(x)))"),
         ("diff(x*t, t) = x", "diff(x*t, t) = x"),
         ("m[2] = n[2]", "m*2 = n2"),
+        ("sp.E**x = math.e", "exp(1)^x = exp(1)"),
         ("Rational(1, 2, 3) = 0", "!two arguments"),
     ]);
     table(

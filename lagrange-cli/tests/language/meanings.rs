@@ -127,6 +127,24 @@ fn mathematica_s_constants_give_way_to_a_model_s_own() {
     judges("params { }, T = dot(x)^2/2", &[("sin(Pi/2 - x) = cos(x)", "nothing"), ("E^x*E = exp(x + 1)", "nothing")]);
 }
 
+#[test]
+fn a_reading_with_a_less_likely_rival_gets_one_warning() {
+    let base = "params { a = 1, b = 2, e = 3 }, T = dot(x)^2/2, let F = x^3";
+    for (potential, words) in [
+        ("F(a + b)", Some("write `F*(a + b)`")),
+        ("a[2]*x", Some("write `a2`")),
+        ("x(2a)", Some("write `x*(2*a)`")),
+        ("acosh(x/a) + acosh(x/b)", Some("`a*cosh`")),
+        ("e^2/x*e^(-x/a)", Some("not Euler's number")),
+        ("F*(a + b) + F (a + b) + F(1 + a/b) + x(a + b) + arcosh(x) + e^a", None),
+    ] {
+        let answer = ask("derive", &format!("{base}, V = {potential}"));
+        assert_eq!(answer.status, Some(0), "{}", answer.stderr);
+        assert_eq!(answer.json["warnings"].as_array().unwrap().len(), words.iter().len(), "{}", answer.stderr);
+        assert!(words.is_none_or(|words| answer.stderr.contains(words)), "{}", answer.stderr);
+    }
+}
+
 /// The lines of a model's errors.
 fn errors(lines: &[&str]) -> Vec<u64> {
     let answer = ask("check", &lines.join("\n"));
@@ -177,6 +195,7 @@ fn one_mistake_gives_one_message() {
     ] {
         assert_eq!(errors(&[PLANE, mistake, follower]), [2], "{mistake}");
     }
+    assert_eq!(errors(&["L = dot(x)^2 - V(x)", "expect ddot(x) = -V"]), [1]);
     let many: Vec<String> = (0..500).map(|i| format!("expect x = unknown{i}")).collect();
     assert_eq!(errors(&[PLANE, &many.join("\n")]).len(), 50);
 }

@@ -1,7 +1,7 @@
 //! `e`, and Mathematica's `E` and `Pi`, where a model does not declare them. Each means one thing throughout.
 
 use super::resolver::Resolver;
-use crate::algebra::{Fun, Id, Symbol};
+use crate::algebra::{Fun, Id, Symbol, Uses};
 use crate::builtin::Name;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::Syntax;
@@ -51,6 +51,7 @@ pub struct Letters {
     usages: [Usage; 3],
     /// Whether the model is still being read, so that an open sense may yet be revised.
     is_tentative: bool,
+    has_noted_own_e: bool,
 }
 
 impl Letters {
@@ -63,7 +64,7 @@ impl Letters {
             };
             Usage { sense, ..Usage::default() }
         });
-        Letters { usages, is_tentative: true }
+        Letters { usages, is_tentative: true, has_noted_own_e: false }
     }
 
     /// Whether the reading should go on past this unknown name, as a later power may show it to be Euler's number.
@@ -73,7 +74,7 @@ impl Letters {
 
     /// The senses for a second reading, if the first took a letter in two ways and one of them must be meant.
     pub fn revised(&self, infers_parameters: bool) -> Option<Letters> {
-        let mut revised = self.clone();
+        let mut revised = Letters { has_noted_own_e: false, ..self.clone() };
         for (usage, (letter, _)) in revised.usages.iter_mut().zip(LETTERS) {
             if usage.constant.is_some() && usage.name.is_some() {
                 if letter.is_pasted() && infers_parameters {
@@ -142,6 +143,17 @@ impl Resolver {
             usage.constant.get_or_insert(span);
         }
         is_euler
+    }
+
+    /// Warns where a model's own `e`, such as a charge, has an exponent that varies, as that of an exponential does.
+    pub fn note_own_e(&mut self, name: &str, exponent: Id, span: Span) {
+        if Letter::named(name) == Some(Letter::SmallE)
+            && self.builder.graph.uses(exponent, Uses::VARYING)
+            && !std::mem::replace(&mut self.names.letters.has_noted_own_e, true)
+        {
+            let message = "this `e` is the model's own, not Euler's number; for an exponential, write `exp(x)`";
+            self.warnings.push(Diagnostic::at(span, message));
+        }
     }
 
     /// The constant that an undeclared name stands for, if any.

@@ -238,6 +238,9 @@ impl Resolver {
         if base.is(Name::Euler) || name.is_some_and(|name| self.is_euler(name, power, base.span)) {
             return Ok(Value::Scalar(self.graph().apply(Fun::Exp, power)));
         }
+        if let Some(name) = name {
+            self.note_own_e(name, power, base.span);
+        }
         Ok(Value::Scalar(match self.value(base, locals)? {
             Value::Scalar(Id::ZERO) if negative => refuse!(span, "this divides by zero"),
             Value::Scalar(base) => self.raise(base, power),
@@ -380,10 +383,12 @@ impl Resolver {
                 let potential = self.energy(Name::V, span)?.scalar(span)?;
                 Ok(Value::Scalar(self.graph().sub(kinetic, potential)))
             }
-            _ => refuse!(
-                span,
-                "`{name}` is not defined, as the model gives only `L`; to use it as a parameter, declare it in `params`"
-            ),
+            _ => {
+                let message = format!(
+                    "`{name}` is not defined, as the model gives only `L`; to use it as a parameter, declare it in `params`"
+                );
+                Err(self.errors.about(name.text(), || Diagnostic::at(span, message)).into())
+            }
         }
     }
 }

@@ -6,9 +6,9 @@ use super::dependence::{Defined, Variable, Variables};
 use super::notation::Notation;
 use super::parser::Parser;
 use super::token::{Bracket, Tok};
-use crate::builtin::{Function, Name};
+use crate::builtin::{Energy, Function, Name};
 use crate::source::refuse;
-use crate::{Result, Span};
+use crate::{Diagnostic, Result, Span};
 
 /// The name in `x`, `x[i]`, `dot(x)` or `∂V/∂x`.
 fn subject(value: &Expr) -> Option<&Expr> {
@@ -32,6 +32,14 @@ fn of_time(mut value: Expr, span: Span) -> Expr {
 /// Whether a factor would need no brackets around this.
 fn is_lone(expr: &Expr) -> bool {
     expr.as_name().is_some() || matches!(expr.kind, Kind::Number(_) | Kind::Member(..))
+}
+
+/// `1 - x/a` is a pure number, and so hardly a place or a time.
+fn is_one_plus_ratio(expr: &Expr) -> bool {
+    let Kind::Sum(terms) = &expr.kind else { return false };
+    let has_two_names =
+        |term: &Expr| term.children().iter().filter(|part| part.any(|p| p.as_name().is_some())).count() > 1;
+    matches!(&terms[..], [(false, one), (_, term), ..] if one.as_small_number() == Some(1) && has_two_names(term))
 }
 
 /// `t0`, `t_f` or `tau`.
@@ -81,6 +89,17 @@ impl Parser<'_> {
             _ => !may_be_vector || arguments.iter().all(is_own),
         };
         if !doubtful {
+            if let [argument] = &arguments[..]
+                && (opener.latex || !opener.spaced)
+                && self.may_be_a_fixed_place(name, argument)
+            {
+                let (written, factor) = (self.written(whole), Notation::Plain.write(&value.clone().dotted(primes)));
+                let inner = Notation::Plain.write(argument);
+                let message = format!(
+                    "`{written}` is read as a product, not as a value at `{inner}`; write `{factor}*({inner})` if that is meant"
+                );
+                self.findings.warnings.push(Diagnostic::at(whole, message));
+            }
             self.put_back(opener, arguments, before);
             return Ok(None);
         }
@@ -154,6 +173,30 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Whether a constant that is more likely a factor could be a place too: `F(a + b)`, where `F` is a function of one
+    /// variable, and `x(2a)`, where a factor would need no brackets.
+    fn may_be_a_fixed_place(&self, name: &Expr, argument: &Expr) -> bool {
+        let is_sum = matches!(&argument.kind, Kind::Sum(terms) if terms.len() > 1);
+        let fits = match self.names.variables_of(name) {
+            Some(variables) => variables.0.len() == 1 && !is_one_plus_ratio(argument),
+            None => !is_sum && self.names.variable(name).is_some(),
+        };
+        fits && !self.names.varies(argument)
+    }
+
+    /// Refuses `V'`, where a prime is more often the slope than the rate.
+    pub fn check_primed_potential(&self, value: &Expr, primes: u8, start: Span) -> Result<()> {
+        let is_potential = value.as_builtin().and_then(Name::energy) == Some(Energy::Potential);
+        match self.names.variables_of(value).map(|variables| &variables.0[..]) {
+            Some([Variable::Named(by)]) if is_potential && !matches!(value.kind, Kind::OfTime(_)) => {
+                let slope = |inner: Expr, _| Expr::call(Function::Diff, vec![inner, Expr::name(by)]);
+                let [slope, rate] = [(0..primes).fold(value.clone(), slope), value.clone().dotted(primes)];
+                self.ambiguous(start.to(self.last), Notation::Plain.write(&slope), Notation::Plain.write(&rate))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Whether a formula in brackets could well be where, or when, a value is taken. `variables` are those of a
     /// definition; any other value varies with the time alone.
     fn looks_like_a_place(&self, name: &Expr, argument: &Expr, variables: Option<&Variables>) -> bool {
@@ -163,7 +206,7 @@ impl Parser<'_> {
             Some(variable) => !variables.is_some_and(|variables| variables.has(&variable)),
             None => names.variables_of(part).is_some() || part.is_call() && names.varies(part),
         };
-        if argument.any(|part| is_foreign(part) || part.kind == name.kind) {
+        if is_one_plus_ratio(argument) || argument.any(|part| is_foreign(part) || part.kind == name.kind) {
             return false;
         }
         let is_sum = matches!(&argument.kind, Kind::Sum(terms) if terms.len() > 1);

@@ -128,7 +128,8 @@ impl Parser<'_> {
         let (argument, is_constant) = (&arguments[0], !self.names.varies(&arguments[0]));
         // The bracket that `\sqrt` is given has the place of the whole root.
         if opener.span != start && (is_construct || unseen) {
-            let end = if is_construct && is_constant { End::Doubtful } else { End::Marked };
+            let is_loose = if is_construct { is_constant } else { self.is_odd_angle(function, argument) };
+            let end = if is_loose { End::Doubtful } else { End::Marked };
             self.check_after_argument(function, start, argument, end)?;
         }
         let is_short = argument.children().is_empty() && is_constant;
@@ -168,16 +169,44 @@ impl Parser<'_> {
         if next.tok == Tok::Sign('^') {
             self.ambiguous(start.to(next.span), format!("{function}({inner})^…"), format!("{function}({inner}^…)"))?;
         }
-        // `sin θ/2` and `√k/m`, but not `g sin θ/l` or `√3/2`.
-        let could_be_within = if is_root { !is_number } else { matches!(after.tok, Tok::Number(_)) };
-        if next.tok == Tok::Sign('/') && (next.latex || !next.spaced) && could_be_within && !argument.is_call() {
-            let below = self.written(after.span);
-            let (within, outside) = (format!("{function}({inner}/{below})"), format!("{function}({inner})/{below}"));
-            self.ambiguous(start.to(after.span), within, outside)?;
+        if let Tok::Sign(sign @ ('*' | '/')) = next.tok
+            && (self.is_odd_angle(function.name(), &argument)
+                || sign == '/' && (next.latex || !next.spaced) && self.may_cover_divisor(function, &argument, after))
+        {
+            let other = self.written(after.span);
+            let within = format!("{function}({inner}{sign}{other})");
+            self.ambiguous(start.to(after.span), within, format!("{function}({inner}){sign}{other}"))?;
         }
         let doubtful = next.latex && !self.has_coordinate(&argument) || is_number && !is_root;
         self.check_after_argument(function.name(), start, &argument, if doubtful { End::Doubtful } else { End::Open })?;
         Ok(argument)
+    }
+
+    /// Whether this is the `2` or `2π` after a sine, which is hardly ever the whole angle.
+    fn is_odd_angle(&self, function: &str, argument: &Expr) -> bool {
+        let is_number = |part: &Expr| matches!(part.kind, Kind::Number(_)) || part.is(Name::Pi);
+        let is_plain = match &argument.kind {
+            Kind::Product(factors) => factors.iter().all(|(divides, factor)| !divides && is_number(factor)),
+            _ => is_number(argument),
+        };
+        is_plain && self.names.function(function).is_some_and(Function::takes_angle)
+    }
+
+    /// `sin θ/2`, `√k/m`, `ln r/a` and `cos t/τ`, but not `g sin θ/l`, `√3/2` or `ln r/r`.
+    fn may_cover_divisor(&self, function: Function, argument: &Expr, divisor: &Token) -> bool {
+        let is_number = matches!(argument.kind, Kind::Number(_));
+        // The word is not yet cut, and may be `coshx`.
+        let is_call =
+            |word: &str| (1..=word.len()).filter_map(|end| word.get(..end)).any(|head| self.names.is_function(head));
+        let is_scale = divisor
+            .plain_name()
+            .is_some_and(|name| !is_call(&name) && !argument.any(|part| part.as_name() == Some(&name)));
+        let has_unit = !is_number && !function.takes_angle() || argument.any(|part| part.is(Name::Time));
+        match function {
+            _ if argument.is_call() => false,
+            Function::Sqrt => !is_number,
+            _ => matches!(divisor.tok, Tok::Number(_)) || is_scale && has_unit,
+        }
     }
 
     /// Refuses `cos ωt`.

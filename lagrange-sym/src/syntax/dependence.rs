@@ -3,7 +3,7 @@
 use super::ast::{Expr, Item, Kind, Statement, flattened};
 use super::names::Names;
 use crate::Diagnostic;
-use crate::builtin::{Energy, Name};
+use crate::builtin::{Energy, Function, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -85,19 +85,47 @@ impl Names {
         expr.any(|part| self.variable(part).is_some() || self.variables_of(part).is_some())
     }
 
+    /// Whether this is the bare name of a coordinate or a state.
+    pub fn is_coordinate(&self, expr: &Expr) -> bool {
+        let (Kind::Name(name) | Kind::Member(name, _)) = &expr.kind else { return false };
+        let family = self.family_or(name);
+        self.coordinates.contains(name) || self.families.contains(family) && self.moving.contains(family)
+    }
+
+    /// Whether this is a coordinate as `x(t)` or in `diff(x, t)`. Programs that write so have only total derivatives by `t`.
+    pub fn is_written_of_time(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            Kind::OfTime(inner) => self.is_coordinate(inner),
+            Kind::Call(Function::Diff, _) => expr.rate_of().is_some_and(|inner| self.is_coordinate(inner)),
+            _ => false,
+        }
+    }
+
+    /// Whether this refers to a definition with such a coordinate in it.
+    pub fn is_defined_of_time(&self, expr: &Expr) -> bool {
+        self.defined(expr).is_some_and(|defined| self.of_time.contains(&defined))
+    }
+
     pub fn collect_dependence(&mut self, statements: &[Statement]) {
         let mut users: FxHashMap<Defined, Vec<Defined>> = [Energy::Kinetic, Energy::Potential]
             .map(|part| (Defined::Energy(part), vec![Defined::Energy(Energy::Lagrangian)]))
             .into_iter()
             .collect();
         let mut news: Vec<(Defined, Variable)> = Vec::new();
+        let mut of_time: Vec<Defined> = Vec::new();
         for (owner, arguments, value) in flattened(statements).filter_map(|statement| definition(&statement.item)) {
+            of_time.extend(value.any(|part| self.is_written_of_time(part)).then(|| owner.clone()));
             value.walk(&mut |part| match (self.variable(part), self.defined(part)) {
                 _ if matches!(&part.kind, Kind::Name(name) if arguments.contains(name)) => {}
                 (Some(variable), _) => news.push((owner.clone(), variable)),
                 (None, Some(used)) => users.entry(used).or_default().push(owner.clone()),
                 (None, None) => {}
             });
+        }
+        while let Some(owner) = of_time.pop() {
+            if self.of_time.insert(owner.clone()) {
+                of_time.extend(users.get(&owner).into_iter().flatten().cloned());
+            }
         }
         while let Some((owner, variable)) = news.pop() {
             if self.dependence.entry(owner.clone()).or_default().add(variable.clone()) {

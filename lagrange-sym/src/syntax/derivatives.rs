@@ -1,6 +1,6 @@
 //! Derivatives that are written with `d/dt`, `∂`, or a list of variables.
 
-use super::ast::{Expr, Kind};
+use super::ast::{Expr, Kind, product};
 use super::notation::Notation;
 use super::parser::Parser;
 use super::rates::order_after;
@@ -41,7 +41,7 @@ impl Parser<'_> {
     /// What `d/dt` or `∂/∂x` acts on: a bracket, or else the rest of the term.
     pub fn operand(&mut self, operator: Span) -> Result<Expr> {
         if !matches!(self.peek().tok, Tok::Open(_)) || self.opens_construct() {
-            return self.nested(Self::product);
+            return self.nested(|parser| parser.product_under(Some(operator)));
         }
         let operand = self.nested(Self::power)?;
         let needs_brackets = match &operand.kind {
@@ -69,6 +69,16 @@ impl Parser<'_> {
         let (operator, operand) = (self.written(derivative.operator), Notation::Plain.write(&derivative.operand));
         let ending = Notation::Plain.write(&times(Expr::name(&format!("({operator}({operand}))"))));
         self.ambiguous(derivative.operator.to(factor.span), format!("{operator}({covering})"), ending)
+    }
+
+    /// Refuses `d/dt x d/dt y`, which is how SymPy prints the product of two rates.
+    pub fn check_second_rate(&self, operator: Span, before: &[(bool, Expr)], rate: &Expr) -> Result<()> {
+        if !before.iter().any(|factor| self.names.varies(&factor.1)) {
+            return Ok(());
+        }
+        let (first, second) = (Notation::Plain.write(&product(before.to_vec())), Notation::Plain.write(rate));
+        let (span, operator) = (operator.to(rate.span), self.written(operator));
+        self.ambiguous(span, format!("{operator}({first}*{second})"), format!("({operator}({first}))*{second}"))
     }
 
     fn order(&mut self) -> u8 {
@@ -124,14 +134,27 @@ impl Parser<'_> {
     /// The derivative of the first argument by the others.
     pub fn derivative(&mut self, arguments: Vec<Expr>, by_time: ByTime, start: Span) -> Result<Expr> {
         let span = start.to(self.last);
-        let is_total = by_time == ByTime::Total || arguments[0].any(|part| matches!(part.kind, Kind::OfTime(_)));
+        let names = self.names;
+        let is_total = by_time == ByTime::Total
+            || arguments[0].any(|part| matches!(part.kind, Kind::OfTime(_)) || names.is_written_of_time(part));
         let has_time = arguments[1..].iter().any(|by| by.is(Name::Time));
+        if has_time && !is_total && !self.surveying && arguments[0].any(|part| names.is_defined_of_time(part)) {
+            let operand = self.written(arguments[0].span);
+            refuse!(
+                span,
+                "`{}` is ambiguous: write `dot({operand})` for the total derivative, or `∂({operand})/∂t` for the partial one",
+                self.written(span)
+            );
+        }
         if !is_total || !has_time || !Function::Diff.arity().0.contains(&arguments.len()) {
             let call = Expr::call(Function::Diff, arguments).at(span);
             self.findings.dotted.extend(call.rate_of().and_then(Expr::as_name).map(String::from));
             return Ok(call);
         }
         let mut value = arguments[0].clone();
+        if names.is_coordinate(&value) && !self.locals.iter().any(|local| value.as_name() == Some(local)) {
+            value = Expr { span: value.span, kind: Kind::OfTime(Box::new(value)) };
+        }
         let mut rest = arguments.into_iter().skip(1).peekable();
         while let Some(by) = rest.next() {
             let order = rest.next_if(|next| matches!(next.kind, Kind::Number(_)));

@@ -31,6 +31,15 @@ impl Parser<'_> {
         {
             refuse!(next.span, "an operator is missing before this number");
         }
+        // A copy from print loses the height of an exponent.
+        if let Tok::Number(power) = &next.tok
+            && !next.latex
+            && !next.spaced
+            && power.parse::<u8>().is_ok()
+            && self.written(self.last) == ")"
+        {
+            self.ambiguous(self.last.to(next.span), format!(")^{power}"), format!(")*{power}"))?;
+        }
         if !self.surveying {
             self.check_unit()?;
         }
@@ -61,7 +70,25 @@ impl Parser<'_> {
         let has_gap = GAPS.iter().any(|gap| between.contains(gap));
         let is_ratio = factors.iter().all(|factor| matches!(factor.1.kind, Kind::Number(_)));
         let is_pi = next.plain_name().is_some_and(|name| Name::named(&name) == Some(Name::Pi));
+        let divisor = divisor.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(divisor);
         Ok(!divisor.ends_with([')', ']']) && (is_pi || !has_gap && !is_ratio))
+    }
+
+    /// Refuses the product from `start` whose `factor` may belong to the divisor, with all that touches that factor.
+    pub fn check_divisor(&mut self, start: Span, divisor: &Expr, factor: &Expr, spaced: bool) -> Result<()> {
+        // Nobody divides by the velocity in `m/2 ẋ²`.
+        let is_energy = spaced && divisor.as_small_number().is_some() && factor.any(|part| part.rate_of().is_some());
+        if is_energy || self.surveying {
+            return Ok(());
+        }
+        let mut rest = self.written(factor.span).to_owned();
+        while self.starts_factor() && !self.peek().spaced {
+            let further = self.power()?;
+            rest = format!("{rest}*{}", self.written(further.span));
+        }
+        let head = self.written(Span { end: divisor.span.start.max(start.start), ..start });
+        let below = self.written(divisor.span);
+        self.ambiguous(start.to(self.last), format!("{head}({below}*{rest})"), format!("{head}{below}*{rest}"))
     }
 
     pub fn check_decimal_comma(&self) -> Result<()> {
@@ -141,9 +168,54 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Refuses `sin2θ` and `cos2 θ`, whose digit may be a factor of the angle or an exponent that has lost its height.
+    fn check_digit_after_function(&self, word: &Token, letters: &[Letter], is_cut: bool) -> Result<()> {
+        let is_known = |part: &[Letter]| self.names.knows(&joined(part)) || self.locals.contains(&joined(part));
+        let has_digit = |letter: &Letter| joined(std::slice::from_ref(letter)).ends_with(|c: char| c.is_ascii_digit());
+        if word.latex || is_known(letters) || self.names.is_function(&joined(letters)) {
+            return Ok(());
+        }
+        for end in (1..=letters.len()).filter(|&end| has_digit(&letters[end - 1])) {
+            let has_argument = match &letters[end..] {
+                [] => matches!(self.peek().tok, Tok::Word(_) | Tok::Open(Bracket::Round)),
+                rest => is_cut || is_known(rest),
+            };
+            for part in [4, 3].into_iter().filter_map(|length| letters.get(end.checked_sub(length)?..end)) {
+                let name = joined(part);
+                let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+                let is_function = Function::reserved(stem).is_some_and(|function| function.inverse().is_some());
+                if is_function && has_argument && !is_known(part) && !is_known(&part[part.len() - 1..]) {
+                    let digits = &name[stem.len()..];
+                    let span = part[0].span.to(part[part.len() - 1].span);
+                    self.ambiguous(span, format!("{stem}({digits}*…)"), format!("{stem}(…)^{digits}"))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Warns of the inverse `acosh` in a model whose `a` could be the factor of a `cosh`.
+    fn note_inverse(&mut self, word: &Token, whole: &str) {
+        let is_inverse =
+            matches!(self.names.function(whole), Some(Function::Asinh | Function::Acosh | Function::Atanh));
+        let Some(rest) = whole.strip_prefix('a').filter(|rest| is_inverse && self.names.is_function(rest)) else {
+            return;
+        };
+        let message = format!(
+            "`{whole}` is read as the inverse function; write `ar{rest}` for that, or `a*{rest}` for a product"
+        );
+        if self.names.knows("a") && !std::mem::replace(&mut self.findings.has_noted_inverse, true) {
+            self.findings.warnings.push(Diagnostic::at(word.span, message));
+        }
+    }
+
     /// Looks at a word that has just been taken, and is cut at these `ends`.
     pub fn check_split(&mut self, word: &Token, letters: &[Letter], ends: &[usize]) -> Result<()> {
+        self.check_digit_after_function(word, letters, ends.len() > 1)?;
         self.check_hidden_function(word, letters, ends)?;
+        if ends.len() == 1 {
+            self.note_inverse(word, &joined(letters));
+        }
         if word.latex || letters.len() == 1 || letters.iter().any(|letter| letter.textbook) {
             return Ok(());
         }

@@ -62,21 +62,26 @@ impl Parser<'_> {
     }
 
     pub fn product(&mut self) -> Result<Expr> {
+        self.product_under(None)
+    }
+
+    /// A product, which is all that the derivative `operator` acts on if there is one.
+    pub fn product_under(&mut self, operator: Option<Span>) -> Result<Expr> {
         let start = self.peek().span;
         let (mut factors, mut derivative) = (vec![(false, self.power()?)], None);
         loop {
             derivative = self.loose_derivative.take().or(derivative);
-            let (divisor, before) = (factors[factors.len() - 1].0, factors[factors.len() - 1].1.span);
+            let divisor = factors[factors.len() - 1].0;
+            let (next, after) = (self.peek().tok.clone(), self.ahead(1).tok.clone());
+            let opens_rate = matches!((next, after), (Tok::Rate(1..), _) | (Tok::Sign('*'), Tok::Rate(1..)));
             let (divides, factor) = if matches!(self.peek().tok, Tok::Sign('*' | '/')) {
                 (self.take().tok == Tok::Sign('/'), self.signed_power()?)
             } else if self.starts_factor() {
                 self.check_juxtaposition()?;
-                let doubtful = divisor && self.may_join_divisor(&factors)?;
+                let (doubtful, spaced) = (divisor && self.may_join_divisor(&factors)?, self.peek().spaced);
                 let factor = self.power()?;
                 if doubtful {
-                    let head = self.written(Span { end: before.start.max(start.start), ..start });
-                    let (a, b) = (self.written(before), self.written(factor.span));
-                    self.ambiguous(start.to(self.last), format!("{head}({a}*{b})"), format!("{head}{a}*{b}"))?;
+                    self.check_divisor(start, &factors[factors.len() - 1].1, &factor, spaced)?;
                 }
                 (false, factor)
             } else if factors.len() == 1 {
@@ -85,6 +90,9 @@ impl Parser<'_> {
                 return Ok(self.since(start, Kind::Product(factors)));
             };
             derivative.iter().try_for_each(|derivative| self.check_reach(derivative, &factor, divides))?;
+            if let Some(operator) = operator.filter(|_| opens_rate) {
+                self.check_second_rate(operator, &factors, &factor)?;
+            }
             factors.push((divides, factor));
         }
     }
@@ -160,6 +168,9 @@ impl Parser<'_> {
                         None if primes == 0 => break,
                         None => {
                             let length = if self.at_time_in_brackets() { 3 } else { 0 };
+                            if length == 0 {
+                                self.check_primed_potential(&value, primes, start)?;
+                            }
                             (0..length).for_each(|_| drop(self.take()));
                             self.dotted(value, primes, start)?
                         }
@@ -295,6 +306,11 @@ impl Parser<'_> {
             span = span.to(self.last);
             name += &index.to_string();
             value = Expr::name(&name).at(span);
+        } else if let Some(index) = self.index_in_brackets().filter(|_| !self.names.varies(&value)) {
+            let message = format!(
+                "`{name}[{index}]` is read as `{name}*{index}`, as the model has `{name}` itself; for an index, write `{name}{index}`"
+            );
+            self.findings.warnings.push(Diagnostic::at(span.to(self.ahead(2).span), message));
         }
         let lone = self.ahead(1).plain_name().is_some() && matches!(self.ahead(2).tok, Tok::Close(_));
         // Square brackets multiply, unless this looks like one of Mathematica's functions.
@@ -304,7 +320,9 @@ impl Parser<'_> {
             Tok::Open(Bracket::Square) => {
                 lone || is_capitalized && name.chars().all(char::is_alphabetic) && greek::letter(&name).is_none()
             }
-            ref next => *next == Tok::Open(Bracket::Round),
+            // Editors write a factor that has a power as `k{(x - a)}^2`.
+            Tok::Open(Bracket::Round) => lone || !self.written(self.peek().span).starts_with('{'),
+            _ => false,
         };
         if !may_be_call {
             self.note_use(name);

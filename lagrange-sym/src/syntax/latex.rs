@@ -98,6 +98,21 @@ fn only_letter(tokens: &mut [Token]) -> Option<&mut Letter> {
     }
 }
 
+fn is_one_bracket(tokens: &[Token]) -> bool {
+    let mut depth = 0;
+    let closer = tokens.iter().position(|token| {
+        depth += token.depth_change();
+        depth == 0
+    });
+    closer.is_some_and(|closer| closer + 1 == tokens.len() && tokens[0].is_bracket())
+}
+
+/// Whether the tokens are one letter to the power of one number.
+fn is_power_of_letter(tokens: &[Token]) -> bool {
+    let toks: Vec<&Tok> = tokens.iter().take(6).map(|token| &token.tok).collect();
+    matches!(toks[..], [Tok::Word(word), Tok::Sign('^'), Tok::Open(_), Tok::Number(_), Tok::Close(_)] if word.len() == 1)
+}
+
 impl<'a> Translator<'a> {
     fn next(&mut self) -> Result<Piece<'a>> {
         let Some(piece) = self.rest.pop() else { refuse!(self.last, "an argument is missing after this") };
@@ -175,6 +190,12 @@ impl<'a> Translator<'a> {
                 let after_function = matches!(out.last(), Some(Token { tok: Tok::Name(..), .. }));
                 if inner.is_empty() || only_letter(&mut inner).is_some() && !after_function {
                     inner.into_iter().for_each(|token| append(out, token));
+                } else if is_one_bracket(&inner) {
+                    // SymPy prints `x(t)` as `x{\left(t \right)}`.
+                    let last = inner.len() - 1;
+                    inner[0] = Token { span: span.to(inner[0].span), spaced, ..inner[0].clone() };
+                    inner[last].span = inner[last].span.to(self.last);
+                    out.extend(inner);
                 } else {
                     out.extend(hidden(inner, &self.since(&here)));
                 }
@@ -240,6 +261,9 @@ impl<'a> Translator<'a> {
             }
             Some(Token { tok: Tok::Sign('∂'), .. }) => {
                 refuse!(at, "write a partial derivative as `\\frac{{\\partial L}}{{\\partial x}}`")
+            }
+            Some(Token { tok: Tok::Name(name, _), .. }) if Function::named(name) == Some(Function::Ln) => {
+                refuse!(at.to(self.last), "write a logarithm to this base as `\\frac{{\\ln x}}{{\\ln {text}}}`")
             }
             _ => refuse!(at, "a subscript must follow a letter"),
         }
@@ -335,6 +359,22 @@ impl<'a> Translator<'a> {
             let dots = letter.dots.saturating_add(name.len() as u8 - 2);
             append(out, whole.with(Tok::Word(vec![Letter { dots, span: whole.span, ..letter.clone() }])));
             return Ok(());
+        }
+        if name != "sqrt" && is_power_of_letter(&inner) {
+            refuse!(
+                whole.span,
+                "a dot over a power is ambiguous: write `\\{name}{{x}}^2` for a power of the derivative, or `{name}(x^2)` outside the LaTeX for the derivative of the power"
+            );
+        }
+        if let [Token { tok: Tok::Number(first), span, .. }] = &inner[..]
+            && *span == self.last
+            && let digits = self.number(first)?
+            && digits != *first
+        {
+            refuse!(
+                here.span.to(self.last),
+                "without braces, `\\{name}` covers one digit; write `\\{name}{{{digits}}}`"
+            );
         }
         let inner = hidden(inner, &whole);
         let call = match degree {

@@ -34,6 +34,8 @@ pub struct Names {
     /// Those that a `let` or an `output` defines.
     pub definitions: FxHashSet<String>,
     pub dependence: FxHashMap<Defined, Variables>,
+    /// The definitions that rest on a coordinate written as `x(t)`.
+    pub of_time: FxHashSet<Defined>,
     pub families: FxHashSet<String>,
     /// The model's own, with or without a definition.
     pub functions: FxHashSet<String>,
@@ -154,6 +156,7 @@ impl Names {
             ("acot" | "arccot", _) => "; write `atan(1/x)`, or `a*cot(x)` for a product".into(),
             ("asec" | "arcsec", _) => "; write `acos(1/x)`, or `a*sec(x)` for a product".into(),
             ("acsc" | "arccsc", _) => "; write `asin(1/x)`, or `a*csc(x)` for a product".into(),
+            ("log10" | "log2", _) => format!("; write `ln(x)/ln({})`", &name[3..]),
             ("pow" | "power", _) => "; write a power as `x^2`".into(),
             (_, close) if !close.is_empty() => close,
             _ => format!(

@@ -28,6 +28,8 @@ pub struct Findings {
     pub symbols: FxHashSet<String>,
     /// What a value was first said to depend on, as the `x` of `V(x)`.
     pub arguments: FxHashMap<Defined, String>,
+    /// Whether the one warning about `acosh` and its kin has been given.
+    pub has_noted_inverse: bool,
     pub warnings: Vec<Diagnostic>,
     pub faults: Faults,
 }

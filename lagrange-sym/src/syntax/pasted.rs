@@ -6,7 +6,7 @@ use super::letters::joined;
 use super::names::Names;
 use super::parser::Parser;
 use super::token::{Bracket, Tok, Token};
-use crate::builtin::Form;
+use crate::builtin::{Form, Name};
 use crate::source::refuse;
 use crate::{Result, Span};
 
@@ -24,8 +24,13 @@ fn replacement(tokens: &[Token], names: &Names) -> Option<(Vec<Token>, usize)> {
     };
     let next: Vec<&Tok> = tokens[1..].iter().take(6).map(|token| &token.tok).collect();
     match (names.form(&word), &next[..]) {
-        (None, [Sign('.'), Word(member), ..]) if MODULES.contains(&word.as_str()) && member.len() > 1 => {
-            primed(&tokens[2], 0, 3)
+        (None, [Sign('.'), Word(member), ..]) if MODULES.contains(&word.as_str()) => {
+            let renamed = |name: &str| primed(&tokens[2].with(Tok::Name(name.into(), 0)), 0, 3);
+            match joined(member).as_str() {
+                "e" | "E" => renamed(Name::Euler.text()),
+                "diff" if names.form("Derivative").is_some() => renamed("Derivative"),
+                _ => primed(&tokens[2], 0, 3).filter(|_| member.len() > 1),
+            }
         }
         // `D(x)(t)` and `Derivative[2][x][t]`
         (Some(Form::D), [Open(Bracket::Round), Word(_), Close(_), Open(Bracket::Round), ..]) => {
