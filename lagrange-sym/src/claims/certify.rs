@@ -3,12 +3,12 @@
 //! It trusts nothing of how the point was found. The interval form of Newton's method (Moore, 1966) shows that the
 //! equations have a true solution within a box about the point, and all else is evaluated over that box.
 
-use super::premises::{Premises, Row, lateness};
+use super::premises::{Premises, Row, is_saturated, lateness};
 use crate::algebra::{Ball, Bounds, Fun, Graph, Id, Number, Symbol, Values};
 use crate::mechanism::Link;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// An equation that only repeats others cannot be enclosed. Unless it is exact, it must hold in this precision.
+/// An equation that only repeats others, or has a multiple root, cannot be enclosed. Unless it is exact, it must hold in this precision.
 pub const BITS_OF_A_REPEAT: usize = 768;
 
 /// Bounds on each symbol, within which lies a point that meets all premises.
@@ -30,9 +30,16 @@ pub fn certify(graph: &Graph, premises: &Premises, mut guess: Values<Ball>) -> O
         premises.fixed.iter().map(|&(symbol, id)| (symbol, guess.get(graph, id))).collect();
     guess.set(graph, fixed);
     premises.blocks().iter().try_for_each(|block| enclose(graph, block, &mut guess))?;
+    premises.flat.iter().all(|&id| holds_too(graph, id, &premises.flat, &mut guess)).then_some(())?;
     // At the true solution these are exactly zero, which a `sign` or a root of them can tell.
     let zero = guess.constant(0.0);
-    premises.given.iter().collect::<BTreeSet<_>>().into_iter().for_each(|&id| guess.fix(id, zero.clone()));
+    premises
+        .given
+        .iter()
+        .chain(&premises.flat)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .for_each(|&id| guess.fix(id, zero.clone()));
     let is_met = premises.defined.iter().all(|&id| guess.get(graph, id).is_bounded())
         && premises.bounds.iter().all(|bound| {
             let value = guess.get(graph, bound.value);
@@ -108,20 +115,18 @@ fn enclose(graph: &Graph, rows: &[Row], values: &mut Values<Ball>) -> Option<()>
             let moved =
                 |&symbol: &Symbol| changes.get(&symbol).map_or(centre[&symbol].clone(), |by| centre[&symbol].minus(by));
             values.set(graph, radii.keys().map(|symbol| (*symbol, moved(symbol))));
-            return repeats.into_iter().all(|row| holds_too(graph, row, values)).then_some(());
+            let all: Vec<Id> = rows.iter().map(|row| row.value).collect();
+            return repeats.into_iter().all(|row| holds_too(graph, row.value, &all, values)).then_some(());
         }
         radii.extend(wider);
     }
     None
 }
 
-/// A row without any slope may be a mere tail, such as `1 - tanh(x)` far out.
-fn holds_too(graph: &Graph, row: &Row, values: &mut Values<Ball>) -> bool {
-    let value = values.get(graph, row.value);
-    value.is_zero()
-        || values.bits >= BITS_OF_A_REPEAT
-            && value.may_be_zero()
-            && row.slopes.iter().any(|slope| values.get(graph, slope.1).is_clear_of_zero())
+/// For one of the equations `all` that gave no pivot. A mere tail, such as `1 - tanh(x)` far out, does not count as zero.
+fn holds_too(graph: &Graph, equation: Id, all: &[Id], values: &mut Values<Ball>) -> bool {
+    let value = values.get(graph, equation);
+    value.is_zero() || values.bits >= BITS_OF_A_REPEAT && value.may_be_zero() && !is_saturated(graph, all, values)
 }
 
 struct Step<'a> {

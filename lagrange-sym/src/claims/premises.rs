@@ -2,7 +2,7 @@
 
 use super::Needs;
 use crate::Equations;
-use crate::algebra::{Graph, Id, Symbol, Uses, Values};
+use crate::algebra::{Bounds, Fun, Graph, Id, Node, Symbol, Uses, Values};
 use crate::mechanism::Bound;
 
 /// The most nodes that the slopes of one set of equations may add.
@@ -36,6 +36,20 @@ pub fn lateness(symbol: Symbol) -> u8 {
     }
 }
 
+/// Whether an exponential or the like is so far out among the roots that its tail is lost in the values' precision.
+pub fn is_saturated<T: Bounds>(graph: &Graph, roots: &[Id], values: &mut Values<T>) -> bool {
+    let widest = (values.bits as f64 / 8.0).log2().max(4.0);
+    graph.reach(roots, |id| graph.uses(id, Uses::ANYTHING)).into_iter().any(|id| match graph.node(id) {
+        Node::Apply(Fun::Exp | Fun::Sinh | Fun::Cosh | Fun::Tanh | Fun::Coth | Fun::Sech | Fun::Csch, argument) => {
+            values.get(graph, argument).scale() > widest
+        }
+        Node::Pow(_, exponent) if graph.as_number(exponent).is_none() => {
+            values.get(graph, id).scale().abs() > widest.exp2()
+        }
+        _ => false,
+    })
+}
+
 /// How much of the model counts.
 #[derive(Clone, Copy)]
 pub struct Extent {
@@ -56,6 +70,8 @@ pub struct Premises {
     pub given: Vec<Id>,
     /// The conditions' other factors, which must have a value.
     pub defined: Vec<Id>,
+    /// Conditions with a multiple root, whose slopes stand among `given` in their place.
+    pub flat: Vec<Id>,
     pub bounds: Vec<Bound>,
     /// Parameters that keep their default.
     pub fixed: Vec<(Symbol, Id)>,
@@ -85,8 +101,8 @@ impl Premises {
                 stages.push(rows(equations.graph(), &laws, |symbol| lateness(symbol).div_ceil(2) == order + 2)?);
             }
         }
-        let (given, defined, fixed) = Default::default();
-        Some(Premises { symbols, stages, given, defined, bounds, fixed, joint: None, is_singular: false })
+        let (given, defined, flat, fixed) = Default::default();
+        Some(Premises { symbols, stages, given, defined, flat, bounds, fixed, joint: None, is_singular: false })
     }
 
     pub fn model_equations(&self) -> impl Iterator<Item = Id> {
@@ -104,6 +120,19 @@ impl Premises {
             self.joint = Some(rows(graph, &values, |symbol| !self.is_fixed(symbol))?);
         }
         Some(())
+    }
+
+    /// The same where this condition has a multiple root, which is a simple one of its slopes. `None` if it has none.
+    pub fn flattened(&self, graph: &mut Graph, condition: Id) -> Option<Premises> {
+        let varies = |symbol: Symbol| !matches!(symbol, Symbol::Parameter(_) | Symbol::SampleCoefficient(..));
+        let slopes: Vec<Id> =
+            rows(graph, &[condition], varies)?.pop()?.slopes.into_iter().map(|slope| slope.1).collect();
+        (!slopes.is_empty() && slopes.iter().all(|&slope| graph.uses(slope, Uses::VARYING))).then_some(())?;
+        let others = self.given.iter().copied().filter(|&other| other != condition);
+        let mut flattened =
+            Premises { given: others.chain(slopes).collect(), flat: vec![condition], joint: None, ..self.clone() };
+        flattened.join(graph)?;
+        Some(flattened)
     }
 
     /// Whether the stages cannot be solved one after another.

@@ -47,11 +47,9 @@ impl Resolver {
         };
         self.roots.clear();
         let sides = if chain.sides[link + 1].is(Name::Const) {
-            self.evaluate(&chain.sides[link], locals)?
-                .components()
-                .into_iter()
-                .map(|part| (self.graph().rate(part), Id::ZERO))
-                .collect()
+            let parts = self.evaluate(&chain.sides[link], locals)?.components();
+            self.roots.extend(&parts);
+            parts.into_iter().map(|part| (self.graph().rate(part), Id::ZERO)).collect()
         } else {
             self.sides(chain, link, locals)?
         };

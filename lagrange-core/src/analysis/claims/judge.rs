@@ -1,12 +1,15 @@
 //! Compares the sides of claims over a recorded motion.
 
-use super::record::{HORIZON, Record, Sample};
+use super::record::{HORIZON, Record, Sample, Sampler};
 use crate::backend::Instance;
 use lagrange_tape::{Evidence, MotionClaim};
 use std::cell::LazyCell;
 
 /// The share of the largest term by which sides may differ.
 const ALLOWED: f64 = 1e-7;
+/// A gap is plain to see from this share of the sides on, or of the terms until a share `AHEAD` of the time later.
+const PLAIN: f64 = 1e-3;
+const AHEAD: f64 = 0.05;
 /// The share of the time that is set aside in finding that term, so that a pole does not excuse everything.
 const PEAKS: f64 = 0.02;
 /// Beyond that, a gap is the run's own error if it is this small beside its change in the twin, and real if this large.
@@ -16,7 +19,7 @@ const CONFIRMED: f64 = 4.0;
 const WINDOW: usize = 16;
 
 pub fn verdicts(instance: &Instance, samples: f64) -> Vec<Evidence> {
-    let record = Record::of(instance, samples);
+    let (record, sampler) = (Record::of(instance, samples), Sampler::new(instance));
     let twin = LazyCell::new(|| record.twin(instance));
     let mut offset = 0;
     let verdict = |claim: &MotionClaim| {
@@ -34,7 +37,7 @@ pub fn verdicts(instance: &Instance, samples: f64) -> Vec<Evidence> {
         };
         let until = event.map(|event| event.1.state.time()).or(record.along_until).unwrap_or(f64::INFINITY);
         let history = &record.samples[..record.samples.partition_point(|sample| sample.state.time() <= until)];
-        match (Trial { history, event, twin: &|| &twin }.judge(claim, first), &record.failure) {
+        match (Trial { history, event, sampler: &sampler, twin: &|| &twin }.judge(claim, first), &record.failure) {
             (verdict, Some(reason)) if until.is_infinite() && !matches!(verdict, Evidence::Wrong { .. }) => {
                 Evidence::Undecided(reason.clone())
             }
@@ -48,6 +51,7 @@ struct Trial<'a> {
     /// The motion, as far as the claim is about it.
     history: &'a [Sample],
     event: Option<(&'a str, &'a Sample)>,
+    sampler: &'a Sampler,
     twin: &'a dyn Fn() -> &'a Record,
 }
 
@@ -83,12 +87,16 @@ impl Trial<'_> {
         for (position, (link, component, rounding)) in components.enumerate() {
             let sides = Sides(offset + MotionClaim::VALUES_OF_A_COMPONENT * position);
             let defined: Vec<usize> = (0..samples.len()).filter(|&k| sides.gap(&samples[k]).is_finite()).collect();
-            let size = self.lasting(self.history.iter().map(|sample| sides.term(sample)));
-            let excess = |k: usize| {
-                sides.gap(&samples[k]).abs() - rounding.unwrap_or(ALLOWED * size.max(sides.term(&samples[k])))
+            let allowed = rounding.map_or_else(|| self.allowances(sides), |allowed| vec![allowed; samples.len()]);
+            let excess = |k: usize| sides.gap(&samples[k]).abs() - allowed[k];
+            let outlasts_rounding = |&k: &usize| {
+                let bounds = self.sampler.bounds(&samples[k].state);
+                (bounds[sides.0] - bounds[sides.0 + 1]).size().low > allowed[k]
             };
-            let beyond: Vec<usize> = defined.iter().copied().filter(|&k| excess(k) > 0.0).collect();
-            let noise = if beyond.is_empty() { Vec::new() } else { self.noise(sides) };
+            let apart: Vec<usize> = defined.iter().copied().filter(|&k| excess(k) > 0.0).collect();
+            let noise = if apart.is_empty() { Vec::new() } else { self.noise(sides) };
+            let (beyond, rounded): (Vec<usize>, Vec<usize>) =
+                apart.into_iter().partition(|k| !noise[*k].is_nan() && outlasts_rounding(k));
             let real = || beyond.iter().copied().filter(|&k| excess(k) > CONFIRMED * noise[k]);
             let worst = real().map(excess).fold(0.0, f64::max);
             // The first state at which the gap is plain to see.
@@ -97,17 +105,39 @@ impl Trial<'_> {
                 let (frame, sides) = (sample.state.frame().into(), sides.of(sample));
                 return Evidence::Wrong { link, component, frame, sides, samples: some.collect() };
             }
+            let unexplained = |k: &&usize| !samples[**k].is_at_zero && excess(**k) > EXPLAINED * noise[**k].max(0.0);
+            // Where nearly all is lost to rounding, only the twin can show that the gap is the run's own.
+            let lost = if 10 * rounded.len() > 9 * defined.len() { &rounded[..] } else { &[] };
             if 2 * defined.len() <= samples.len() {
                 doubt = Some(Evidence::Undecided("its sides are not defined on most of the motion".into()));
-            } else if let Some(&k) =
-                beyond.iter().find(|&&k| !samples[k].is_at_zero && excess(k) > EXPLAINED * noise[k])
-            {
+            } else if let Some(&k) = beyond.iter().chain(lost).find(unexplained) {
                 doubt = doubt.or(Some(Evidence::Blurred(samples[k].state.frame().into())));
             }
             points = points.min(defined.len());
             largest = defined.iter().map(|&k| sides.gap(&samples[k]).abs()).fold(largest, f64::max);
         }
         doubt.unwrap_or(Evidence::Agrees { points, gap: largest, units: Vec::new() })
+    }
+
+    /// How far the sides may differ at each sample.
+    fn allowances(&self, sides: Sides) -> Vec<f64> {
+        let largest = self.lasting(self.history.iter().map(|sample| sides.term(sample)));
+        // Large terms that cancel do not excuse sides that are plainly unlike.
+        let [left, right] = [0, 1].map(|k| self.lasting(self.history.iter().map(|sample| sides.of(sample)[k].abs())));
+        let plain = if left.min(right) > PLAIN * left.max(right) { PLAIN * left.max(right) } else { f64::INFINITY };
+        let Some((first, last)) = self.history.first().zip(self.history.last()).filter(|_| self.event.is_none()) else {
+            return self.samples().iter().map(|own| plain.min(ALLOWED * largest.max(sides.term(own)))).collect();
+        };
+        // Nor does what a term grows to much later.
+        let (ahead, mut later, mut so_far) =
+            (AHEAD * (last.state.time() - first.state.time()), self.history.iter().peekable(), 0.0f64);
+        let allowance = |own: &Sample| {
+            while let Some(next) = later.next_if(|next| next.state.time() <= own.state.time() + ahead) {
+                so_far = so_far.max(sides.term(next));
+            }
+            plain.min(PLAIN * so_far).min(ALLOWED * largest.max(sides.term(own)))
+        };
+        self.history.iter().map(allowance).collect()
     }
 
     /// The largest of the history's values, but for brief peaks.
@@ -123,7 +153,7 @@ impl Trial<'_> {
         timed.into_iter().find(lasts).map_or(0.0, |entry| entry.0)
     }
 
-    /// For each sample, how far the gap has been from the twin's until about then.
+    /// For each sample, how far the gap has been from the twin's until about then. Not a number where that has none.
     fn noise(&self, sides: Sides) -> Vec<f64> {
         let twin = (self.twin)();
         let change = |(own, other): (&Sample, &Sample)| (sides.gap(own) - sides.gap(other)).abs();
@@ -135,15 +165,17 @@ impl Trial<'_> {
             return vec![self.lasting(changes).max(nearest.map_or(0.0, |other| change((own, other))))];
         }
         // Beside a jump or a pole the two runs differ widely, which says nothing of other times.
-        let own: Vec<f64> = changes.map(|change| if change.is_nan() { 0.0 } else { change }).collect();
-        let ordinary =
-            own.iter().zip(self.history).map(|(&change, sample)| if sample.is_at_zero { 0.0 } else { change });
+        let own: Vec<f64> = changes.collect();
+        let ordinary = own
+            .iter()
+            .zip(self.history)
+            .map(|(&change, sample)| if sample.is_at_zero || !change.is_finite() { 0.0 } else { change });
         let ordinary: Vec<f64> = ordinary.collect();
         let lasting = |k: usize| ordinary.get(k..k + 2).map_or(0.0, |pair| pair[0].min(pair[1]));
         let mut most = (0..WINDOW).map(lasting).fold(0.0, f64::max);
         let until_then = |k: usize| {
             most = most.max(lasting(k + WINDOW));
-            most.max(own.get(k).copied().unwrap_or(0.0))
+            own.get(k).map_or(most, |&own| if own < most { most } else { own })
         };
         (0..self.history.len()).map(until_then).collect()
     }

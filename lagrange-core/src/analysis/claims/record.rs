@@ -5,7 +5,7 @@ use crate::dynamics::State;
 use crate::fault::{Fault, Result};
 use crate::running::{EventKind, Integrator, Settings};
 use crate::start::Start;
-use lagrange_tape::{MotionClaim, Quantity, Random, Tape};
+use lagrange_tape::{Interval, MotionClaim, Quantity, Random, Tape};
 
 pub const HORIZON: f64 = 10.0;
 const TOLERANCE: f64 = 1e-13;
@@ -26,24 +26,49 @@ pub struct Sample {
     pub is_at_zero: bool,
 }
 
-struct Sampler {
+pub struct Sampler {
     tape: Tape,
     fixed: Vec<f64>,
+    fixed_bounds: Vec<Interval>,
     reads_unknowns: bool,
 }
 
+fn blurred(value: f64, share: f64) -> Interval {
+    Interval::around(value, share * value.abs())
+}
+
 impl Sampler {
-    fn new(instance: &Instance) -> Sampler {
+    pub fn new(instance: &Instance) -> Sampler {
         let tape = Tape::clone(&instance.program().tape(Quantity::Claims));
         let layout = instance.layout();
         let is_known = |entry: usize| layout.state().contains(&entry) || entry == layout.time();
         let reads_unknowns = !tape.body.inputs().all(is_known);
-        Sampler { fixed: tape.prepare(instance.values()), tape, reads_unknowns }
+        let parameters: Vec<Interval> = instance.values().iter().map(|&value| blurred(value, f64::EPSILON)).collect();
+        Sampler {
+            fixed: tape.prepare(instance.values()),
+            fixed_bounds: tape.setup.evaluate(&[], &parameters),
+            tape,
+            reads_unknowns,
+        }
+    }
+
+    fn frame<'s>(&self, state: &'s State) -> &'s [f64] {
+        if self.reads_unknowns { state.frame() } else { state.bare_frame() }
+    }
+
+    /// The values for all states that the run cannot tell from this one.
+    pub fn bounds(&self, state: &State) -> Vec<Interval> {
+        let layout = state.instance().layout();
+        let error = |entry: usize| {
+            if layout.state().contains(&entry) || layout.unknowns().contains(&entry) { 100.0 * TOLERANCE } else { 0.0 }
+        };
+        let frame: Vec<Interval> =
+            self.frame(state).iter().enumerate().map(|(entry, &value)| blurred(value, error(entry))).collect();
+        self.tape.body.evaluate(&frame, &self.fixed_bounds)
     }
 
     fn of(&self, state: State) -> Sample {
-        let frame = if self.reads_unknowns { state.frame() } else { state.bare_frame() };
-        Sample { values: self.tape.body.evaluate(frame, &self.fixed), state, is_at_zero: false }
+        Sample { values: self.tape.body.evaluate(self.frame(&state), &self.fixed), state, is_at_zero: false }
     }
 
     /// Just before and after the zero between two samples of one step. On it, the side of a jump is a matter of rounding.
@@ -138,7 +163,7 @@ impl Record {
                 return Ok(());
             }
         }
-        Err(Fault::failed(format!("the motion takes more than {MOST_STEPS} steps")))
+        Err(Fault::failed(format!("the motion takes more than {MOST_STEPS} steps; end it sooner with a `stop`")))
     }
 
     /// A run with a thousand times the error, sampled at the same times for as long as it lasts. It shows how much

@@ -102,6 +102,11 @@ pub fn cases(mechanism: &mut Mechanism, whole: &Region, conditions: &Conditions)
     if conditions.at_defaults {
         let defaults = mechanism.parameters.iter().enumerate();
         premises.fixed = defaults.filter_map(|(i, own)| Some((Symbol::Parameter(i), own.default?))).collect();
+        // A condition on one parameter alone takes its default's place.
+        let set: Vec<Vec<Symbol>> = conditions.zero.iter().map(|&id| mechanism.graph.symbols(&[id])).collect();
+        premises
+            .fixed
+            .retain(|own| !set.iter().any(|all| all.iter().filter(|&&symbol| symbol != Symbol::Pi).eq([&own.0])));
     }
     let (graph, mut all) = (&mechanism.graph, vec![premises.clone()]);
     for &condition in conditions.zero.iter().filter(|&&condition| condition != Id::ZERO) {

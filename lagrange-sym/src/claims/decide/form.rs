@@ -1,8 +1,9 @@
 //! What the way a claim is written says of its meaning.
 
 use crate::Equations;
+use crate::algebra::Uses;
 use crate::builtin::{Function, Name};
-use crate::mechanism::Claim;
+use crate::mechanism::{Claim, Link};
 use crate::syntax::ast::{Expr, Item, Kind};
 use rustc_hash::FxHashSet;
 
@@ -48,17 +49,16 @@ pub fn differentiates(equations: &Equations, claim: &Claim) -> bool {
     })
 }
 
-/// To which order `near` compares: the second if a side is made of energies and constants alone.
+/// To which order `near` compares: the second if a side has an energy itself, rather than a derivative of one.
 pub fn order(equations: &Equations, claim: &Claim) -> usize {
     let is_energy = |part: &Expr| part.as_builtin().is_some_and(|name| name.energy().is_some());
-    let is_parameter = |name: &str| equations.mechanism.parameters.iter().any(|own| own.name == name);
-    let varies = |part: &Expr| match &part.kind {
-        Kind::Name(name) => !is_parameter(name),
-        _ => is_derivative(part),
-    };
-    let is_of_energies = |side: &Expr| {
-        let parts = parts(equations, side, is_derivative);
-        parts.iter().copied().any(is_energy) && !parts.into_iter().any(varies)
-    };
-    1 + usize::from(claim.chain.sides.iter().any(is_of_energies))
+    let has_energy = claim.chain.sides.iter().flat_map(|side| parts(equations, side, is_derivative)).any(is_energy);
+    // Beside an acceleration, as in `m*ddot(x) = -2*V/x`, an energy is part of a force.
+    let is_of_forces = !says_constant(claim)
+        && claim.links.iter().flat_map(Link::all_sides).any(|side| equations.mechanism.graph.uses(side, Uses::FORCE));
+    1 + usize::from(has_energy && !is_of_forces)
+}
+
+pub fn says_constant(claim: &Claim) -> bool {
+    claim.chain.sides.last().is_some_and(|side| side.is(Name::Const))
 }

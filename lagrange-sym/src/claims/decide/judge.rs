@@ -29,7 +29,7 @@ const MOST_JUMPS: usize = 16;
 const FEW_EQUATIONS: usize = 8;
 
 pub const TOO_LARGE: &str = "the model is too large to sample in high precision";
-const NOTHING_MEETS: &str = "no state was found that meets its conditions, the model's equations and the assumptions; a parameter keeps the sign of its default, or is positive";
+const NOTHING_MEETS: &str = "no state was found that meets its conditions, the model's equations and the assumptions; a parameter keeps the sign of its default, or is positive, unless the default is 0";
 const TOO_FEW: &str = "too few states were found at which its sides are defined and can be worked out precisely";
 const UNCONFIRMED: &str = "its sides seem to differ, but no counterexample could be confirmed in interval arithmetic";
 
@@ -89,7 +89,16 @@ impl Judge {
             };
             whole = whole.and(outcome);
         }
-        whole
+        self.unless_it_jumps(claim, whole)
+    }
+
+    /// `A = const` is judged by the rate of A, which does not see a jump.
+    pub(super) fn unless_it_jumps(&self, claim: &Claim, outcome: Outcome) -> Outcome {
+        let constant = claim.links.last().filter(|_| form::says_constant(claim));
+        match outcome.holds() && constant.is_some_and(|link| !jumps(self.graph(), &link.roots).is_empty()) {
+            true => Outcome::Undecided("its rate is 0, but it may jump where a `sign` does".into()),
+            false => outcome,
+        }
     }
 
     /// With the least that the link needs, or else with all that its claim may use.
@@ -181,7 +190,10 @@ impl Judge {
     fn lacking_default(&self, link: &Link, cases: &[Sample]) -> Option<&str> {
         let bearing = cases.first().filter(|_| link.rounding.is_some())?.bearing(self.graph(), &link.all_sides());
         let parameters = self.equations.mechanism.parameters.iter().enumerate();
-        let mut used = parameters.filter(|&(i, _)| bearing.symbols.contains(&Symbol::Parameter(i)));
+        let given = &cases[0].region.premises.given;
+        let is_given = |symbol: Symbol| given.iter().any(|&id| self.graph().symbols(&[id]) == [symbol]);
+        let mut used = parameters
+            .filter(|&(i, _)| bearing.symbols.contains(&Symbol::Parameter(i)) && !is_given(Symbol::Parameter(i)));
         used.find(|(_, parameter)| parameter.default.is_none()).map(|(_, parameter)| &*parameter.name)
     }
 

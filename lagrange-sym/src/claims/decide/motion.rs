@@ -17,7 +17,9 @@ impl Judge {
         }
         let (position, component, frame, sides, samples) = match evidence {
             Evidence::Agrees { points, gap, units } => {
-                return Outcome::Agrees { needs: Needs::Motion, points, gap, order: None, note: self.note_on(&units) };
+                let note = self.note_on(&units);
+                return self
+                    .unless_it_jumps(claim, Outcome::Agrees { needs: Needs::Motion, points, gap, order: None, note });
             }
             Evidence::Blurred(_) => return Outcome::Undecided(Evidence::BLURRED.into()),
             Evidence::Undecided(reason) => return Outcome::Undecided(reason),

@@ -4,7 +4,7 @@
 use super::centre::Centre;
 use super::draws::Spread;
 use super::judge::{Finding, Judge, TOO_LARGE};
-use super::region::Region;
+use super::region::{Region, polish};
 use super::round::{meant, to_digits};
 use super::survey::Failure;
 use crate::algebra::{Ball, Bounds, Graph, Number, Symbol, Values};
@@ -34,7 +34,7 @@ impl Ray<'_> {
             |(symbol, part): &(Symbol, Ball)| (*symbol, self.centre.symbol(*symbol).plus(&part.times(distance)));
         values.set(graph, self.direction.iter().map(moved));
         let state: BTreeSet<Symbol> = self.direction.iter().map(|part| part.0).collect();
-        self.region.polish(graph, &mut values, &state).then_some(())?;
+        polish(graph, &self.region.premises, &mut values, &state).then_some(())?;
         certify(graph, &self.region.premises, values)
     }
 
@@ -128,7 +128,9 @@ impl Judge {
         let part = |entry: usize| {
             let scattered = to_digits(random.between(0.1, 1.0), 3) * random.choose(&[1.0, -1.0]);
             let size = if attempt < 2 { (1 + entry % 3) as f64 } else { scattered };
-            Some((Symbol::of_entry(layout, entry), meant(if attempt % 2 == 0 { size } else { -size }, bits)?))
+            let symbol = Symbol::of_entry(layout, entry);
+            let size = to_digits(size * 10f64.powi(region.natural(symbol)), 3);
+            Some((symbol, meant(if attempt % 2 == 0 { size } else { -size }, bits)?))
         };
         Some(Ray { region, centre, direction: layout.state().map(part).collect::<Option<_>>()? })
     }

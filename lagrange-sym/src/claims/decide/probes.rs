@@ -123,6 +123,10 @@ fn reach(
     let positions = [3 * (number % 7), 0, 2, 9, 1, 6, 5, 4, 12].into_iter();
     let starts: Vec<Guess> =
         positions.filter_map(|k| Some(sample.any_point(graph, k)?.1.rough.clone())).take(starts).collect();
+    // In a sum of terms much larger than its constant, `f64` cannot place a zero.
+    let roots: Vec<Id> = goals.iter().map(|goal| goal.value).collect();
+    let suited = (starts.len() > 1).then(|| sample.region.point_to_suit(graph, &roots)).flatten();
+    let starts: Vec<Guess> = suited.map(|point| point.rough).into_iter().chain(starts).collect();
     let mut led = |start: &Guess, bounded: bool| {
         let mut there = start.clone();
         there.trials /= if starts.len() > 1 { 1 } else { 4 };

@@ -6,7 +6,7 @@ use super::round;
 use super::sizes::natural_sizes;
 use crate::algebra::{Ball, Bounds, Graph, Id, Number, Symbol, Uses, Values};
 use crate::claims::certify::{BITS_OF_A_REPEAT, Certificate, certify};
-use crate::claims::premises::{Premises, Row, lateness, rows};
+use crate::claims::premises::{Premises, Row, is_saturated, lateness, rows};
 use crate::mechanism::Mechanism;
 use lagrange_tape::Interval;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,12 +16,15 @@ const RELUCTANT: f64 = 300.0;
 /// How near a root must be to a round number for that to be tried. A fourfold root is found to about this.
 const NEARLY_ROUND: f64 = 1e-3;
 
+const MOST_FLAT: usize = 3;
+
 pub struct Region {
     pub premises: Premises,
+    /// The premises where one of the conditions has a multiple root.
+    flattened: Vec<Premises>,
     inequalities: Vec<Inequality>,
     /// Each parameter's default, and its value.
     defaults: Vec<Option<(Id, f64)>>,
-    /// Powers of ten.
     natural: BTreeMap<Symbol, i32>,
     /// The rank that the model's equations have at most points.
     pub usual_rank: usize,
@@ -83,8 +86,9 @@ pub struct Point {
     pub is_unusual: bool,
     /// By precision.
     certificates: BTreeMap<usize, Option<Certificate>>,
-    /// The values that Newton's method last came to, or `None` once it has failed.
-    polished: Option<BTreeMap<Symbol, Ball>>,
+    /// The values that Newton's method last came to, and with how many forms of the premises it has failed.
+    polished: BTreeMap<Symbol, Ball>,
+    failures: usize,
 }
 
 impl Region {
@@ -98,10 +102,9 @@ impl Region {
         let values: Vec<Id> = premises.bounds.iter().map(|bound| bound.value).collect();
         let rows = rows(graph, &values, |symbol| !premises.is_fixed(symbol))?.into_iter().zip(&premises.bounds);
         let inequalities = rows.map(|(row, bound)| Inequality { row, is_strict: bound.is_strict }).collect();
-        let mut region = Region { premises, inequalities, defaults, natural: BTreeMap::new(), usual_rank };
-        let own = region.premises.model_equations().chain(region.premises.given.iter().copied()).chain(values);
-        let roots: Vec<Id> = own.chain([mechanism.lagrangian]).collect();
-        region.natural = natural_sizes(graph, &roots, |symbol| Some(region.default(symbol)?.1));
+        let flattened = premises.given.iter().take(MOST_FLAT).filter_map(|&id| premises.flattened(graph, id)).collect();
+        let mut region = Region { premises, flattened, inequalities, defaults, natural: BTreeMap::new(), usual_rank };
+        region.natural = region.sizes_with(graph, &[mechanism.lagrangian]);
         Some(region)
     }
 
@@ -117,15 +120,38 @@ impl Region {
         if self.usual_rank < rows && !self.premises.is_singular { BITS_OF_A_REPEAT } else { 0 }
     }
 
+    /// The power of ten that a symbol naturally has.
+    pub fn natural(&self, symbol: Symbol) -> i32 {
+        self.natural.get(&symbol).copied().unwrap_or(0)
+    }
+
     pub fn default(&self, symbol: Symbol) -> Option<(Id, f64)> {
         if let Symbol::Parameter(i) = symbol { self.defaults[i] } else { None }
     }
 
+    /// The sizes that suit the premises and these further expressions.
+    fn sizes_with(&self, graph: &Graph, further: &[Id]) -> BTreeMap<Symbol, i32> {
+        let (premises, bounds) = (&self.premises, self.premises.bounds.iter().map(|bound| bound.value));
+        let roots: Vec<Id> =
+            premises.model_equations().chain(bounds).chain(premises.given.iter().chain(further).copied()).collect();
+        natural_sizes(graph, &roots, |symbol| Some(self.default(symbol)?.1))
+    }
+
+    /// A point at the sizes that suit these expressions, if those are not the usual ones.
+    pub fn point_to_suit(&mut self, graph: &mut Graph, roots: &[Id]) -> Option<Point> {
+        let sizes = Some(self.sizes_with(graph, roots)).filter(|sizes| *sizes != self.natural)?;
+        (0..3).find_map(|attempt| self.complete(graph, self.draw_at(&sizes, Spread::Ordinary, attempt)))
+    }
+
     pub fn draw(&self, spread: Spread, attempt: usize) -> Guess {
+        self.draw_at(&self.natural, spread, attempt)
+    }
+
+    fn draw_at(&self, natural: &BTreeMap<Symbol, i32>, spread: Spread, attempt: usize) -> Guess {
         let (mut draw, mut values, mut sizes) = (Draw::new(spread, attempt), Vec::new(), BTreeMap::new());
         for &symbol in &self.premises.symbols {
             let default = self.default(symbol).map(|default| default.1);
-            let natural = self.natural.get(&symbol).copied().unwrap_or(0);
+            let natural = natural.get(&symbol).copied().unwrap_or(0);
             let drawn = draw.value(symbol, default, natural);
             let value = default.filter(|_| self.premises.is_fixed(symbol)).unwrap_or(drawn);
             // Unequal freedom leads to the different branches of a condition.
@@ -186,7 +212,7 @@ impl Region {
         self.premises.defined.iter().all(|&id| guess.values.get(graph, id).is_bounded()).then_some(())?;
         let is_unusual = guess.value(Symbol::Time) < 0.0 || self.rank(graph, &mut guess) < self.usual_rank;
         (guess.pinned, guess.trials) = (Vec::new(), MANY_TRIALS);
-        Some(Point { rough: guess, is_unusual, certificates: BTreeMap::new(), polished: Some(BTreeMap::new()) })
+        Some(Point { rough: guess, is_unusual, certificates: BTreeMap::new(), polished: BTreeMap::new(), failures: 0 })
     }
 
     pub fn rank(&self, graph: &Graph, guess: &mut Guess) -> usize {
@@ -207,28 +233,43 @@ impl Region {
         (values, loose)
     }
 
-    /// Solves the equations in the values' precision, by moving the loose symbols if they will do.
-    pub fn polish(&self, graph: &Graph, values: &mut Values<Ball>, loose: &BTreeSet<Symbol>) -> bool {
-        let freedom = |symbol: Symbol, scale: f64| match symbol {
-            _ if loose.contains(&symbol) => scale.max(-RELUCTANT),
-            Symbol::Parameter(_) => scale.max(-RELUCTANT) - 2.0 * RELUCTANT,
-            _ => scale.max(-RELUCTANT) - RELUCTANT,
-        };
-        self.premises.blocks().iter().all(|block| Newton::new(graph, block, &freedom).solve(values))
-    }
-
     pub fn certificate<'p>(&self, graph: &Graph, point: &'p mut Point, bits: usize) -> Option<&'p mut Certificate> {
-        if !point.certificates.contains_key(&bits) {
+        while !point.certificates.contains_key(&bits) {
+            let premises = [&self.premises].into_iter().chain(&self.flattened).nth(point.failures)?;
             let (mut values, loose) = self.precise(graph, &point.rough, bits);
-            let known = point.polished.take()?.into_iter().filter(|entry| loose.contains(&entry.0));
+            let known = std::mem::take(&mut point.polished).into_iter().filter(|entry| loose.contains(&entry.0));
             values.extend(known.map(|(symbol, value)| (symbol, value.widened(bits).blurred())));
             let mut values = Values::new(bits, values);
-            self.polish(graph, &mut values, &loose).then_some(())?;
-            point.polished = Some(values.symbols().clone());
-            point.certificates.insert(bits, certify(graph, &self.premises, values));
+            if polish(graph, premises, &mut values, &loose) {
+                point.polished = values.symbols().clone();
+                point.certificates.insert(bits, certify(graph, premises, values));
+            } else {
+                point.failures += 1;
+            }
         }
         point.certificates.get_mut(&bits)?.as_mut()
     }
+
+    /// Whether a point is where `f64` can be trusted to have met the conditions: not on a tail, or at a limit.
+    pub fn is_tame(&self, graph: &Graph, guess: &mut Guess) -> bool {
+        let equations: Vec<Id> = self.premises.model_equations().chain(self.premises.given.iter().copied()).collect();
+        let is_near_its_draw = |symbol: &Symbol| {
+            !matches!(symbol, Symbol::Parameter(_))
+                || (guess.value(*symbol).abs() / guess.size(*symbol)).log10().abs() < 4.0
+        };
+        self.premises.symbols.iter().filter(|&&symbol| guess.value(symbol) != 0.0).all(is_near_its_draw)
+            && !is_saturated(graph, &equations, &mut guess.values)
+    }
+}
+
+/// Solves the equations in the values' precision, by moving the loose symbols if they will do.
+pub fn polish(graph: &Graph, premises: &Premises, values: &mut Values<Ball>, loose: &BTreeSet<Symbol>) -> bool {
+    let freedom = |symbol: Symbol, scale: f64| match symbol {
+        _ if loose.contains(&symbol) => scale.max(-RELUCTANT),
+        Symbol::Parameter(_) => scale.max(-RELUCTANT) - 2.0 * RELUCTANT,
+        _ => scale.max(-RELUCTANT) - RELUCTANT,
+    };
+    premises.blocks().iter().all(|block| Newton::new(graph, block, &freedom).solve(values))
 }
 
 pub fn rank(graph: &Graph, rows: &[Row], guess: &mut Guess) -> usize {

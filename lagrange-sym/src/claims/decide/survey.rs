@@ -151,7 +151,9 @@ impl<'a> Survey<'a> {
                 return Err(Box::new(Failure { guess: Some(point.rough.clone()), ..*failure }));
             }
             Some(Some(Err(failure))) => self.faint = Some(failure),
-            Some(None) => self.is_doubtful |= is_plain && look == Look::Different,
+            Some(None) => {
+                self.is_doubtful |= is_plain && look == Look::Different && region.is_tame(graph, &mut point.rough)
+            }
             _ => {}
         }
         Ok(())
