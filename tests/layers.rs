@@ -59,6 +59,15 @@ fn the_numerics_import_only_from_above() {
 }
 
 #[test]
+fn a_counterexample_is_checked_by_none_of_the_code_that_finds_it() {
+    for text in
+        [include_str!("../lagrange-sym/src/claims/certify.rs"), include_str!("../lagrange-sym/src/claims/premises.rs")]
+    {
+        assert!(!text.contains("decide::") && !text.contains("mend::"));
+    }
+}
+
+#[test]
 fn the_symbolic_stages_import_only_from_above() {
     assert_layered("lagrange-sym");
 }

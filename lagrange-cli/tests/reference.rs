@@ -3,7 +3,7 @@
 mod common;
 
 use common::{lagrange, text};
-use regex::RegexBuilder;
+use fancy_regex::Regex;
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -32,9 +32,8 @@ fn meets(want: &Value, status: i32, message: &str, got: &Value) -> bool {
         return list(&want["either"]).iter().any(|want| meets(want, status, message, got));
     }
     let tolerance = want["tolerance"].as_f64().unwrap_or(1e-9);
-    let says = |word: &Value| {
-        RegexBuilder::new(word.as_str().unwrap()).case_insensitive(true).build().unwrap().is_match(message)
-    };
+    let says =
+        |word: &Value| Regex::new(&format!("(?i){}", word.as_str().unwrap())).unwrap().is_match(message).unwrap();
     let moving = list(&got["eigenvalues"]).iter().filter(|root| !agrees(root, &json!([0, 0]), 1e-4)).count();
     let found = |root: &Value| list(&got["eigenvalues"]).iter().any(|other| agrees(other, root, 2.0 * tolerance));
     (if want["exit"].is_null() { status == 0 } else { list(&want["exit"]).contains(&json!(status)) })

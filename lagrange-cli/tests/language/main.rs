@@ -12,8 +12,9 @@ mod notations;
 mod runs;
 mod statements;
 mod states;
+mod verdicts;
 
-use regex::Regex;
+use fancy_regex::Regex;
 use serde_json::{Value, json};
 
 struct Answer {
@@ -45,7 +46,9 @@ fn fits(got: &Value, want: &Value) -> bool {
             let (got, want) = (got.as_f64().unwrap(), want.as_f64().unwrap());
             (got - want).abs() <= 1e-8 * (1.0 + want.abs())
         }
-        (Value::String(got), Value::String(want)) => Regex::new(&format!("(?s)^(?:{want})$")).unwrap().is_match(got),
+        (Value::String(got), Value::String(want)) => {
+            Regex::new(&format!("(?s)^(?:{want})$")).unwrap().is_match(got).unwrap()
+        }
         _ => got == want,
     }
 }

@@ -39,7 +39,7 @@ fn blurred(value: f64, share: f64) -> Interval {
 
 impl Sampler {
     pub fn new(instance: &Instance) -> Sampler {
-        let tape = Tape::clone(&instance.program().tape(Quantity::Claims));
+        let tape = instance.program().tape(Quantity::Claims).clone();
         let layout = instance.layout();
         let is_known = |entry: usize| layout.state().contains(&entry) || entry == layout.time();
         let reads_unknowns = !tape.body.inputs().all(is_known);

@@ -24,7 +24,7 @@ pub fn whole(equations: &mut Equations, needs: Needs, derivatives: u8) -> Option
         let is_singular = ranks[2] < mechanism.size() + independent + mechanism.states.len();
         extent.least_multipliers = independent < rows;
         // Without a point on the constraints, the ranks say nothing.
-        if is_singular && ranks.iter().any(|&rank| rank > 0) || is_singular && rows == 0 {
+        if is_singular && (rows == 0 || ranks.iter().any(|&rank| rank > 0)) {
             region = with_hidden_conditions(equations, extent)?;
         } else if extent.least_multipliers && !is_singular {
             region = region_of(equations, extent, false)?;

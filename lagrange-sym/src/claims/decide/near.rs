@@ -130,7 +130,7 @@ impl Judge {
             let size = if attempt < 2 { (1 + entry % 3) as f64 } else { scattered };
             let symbol = Symbol::of_entry(layout, entry);
             let size = to_digits(size * 10f64.powi(region.natural(symbol)), 3);
-            Some((symbol, meant(if attempt % 2 == 0 { size } else { -size }, bits)?))
+            Some((symbol, meant(if attempt.is_multiple_of(2) { size } else { -size }, bits)?))
         };
         Some(Ray { region, centre, direction: layout.state().map(part).collect::<Option<_>>()? })
     }

@@ -4,7 +4,7 @@ use super::draws::Spread;
 use super::region::{Guess, Region};
 use super::round::to_digits;
 use super::sample::Sample;
-use super::survey::{Failure, Survey};
+use super::survey::{Care, Failure, Survey};
 use crate::algebra::{Graph, Symbol};
 use crate::claims::premises::lateness;
 
@@ -16,7 +16,9 @@ pub fn plainer(graph: &mut Graph, survey: &mut Survey, sample: &mut Sample, symb
     let is_faint = best.guess.is_none();
     let round = (0..sample.region.affordable(ROUND_POINTS)).find_map(|position| {
         let (region, point) = sample.point(graph, Spread::Round, position)?;
-        survey.visit(graph, region, point, is_faint && position < 4, false).err()
+        survey
+            .visit(graph, region, point, if is_faint && position < 4 { Care::Close } else { Care::Glance }, false)
+            .err()
     });
     if let Some(failure) = round.or(survey.faint.take()) {
         *best = *failure;
@@ -35,7 +37,7 @@ pub fn plainer(graph: &mut Graph, survey: &mut Survey, sample: &mut Sample, symb
             let mut point = region.complete(graph, trial)?;
             let stays = |&other: &Symbol| point.rough.value(other) == guess.value(other);
             (point.rough.value(symbol) == value && settled.iter().all(stays)).then_some(())?;
-            let failure = survey.visit(graph, region, &mut point, false, false).err()?;
+            let failure = survey.visit(graph, region, &mut point, Care::Glance, false).err()?;
             (visibility(&failure) >= visibility(best) / 4.0).then_some(failure)
         });
         if let Some(failure) = better {

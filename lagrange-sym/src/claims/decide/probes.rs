@@ -4,7 +4,7 @@
 use super::newton::FEW_TRIALS;
 use super::region::{Guess, Region};
 use super::sample::Sample;
-use super::survey::{Progress, Survey};
+use super::survey::{Care, Progress, Survey};
 use crate::algebra::{Graph, Id, Node, Symbol, Uses};
 use crate::claims::premises::{Row, lateness, rows};
 use lagrange_tape::Random;
@@ -93,16 +93,13 @@ impl Survey<'_> {
             let moved = there.moved_from(&start);
             let beside = if probe.looks_beside { beside(graph, region, &there, &goals, &moved) } else { Vec::new() };
             for (k, guess) in [there].into_iter().chain(beside).enumerate() {
-                // A peak may be too low for `f64`.
-                let is_peak = k == 0 && probe.looks_beside;
+                let care = match k {
+                    0 if probe.looks_beside => Care::Peak,
+                    _ if self.agreeing < wanted && self.defined < 4 * wanted => Care::Close,
+                    _ => Care::Glance,
+                };
                 if let Some(mut point) = region.complete(graph, guess) {
-                    self.visit(
-                        graph,
-                        region,
-                        &mut point,
-                        is_peak || self.agreeing < wanted && self.defined < 4 * wanted,
-                        false,
-                    )?;
+                    self.visit(graph, region, &mut point, care, false)?;
                 }
             }
         }

@@ -56,6 +56,16 @@ pub fn jumps(graph: &Graph, roots: &[Id]) -> Vec<Id> {
     graph.reach(roots, |id| graph.uses(id, Uses::KINK)).into_iter().filter_map(operand).collect()
 }
 
+/// What a point is worth if the sides look alike there.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Care {
+    Glance,
+    /// It is certified, and passed over if it stays blurred.
+    Close,
+    /// Something may show only here, so it has to be settled.
+    Peak,
+}
+
 #[derive(PartialEq)]
 enum Look {
     Undefined,
@@ -122,16 +132,8 @@ impl<'a> Survey<'a> {
         if self.link.roots.iter().any(|&root| values.get(graph, root).is_undefined()) { Look::Undefined } else { look }
     }
 
-    /// With `closely`, the point is certified even if the sides look alike there. With `is_plain`, it is to be taken
-    /// seriously even if it cannot be certified.
-    pub fn visit(
-        &mut self,
-        graph: &Graph,
-        region: &Region,
-        point: &mut Point,
-        closely: bool,
-        is_plain: bool,
-    ) -> Progress {
+    /// With `is_plain`, a point is to be taken seriously even if it cannot be certified.
+    pub fn visit(&mut self, graph: &Graph, region: &Region, point: &mut Point, care: Care, is_plain: bool) -> Progress {
         if !self.counts(graph, point) {
             return Ok(());
         }
@@ -141,12 +143,13 @@ impl<'a> Survey<'a> {
             let rest = point.rough.values.get(graph, id);
             rest.size().low > 64.0 * rest.width()
         });
+        let closely = care != Care::Glance;
         let is_needed = match look {
             Look::Different => true,
             Look::Alike => is_open && (closely || remains && !self.is_doubtful),
             Look::Undefined => closely && !self.has_points,
         };
-        match is_needed.then(|| self.examine(graph, region, point)) {
+        match is_needed.then(|| self.examine(graph, region, point, care)) {
             Some(Some(Err(failure))) if look == Look::Different => {
                 return Err(Box::new(Failure { guess: Some(point.rough.clone()), ..*failure }));
             }
@@ -160,13 +163,15 @@ impl<'a> Survey<'a> {
     }
 
     /// `None` if no precision tells.
-    fn examine(&mut self, graph: &Graph, region: &Region, point: &mut Point) -> Option<Progress> {
+    fn examine(&mut self, graph: &Graph, region: &Region, point: &mut Point, care: Care) -> Option<Progress> {
         let (mut is_defined, mut remains, mut failure) = (false, false, None);
-        for bits in [1, 2, 4, 8].map(|factor| factor * self.bits.max(region.least_bits())) {
+        let mut errors = Vec::new();
+        for bits in [1, 2, 4, 8, 16].map(|factor| factor * self.bits.max(region.least_bits())) {
             let Some(certificate) = region.certificate(graph, point, bits) else {
                 if bits >= 4 * BITS { break } else { continue }
             };
             self.has_points = true;
+            remains = self.remainder.is_some_and(|id| certificate.get(graph, id).is_clear_of_zero());
             match certificate.compare(graph, self.link, self.bits - SPARE_BITS) {
                 Comparison::Differs(component) => {
                     let (left, right) = self.link.sides[component];
@@ -180,24 +185,29 @@ impl<'a> Survey<'a> {
                 }
                 Comparison::Undefined => return Some(Ok(())),
                 Comparison::Agrees(gap) => {
-                    remains = self.remainder.is_some_and(|id| certificate.get(graph, id).is_clear_of_zero());
                     if !remains {
                         (self.defined, self.agreeing, self.gap) =
                             (self.defined + 1, self.agreeing + 1, self.gap.max(gap));
                         return Some(Ok(()));
                     }
                 }
-                Comparison::Blurred => {}
+                Comparison::Blurred => {
+                    let sides =
+                        self.link.all_sides().into_iter().map(|side| certificate.get(graph, side).error_scale());
+                    errors.push(sides.fold(f64::NEG_INFINITY, f64::max));
+                }
             }
             is_defined = true;
             // The first doubling is free, as many a point needs it.
-            let Some(left) = self.doublings.checked_sub(usize::from(bits > BITS)).filter(|_| bits < 16 * BITS) else {
-                break;
-            };
+            let cost = usize::from(bits > BITS && care != Care::Peak);
+            let most = if care == Care::Peak && errors.last().is_some_and(|error| error.is_finite()) { 16 } else { 8 };
+            let Some(left) = self.doublings.checked_sub(cost).filter(|_| bits < most * BITS) else { break };
             self.doublings = left;
         }
         self.defined += usize::from(is_defined);
-        self.is_doubtful |= remains;
+        // On a pole or a jump no precision would help.
+        let lacks_digits = matches!(errors[..], [.., before, last] if last < before - 1.0);
+        self.is_doubtful |= remains || care == Care::Peak && lacks_digits;
         failure.map(Err)
     }
 
@@ -207,7 +217,13 @@ impl<'a> Survey<'a> {
         for position in 0..count {
             let Some((region, point)) = sample.any_point(graph, position) else { continue };
             let (closely, before) = (self.agreeing < goal && close_looks > 0, self.defined);
-            self.visit(graph, region, point, closely, Sample::spread_at(position) != Spread::Wide)?;
+            self.visit(
+                graph,
+                region,
+                point,
+                if closely { Care::Close } else { Care::Glance },
+                Sample::spread_at(position) != Spread::Wide,
+            )?;
             close_looks = close_looks.saturating_sub(self.defined - before);
         }
         Ok(())
