@@ -8,6 +8,7 @@ mod doubts;
 mod expressions;
 mod families;
 mod meanings;
+mod mends;
 mod notations;
 mod runs;
 mod statements;

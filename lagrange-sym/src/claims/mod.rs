@@ -68,14 +68,15 @@ pub fn outcomes(equations: &Equations, integrator: Option<Integrator>, explain: 
     let integrator = integrator.filter(|_| claims.iter().any(|claim| claim.scope.is_one_motion()));
     let mut evidence = integrator.map(|integrate| integrate(equations)).unwrap_or_default().into_iter();
     let mut judge = Judge::new(equations.clone());
-    let mut mender = mend::Mender::default();
+    let mut mender = mend::Mender::new(integrator);
     claims
         .iter()
-        .map(|claim| {
+        .enumerate()
+        .map(|(position, claim)| {
             let mut outcome =
                 if claim.scope.is_one_motion() { judge.on_motion(claim, evidence.next()?) } else { judge.claim(claim) };
             if let (Outcome::Wrong(refutation), true) = (&mut outcome, explain) {
-                mender.explain(&mut judge, claim, refutation);
+                mender.explain(&mut judge, claim, &claims[..position], refutation);
             }
             Some(outcome)
         })

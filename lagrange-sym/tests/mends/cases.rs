@@ -126,6 +126,32 @@ fn no_mend_wipes_out_a_term_or_says_nothing() {
 }
 
 #[test]
+fn no_mend_makes_up_for_a_slip_that_it_leaves_in() {
+    let atwood = "params { m1 = 2, m2 = 3, g = 9.81 }, T = (m1 + m2)/2*dot(x)^2, V = -(m1 - m2)*g*x";
+    let series = "params { m = 2, k1 = 3, k2 = 5 }, coords { x, y }, T = m/2*dot(x)^2, V = k1/2*y^2 + k2/2*(x - y)^2";
+    let well = "params { a = 1.5 }, T = dot(x)^2/2, V = (x - a)^2";
+    mends(&[
+        (atwood, "ddot(x) = m1*g/(m1 + m2)", "ddot(x) = (m1 - m2)*g/(m1 + m2)"),
+        (atwood, "ddot(x) = (m1 - m2)*g/m1", "ddot(x) = (m1 - m2)*g/(m1 + m2)"),
+        (atwood, "ddot(x) = g", "ddot(x) = g*(m1 - m2)/(m1 + m2)"),
+        (atwood, "ddot(x) = m1*g/m2", ""),
+        (atwood, "ddot(x) = m2*g/(m1 + m2)", ""),
+        (series, "m*ddot(x) = -(k1 + k2)*x", ""),
+        (well, "given { ddot(x) = 0 }: x = 0", "x = a"),
+        (SPRING, "ddot(x) = -x", "ddot(x) = -k*x/m"),
+        (SPRING, "ddot(x) = -4*x", ""),
+        (SPRING, "ddot(x) = k*x", ""),
+        (SPRING, "m*ddot(x) = x", ""),
+        (SPRING, "2*ddot(x) = -8*x", ""),
+        (SPRING, "T = V", ""),
+        (SPRING, "near { x = 0 }: T = 0", ""),
+        (SPRING, "given { dot(x) = 0 }: x = 0", ""),
+        (SPRING, "x/abs(x) = 1", ""),
+        (PENDULUM, "near { a = 0 }: ddot(a) = -l/g*a", "ddot(a) = -g/l*a"),
+    ]);
+}
+
+#[test]
 fn each_wrong_line_of_a_long_chain_is_mended() {
     let sheet = "const N = 24, coords { x[1...N] }, params { m[1...N] = 1, k = 10 }, let x[0] = 0, let x[N + 1] = 0
         T = sum(i in 1...N, m[i]/2*dot(x[i])^2), V = sum(i in 0...N, k/2*(x[i + 1] - x[i])^2)

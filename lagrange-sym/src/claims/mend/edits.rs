@@ -1,6 +1,6 @@
 //! The single edits of a syntax tree that would undo one slip, and how likely each slip is.
 
-use super::tree::{Parts, Site, fraction, is_number, negated, plain, replaced, terms, with_factors};
+use super::tree::{Parts, Site, factors, fraction, is_number, negated, plain, replaced, terms, with_factors};
 use super::vocabulary::Vocabulary;
 use crate::Span;
 use crate::builtin::{Function, Name};
@@ -19,6 +19,7 @@ pub enum Rank {
     Power = 26,
     ExtraTerm = 29,
     Number = 30,
+    MissingNumber = 31,
     ExtraFactor = 32,
     Root = 36,
     MissingFactor = 40,
@@ -104,7 +105,7 @@ pub fn structural(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
     if !in_power && matches!(expr.kind, Kind::Sum(_)) {
         instead(Rank::Power, expr.clone().power(halves(3)));
     }
-    if !is_dotted && expr.rate_of().is_none() && vocabulary.varies(expr) {
+    if !is_dotted && expr.rate_of().is_none() && !expr.is(Name::Time) && vocabulary.varies(expr) {
         [1, 2].into_iter().for_each(|order| instead(Rank::Dot, expr.clone().dotted(order)));
     }
     match &expr.kind {
@@ -160,6 +161,31 @@ pub fn structural(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
         let total = arguments[0].clone().dotted(1);
         let hint = format!("this is the partial derivative; the total one is {}", plain(&total));
         edits.push(Edit::at(site, Rank::TotalDerivative, total, hint));
+    }
+    edits
+}
+
+/// Edits of the named constants of a product as one: `sqrt(k/m)*t` for `k/m*t`, and `g/l` for `l/g`.
+pub fn of_coefficient(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
+    let is_named = |part: &(bool, Expr)| !(vocabulary.varies(&part.1) || is_number(&part.1) || part.1.is(Name::Pi));
+    let (mut named, rest): (Parts, Parts) = factors(site.expr).into_iter().partition(is_named);
+    if named.len() < 2 {
+        return Vec::new();
+    }
+    named.sort_by_key(|part| part.0);
+    let (old, mut edits) = (fraction(named.clone()), Vec::new());
+    let mut instead = |rank: Rank, new: Expr| {
+        let hint = format!("{} should be {}", plain(&old), plain(&new));
+        let place = rest.iter().position(|part| vocabulary.varies(&part.1)).unwrap_or(rest.len());
+        let whole = fraction([&rest[..place], &factors(&new), &rest[place..]].concat());
+        edits.push(Edit::at(site, rank, whole, hint));
+    };
+    if !rest.is_empty() {
+        instead(Rank::Root, Expr::call(Function::Sqrt, vec![old.clone()]));
+    }
+    if let Some(bar @ 1..) = named.iter().position(|part| part.0) {
+        named.rotate_left(bar);
+        instead(Rank::Inverted, fraction(named.into_iter().map(|(divides, part)| (!divides, part)).collect()));
     }
     edits
 }

@@ -35,7 +35,7 @@ fn as_factors(site: &Site, pieces: &[&Piece], vocabulary: &Vocabulary) -> Vec<Ed
     let mut edits = Vec::new();
     for divides in [false, true] {
         let factor = |rank: Rank, factor: Expr| Edit::factors(site, rank, vec![(divides, factor)], vocabulary);
-        edits.extend([2, 3, 4].map(|n| factor(Rank::Number, Expr::number(n)).dearer(1)));
+        edits.extend([2, 3, 4].map(|n| factor(Rank::MissingNumber, Expr::number(n))));
         // Within a derivative a constant factor is solved for.
         for piece in pieces.iter().filter(|piece| site.in_function || vocabulary.varies(&piece.tree)) {
             edits.extend(

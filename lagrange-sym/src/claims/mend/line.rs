@@ -3,7 +3,7 @@
 use super::sizes::{Point, Sample};
 use super::tree::replaced;
 use crate::Equations;
-use crate::algebra::{Graph, Id, Uses};
+use crate::algebra::{Graph, Id, Symbol, Uses};
 use crate::builtin::{Function, Name};
 use crate::claims::Needs;
 use crate::claims::decide::Judge;
@@ -56,6 +56,13 @@ impl<'a> Line<'a> {
         scoped
             .points
             .retain_mut(|point| sides.iter().chain(&link.roots).all(|&id| point.values.get(graph, id).is_finite()));
+        // At the start of a motion many terms are 0, and no ratio can be taken.
+        if matches!(claim.scope, Scope::Along) {
+            let is_later = |point: &Point| point.values.symbol(Symbol::Time) != 0.0;
+            if scoped.points.iter().any(is_later) {
+                scoped.points.retain(is_later);
+            }
+        }
         scoped.points.first()?;
         let failing = scoped.points.iter_mut().position(|point| !point.agrees(graph, link, scoped.tolerance, 0.0));
         scoped.points.swap(0, failing.unwrap_or(0));
@@ -184,13 +191,23 @@ impl<'a> Line<'a> {
     /// Whether a link agrees at a few points. Those where it is not defined tell nothing.
     pub fn agrees(&mut self, link: &Link, points: Points) -> bool {
         let is_motion = points == Points::Scoped && matches!(self.claim.scope, Scope::Along);
-        let (graph, Sample { points, tolerance }) = self.sieve(points);
-        // A motion's error is a share of what its terms have been, and where it starts they may all be 0.
-        let sizes = |point: &mut Point| sides(link).into_iter().map(|id| point.size(graph, id)).fold(0.0, f64::max);
-        let least = points.iter_mut().take(if is_motion { FEW } else { 0 }).map(sizes).fold(0.0, f64::max);
+        let (graph, sample) = self.sieve(points);
+        let least = if is_motion { sample.early_size(graph, link) } else { 0.0 };
+        let Sample { points, tolerance } = sample;
         let mut verdicts = (points.iter_mut().take(2 * FEW))
             .filter_map(|point| point.defines(graph, link).then(|| point.agrees(graph, link, *tolerance, least)));
         verdicts.next() == Some(true) && verdicts.take(FEW - 1).all(|agrees| agrees)
+    }
+
+    /// Whether a link is rid of the states at which the line fails only by not being defined there.
+    pub fn only_narrows(&mut self, link: &Link) -> bool {
+        let (wrong, parts) = (self.link, [sides(link), link.roots.clone()].concat());
+        let (graph, Sample { points, tolerance }) = self.sieve(Points::Scoped);
+        let mut failing = points.iter_mut().filter_map(|point| {
+            let fails = !point.agrees(graph, wrong, *tolerance, 0.0);
+            fails.then(|| parts.iter().all(|&id| point.values.get(graph, id).is_finite()))
+        });
+        failing.next() == Some(false) && failing.all(|is_defined| !is_defined)
     }
 
     pub fn vanishes(&mut self, expr: &Expr, points: Points) -> bool {

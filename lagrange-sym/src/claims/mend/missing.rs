@@ -1,19 +1,21 @@
 //! Edits that bring in what a line lacks: the right number, a factor or a term.
 
-use super::cancelling::shape;
+use super::cancelling::{gap, shape};
 use super::derivation::{Derivation, takes_back};
 use super::edits::{Edit, Rank};
 use super::fit::{self, Fit, Written};
 use super::guesses;
 use super::line::Line;
 use super::pieces::{NEVER, Piece, Pieces, WORD, power, words};
-use super::tree::{Parts, Site, factors, fraction, is_number, negated, plain, reversed, terms, with_factors};
+use super::tree::{
+    Parts, Site, factors, fraction, is_number, is_subject, negated, plain, reversed, terms, with_factors,
+};
 use super::vocabulary::Vocabulary;
 use super::wanted::{self, Wanted};
 use crate::algebra::{Id, Uses};
 use crate::builtin::Name;
 use crate::resolving::constant_value;
-use crate::syntax::ast::{Expr, Kind, product, sum};
+use crate::syntax::ast::{Expr, Kind, Scope, product, sum};
 use rustc_hash::FxHashMap;
 
 /// How many ways to write one product are offered.
@@ -105,9 +107,10 @@ impl Finder<'_, '_> {
             _ => format!("the number in this term should be {text}"),
         };
         let span = if let [(_, only)] = &numbers[..] { only.span } else { site.expr.span };
-        let edit = Edit::at(site, Rank::Number, with_factors(&fraction(rest), number, |_| true), hint);
-        // A number that is written is more often wrong than one that is not.
-        Some(Edit { span, ..edit.dearer(u32::from(numbers.is_empty())) })
+        let rank = if numbers.is_empty() { Rank::MissingNumber } else { Rank::Number };
+        let edit = Edit::at(site, rank, with_factors(&fraction(rest), number, |_| true), hint);
+        // A number reads better before a root than under it.
+        Some(Edit { span, ..edit.dearer(u32::from(numbers.is_empty() && site.in_function)) })
     }
 
     /// The ways to write this as a number times powers of pieces. Where values leave it open, as they do for a mass of 1
@@ -148,7 +151,8 @@ impl Finder<'_, '_> {
             let is_one_slip = !(found.minus || has_number(&found.parts) && has_number(&factors(site.expr)));
             // One may lose what is above the bar or what is below it, but a quotient that varies turns any term into another.
             let is_quotient = [false, true].iter().all(|&divides| found.parts.iter().any(|part| part.0 == divides));
-            let replaces = is_quotient && found.parts.iter().any(|part| self.vocabulary.varies(&part.1));
+            let replaces = is_quotient
+                && (found.parts.iter().any(|part| self.vocabulary.varies(&part.1)) || self.compensates(&found.parts));
             if is_one_slip && !replaces && (1..=MOST_FACTORS).contains(&found.parts.len()) {
                 edits.push(
                     Edit::factors(site, Rank::MissingFactor, found.parts, self.vocabulary)
@@ -162,14 +166,38 @@ impl Finder<'_, '_> {
         edits
     }
 
+    /// Whether a constant quotient only makes up for what is written. With brackets it can turn any sum of the line's
+    /// names into another, and where there are just two terms, any factor of one can be divided out by way of the other.
+    fn compensates(&self, quotient: &Parts) -> bool {
+        let is_written = |part: &Expr| {
+            let own = shape(part);
+            (is_number(part) || part.as_name().is_some())
+                && self.line.written.iter().any(|side| side.any(|other| shape(other) == own))
+        };
+        let has_two_terms = terms(&gap(self.line.written)).len() == 2;
+        let has_brackets = quotient.iter().any(|part| part.1.any(|inner| matches!(inner.kind, Kind::Sum(_))));
+        let repeats = |(_, part): &(bool, Expr)| {
+            if is_number(part) { is_written(part) } else { part.any(|inner| !is_number(inner) && is_written(inner)) }
+        };
+        (has_two_terms || has_brackets) && quotient.iter().any(repeats)
+    }
+
     fn with_term(&mut self, site: &Site, term: &Expr, cost: u32) -> Option<Edit> {
         // What outweighs the line is no slip in it.
         let written: u32 = self.line.written.iter().map(words).sum();
         let id = self.line.scalar(term).filter(|_| words(term) <= 2 * written + 10)?;
         let parts = factors(&terms(term).first()?.1);
         let has_brackets = parts.iter().any(|part| !part.0 && matches!(part.1.kind, Kind::Sum(_)));
-        if let Some(own) = self.side.wanted.get(&site.path).filter(|_| has_brackets) {
-            (!takes_back(self.line, own.actual, id)).then_some(())?;
+        // Among names alone, a further one may be defined as their difference.
+        let is_name = |term: &(bool, Expr)| term.1.as_name().is_some();
+        let are_names = terms(term).iter().chain(&terms(&gap(self.line.written))).all(is_name);
+        let other = &self.line.written[1 - self.side.index];
+        if let Some(own) = self.side.wanted.get(&site.path).filter(|_| has_brackets || are_names) {
+            // It can take back a formula on the other side as well.
+            let faces_formula = site.parent.is_none() && !is_subject(other);
+            let cancels =
+                takes_back(self.line, own.actual, id) || faces_formula && takes_back(self.line, own.wanted, id);
+            (!cancels).then_some(())?;
         }
 
         // Within brackets, a varying divisor could undo the factors outside. A short one is let in where a sum is written.
@@ -177,10 +205,17 @@ impl Finder<'_, '_> {
             part.0 && self.vocabulary.varies(&part.1) && !(site.may_be_sum() && words(&part.1) <= 2)
         };
         (site.parent.is_none() || !parts.iter().any(undoes)).then_some(())?;
+        // A fraction of sums below the bar can turn a divisor into any other.
+        (!(site.in_divisor && parts.iter().any(|part| part.0 && terms(&part.1).len() > 1))).then_some(())?;
         // A formula for something does not use that thing, and seldom another unknown if it has none yet.
-        let other = &self.line.written[1 - self.side.index];
         (!parts.iter().any(|part| shape(&part.1) == shape(other))).then_some(())?;
         let has_unknown = self.line.graph().uses(id, Uses::FORCE);
+        // An equation of motion, divided by one of its sides, is a 1 that any line could be multiplied by.
+        let had_unknown = self.line.link.all_sides().into_iter().any(|side| self.line.graph().uses(side, Uses::FORCE));
+        let is_ratio = has_unknown && parts.iter().any(|part| part.0 && self.vocabulary.varies(&part.1));
+        // Nor is a claim about some states one of those equations with a side lost.
+        let is_about_states = matches!(self.line.claim.written_scope, Scope::Given(_) | Scope::Along | Scope::At(_));
+        (had_unknown || !(is_ratio || has_unknown && is_about_states)).then_some(())?;
         let is_explicit =
             self.side.wanted.get(&site.path).is_some_and(|own| !self.line.graph().uses(own.actual, Uses::FORCE));
         let cost = cost + if has_unknown && is_explicit { 2 * WORD } else { 0 };

@@ -62,6 +62,11 @@ impl Pieces {
         nodes.truncate(MOST_NODES);
         let mut symbols = graph.symbols(&roots);
         symbols.extend(coordinates.iter().flat_map(|&i| [0, 1, 2].map(|order| Symbol::Coordinate(i, order))));
+        // A solution also has the parameters that only the start uses.
+        if line.claim.scope.is_one_motion() {
+            let all = (0..line.equations().mechanism.parameters.len()).map(Symbol::Parameter);
+            symbols.extend(all.filter(|symbol| !symbols.contains(symbol)).collect::<Vec<_>>());
+        }
         symbols.retain(|symbol| !matches!(symbol, Symbol::SampleCoefficient(..)));
         symbols.sort_by_key(|&symbol| Uses::of(symbol) | Uses::UNSOLVED == Uses::UNSOLVED);
         let own = sides(line.link);

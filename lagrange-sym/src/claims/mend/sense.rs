@@ -6,12 +6,12 @@
 use super::cancelling::{cancels, gap, new_parts, powers, shape};
 use super::edits::Rank;
 use super::line::{Line, Points};
-use super::tree::{factors, is_subject, terms};
+use super::tree::{factors, is_subject, negated, terms};
 use crate::algebra::{Symbol, Uses};
 use crate::builtin::Function;
 use crate::claims::Needs;
 use crate::mechanism::Scope;
-use crate::syntax::ast::{Expr, Kind, sum};
+use crate::syntax::ast::{self, Expr, Kind, sum};
 use rustc_hash::FxHashSet;
 
 /// How a mended line holds.
@@ -23,6 +23,9 @@ pub struct Standing {
 }
 
 pub fn makes_sense(line: &mut Line, mended: &[Expr], standing: &Standing) -> bool {
+    if repeats_a_condition(line, mended) {
+        return false;
+    }
     let [old, new] = without_idle_terms(line, [gap(line.written), gap(mended)]);
     if cancels(&old, &new) || only_restates(line, &old, mended, standing) || undoes_a_term(line, &old, standing) {
         return false;
@@ -63,6 +66,14 @@ pub fn makes_sense(line: &mut Line, mended: &[Expr], standing: &Standing) -> boo
     let rates: Vec<Expr> = fresh.map(|term| term.clone().dotted(1)).collect();
     let mut brought_in = parts.iter().copied().filter(|part| !is_meant(part)).chain(&rates);
     says_something && brought_in.all(|part| !line.vanishes(part, standing.points))
+}
+
+fn repeats_a_condition(line: &Line, mended: &[Expr]) -> bool {
+    let (ast::Scope::Given(conditions) | ast::Scope::Near(conditions)) = &line.claim.written_scope else {
+        return false;
+    };
+    let ways = [gap(mended), negated(&gap(mended))].map(|way| shape(&way));
+    conditions.iter().flat_map(|chain| chain.sides.windows(2)).any(|sides| ways.contains(&shape(&gap(sides))))
 }
 
 /// A line and its mend without what its author wrote for form's sake, such as `diff(L, x)` for a cyclic `x`.

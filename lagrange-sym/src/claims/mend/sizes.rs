@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 
 /// How many more powers of ten the parameters may span at one point than at the best. Beyond that, one term drowns another.
 const DECADES: f64 = 5.0;
+/// So many points of a motion tell the size of its terms.
+const EARLY: usize = 6;
 
 /// The points of a sieve at which all terms of a line are likely to show.
 pub struct Sample {
@@ -26,6 +28,24 @@ impl Sample {
         let widest = spans.iter().copied().fold(f64::INFINITY, f64::min) + DECADES;
         let kept = points.into_iter().zip(spans).filter(|(_, span)| *span <= widest);
         Sample { points: kept.map(|(values, _)| Point::new(values)).collect(), tolerance }
+    }
+
+    /// A motion's error is a share of what its terms have been, and where it starts they may all be 0.
+    pub fn early_size(&mut self, graph: &Graph, link: &Link) -> f64 {
+        let sides = link.all_sides();
+        let size = |point: &mut Point| sides.iter().map(|&id| point.size(graph, id)).fold(0.0, f64::max);
+        self.points.iter_mut().take(EARLY).map(size).fold(0.0, f64::max)
+    }
+
+    /// Whether a link is defined on most of a motion, and agrees wherever it is.
+    pub fn holds_throughout(&mut self, graph: &Graph, link: &Link) -> bool {
+        let (least, mut undefined) = (self.early_size(graph, link), 0);
+        let agrees = self.points.iter_mut().all(|point| {
+            let is_defined = point.defines(graph, link);
+            undefined += usize::from(!is_defined);
+            !is_defined || point.agrees(graph, link, self.tolerance, least)
+        });
+        agrees && 2 * undefined < self.points.len()
     }
 }
 

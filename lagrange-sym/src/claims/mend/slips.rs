@@ -10,6 +10,7 @@ use super::sense::{self, Standing};
 use super::tree::{Site, factors, is_subject, plain, sites, size, terms, write};
 use super::vocabulary::Vocabulary;
 use super::wanted;
+use super::witness::Witness;
 use crate::builtin::{Function, Name};
 use crate::claims::{Needs, Slip};
 use crate::mechanism::Scope;
@@ -51,6 +52,7 @@ struct Turn {
 struct Search<'a, 'b> {
     line: &'a mut Line<'b>,
     vocabulary: &'a Vocabulary,
+    witness: Option<Witness>,
     waiting: BTreeMap<Turn, Candidate>,
     made: usize,
     judged: usize,
@@ -58,16 +60,22 @@ struct Search<'a, 'b> {
     below: u32,
 }
 
-pub fn find(line: &mut Line, derivation: &mut Option<Derivation>, below: u32) -> Option<Mend> {
+pub fn find(
+    line: &mut Line,
+    derivation: &mut Option<Derivation>,
+    witness: Option<Witness>,
+    below: u32,
+) -> Option<Mend> {
     if line.link.rounding.is_some() {
         return digits(line);
     }
     let (is_conserved, vocabulary) = (line.written[1].is(Name::Const), &Vocabulary::of_line(line));
     let sites: Vec<Vec<Site>> = line.written[..if is_conserved { 1 } else { 2 }].iter().map(sites).collect();
-    let mut search = Search { line, vocabulary, waiting: BTreeMap::new(), made: 0, judged: 0, below };
+    let mut search = Search { line, vocabulary, witness, waiting: BTreeMap::new(), made: 0, judged: 0, below };
     for (side, site) in sites.iter().enumerate().flat_map(|(side, sites)| sites.iter().map(move |site| (side, site))) {
         search.line.spend(vocabulary.names.len() / 8)?;
         search.offer(side, edits::structural(site, vocabulary));
+        search.offer(side, edits::of_coefficient(site, vocabulary));
     }
     if let Some(mend) = search.best(Rank::Number as u32) {
         return Some(mend);
@@ -211,14 +219,18 @@ impl Search<'_, '_> {
     fn attempt(&mut self, Candidate { side, edit, is_deferred }: Candidate) -> Option<Mend> {
         let line = &mut *self.line;
         let link = line.variant(side, &edit.path, &edit.new).filter(|link| line.agrees(link, Points::Scoped))?;
+        let claim = line.claim;
+        let surcharge = |witness: &mut Witness| witness.surcharge(line.graph(), claim, &link, edit.rank);
+        let surcharge = self.witness.as_mut().map_or(Some(0), surcharge)?;
         let points = line.freest(&link);
         let is_easy = match points {
             Points::Scoped => !line.equations().mechanism.constraints.is_empty(),
             Points::Free => line.written.iter().any(|side| terms(side).is_empty()),
             Points::Released => false,
         };
-        if is_easy && !is_deferred {
-            self.wait(Candidate { side, edit: edit.dearer(LEANING), is_deferred: true });
+        let surcharge = surcharge + if is_easy { LEANING } else { 0 };
+        if surcharge > 0 && !is_deferred {
+            self.wait(Candidate { side, edit: edit.dearer(surcharge), is_deferred: true });
             return None;
         }
         let chain = line.with_side(side, edit.apply(&line.written[side]));
@@ -229,8 +241,8 @@ impl Search<'_, '_> {
             points,
         };
         sense::makes_sense(line, &chain.sides, &hoped).then_some(())?;
+        let link = line.resolved(&chain).filter(|link| !line.only_narrows(link))?;
         self.judged += 1;
-        let link = line.resolved(&chain)?;
         let needs = line.holds(&link)?;
         let makes_sense =
             needs != Needs::Constraints || sense::makes_sense(line, &chain.sides, &Standing { needs, ..hoped });
