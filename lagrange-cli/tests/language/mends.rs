@@ -24,7 +24,7 @@ fn a_mend_holds_on_a_motion_that_is_off_a_one_sided_constraint() {
     mends(
         &format!("{FALL}, constraint floor: y >= 0"),
         &[
-            ("along motion: y = -g*t^2/2", ""),
+            ("along motion: y = -g*t^2/2", "y = -g*t^2/2 + h"),
             ("along motion: y = 0", ""),
             ("along motion: dot(y) = g*t*y", ""),
             ("at floor: t = sqrt(h/g)", "t = sqrt(2*h/g)"),

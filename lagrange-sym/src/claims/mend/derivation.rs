@@ -163,9 +163,15 @@ fn simplified(line: &mut Line, id: Id) -> Option<Id> {
     line.spend(spent * WORK_PER_TERM).and(short)
 }
 
-/// Whether a new term, multiplied out, cancels some of what is there. Then it is the difference between a wrong line and
-/// a right one, and not a term that was dropped.
-pub fn takes_back(line: &mut Line, present: Id, new: Id) -> bool {
+/// Whether a term `new/divisor` cancels some of what is there, once all is over that divisor and multiplied out. Then it
+/// is the difference between a wrong line and a right one, and not a term that was dropped.
+pub fn takes_back(line: &mut Line, present: Id, new: Id, divisor: Id) -> bool {
+    let raised = line.graph().mul(present, divisor);
+    let reduced = (divisor != Id::ONE).then(|| simplified(line, raised)).flatten();
+    overlap(line, raised, new) || reduced.is_some_and(|reduced| overlap(line, reduced, new))
+}
+
+fn overlap(line: &mut Line, present: Id, new: Id) -> bool {
     let overlaps = in_ring(line, Style::Expanded, |ring| {
         ring.whole_angles = true;
         let (present, new) = (ring.form(present)?, ring.form(new)?);

@@ -182,32 +182,38 @@ impl Finder<'_, '_> {
         (has_two_terms || has_brackets) && quotient.iter().any(repeats)
     }
 
+    /// Whether a new term with these factors cancels some of what is written.
+    fn makes_up_for_others(&mut self, site: &Site, parts: &Parts) -> Option<bool> {
+        let is_bracket = |part: &(bool, Expr)| matches!(part.1.kind, Kind::Sum(_));
+        // Among names alone, a further one may be defined as their difference.
+        let is_name = |part: &(bool, Expr)| part.1.as_name().is_some();
+        let are_names = parts.len() == 1 && parts.iter().chain(&terms(&gap(self.line.written))).all(is_name);
+        let can_hide = are_names || parts.iter().any(is_bracket);
+        let Some(own) = self.side.wanted.get(&site.path).filter(|_| can_hide) else { return Some(false) };
+        let (below, above): (Parts, Parts) = parts.iter().cloned().partition(|part| part.0);
+        let divisor = self.line.scalar(&product(below.into_iter().map(|part| (false, part.1)).collect()))?;
+        let new = self.line.scalar(&product(above))?;
+        // It can take back a formula on the other side as well.
+        let faces_formula = !is_subject(&self.line.written[1 - self.side.index]);
+        Some(
+            takes_back(self.line, own.actual, new, divisor)
+                || faces_formula && takes_back(self.line, own.wanted, new, divisor),
+        )
+    }
+
     fn with_term(&mut self, site: &Site, term: &Expr, cost: u32) -> Option<Edit> {
         // What outweighs the line is no slip in it.
         let written: u32 = self.line.written.iter().map(words).sum();
         let id = self.line.scalar(term).filter(|_| words(term) <= 2 * written + 10)?;
         let parts = factors(&terms(term).first()?.1);
-        let has_brackets = parts.iter().any(|part| !part.0 && matches!(part.1.kind, Kind::Sum(_)));
-        // Among names alone, a further one may be defined as their difference.
-        let is_name = |term: &(bool, Expr)| term.1.as_name().is_some();
-        let are_names = terms(term).iter().chain(&terms(&gap(self.line.written))).all(is_name);
-        let other = &self.line.written[1 - self.side.index];
-        if let Some(own) = self.side.wanted.get(&site.path).filter(|_| has_brackets || are_names) {
-            // It can take back a formula on the other side as well.
-            let faces_formula = site.parent.is_none() && !is_subject(other);
-            let cancels =
-                takes_back(self.line, own.actual, id) || faces_formula && takes_back(self.line, own.wanted, id);
-            (!cancels).then_some(())?;
-        }
-
+        (!self.makes_up_for_others(site, &parts)?).then_some(())?;
         // Within brackets, a varying divisor could undo the factors outside. A short one is let in where a sum is written.
         let undoes = |part: &(bool, Expr)| {
             part.0 && self.vocabulary.varies(&part.1) && !(site.may_be_sum() && words(&part.1) <= 2)
         };
         (site.parent.is_none() || !parts.iter().any(undoes)).then_some(())?;
-        // A fraction of sums below the bar can turn a divisor into any other.
-        (!(site.in_divisor && parts.iter().any(|part| part.0 && terms(&part.1).len() > 1))).then_some(())?;
         // A formula for something does not use that thing, and seldom another unknown if it has none yet.
+        let other = &self.line.written[1 - self.side.index];
         (!parts.iter().any(|part| shape(&part.1) == shape(other))).then_some(())?;
         let has_unknown = self.line.graph().uses(id, Uses::FORCE);
         // An equation of motion, divided by one of its sides, is a 1 that any line could be multiplied by.

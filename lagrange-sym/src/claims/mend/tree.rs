@@ -20,8 +20,6 @@ pub struct Site<'a> {
     pub in_derivative: bool,
     /// Whether it stands within another function, or a power.
     pub in_function: bool,
-    /// Whether it stands below the bar of a fraction.
-    pub in_divisor: bool,
 }
 
 impl Site<'_> {
@@ -56,29 +54,20 @@ impl Site<'_> {
 
 /// The outer ones first.
 pub fn sites(root: &Expr) -> Vec<Site<'_>> {
-    let mut found = vec![Site {
-        path: Vec::new(),
-        expr: root,
-        parent: None,
-        in_derivative: false,
-        in_function: false,
-        in_divisor: false,
-    }];
+    let mut found = vec![Site { path: Vec::new(), expr: root, parent: None, in_derivative: false, in_function: false }];
     let mut next = 0;
     while let Some(outer) = found.get(next).filter(|_| found.len() < MOST_SITES) {
         let (path, expr) = (outer.path.clone(), outer.expr);
         let is_derivative = matches!(&expr.kind, Kind::Call(function, _) if function.is_derivative());
         let in_derivative = outer.in_derivative || is_derivative;
         let in_function = outer.in_function || !is_derivative && expr.is_call() || matches!(expr.kind, Kind::Power(..));
-        let in_divisor = outer.in_divisor;
         if !matches!(expr.kind, Kind::Member(..) | Kind::OfTime(_)) {
-            let site = |(k, child): (usize, _)| Site {
+            let site = |(k, child)| Site {
                 path: [&path[..], &[k]].concat(),
                 expr: child,
                 parent: Some(expr),
                 in_derivative,
                 in_function,
-                in_divisor: in_divisor || matches!(&expr.kind, Kind::Product(parts) if parts[k].0),
             };
             found.extend(expr.children().into_iter().enumerate().map(site));
         }
