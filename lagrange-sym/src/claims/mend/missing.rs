@@ -1,6 +1,6 @@
 //! Edits that bring in what a line lacks: the right number, a factor or a term.
 
-use super::cancelling::{gap, shape};
+use super::cancelling::{gap, powers, shape};
 use super::derivation::{Derivation, takes_back};
 use super::edits::{Edit, Rank};
 use super::fit::{self, Fit, Written};
@@ -214,7 +214,9 @@ impl Finder<'_, '_> {
         (site.parent.is_none() || !parts.iter().any(undoes)).then_some(())?;
         // A formula for something does not use that thing, and seldom another unknown if it has none yet.
         let other = &self.line.written[1 - self.side.index];
-        (!parts.iter().any(|part| shape(&part.1) == shape(other))).then_some(())?;
+        let is_other =
+            |part: &Expr| shape(part) == shape(other) || powers(part).iter().any(|own| own.0 == shape(other));
+        (!parts.iter().any(|part| is_other(&part.1))).then_some(())?;
         let has_unknown = self.line.graph().uses(id, Uses::FORCE);
         // An equation of motion, divided by one of its sides, is a 1 that any line could be multiplied by.
         let had_unknown = self.line.link.all_sides().into_iter().any(|side| self.line.graph().uses(side, Uses::FORCE));
