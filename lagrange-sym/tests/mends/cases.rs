@@ -134,6 +134,7 @@ fn no_mend_makes_up_for_a_slip_that_it_leaves_in() {
         (atwood, "ddot(x) = m1*g/(m1 + m2)", "ddot(x) = (m1 - m2)*g/(m1 + m2)"),
         (atwood, "ddot(x) = (m1 - m2)*g/m1", "ddot(x) = (m1 - m2)*g/(m1 + m2)"),
         (atwood, "ddot(x) = g", "ddot(x) = g*(m1 - m2)/(m1 + m2)"),
+        (atwood, "ddot(x) = (m1 + m2)*g/(m1 - m2)", "ddot(x) = (m1 - m2)*g/(m1 + m2)"),
         (atwood, "ddot(x) = m1*g/m2", ""),
         (atwood, "ddot(x) = m2*g/(m1 + m2)", ""),
         (series, "m*ddot(x) = -(k1 + k2)*x", ""),

@@ -190,6 +190,17 @@ pub fn of_coefficient(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
     edits
 }
 
+/// A product with its one bracket above the bar and its one bracket below in each other's place.
+pub fn of_brackets(site: &Site) -> Option<Edit> {
+    let mut parts = factors(site.expr);
+    let brackets: Vec<usize> = (0..parts.len()).filter(|&k| terms(&parts[k].1).len() > 1).collect();
+    let &[first, second] = &brackets[..] else { return None };
+    let (a, b) = (parts[first].1.clone(), parts[second].1.clone());
+    let hint = format!("{} and {} should change places", plain(&a), plain(&b));
+    (parts[first].1, parts[second].1) = (b, a);
+    (parts[first].0 != parts[second].0).then(|| Edit::at(site, Rank::Inverted, fraction(parts), hint))
+}
+
 /// The edits that a part has as a term or as a factor.
 fn of_its_place(site: &Site) -> Vec<Edit> {
     let (expr, mut edits) = (site.expr, Vec::new());

@@ -76,6 +76,7 @@ pub fn find(
         search.line.spend(vocabulary.names.len() / 8)?;
         search.offer(side, edits::structural(site, vocabulary));
         search.offer(side, edits::of_coefficient(site, vocabulary));
+        search.offer(side, edits::of_brackets(site).into_iter().collect());
     }
     if let Some(mend) = search.best(Rank::Number as u32) {
         return Some(mend);
