@@ -123,6 +123,7 @@ fn conditions_are_met_on_all_branches_and_at_multiple_roots() {
             ("given { sign(x) = 1 }: x = 1", "wrong"),
             ("given { b = 0 }: b*x = 0", HOLDS),
             ("given { b*x = 0 }: x = 0", "wrong"),
+            ("given { b*x + b*dot(x) = 0 }: x = -dot(x)", "wrong"),
         ],
     );
     verdicts("params { m = 9.109e-31, k = 2.3e-28, a = 5.29e-11 },

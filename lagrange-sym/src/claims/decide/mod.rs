@@ -1,9 +1,10 @@
 //! Finds verdicts.
 //!
-//! A claim's premises fall into `cases`. Each is a `region`, in which `newton`'s method turns seeded `draws` of natural
-//! `sizes` into a `sample` of points, with `round` values where it can. The `judge` has a `survey` compare the sides there and at
-//! `probes` of the claim's own parts, and asks for a `proof`. `near` compares them about a `centre`, and `motion` takes
-//! the verdict of a run. `plain` simplifies a counterexample, `refute` words it, and `sieve` serves the search for slips.
+//! The `judge` goes through the claims, each in its `form`. A claim's premises fall into `cases`. Each is a `region`, in
+//! which `newton`'s method turns seeded `draws` of natural `sizes` into a `sample` of points, with `round` values where it
+//! can. A link's `trial` has a `survey` compare the sides there and at `probes` of its own parts, and asks for a `proof`.
+//! `near` compares them about a `centre`, and `motion` takes the verdict of a run. `plain` simplifies a counterexample,
+//! `refute` words it, and `sieve` serves the search for slips.
 
 mod cases;
 mod centre;
@@ -23,6 +24,7 @@ mod sample;
 mod sieve;
 mod sizes;
 mod survey;
+mod trial;
 
 pub use judge::Judge;
 pub use sieve::{Sieve, agrees, ordinary_point};

@@ -3,10 +3,11 @@
 
 use super::centre::Centre;
 use super::draws::Spread;
-use super::judge::{Finding, Judge, TOO_LARGE};
+use super::judge::{Judge, TOO_LARGE};
 use super::region::{Region, polish};
 use super::round::{meant, to_digits};
 use super::survey::Failure;
+use super::trial::Finding;
 use crate::algebra::{Ball, Bounds, Graph, Number, Symbol, Values};
 use crate::claims::certify::{Certificate, Comparison, certify};
 use crate::mechanism::{Link, StartItem};

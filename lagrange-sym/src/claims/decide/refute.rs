@@ -1,10 +1,11 @@
 //! Shows why a claim is wrong: a counterexample and the difference.
 
 use super::form;
-use super::judge::{Finding, Judge};
+use super::judge::Judge;
 use super::plain::plainer;
 use super::sample::Sample;
 use super::survey::{self, Failure};
+use super::trial::Finding;
 use crate::algebra::{Fun, Id, Node, Simplifier, Symbol, Uses, length};
 use crate::claims::premises::lateness;
 use crate::claims::{Needs, Outcome, Refutation};

@@ -3,9 +3,10 @@
 use super::cases::region_of;
 use super::draws::Spread;
 use super::form;
-use super::judge::{Finding, Judge};
+use super::judge::Judge;
 use super::region::Guess;
 use super::sample::Sample;
+use super::trial::Finding;
 use crate::Equations;
 use crate::algebra::{Graph, Id, Node, Values};
 use crate::claims::Needs;

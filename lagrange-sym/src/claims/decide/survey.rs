@@ -8,6 +8,8 @@ use crate::claims::certify::{Certificate, Comparison};
 use crate::mechanism::Link;
 use lagrange_tape::Interval;
 
+/// How many points are looked at before a proof is tried.
+pub const FIRST_LOOKS: usize = 9;
 const BITS: usize = 192;
 /// So many of those may be lost to cancellation where sides agree.
 const SPARE_BITS: usize = 96;
@@ -115,6 +117,11 @@ impl<'a> Survey<'a> {
     pub fn counts(&self, graph: &Graph, point: &mut Point) -> bool {
         self.takes_edges
             || !point.is_unusual && self.jumps.iter().all(|&jump| !point.rough.values.get(graph, jump).may_be_zero())
+    }
+
+    /// Whether one of the sample's first points does.
+    pub fn counts_any(&self, graph: &mut Graph, sample: &mut Sample) -> bool {
+        (0..FIRST_LOOKS).any(|k| sample.any_point(graph, k).is_some_and(|(_, point)| self.counts(graph, point)))
     }
 
     fn look(&self, graph: &Graph, values: &mut Values<Interval>) -> Look {
