@@ -289,7 +289,8 @@ impl<'a> Ring<'a> {
                     let (inner, square) = (part.node(self.graph), self.mul(&part, &part)?);
                     let whole = self.graph.apply(Fun::Abs, inner);
                     let (number, atom) = self.graph.split(whole);
-                    let number = self.graph.as_number(number)?.clone();
+                    // The graph may know the part to be zero, where its atoms did not show that.
+                    let number = self.graph.as_number(number).filter(|number| !number.is_zero())?.clone();
                     let square = square.scaled(&integer_power(&number, -2), &Monomial::default());
                     self.rules.insert(atom, (2, Rc::new(square)));
                     Poly::term(number, Monomial::of(atom, 1))
