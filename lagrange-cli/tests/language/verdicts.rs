@@ -84,6 +84,10 @@ fn narrow_features_branches_and_extreme_sizes_are_found() {
 #[test]
 fn conditions_are_met_on_all_branches_and_at_multiple_roots() {
     verdicts(
+        "params { m = 1, l = 2e-3, g = 98.1 }, T = m/2*(dot(x)^2 + dot(y)^2), V = m*g*y, constraint x^2 + y^2 = l^2",
+        &[("given { dot(x) = 0 }: x*ddot(y) = y*ddot(x) - g*x + 0.01*max(0, 1 - 1e4*abs(x/l - 0.84147))", "wrong")],
+    );
+    verdicts(
         "params { m = 1, k = 4, b = 0, a = 2 }, T = m/2*dot(x)^2, V = k/2*x^2, initial { x = 1 }, event e: x = 0",
         &[
             ("given { x = 0 }: sin(x)/x = 0", "undecided"),

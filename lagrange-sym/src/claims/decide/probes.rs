@@ -1,6 +1,7 @@
 //! Points that scattered ones would miss: at the zeros, poles, kinks and peaks of a claim's own parts, beside them, and
 //! where an exponent is whole.
 
+use super::draws::Spread;
 use super::newton::FEW_TRIALS;
 use super::region::{Guess, Region};
 use super::sample::Sample;
@@ -123,7 +124,9 @@ fn reach(
     // In a sum of terms much larger than its constant, `f64` cannot place a zero.
     let roots: Vec<Id> = goals.iter().map(|goal| goal.value).collect();
     let suited = (starts.len() > 1).then(|| sample.region.point_to_suit(graph, &roots)).flatten();
-    let starts: Vec<Guess> = suited.map(|point| point.rough).into_iter().chain(starts).collect();
+    // All points so far may lie on a branch of the conditions that the zero is not on.
+    let fresh = (0..starts.len().saturating_sub(1)).map(|attempt| sample.region.draw(Spread::Ordinary, attempt));
+    let starts: Vec<Guess> = suited.map(|point| point.rough).into_iter().chain(starts).chain(fresh).collect();
     let mut led = |start: &Guess, bounded: bool| {
         let mut there = start.clone();
         there.trials /= if starts.len() > 1 { 1 } else { 4 };
