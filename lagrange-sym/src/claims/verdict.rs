@@ -107,6 +107,9 @@ impl Refutation {
             format!("at {}{}", values.concat(), if self.counterexample.len() > 16 { "…, " } else { "" })
         };
         match close {
+            _ if self.gap == 0.0 => {
+                format!("{place}both sides are near {}, but differ by less than 1e-300", short(self.left, 6))
+            }
             true => format!(
                 "{place}both sides are near {}, but differ by {}",
                 short(self.left, 6),

@@ -18,13 +18,17 @@ const CONFIRMED: f64 = 4.0;
 /// That change is taken from so many later samples too, as it passes through zero now and then.
 const WINDOW: usize = 16;
 
-pub fn verdicts(instance: &Instance, samples: f64) -> Vec<Evidence> {
+/// A claim that is wrong among the `earlier` verdicts stays so.
+pub fn verdicts(instance: &Instance, samples: f64, earlier: Vec<Evidence>) -> Vec<Evidence> {
     let (record, sampler) = (Record::of(instance, samples), Sampler::new(instance));
     let twin = LazyCell::new(|| record.twin(instance));
-    let mut offset = 0;
+    let (mut offset, mut earlier) = (0, earlier.into_iter());
     let verdict = |claim: &MotionClaim| {
         let first = offset;
         offset += claim.values();
+        if let Some(wrong @ Evidence::Wrong { .. }) = earlier.next() {
+            return wrong;
+        }
         let event = match &claim.event {
             Some(name) => match record.event(name) {
                 Some(sample) => Some((&**name, sample)),

@@ -9,7 +9,8 @@ use judge::verdicts;
 use lagrange_tape::Evidence;
 
 const SAMPLES: f64 = 1_500.0;
-const SAMPLES_FOR_A_NOTE: f64 = 30.0;
+/// These show most gaps, and save the cost of a twin with all the samples.
+const FEW_SAMPLES: f64 = 60.0;
 /// So many parameters of value 1 are tried one by one.
 const MOST_UNITS: usize = 12;
 
@@ -18,7 +19,7 @@ pub fn check_motion_claims(instance: &Instance) -> Vec<Evidence> {
     if claims.is_empty() {
         return Vec::new();
     }
-    let mut all = verdicts(instance, SAMPLES);
+    let mut all = verdicts(instance, SAMPLES, verdicts(instance, FEW_SAMPLES, Vec::new()));
     // A rounded number is only ever meant for these values.
     let is_exact = |k: usize| claims[k].links.iter().all(|link| link.1.is_none());
     let mut open: Vec<usize> =
@@ -27,8 +28,11 @@ pub fn check_motion_claims(instance: &Instance) -> Vec<Evidence> {
     let broken_by = |parameters: &[usize], open: &[usize]| {
         let mut other = instance.clone();
         parameters.iter().for_each(|&i| other.set_value(i, 1.0 + 0.1 / (i as f64 + 2.0).sqrt()));
-        let changed =
-            if open.is_empty() || parameters.is_empty() { Vec::new() } else { verdicts(&other, SAMPLES_FOR_A_NOTE) };
+        let changed = if open.is_empty() || parameters.is_empty() {
+            Vec::new()
+        } else {
+            verdicts(&other, FEW_SAMPLES, Vec::new())
+        };
         open.iter().copied().filter(|&k| matches!(changed.get(k), Some(Evidence::Wrong { .. }))).collect::<Vec<usize>>()
     };
     if ones.len() > 1 {

@@ -20,7 +20,7 @@ pub fn plainer(graph: &mut Graph, survey: &mut Survey, sample: &mut Sample, symb
             .visit(graph, region, point, if is_faint && position < 4 { Care::Close } else { Care::Glance }, false)
             .err()
     });
-    if let Some(failure) = round.or(survey.faint.take()) {
+    if let Some(failure) = round.or(survey.faint.take().filter(|failure| failure.gap != 0.0)) {
         *best = *failure;
     }
     let region = &mut sample.region;

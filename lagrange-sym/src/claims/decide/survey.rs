@@ -145,7 +145,7 @@ impl<'a> Survey<'a> {
             return Ok(());
         }
         let look = self.look(graph, &mut point.rough.values);
-        let is_open = self.faint.is_none();
+        let is_open = self.faint.as_ref().is_none_or(|failure| care == Care::Peak && failure.gap == 0.0);
         let remains = self.remainder.is_some_and(|id| {
             let rest = point.rough.values.get(graph, id);
             rest.size().low > 64.0 * rest.width()
