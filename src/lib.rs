@@ -43,18 +43,21 @@
 //!
 //! - `model` (default): `Model` and code generation. The macro does not need it.
 //! - `jit`: compiles a `Model` to machine code on x86-64, which makes it about as fast as the macro's.
+//! - `serde`: results serialize to the command line's JSON.
 #![warn(missing_docs)]
 
 #[cfg(feature = "model")]
 mod codegen;
 #[cfg(feature = "model")]
 mod model;
+#[cfg(feature = "model")]
+pub mod text;
 
 #[cfg(feature = "model")]
 pub use codegen::Codegen;
 pub use lagrange_core::{
-    Error, Evaluator, Event, EventKind, Instance, Linearization, Location, Lyapunov, Matrix, Method, Modes, Motion,
-    Run, Simulation, State, System, Variation, Verification,
+    Error, ErrorKind, Evaluator, Event, EventKind, Instance, Linearization, Location, Lyapunov, Matrix, Method, Modes,
+    Motion, Run, Simulation, State, System, Variation, Verification,
 };
 #[cfg(feature = "model")]
 pub use lagrange_sym::codegen::{Generated, Language};

@@ -44,6 +44,7 @@ pub use analysis::{Linearization, Modes, Verification, check_motion_claims, scen
 pub use api::{Error, Evaluator, Location, Motion, Run, Sealed, Simulation, System, Variation};
 pub use backend::{Instance, Lanes, Native, NativeFn, Packed, Program};
 pub use dynamics::State;
+pub use fault::ErrorKind;
 pub use linear::Matrix;
 pub use methods::Method;
 pub use running::{Event, EventKind, Lyapunov};

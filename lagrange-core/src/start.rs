@@ -2,7 +2,7 @@
 
 use crate::contact;
 use crate::dynamics::{Digits, Dynamics, Gaps, RowMode};
-use crate::fault::{Fault, FaultKind, Result};
+use crate::fault::{ErrorKind, Fault, Result};
 use crate::linear::{Linearized, Nearest, nearest};
 use crate::scale::{DEPENDENT, MET, NEGLIGIBLE, Scale, largest};
 use lagrange_tape::{Condition, Level, Quantity, Role, StartKind, StartPlan, StartStage, short};
@@ -28,7 +28,7 @@ pub fn start(dynamics: &mut Dynamics, start: &Start, scale: Option<&Scale>) -> R
         complete(dynamics, &roles, &equations)?;
     }
     settle(dynamics, scale).map_err(|fault| match fault.kind() {
-        FaultKind::BadInput => fault,
+        ErrorKind::BadInput => fault,
         _ => fault.during(&format!("at the start, where {}", dynamics.describe())),
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::backend::Instance;
 use crate::dynamics::{Dynamics, RowMode, State};
-use crate::fault::{Fault, Result};
+use crate::fault::{ErrorKind, Fault, Result};
 use crate::running::{EventKind, Integrator, Settings};
 use crate::scale::largest;
 use lagrange_tape::{Level, Quantity, Random, short};
@@ -134,7 +134,7 @@ pub fn verify(instance: Instance, by_hand: ByHand) -> Result<(Verification, Opti
                 short(*derived, 10),
                 short(*by_hand, 10)
             );
-            Ok((verification, Some(Fault::failed(message))))
+            Ok((verification, Some(Fault::new(ErrorKind::Unconfirmed, message))))
         }
         Some((_, verification)) if states.len() >= 20 => Ok((verification, None)),
         _ => Err(Fault::failed("too few states were found that meet the constraints and the assumptions")),

@@ -2,7 +2,7 @@
 
 use super::Motion;
 use crate::analysis::Verification;
-use crate::fault::{Fault, FaultKind};
+use crate::fault::{ErrorKind, Fault};
 use lagrange_tape::Place;
 use std::fmt;
 
@@ -39,14 +39,22 @@ impl From<Fault> for Error {
 }
 
 impl Error {
-    /// The model, a value or an option is at fault.
-    #[doc(hidden)]
+    /// An error of the caller's own, as a loader or a callback returns it.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
+        Fault::new(kind, message).into()
+    }
+
+    /// The model, a value or a setting is at fault.
     pub fn input(message: impl Into<String>) -> Error {
         Fault::input(message).into()
     }
 
+    /// The input passes a limit, so it is bad input of the kind [`Limit`](ErrorKind::Limit).
+    pub fn too_large(message: impl Into<String>) -> Error {
+        Fault::too_large(message).into()
+    }
+
     /// The input was in order, but the work could not be done.
-    #[doc(hidden)]
     pub fn failed(message: impl Into<String>) -> Error {
         Fault::failed(message).into()
     }
@@ -89,14 +97,19 @@ impl Error {
         self.0.fault.place().map(|place| Location { file: place.file.clone(), line: place.line, column: place.column })
     }
 
-    /// Whether the model, a value or an option is at fault, rather than a run or a check having failed.
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.fault.kind()
+    }
+
+    /// Whether the model, a value or a setting is at fault, be it by its size, rather than a run or a check having failed.
     pub fn is_bad_input(&self) -> bool {
-        self.0.fault.kind() == FaultKind::BadInput
+        self.0.fault.is_refusal()
     }
 
     /// Whether the run was [cancelled](crate::Simulation::cancel_when).
     pub fn is_cancelled(&self) -> bool {
-        self.0.fault.kind() == FaultKind::Cancelled
+        self.kind() == ErrorKind::Cancelled
     }
 
     /// For a run that could not go on, the motion so far.

@@ -4,9 +4,11 @@ use super::Result;
 use crate::backend::{Instance, Kernel};
 use crate::dynamics::{Dynamics, RowMode, check_lengths};
 use crate::fault;
+use crate::linear::Matrix;
 use crate::scale::{WEAK_PIVOT, largest};
 use crate::start::settle;
 use lagrange_tape::{Layout, Level, Quantity};
+use nalgebra::DMatrix;
 
 /// Computes a system's accelerations quickly, and as a rule without allocating. See [`System::evaluator`](crate::System::evaluator).
 ///
@@ -84,6 +86,23 @@ impl Evaluator {
         self.evaluate(out)
     }
 
+    /// The exact derivatives of the state's rate by the state, both in the order of
+    /// [`state_names`](crate::System::state_names), as an implicit solver needs them. It trusts the state as
+    /// [`accelerations`](Evaluator::accelerations) does.
+    pub fn jacobian(&mut self, t: f64, q: &[f64], v: &[f64]) -> Result<Matrix> {
+        let layout = self.dynamics.layout();
+        check_state(layout, q, v)?;
+        self.dynamics.place(t, &[q, v].concat());
+        let slopes = self.settle_mode().and_then(|()| self.dynamics.sensitivity(layout.state()));
+        self.hold_all();
+        let (slopes, width) = (slopes?, layout.state().len());
+        let entry = |i: usize, j: usize| match i.checked_sub(layout.n) {
+            Some(unknown) => slopes[(unknown, j)],
+            None => f64::from(j == layout.rate_of(i)),
+        };
+        Ok(Matrix::new(&DMatrix::from_fn(width, width, entry)))
+    }
+
     #[inline(always)]
     fn evaluate(&mut self, out: &mut [f64]) -> Result<()> {
         let results = self.kernel.call(self.dynamics.frame());
@@ -107,13 +126,17 @@ impl Evaluator {
         self.evaluate(out)
     }
 
-    #[cold]
-    fn with_mode(&mut self, out: &mut [f64]) -> Result<()> {
+    fn settle_mode(&mut self) -> fault::Result<()> {
         let dynamics = &mut self.dynamics;
         dynamics.settle_kinks();
         let is_plain = dynamics.layout().rows == 0 && largest(dynamics.accelerate()).is_finite();
-        let settled = if is_plain { Ok(()) } else { settle(dynamics, None) };
-        out.copy_from_slice(&dynamics.frame().unknowns()[..out.len()]);
+        if is_plain { Ok(()) } else { settle(dynamics, None) }
+    }
+
+    #[cold]
+    fn with_mode(&mut self, out: &mut [f64]) -> Result<()> {
+        let settled = self.settle_mode();
+        out.copy_from_slice(&self.dynamics.frame().unknowns()[..out.len()]);
         self.hold_all();
         Ok(settled?)
     }

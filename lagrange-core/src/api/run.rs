@@ -4,6 +4,7 @@ use super::motion::outside;
 use super::simulation::set_start;
 use super::{Error, Motion, Result};
 use crate::dynamics::State;
+use crate::fault::ErrorKind;
 use crate::methods::Segment;
 use crate::running::{Event, Integrator};
 use std::fmt;
@@ -30,6 +31,27 @@ const MOST_KEPT: usize = 1 << 30;
 pub struct Run<'a> {
     integrator: Integrator<'a>,
     keeps_all: bool,
+}
+
+/// The steps of a motion that is kept whole.
+#[derive(Default)]
+struct Kept {
+    states: Vec<State>,
+    segments: Vec<Segment>,
+}
+
+impl Kept {
+    fn add_state(&mut self, run: &Run) -> Result<()> {
+        if !run.keeps_all {
+            return Ok(());
+        }
+        self.states.push(run.state());
+        if self.segments.len() * (500 + 200 * self.states[0].values().len()) > MOST_KEPT {
+            let message = "the motion passes the limit of 1 GiB; keep only its end, or take the run step by step";
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Run<'a> {
@@ -62,7 +84,7 @@ impl<'a> Run<'a> {
         Ok(self.integrator.step(until)?)
     }
 
-    #[doc(hidden)]
+    /// Refuses a time that the run cannot go to: one that is past, or an infinite one without a `stop`.
     pub fn check_end(&self, until: f64) -> Result<()> {
         Ok(self.integrator.check_end(until)?)
     }
@@ -72,36 +94,31 @@ impl<'a> Run<'a> {
     /// Gives the motion from where the run was, with the events that have been neither taken nor in such a motion before.
     /// They remain for [`take_events`](Run::take_events).
     pub fn until(&mut self, time: f64) -> Result<Motion> {
+        self.follow(time, |_| Ok(()))
+    }
+
+    /// As [`until`](Run::until), and calls `after_step` after each step. An error of it ends the run there.
+    pub fn follow(&mut self, time: f64, mut after_step: impl FnMut(&mut Run<'a>) -> Result<()>) -> Result<Motion> {
         self.check_end(time)?;
-        let (mut states, mut segments) = (Vec::new(), Vec::new());
-        let ended = if self.keeps_all {
-            self.keep_steps(time, &mut states, &mut segments)
-        } else {
-            self.integrator.finish(time).map_err(Error::from)
+        let mut kept = Kept::default();
+        let mut go_on = || {
+            kept.add_state(self)?;
+            while self.step(time)? {
+                kept.segments.extend(self.keeps_all.then(|| self.integrator.segment().clone()));
+                kept.add_state(self)?;
+                after_step(self)?;
+            }
+            Ok(())
         };
+        let ended: Result<()> = go_on();
         let events = self.integrator.events().show();
         let mut motion = Motion::of(&self.integrator, events);
         if self.keeps_all {
-            (motion.states, motion.segments) = (states, segments);
+            (motion.states, motion.segments) = (kept.states, kept.segments);
         }
         match ended {
             Ok(()) => Ok(motion),
             Err(error) => Err(error.with_motion(motion)),
-        }
-    }
-
-    fn keep_steps(&mut self, until: f64, states: &mut Vec<State>, segments: &mut Vec<Segment>) -> Result<()> {
-        loop {
-            states.push(self.state());
-            if segments.len() * (500 + 200 * states[0].values().len()) > MOST_KEPT {
-                return Err(Error::failed(
-                    "the motion passes the limit of 1 GiB; keep only its end, or take the run step by step",
-                ));
-            }
-            if !self.step(until)? {
-                return Ok(());
-            }
-            segments.push(self.integrator.segment().clone());
         }
     }
 

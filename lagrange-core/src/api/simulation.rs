@@ -172,6 +172,11 @@ impl<'a> Simulation<'a> {
         self
     }
 
+    #[doc(hidden)]
+    pub fn instance(&self) -> &Instance {
+        &self.settings.instance
+    }
+
     /// Refuses what would fail every run of an ensemble alike.
     #[doc(hidden)]
     pub fn check_settings(&self, variation: &Variation, until: f64) -> Result<()> {
@@ -230,6 +235,13 @@ impl<'a> Simulation<'a> {
     /// The equilibrium nearest the start, and the small oscillations about it.
     pub fn modes(&self) -> Result<Modes> {
         Ok(modes(self.started_for_derivatives()?)?)
+    }
+}
+
+impl std::str::FromStr for Method {
+    type Err = Error;
+    fn from_str(name: &str) -> Result<Method> {
+        Ok(Method::named(name)?)
     }
 }
 

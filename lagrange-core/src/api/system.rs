@@ -4,6 +4,7 @@ use super::{Error, Evaluator, Result, Simulation};
 use crate::analysis::{Verification, check_motion_claims, verify};
 use crate::backend::Instance;
 use crate::dynamics::{Digits, State};
+use crate::fault::ErrorKind;
 use crate::linear::Matrix;
 use crate::scale::largest;
 use lagrange_tape::{Evidence, Quantity, short};
@@ -55,6 +56,37 @@ pub trait System: Sealed {
     /// The ASCII names of the outputs, in order.
     fn outputs(&self) -> Vec<String> {
         self.instance().description().outputs.clone()
+    }
+
+    /// The names of a state's [`values`](State::values): the coordinates, their velocities as `theta_dot`, and the
+    /// first-order states.
+    fn state_names(&self) -> Vec<String> {
+        self.instance().description().state_columns()
+    }
+
+    /// The name of each scalar constraint, in the order of the multipliers.
+    fn constraints(&self) -> Vec<String> {
+        self.instance().description().rows.iter().map(|row| row.name.clone()).collect()
+    }
+
+    /// `lambda1`, `lambda2` and so on.
+    fn multiplier_names(&self) -> Vec<String> {
+        (1..=self.instance().layout().rows).map(|k| format!("lambda{k}")).collect()
+    }
+
+    /// The names of the events and stops, in order.
+    fn events(&self) -> Vec<String> {
+        self.instance().description().events.iter().map(|event| event.name.clone()).collect()
+    }
+
+    /// The functions that are left arbitrary. A system that has any cannot be run.
+    fn functions(&self) -> Vec<String> {
+        self.instance().description().functions.clone()
+    }
+
+    /// The time at which a run begins, unless it is given another.
+    fn start_time(&self) -> f64 {
+        self.instance().description().start_time
     }
 
     /// The equations of motion and the constraints, one to a line, in the model language.
@@ -136,17 +168,19 @@ pub trait System: Sealed {
         verdicts.iter().zip(&instance.description().claims).try_for_each(|(verdict, claim)| match verdict {
             Evidence::Agrees { .. } => Ok(()),
             Evidence::Blurred(_) => {
-                Err(Error::failed(format!("this claim is undecided: {}", Evidence::BLURRED)).at(&claim.place))
+                Err(Error::new(ErrorKind::Unconfirmed, format!("this claim is undecided: {}", Evidence::BLURRED))
+                    .at(&claim.place))
             }
             Evidence::Undecided(reason) => {
-                Err(Error::failed(format!("this claim is undecided: {reason}")).at(&claim.place))
+                Err(Error::new(ErrorKind::Unconfirmed, format!("this claim is undecided: {reason}")).at(&claim.place))
             }
             Evidence::Wrong { frame, sides: [left, right], .. } => {
                 let (time, left, right) =
                     (short(frame[instance.layout().time()], 6), short(*left, 9), short(*right, 9));
-                Err(Error::failed(format!(
-                    "this claim is wrong: at t = {time} the left side is {left} and the right side {right}"
-                ))
+                Err(Error::new(
+                    ErrorKind::Unconfirmed,
+                    format!("this claim is wrong: at t = {time} the left side is {left} and the right side {right}"),
+                )
                 .at(&claim.place))
             }
         })

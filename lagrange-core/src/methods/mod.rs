@@ -35,6 +35,34 @@ pub enum Method {
     Gauss,
 }
 
+impl Method {
+    const ALL: [Method; 5] = [Method::Auto, Method::Dop853, Method::Taylor, Method::Radau, Method::Gauss];
+
+    fn name(self) -> &'static str {
+        match self {
+            Method::Auto => "auto",
+            Method::Dop853 => "dop853",
+            Method::Taylor => "taylor",
+            Method::Radau => "radau",
+            Method::Gauss => "gauss",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Result<Method> {
+        Method::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names = Method::ALL.map(Method::name).join(", ");
+            Fault::input(format!("there is no method `{name}`; the methods are {names}"))
+        })
+    }
+}
+
+/// In lower case, as `parse` reads it.
+impl std::fmt::Display for Method {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 /// A step to be tried, or the one that was just taken.
 #[derive(Clone, Default)]
 pub struct Step {

@@ -1,7 +1,7 @@
 //! Keeps a run from taking steps without end.
 
 use crate::dynamics::Dynamics;
-use crate::fault::{Fault, Result};
+use crate::fault::{ErrorKind, Fault, Result};
 use crate::scale::MET;
 use lagrange_tape::short;
 
@@ -58,17 +58,20 @@ impl StepBudget {
         let is_burst = 4 * std::mem::take(&mut self.impacts) > WINDOW && steps < LONGEST_BURST;
         self.best = self.best.max(mean);
         if steps >= MOST_STEPS {
-            return Err(Fault::failed(format!("it has reached the limit of {MOST_STEPS} steps")));
+            return Err(Fault::new(ErrorKind::Limit, format!("it has reached the limit of {MOST_STEPS} steps")));
         }
         if !is_growing
             && !is_burst
             && until - time > mean * MOST_STEPS as f64
             && (!self.has_stops || mean < 1e-3 * self.best)
         {
-            return Err(Fault::failed(format!(
-                "at steps of {} it would pass the limit of {MOST_STEPS} steps; it may chatter or stick, as under dry friction, or be far too long",
-                short(mean, 2)
-            )));
+            return Err(Fault::new(
+                ErrorKind::Limit,
+                format!(
+                    "at steps of {} it would pass the limit of {MOST_STEPS} steps; it may chatter or stick, as under dry friction, or be far too long",
+                    short(mean, 2)
+                ),
+            ));
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! What happens during a run.
 
 use crate::dynamics::State;
-use crate::fault::{Fault, Result};
+use crate::fault::{ErrorKind, Fault, Result};
 
 /// Events that a run holds for its user.
 const MOST_EVENTS: usize = 2_000_000;
@@ -18,6 +18,18 @@ pub enum EventKind {
     Release,
     /// A one-sided constraint was hit.
     Impact,
+}
+
+/// In lower case, as in tables and JSON.
+impl std::fmt::Display for EventKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(match self {
+            EventKind::Crossing => "crossing",
+            EventKind::Stop => "stop",
+            EventKind::Release => "release",
+            EventKind::Impact => "impact",
+        })
+    }
 }
 
 /// Something that happened during a run.
@@ -81,7 +93,7 @@ impl EventLog {
             self.events.drain(..std::mem::take(&mut self.shown));
         }
         if self.events.len() >= MOST_EVENTS {
-            return Err(Fault::failed(format!("it has reached the limit of {MOST_EVENTS} events")));
+            return Err(Fault::new(ErrorKind::Limit, format!("it has reached the limit of {MOST_EVENTS} events")));
         }
         Ok(())
     }
