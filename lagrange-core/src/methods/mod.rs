@@ -38,7 +38,7 @@ pub enum Method {
 impl Method {
     const ALL: [Method; 5] = [Method::Auto, Method::Dop853, Method::Taylor, Method::Radau, Method::Gauss];
 
-    fn name(self) -> &'static str {
+    fn keyword(self) -> &'static str {
         match self {
             Method::Auto => "auto",
             Method::Dop853 => "dop853",
@@ -49,8 +49,8 @@ impl Method {
     }
 
     pub(crate) fn named(name: &str) -> Result<Method> {
-        Method::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names = Method::ALL.map(Method::name).join(", ");
+        Method::ALL.into_iter().find(|method| method.keyword().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names = Method::ALL.map(Method::keyword).join(", ");
             Fault::input(format!("there is no method `{name}`; the methods are {names}"))
         })
     }
@@ -59,7 +59,7 @@ impl Method {
 /// In lower case, as `parse` reads it.
 impl std::fmt::Display for Method {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(self.name())
+        f.pad(self.keyword())
     }
 }
 
