@@ -12,6 +12,12 @@ pub struct Codegen<'a> {
 }
 
 impl Model {
+    /// How many arithmetic operations and function calls one evaluation of the accelerations takes. It is `None` for a
+    /// model with arbitrary functions, which cannot be evaluated.
+    pub fn operations(&self) -> Option<usize> {
+        self.compiler().operations()
+    }
+
     /// Begins to generate a solver. `name` is the prefix of C's functions and the name of its header.
     ///
     /// A build script would write the result into `OUT_DIR`, for `mod spring { include!(…); }`:
@@ -65,7 +71,7 @@ impl Codegen<'_> {
             masks: state.frame()[layout.masks()].into(),
             needs_pivoting: state.needs_pivoting(),
         });
-        let generated = codegen::generate(&mut self.model.compiler().lock(), &self.target, start.as_ref());
+        let generated = codegen::generate(self.model.compiler(), &self.target, start.as_ref());
         generated.map_err(|diagnostic| Error::input(diagnostic.message))
     }
 }

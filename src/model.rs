@@ -38,7 +38,7 @@ fn located(diagnostic: &Diagnostic, sources: &Sources) -> Error {
 
 fn instantiate(compiler: &SharedCompiler, jit: bool) -> Instance {
     let program = Program::new(compiler.compiled(), Default::default(), jit);
-    let model = &compiler.lock().equations.mechanism;
+    let model = &compiler.equations().mechanism;
     Instance::new(
         &program,
         &model.parameters().iter().map(|parameter| model.value(parameter).unwrap_or(f64::NAN)).collect::<Vec<_>>(),
@@ -75,11 +75,12 @@ impl Model {
     }
 
     fn changed(&self, change: impl FnOnce(&mut Settings)) -> Result<Model, Error> {
-        let (mut settings, compiler) = (self.settings.clone(), self.compiler.lock());
+        let (mut settings, compiler) = (self.settings.clone(), &self.compiler);
         change(&mut settings);
-        let (syntax, sources) =
-            (compiler.equations.reading.syntax.clone(), Sources { files: compiler.sources.files[..self.files].into() });
-        drop(compiler);
+        let (syntax, sources) = (
+            compiler.equations().reading.syntax.clone(),
+            Sources { files: compiler.sources().files[..self.files].into() },
+        );
         Model::build(syntax, sources, settings, self.jit)
     }
 
@@ -105,34 +106,34 @@ impl Model {
 
     /// What looks like a slip in the model's text, each with its place.
     pub fn warnings(&self) -> Vec<String> {
-        let compiler = self.compiler.lock();
+        let compiler = &self.compiler;
         compiler
-            .equations
+            .equations()
             .reading
             .warnings
             .iter()
-            .map(|warning| located(warning, &compiler.sources).to_string())
+            .map(|warning| located(warning, compiler.sources()).to_string())
             .collect()
     }
 
     /// Checks every `expect`. The first claim that is not confirmed is the error, with its slip and a counterexample.
     pub fn check_claims(&self) -> Result<(), Error> {
-        let (report, compiler) = (self.verdicts(), self.compiler.lock());
+        let (report, compiler) = (self.verdicts(), &self.compiler);
         report
-            .first_problem(&compiler.equations.mechanism)
-            .map_or(Ok(()), |(span, message)| Err(Error::failed(message).at(&compiler.sources.place(span))))
+            .first_problem(&compiler.equations().mechanism)
+            .map_or(Ok(()), |(span, message)| Err(Error::failed(message).at(&compiler.sources().place(span))))
     }
 
     #[doc(hidden)]
     pub fn verdicts(&self) -> Report {
-        let compiler = self.compiler.lock();
+        let compiler = &self.compiler;
         let integrate = |equations: &Equations| {
             check_motion_claims(&instantiate(
-                &SharedCompiler::new(equations.clone(), compiler.sources.clone()),
+                &SharedCompiler::new(equations.clone(), compiler.sources().clone()),
                 self.jit,
             ))
         };
-        claims::check(&compiler.equations, Some(&integrate))
+        claims::check(compiler.equations(), Some(&integrate))
     }
 
     #[doc(hidden)]
@@ -159,6 +160,6 @@ impl System for Model {
 
 impl std::fmt::Debug for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_tuple("Model").field(&self.compiler.lock().sources.files[0].name).field(&self.instance).finish()
+        f.debug_tuple("Model").field(&self.compiler.sources().files[0].name).field(&self.instance).finish()
     }
 }

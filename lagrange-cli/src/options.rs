@@ -51,7 +51,7 @@ impl Changes {
                 Model::from_text(&name.to_string_lossy(), example(&name.to_string_lossy())?.into(), here, settings)
             }
         }?;
-        for included in model.compiler().lock().sources.files.iter().filter_map(|file| file.path.as_ref()) {
+        for included in model.compiler().sources().files.iter().filter_map(|file| file.path.as_ref()) {
             files::protect(included, "the included file")?;
         }
         model.warnings().iter().for_each(warn);

@@ -58,7 +58,7 @@ fn derivatives_match_differences_and_tapes_match_the_graph() {
         let (mut equations, sources) = read(&text);
         let frame: Vec<f64> = (0..7).map(|_| random.between(-1.0, 1.0)).collect();
         let accelerations = SharedCompiler::new(equations.clone(), sources)
-            .lock()
+            .compiled()
             .tape(Quantity::Accelerations)
             .evaluate(&frame, &[0.8]);
         let (lagrangian, slopes, momenta) =
@@ -86,7 +86,7 @@ fn a_chain_s_cost_is_linear() {
     for (links, most) in [(2, 40), (5, 300), (10, 1_000), (20, 2_100), (50, 5_200)] {
         let (equations, sources) =
             read(&include_str!("../../examples/models/chain.lag").replace("N = 5", &format!("N = {links}")));
-        assert!(SharedCompiler::new(equations, sources).lock().tape(Quantity::Accelerations).body.operations() <= most);
+        assert!(SharedCompiler::new(equations, sources).operations().unwrap() <= most);
     }
 }
 

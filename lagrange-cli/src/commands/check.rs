@@ -107,8 +107,8 @@ struct Findings {
 impl Findings {
     /// Gives how many claims have each verdict.
     fn add(&mut self, model: &Model, show: bool) -> [usize; 4] {
-        let (report, compiler) = (model.verdicts(), model.compiler().lock());
-        let (sources, claims, mut counts) = (&compiler.sources, &compiler.equations.mechanism.claims, [0; 4]);
+        let (report, compiler) = (model.verdicts(), model.compiler());
+        let (sources, claims, mut counts) = (compiler.sources(), &compiler.equations().mechanism.claims, [0; 4]);
         for (claim, outcome) in
             claims.iter().zip(&report.outcomes).filter_map(|(claim, outcome)| Some((claim, outcome.as_ref()?)))
         {
@@ -116,7 +116,7 @@ impl Findings {
             counts.iter_mut().zip(VERDICTS).for_each(|(count, name)| *count += usize::from(name == verdict));
             let (mut entry, mut read) = (claim_json(outcome, &place.file, place.line), String::new());
             if show {
-                let text = compiler.equations.reading.claim_text(claim);
+                let text = compiler.equations().reading.claim_text(claim);
                 read = format!("   read as: {text}\n");
                 entry["read"] = json!(text);
             }

@@ -1,7 +1,6 @@
 use crate::answer::{Answer, warn};
 use crate::files;
 use crate::options::Source;
-use lagrange_tape::Quantity;
 use lagrangian::{Error, Language};
 use std::path::PathBuf;
 
@@ -74,7 +73,7 @@ impl Codegen {
             .collect();
         files::write(&written)?;
         solver.warnings.iter().for_each(warn);
-        let operations = model.compiler().lock().tape(Quantity::Accelerations).body.operations();
+        let operations = model.operations();
         Ok(Answer::written(&written.iter().map(|file| file.0).collect::<Vec<_>>()).with_field("operations", operations))
     }
 }

@@ -2,7 +2,6 @@ use crate::answer::Answer;
 use crate::options::Source;
 use lagrange_sym::printing::Detail;
 use lagrange_sym::printing::{Format, Line, Notation, Part};
-use lagrange_tape::Quantity;
 use lagrangian::{Error, System};
 use serde_json::{Value, json};
 
@@ -30,11 +29,10 @@ pub struct Derive {
 impl Derive {
     pub fn run(self) -> Result<Answer, Error> {
         let model = self.source.load()?;
-        let (instance, mut compiler) = (model.instance(), model.compiler().lock());
+        let (instance, compiler) = (model.instance(), model.compiler());
         let description = instance.description();
-        let operations =
-            description.functions.is_empty().then(|| compiler.tape(Quantity::Accelerations).body.operations());
-        let sheet = compiler.equations.worked(if self.steps { Detail::Steps } else { Detail::Summary });
+        let operations = model.operations();
+        let sheet = compiler.worked(if self.steps { Detail::Steps } else { Detail::Summary });
         let lines = |part: Part| sheet.part(part).map(|line| line.write(Notation::Plain)).collect::<Vec<_>>();
         let value = |line: &Line| line.right.as_ref().map(|right| Notation::Plain.write(&right.1));
         let mut json = json!({

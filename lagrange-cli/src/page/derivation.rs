@@ -36,8 +36,8 @@ pub fn prose(message: &str) -> String {
 
 /// The verdicts, and the derivation.
 pub fn write(model: &Model) -> (String, String) {
-    let (report, mut compiler) = (model.verdicts(), model.compiler().lock());
-    let (sheet, mut html) = (compiler.equations.worked(Detail::Steps), String::from("<h2>Derivation</h2>\n"));
+    let (report, compiler) = (model.verdicts(), model.compiler());
+    let (sheet, mut html) = (compiler.worked(Detail::Steps), String::from("<h2>Derivation</h2>\n"));
     for (title, lines) in sheet.sections() {
         html += &format!("<h3>{title}</h3>\n");
         html.extend(lines.iter().take(MOST_LINES).map(|line| formula(line.rows(Notation::Latex, 0))));
@@ -54,7 +54,7 @@ pub fn write(model: &Model) -> (String, String) {
             escaped(&sheet.cyclic.iter().map(|name| symbol(name)).collect::<Vec<_>>().join(", "))
         );
     }
-    let (sources, claims) = (&compiler.sources, &compiler.equations.mechanism.claims);
+    let (sources, claims) = (compiler.sources(), &compiler.equations().mechanism.claims);
     let (derivation, mut html) = (html, String::from(if claims.is_empty() { "" } else { "<h2>Claims</h2>\n" }));
     for (claim, outcome) in
         claims.iter().zip(&report.outcomes).filter_map(|(claim, outcome)| Some((claim, outcome.as_ref()?)))

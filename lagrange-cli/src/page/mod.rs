@@ -192,7 +192,7 @@ pub fn write(model: &Model, name: &str, integration: &Integration) -> Result<(St
         .take(60)
         .map(|(name, value)| (symbol(&name), if value.is_nan() { "no value".into() } else { short(value, 6) }));
     let (parameters, (claims, derivation)) = (table("Parameters", parameters), derivation::write(model));
-    let text = model.compiler().lock().sources.files[0].text.clone();
+    let text = model.compiler().sources().files[0].text.clone();
     let mut letters = name.chars().map(|c| if c == '_' { ' ' } else { c });
     let heading = escaped(&letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>());
     let html = format!(

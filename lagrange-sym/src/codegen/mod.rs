@@ -13,7 +13,7 @@ mod sharp;
 mod start;
 mod statements;
 
-use crate::compiling::Compiler;
+use crate::compiling::SharedCompiler;
 use crate::{Diagnostic, Result};
 use functions::Function;
 use header::Indices;
@@ -118,7 +118,7 @@ impl Solver<'_> {
     }
 }
 
-pub fn generate(compiler: &mut Compiler, target: &Target, start: Option<&Start>) -> Result<Generated> {
+pub fn generate(compiler: &SharedCompiler, target: &Target, start: Option<&Start>) -> Result<Generated> {
     let description = compiler.description();
     if let Some(function) = description.functions.first() {
         return Err(Diagnostic::new(format!("`{function}` is an arbitrary function, so no code can be generated")));
@@ -139,10 +139,10 @@ pub fn generate(compiler: &mut Compiler, target: &Target, start: Option<&Start>)
     if target.single && target.language == Language::Python || target.no_std && target.language != Language::Rust {
         return Err(Diagnostic::new("single precision is for C and Rust, and `no_std` for Rust"));
     }
-    let mechanism = &compiler.equations.mechanism;
+    let mechanism = &compiler.equations().mechanism;
     let defaults: Vec<f64> =
         mechanism.parameters().iter().map(|parameter| mechanism.value(parameter).unwrap_or(f64::NAN)).collect();
-    let (functions, plan, limits) = functions::all(compiler, start, target)?;
+    let (functions, plan, limits) = functions::all(&mut compiler.solved().clone(), start, target)?;
     let numbers = functions
         .iter()
         .flat_map(|function| &function.code.ops)

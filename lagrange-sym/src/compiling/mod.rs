@@ -3,6 +3,7 @@
 //! `solving` builds candidates for the accelerations, by sparse LDLᵀ and by `eliminate` (on the graph, without
 //! forming M), and keeps the cheapest. `quantities` says what each tape computes. `lower` and `hyperbolic` turn nodes
 //! into steps, which `builder` numbers and fuses. `rows` is the linear algebra of generated code and starts.
+//! `shared` freezes the equations, and gives each tape a copy of its own.
 
 mod builder;
 mod eliminate;
@@ -10,8 +11,10 @@ mod hyperbolic;
 mod lower;
 mod quantities;
 mod rows;
+mod shared;
 mod solving;
 
 pub use lower::lower;
-pub use quantities::{Compiler, SharedCompiler};
+pub(crate) use quantities::Compiler;
 pub use rows::{independent, projected, row_product};
+pub use shared::SharedCompiler;

@@ -4,34 +4,23 @@ use super::lower::lower;
 use super::solving::Solution;
 use crate::algebra::{Factors, Graph, Id, Node, Sparse, Symbol, Uses};
 use crate::mechanism::{Link, Scope};
-use crate::printing::Detail;
-use crate::printing::Notation;
 use crate::{Equations, Sources};
-use lagrange_tape::{
-    Compiled, Description, Drawing, EventInfo, Layout, MotionClaim, Quantity, Source, StartItem, Tape,
-};
+use lagrange_tape::{Description, Drawing, EventInfo, Layout, MotionClaim, Quantity, StartItem, Tape};
 use rustc_hash::FxHashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+/// A working copy of the equations, whose graph grows with what is compiled.
+#[derive(Clone)]
 pub struct Compiler {
     pub equations: Equations,
-    pub sources: Sources,
     /// The conditions of the kinks in the equations, inner ones first.
     kinks: Vec<Id>,
-    solution: Option<Solution>,
+    solution: Option<Arc<Solution>>,
 }
 
-/// A compiler that a [`Compiled`] model draws on, and that stays at hand for more.
-#[derive(Clone)]
-pub struct SharedCompiler(Arc<Mutex<Compiler>>);
-
-impl SharedCompiler {
-    pub fn new(equations: Equations, mut sources: Sources) -> SharedCompiler {
-        if sources.files.is_empty() {
-            // The spans of a mechanism that was built without text point here.
-            sources.add("the mechanism", "", None);
-        }
-        let mut compiler = Compiler { equations, sources, kinks: Vec::new(), solution: None };
+impl Compiler {
+    pub(super) fn new(equations: Equations) -> Compiler {
+        let mut compiler = Compiler { equations, kinks: Vec::new(), solution: None };
         let equations = &compiler.equations;
         let roots = compiler.closed_loop(
             &[
@@ -52,31 +41,9 @@ impl SharedCompiler {
         kinks.sort_unstable();
         kinks.dedup();
         compiler.kinks = kinks;
-        SharedCompiler(Arc::new(Mutex::new(compiler)))
+        compiler
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, Compiler> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn compiled(&self) -> Compiled {
-        let description = self.lock().description();
-        Compiled::new(description, Box::new(self.clone()))
-    }
-}
-
-impl Source for SharedCompiler {
-    fn tape(&self, quantity: Quantity) -> Tape {
-        self.lock().tape(quantity)
-    }
-
-    fn equations(&self) -> [String; 2] {
-        let sheet = self.lock().equations.worked(Detail::Equations);
-        [Notation::Plain, Notation::Latex].map(|notation| sheet.bare(notation))
-    }
-}
-
-impl Compiler {
     pub fn graph(&mut self) -> &mut Graph {
         self.equations.graph()
     }
@@ -104,19 +71,26 @@ impl Compiler {
         lower(&self.equations.mechanism.graph, &roots, self.layout(), if by_mode { &self.kinks } else { &[] })
     }
 
-    pub fn solved(&mut self) -> &Solution {
-        let solution = self.solution.take().unwrap_or_else(|| self.best_solution());
-        self.solution.insert(solution)
+    pub(super) fn solve(mut self) -> Compiler {
+        self.solution = Some(Arc::new(self.best_solution()));
+        self
+    }
+
+    fn solution(&self) -> &Arc<Solution> {
+        self.solution.as_ref().expect("what needs the accelerations starts from the solved compiler")
+    }
+
+    pub(super) fn accelerations(&self) -> &Tape {
+        &self.solution().tape
     }
 
     /// The smallest relative pivot in solving for the accelerations.
     pub fn health(&mut self) -> Id {
-        self.solved();
-        self.solution.as_ref().map_or(Id::ZERO, |solution| solution.health(self.equations.graph()))
+        self.solution().clone().health(self.graph())
     }
 
-    pub fn description(&self) -> Description {
-        let (mechanism, place) = (&self.equations.mechanism, |span| self.sources.place(span));
+    pub(super) fn description(&self, sources: &Sources) -> Description {
+        let (mechanism, place) = (&self.equations.mechanism, |span| sources.place(span));
         let claim = |claim: &crate::mechanism::Claim| {
             let event = match &claim.scope {
                 Scope::Along => None,
@@ -212,7 +186,7 @@ impl Compiler {
     pub fn roots(&mut self, quantity: Quantity) -> Vec<Id> {
         let mechanism = &self.equations.mechanism;
         match quantity {
-            Quantity::Accelerations => self.solved().unknowns.clone(),
+            Quantity::Accelerations => self.solution().unknowns.clone(),
             Quantity::Rates => mechanism.state_rates.clone(),
             Quantity::Pivot => vec![self.health()],
             Quantity::Residual => self.equations.residuals(),
@@ -263,13 +237,7 @@ impl Compiler {
         values
     }
 
-    pub fn tape(&mut self, quantity: Quantity) -> Tape {
-        if !self.equations.mechanism.functions.is_empty() {
-            return Tape::default();
-        }
-        if quantity == Quantity::Accelerations {
-            return self.solved().tape.clone();
-        }
+    pub(super) fn tape(mut self, quantity: Quantity) -> Tape {
         let roots = self.roots(quantity);
         match quantity {
             Quantity::Guards => lower(&self.equations.mechanism.graph, &roots, self.layout(), &self.kinks),

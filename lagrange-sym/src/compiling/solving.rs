@@ -85,7 +85,7 @@ impl Compiler {
         }
         best.unwrap_or_else(|| {
             let undefined = self.graph().recip(Id::ZERO);
-            self.solution(
+            self.candidate(
                 vec![undefined; self.equations.mechanism.size() + self.equations.constraint_rates.len()],
                 Pivots::Unknown,
             )
@@ -93,7 +93,7 @@ impl Compiler {
     }
 
     /// `solved` are the accelerations, then the multipliers.
-    fn solution(&mut self, solved: Vec<Id>, pivots: Pivots) -> Solution {
+    fn candidate(&mut self, solved: Vec<Id>, pivots: Pivots) -> Solution {
         let (accelerations, multipliers) = solved.split_at(self.equations.mechanism.size());
         let unknowns = [accelerations, &self.equations.state_rates_at(&solved), multipliers].concat();
         let mut solution = Solution { unknowns, tape: Tape::default(), pivots };
@@ -108,7 +108,7 @@ impl Compiler {
         let plan = Elimination::plan(graph, lagrangian, reversed)?;
         let (accelerations, pivots) =
             plan.solve(graph, &velocities, &self.equations.forcing, graph.size() + allowed)?;
-        Some(self.solution(accelerations, Pivots::Eliminated(plan, pivots)))
+        Some(self.candidate(accelerations, Pivots::Eliminated(plan, pivots)))
     }
 
     fn factored(&mut self, system: &System, allowed: usize) -> Option<Solution> {
@@ -121,7 +121,7 @@ impl Compiler {
         let right = system.forcing.iter().copied().chain(system.biases.iter().map(|&bias| graph.neg(bias))).collect();
         let mut unknowns = factors.solve(graph, right);
         unknowns[n..].iter_mut().for_each(|multiplier| *multiplier = graph.neg(*multiplier));
-        Some(self.solution(unknowns, Pivots::Factored(factors)))
+        Some(self.candidate(unknowns, Pivots::Factored(factors)))
     }
 
     /// Whether M fails to factor at an arbitrary state.

@@ -1,0 +1,82 @@
+//! A model's equations, frozen. Nodes are ordered by when they were made, so whatever makes new ones does so on a copy,
+//! and no result depends on what was asked for before it.
+
+use super::quantities::Compiler;
+use crate::printing::{Detail, Notation, Worked};
+use crate::{Equations, Sources};
+use lagrange_tape::{Compiled, Description, Quantity, Source, Tape};
+use std::sync::{Arc, OnceLock};
+
+/// What a [`Compiled`] model draws on. It never changes, and its clones share everything.
+#[derive(Clone)]
+pub struct SharedCompiler(Arc<Frozen>);
+
+struct Frozen {
+    sources: Sources,
+    derived: Compiler,
+    /// A copy of `derived` in which the accelerations were solved for, and nothing else was done.
+    solved: OnceLock<Compiler>,
+}
+
+impl SharedCompiler {
+    pub fn new(equations: Equations, mut sources: Sources) -> SharedCompiler {
+        if sources.files.is_empty() {
+            // The spans of a mechanism that was built without text point here.
+            sources.add("the mechanism", "", None);
+        }
+        SharedCompiler(Arc::new(Frozen { sources, derived: Compiler::new(equations), solved: OnceLock::new() }))
+    }
+
+    /// The equations. Clone them to make new expressions.
+    pub fn equations(&self) -> &Equations {
+        &self.0.derived.equations
+    }
+
+    /// The texts that the equations' spans point into.
+    pub fn sources(&self) -> &Sources {
+        &self.0.sources
+    }
+
+    /// The model for the numerics, which builds each tape when it is first needed.
+    pub fn compiled(&self) -> Compiled {
+        Compiled::new(self.description(), Box::new(self.clone()))
+    }
+
+    pub(crate) fn description(&self) -> Description {
+        self.0.derived.description(self.sources())
+    }
+
+    /// The derivation, for a reader.
+    pub fn worked(&self, detail: Detail) -> Worked {
+        self.equations().clone().worked(detail)
+    }
+
+    /// How many operations one evaluation of the accelerations takes. Arbitrary functions cannot be evaluated.
+    pub fn operations(&self) -> Option<usize> {
+        self.can_run().then(|| self.solved().accelerations().body.operations())
+    }
+
+    fn can_run(&self) -> bool {
+        self.equations().mechanism.functions.is_empty()
+    }
+
+    pub(crate) fn solved(&self) -> &Compiler {
+        self.0.solved.get_or_init(|| self.0.derived.clone().solve())
+    }
+}
+
+impl Source for SharedCompiler {
+    fn tape(&self, quantity: Quantity) -> Tape {
+        match quantity {
+            _ if !self.can_run() => Tape::default(),
+            Quantity::Accelerations => self.solved().accelerations().clone(),
+            Quantity::Pivot => self.solved().clone().tape(quantity),
+            _ => self.0.derived.clone().tape(quantity),
+        }
+    }
+
+    fn equations(&self) -> [String; 2] {
+        let sheet = self.worked(Detail::Equations);
+        [Notation::Plain, Notation::Latex].map(|notation| sheet.bare(notation))
+    }
+}
