@@ -50,6 +50,7 @@
 mod codegen;
 #[cfg(feature = "model")]
 mod model;
+mod scene;
 #[cfg(feature = "model")]
 pub mod text;
 
@@ -63,6 +64,7 @@ pub use lagrange_core::{
 pub use lagrange_sym::codegen::{Generated, Language};
 #[cfg(feature = "model")]
 pub use model::Model;
+pub use scene::{ConstraintForce, Marks, Shape};
 
 /// Derives a system's equations of motion while the crate compiles, and makes a [`System`] of them.
 ///

@@ -71,7 +71,8 @@ impl State {
         dynamics
     }
 
-    pub(crate) fn instance(&self) -> &Instance {
+    #[doc(hidden)]
+    pub fn instance(&self) -> &Instance {
         &self.instance
     }
 
