@@ -47,15 +47,27 @@
 #![warn(missing_docs)]
 
 #[cfg(feature = "model")]
+mod checking;
+#[cfg(feature = "model")]
 mod codegen;
 #[cfg(feature = "model")]
+mod grid;
+mod integration;
+#[cfg(feature = "model")]
 mod model;
+#[cfg(feature = "model")]
+mod results;
 mod scene;
+#[cfg(feature = "model")]
+mod sweep;
 #[cfg(feature = "model")]
 pub mod text;
 
 #[cfg(feature = "model")]
 pub use codegen::Codegen;
+#[cfg(feature = "model")]
+pub use grid::{Axis, Grid, variable_name};
+pub use integration::Integration;
 pub use lagrange_core::{
     Error, ErrorKind, Evaluator, Event, EventKind, Instance, Linearization, Location, Lyapunov, Matrix, Method, Modes,
     Motion, Run, Simulation, State, System, Variation, Verification,
@@ -64,7 +76,11 @@ pub use lagrange_core::{
 pub use lagrange_sym::codegen::{Generated, Language};
 #[cfg(feature = "model")]
 pub use model::Model;
+#[cfg(feature = "model")]
+pub use results::*;
 pub use scene::{ConstraintForce, Marks, Shape};
+#[cfg(feature = "model")]
+pub use sweep::{Status, SweepRow, SweepSummary};
 
 /// Derives a system's equations of motion while the crate compiles, and makes a [`System`] of them.
 ///

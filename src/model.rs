@@ -116,12 +116,9 @@ impl Model {
             .collect()
     }
 
-    /// Checks every `expect`. The first claim that is not confirmed is the error, with its slip and a counterexample.
-    pub fn check_claims(&self) -> Result<(), Error> {
-        let (report, compiler) = (self.verdicts(), &self.compiler);
-        report
-            .first_problem(&compiler.equations().mechanism)
-            .map_or(Ok(()), |(span, message)| Err(Error::failed(message).at(&compiler.sources().place(span))))
+    /// The instance of changed equations, which keep this model's texts.
+    pub(crate) fn instance_of(&self, equations: Equations) -> Instance {
+        instantiate(&SharedCompiler::new(equations, self.compiler.sources().clone()), self.jit)
     }
 
     #[doc(hidden)]

@@ -64,6 +64,11 @@ pub trait System: Sealed {
         self.instance().description().state_columns()
     }
 
+    /// The columns of a motion's table: `t`, the state, the multipliers, the outputs and `energy`.
+    fn columns(&self) -> Vec<String> {
+        [vec!["t".into()], self.state_names(), self.multiplier_names(), self.outputs(), vec!["energy".into()]].concat()
+    }
+
     /// The name of each scalar constraint, in the order of the multipliers.
     fn constraints(&self) -> Vec<String> {
         self.instance().description().rows.iter().map(|row| row.name.clone()).collect()

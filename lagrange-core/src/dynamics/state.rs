@@ -134,6 +134,13 @@ impl State {
         self.details().energy
     }
 
+    /// The time, the values, the multipliers, the outputs and the energy: a row under the system's
+    /// [`columns`](crate::System::columns).
+    pub fn row(&self) -> impl Iterator<Item = f64> {
+        let middle = [self.values(), self.multipliers(), self.outputs()].into_iter().flatten().copied();
+        [self.time()].into_iter().chain(middle).chain([self.energy()])
+    }
+
     /// A coordinate (`"theta"`), a velocity (`"theta_dot"` or `"dot(theta)"`), a first-order state or an output, by its
     /// ASCII name.
     pub fn get(&self, name: &str) -> Option<f64> {

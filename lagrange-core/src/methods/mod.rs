@@ -38,7 +38,7 @@ pub enum Method {
 impl Method {
     const ALL: [Method; 5] = [Method::Auto, Method::Dop853, Method::Taylor, Method::Radau, Method::Gauss];
 
-    fn keyword(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Method::Auto => "auto",
             Method::Dop853 => "dop853",
@@ -49,8 +49,8 @@ impl Method {
     }
 
     pub(crate) fn named(name: &str) -> Result<Method> {
-        Method::ALL.into_iter().find(|method| method.keyword().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names = Method::ALL.map(Method::keyword).join(", ");
+        Method::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names = Method::ALL.map(Method::name).join(", ");
             Fault::input(format!("there is no method `{name}`; the methods are {names}"))
         })
     }
@@ -59,7 +59,7 @@ impl Method {
 /// In lower case, as `parse` reads it.
 impl std::fmt::Display for Method {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(self.keyword())
+        f.pad(self.name())
     }
 }
 
@@ -186,16 +186,6 @@ impl Method {
         };
         // An odd share of the span, so that the step does not end on a round time, where a periodic force may vanish.
         own.min(span / 7.3).max(MET * frame.time().abs())
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Method::Auto => "auto",
-            Method::Dop853 => "dop853",
-            Method::Taylor => "taylor",
-            Method::Radau => "radau",
-            Method::Gauss => "gauss",
-        }
     }
 }
 

@@ -1,0 +1,158 @@
+//! Checks a model's claims, and words what is found.
+
+use crate::text::short;
+use crate::{Claim, Error, ErrorKind, Model, ModelSlip, Needs, Refutation, Slip, Verdict, Verdicts};
+use lagrange_core::check_motion_claims;
+use lagrange_sym::claims::{self, Culprit, Outcome, Report};
+use lagrange_sym::printing::{Line, Notation, Part};
+use lagrange_sym::syntax::ast::Chain;
+use lagrange_sym::{Equations, Sources, Span, mechanism};
+
+impl Model {
+    /// Judges every `expect`. For other claims than the model's own, see [`with_claims`](Model::with_claims).
+    ///
+    /// ```
+    /// let spring: lagrangian::Model = "T = m/2*dot(x)^2, V = k/2*x^2, expect ddot(x) = -k*x".parse()?;
+    /// let verdicts = spring.check();
+    /// assert!(!verdicts.all_hold());
+    /// assert_eq!(verdicts.claims[0].verdict.slip().unwrap().fix, "ddot(x) = -k*x/m");
+    /// # Ok::<(), lagrangian::Error>(())
+    /// ```
+    pub fn check(&self) -> Verdicts {
+        self.worded(self.report())
+    }
+
+    /// Checks every `expect`. The first claim that is not confirmed is the error, with its slip and a counterexample.
+    pub fn check_claims(&self) -> Result<(), Error> {
+        match self.report().first_problem(&self.compiler().equations().mechanism) {
+            Some((span, message)) => {
+                Err(Error::new(ErrorKind::Unconfirmed, message).at(&self.compiler().sources().place(span)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn report(&self) -> Report {
+        let integrate = |equations: &Equations| check_motion_claims(&self.instance_of(equations.clone()));
+        claims::check(self.compiler().equations(), Some(&integrate))
+    }
+
+    fn worded(&self, report: Report) -> Verdicts {
+        let (equations, sources) = (self.compiler().equations(), self.compiler().sources());
+        let written = &equations.mechanism.claims;
+        let claim = |(claim, outcome): (&mechanism::Claim, &Outcome)| {
+            let place = sources.place(claim.span);
+            Claim {
+                file: place.file,
+                line: place.line,
+                verdict: verdict(outcome, sources),
+                note: outcome.note().map(String::from),
+                read: equations.reading.claim_text(claim),
+                remark: remark(claim, outcome),
+                scope: scope(claim, sources),
+                latex: latex(&claim.chain),
+                excerpt: excerpt(claim, outcome, sources),
+            }
+        };
+        let model_slip = |culprit: &Culprit| {
+            let place = sources.place(culprit.slip.span);
+            ModelSlip {
+                file: place.file,
+                line: place.line,
+                slip: slip(&culprit.slip, sources),
+                mends: culprit.mends.iter().map(|&k| sources.place(written[k].span).line).collect(),
+                excerpt: marked(sources, culprit.slip.span, &culprit.slip.hint),
+            }
+        };
+        let nothing = || format!("{} has no claims; write one as `expect A = B`", sources.files[0].name);
+        Verdicts {
+            claims: written.iter().zip(report.outcomes.iter().flatten()).map(claim).collect(),
+            model_slips: report.culprit.iter().map(model_slip).collect(),
+            warnings: written.is_empty().then(nothing).into_iter().collect(),
+        }
+    }
+}
+
+fn verdict(outcome: &Outcome, sources: &Sources) -> Verdict {
+    let needs = |needs: claims::Needs| match needs {
+        claims::Needs::Nothing => Needs::Nothing,
+        claims::Needs::Constraints => Needs::Constraints,
+        claims::Needs::Motion => Needs::Motion,
+    };
+    match *outcome {
+        Outcome::Proved(level) => Verdict::Proved { needs: needs(level) },
+        Outcome::Agrees { needs: level, points, gap, .. } => Verdict::Agrees { needs: needs(level), points, gap },
+        Outcome::Undecided(ref reason) => Verdict::Undecided { reason: reason.clone() },
+        Outcome::Wrong(ref refutation) => Verdict::Wrong(Box::new(Refutation {
+            link: refutation.link + 1,
+            difference: refutation.difference.clone(),
+            counterexample: refutation.counterexample.iter().cloned().collect(),
+            left: refutation.left,
+            right: refutation.right,
+            slip: refutation.slip.as_ref().map(|found| slip(found, sources)),
+        })),
+    }
+}
+
+fn slip(slip: &claims::Slip, sources: &Sources) -> Slip {
+    Slip { written: sources.text(slip.span).into(), hint: slip.hint.clone(), fix: slip.fix.clone() }
+}
+
+fn remark(claim: &mechanism::Claim, outcome: &Outcome) -> String {
+    let needs = |needs: &claims::Needs| match needs {
+        claims::Needs::Nothing => "needs nothing",
+        claims::Needs::Constraints => "needs the constraints",
+        claims::Needs::Motion => "needs the equations of motion",
+    };
+    match outcome {
+        Outcome::Proved(level) => needs(level).into(),
+        Outcome::Agrees { order: Some(order), .. } => {
+            format!("to {} order; higher orders are not compared", if *order == 1 { "first" } else { "second" })
+        }
+        Outcome::Agrees { needs: level, points, gap, .. } => {
+            let at_defaults = claim.scope.is_one_motion() || claim.links.iter().any(|link| link.rounding.is_some());
+            let values = if at_defaults { "for these parameters' values only, " } else { "" };
+            let plural = if *points == 1 { "" } else { "s" };
+            format!("{}; {values}{points} point{plural}, largest gap {}", needs(level), short(*gap, 1))
+        }
+        Outcome::Undecided(reason) => reason.clone(),
+        Outcome::Wrong(refutation) => refutation.example(),
+    }
+}
+
+fn scope(claim: &mechanism::Claim, sources: &Sources) -> Option<String> {
+    let head = sources.text(Span { end: claim.chain.span.start.max(claim.span.start), ..claim.span });
+    head.trim_start_matches("expect").rsplit_once(':').map(|(scope, _)| scope.trim().into())
+}
+
+fn latex(chain: &Chain) -> Vec<String> {
+    let link = |(k, &comparison)| {
+        let [left, right] = [k, k + 1].map(|side: usize| chain.sides[side].clone());
+        let shown_before = if k == 0 { 0 } else { Notation::Latex.terms(&left).len() };
+        let line = Line { part: Part::Equations, left, right: Some((comparison, right)) };
+        line.rows(Notation::Latex, 0).into_iter().skip(shown_before)
+    };
+    chain.comparisons.iter().enumerate().flat_map(link).collect()
+}
+
+/// The source line with the span marked, and words after the marks.
+fn marked(sources: &Sources, span: Span, words: &str) -> String {
+    let place = sources.place(span);
+    format!("   {}\n   {} {words}", place.text, place.marks()).trim_end().to_owned() + "\n"
+}
+
+fn excerpt(claim: &mechanism::Claim, outcome: &Outcome, sources: &Sources) -> String {
+    match outcome {
+        Outcome::Wrong(refutation) => match &refutation.slip {
+            Some(slip) => marked(sources, slip.span, &slip.hint) + &format!("   this holds: {}\n", slip.fix),
+            None => {
+                let link =
+                    (claim.links.len() > 1).then(|| format!("link {} is the first that fails", refutation.link + 1));
+                marked(sources, refutation.span, &link.unwrap_or_default())
+                    + &format!("   left minus right is {}\n", refutation.difference)
+            }
+        },
+        Outcome::Undecided(_) => format!("   {}\n", sources.place(claim.span).text),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,159 @@
+//! The runs of a sweep.
+
+use crate::{Error, System, Variation};
+use lagrange_sym::{resolving, suggestion, syntax};
+
+const MOST_RUNS: u64 = 1 << 40;
+
+#[derive(Clone, Debug, PartialEq)]
+enum Values {
+    Even { from: f64, to: f64, count: u64 },
+    Listed(Vec<f64>),
+}
+
+/// One direction of a [`Grid`]: values for a parameter, an input or an entry of the start.
+///
+/// It parses from `NAME=FROM:TO:COUNT`, where the ends may be constant expressions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    name: String,
+    values: Values,
+}
+
+impl Axis {
+    /// Evenly spaced values, with both ends.
+    pub fn even(name: &str, from: f64, to: f64, count: u64) -> Axis {
+        Axis { name: name.into(), values: Values::Even { from, to, count } }
+    }
+
+    /// Any values.
+    pub fn listed(name: &str, values: impl Into<Vec<f64>>) -> Axis {
+        Axis { name: name.into(), values: Values::Listed(values.into()) }
+    }
+
+    /// What it varies. In a grid, that is the ASCII name, with `theta_dot` for a velocity.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many values it has.
+    pub fn count(&self) -> u64 {
+        match &self.values {
+            Values::Even { count, .. } => *count,
+            Values::Listed(values) => values.len() as u64,
+        }
+    }
+
+    /// The value at this position, from 0. Past the last it is not a number.
+    pub fn value(&self, position: u64) -> f64 {
+        match self.values {
+            _ if position >= self.count() => f64::NAN,
+            Values::Listed(ref values) => values[position as usize],
+            Values::Even { from, .. } if position == 0 => from,
+            Values::Even { to, count, .. } if position + 1 == count => to,
+            Values::Even { from, to, count } => {
+                (from * (count - 1 - position) as f64 + to * position as f64) / (count - 1) as f64
+            }
+        }
+    }
+}
+
+impl std::str::FromStr for Axis {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Axis, Error> {
+        let parts = text.split_once('=').map(|(name, range)| (name, range.split(':').collect::<Vec<_>>()));
+        let Some((name, [from, to, count])) = parts.as_ref().map(|(name, range)| (name, &range[..])) else {
+            return Err(Error::input("expected NAME=FROM:TO:COUNT"));
+        };
+        let end = |text: &str| resolving::constant(text).map_err(|error| Error::input(error.message));
+        let count = count.trim().parse().ok().filter(|&count| count > 0);
+        let count = count.ok_or_else(|| Error::input("the count must be a whole number from 1 on"))?;
+        Ok(Axis::even(name, end(from)?, end(to)?, count))
+    }
+}
+
+/// Every combination of its axes' values, of which the last changes fastest. See [`Grid::run`].
+#[derive(Clone, Debug)]
+pub struct Grid {
+    axes: Vec<Axis>,
+    runs: u64,
+    columns: Vec<String>,
+}
+
+/// The ASCII name of a coordinate, a velocity, a first-order state, a parameter or an input, however it is written:
+/// `theta1_dot` for `dot(theta[1])` or `θ̇₁`.
+pub fn variable_name(system: &impl System, written: &str) -> Result<String, Error> {
+    let instance = system.instance();
+    let description = instance.description();
+    let own = |name: &str| {
+        let constant = description.parameters.iter().chain(&description.inputs).find(|other| *other == name).cloned();
+        constant.or_else(|| Some(description.state_columns().swap_remove(description.state_entry(name)?)))
+    };
+    own(written).or_else(|| own(&syntax::ascii_name(written)?)).ok_or_else(|| {
+        let name = syntax::ascii_name(written).unwrap_or(written.into());
+        let states = description.state_columns();
+        let close = suggestion(&name, description.parameters.iter().chain(&description.inputs).chain(&states));
+        Error::input(format!("`{name}` is not a parameter, an input, a coordinate, a velocity or a state{close}"))
+    })
+}
+
+impl Grid {
+    /// Refuses what the system cannot vary. Without axes, a grid has one run.
+    pub fn new(system: &impl System, axes: impl IntoIterator<Item = Axis>) -> Result<Grid, Error> {
+        let states = system.state_names();
+        let mut grid = Grid { axes: Vec::new(), runs: 1, columns: vec!["run".into()] };
+        for Axis { name, values } in axes {
+            let axis = Axis { name: variable_name(system, &name)?, values };
+            let name = &axis.name;
+            if grid.axes.iter().any(|other| other.name == *name) {
+                return Err(Error::input(format!("`{name}` is varied twice")));
+            }
+            if axis.count() == 0 {
+                return Err(Error::input(format!("`{name}` has no values")));
+            }
+            let runs = grid.runs.checked_mul(axis.count()).filter(|&runs| runs <= MOST_RUNS);
+            grid.runs = runs.ok_or_else(|| Error::too_large("the sweep passes the limit of 2^40 runs"))?;
+            grid.columns.push(if states.contains(name) { format!("{name}_start") } else { name.clone() });
+            grid.axes.push(axis);
+        }
+        grid.columns.extend(["status".into(), "t".into()].into_iter().chain(states).chain(system.outputs()));
+        Ok(grid)
+    }
+
+    /// Its axes.
+    pub fn axes(&self) -> &[Axis] {
+        &self.axes
+    }
+
+    /// How many runs it has.
+    pub fn runs(&self) -> u64 {
+        self.runs
+    }
+
+    /// The columns of a sweep's table: `run`, one for each axis, `status`, `t`, the state and the outputs.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// The runs of one of `count` consecutive blocks of like size. `index` counts from 0.
+    pub fn shard(&self, index: u64, count: u64) -> std::ops::Range<u64> {
+        let bound = |k: u64| (u128::from(self.runs) * u128::from(k.min(count)) / u128::from(count.max(1))) as u64;
+        bound(index)..bound(index.saturating_add(1))
+    }
+
+    /// Each axis's value in this run.
+    pub fn values(&self, mut run: u64) -> Vec<f64> {
+        let mut values = vec![0.0; self.axes.len()];
+        for (value, axis) in values.iter_mut().zip(&self.axes).rev() {
+            *value = axis.value(run % axis.count());
+            run /= axis.count();
+        }
+        values
+    }
+
+    /// This run, for an [`ensemble`](crate::Simulation::ensemble).
+    pub fn variation(&self, run: u64) -> Variation {
+        let varied = self.axes.iter().zip(self.values(run));
+        varied.fold(Variation::new(), |variation, (axis, value)| variation.with(&axis.name, value))
+    }
+}

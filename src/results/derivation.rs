@@ -1,0 +1,158 @@
+//! The equations of motion, and what follows from them.
+
+use super::Named;
+use crate::{Model, System};
+use lagrange_sym::printing::{Detail, Format, Line, Notation, Part, Worked};
+use std::fmt;
+
+/// An equation or an expression. In JSON it is its text.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(transparent))]
+#[non_exhaustive]
+pub struct Formula {
+    /// In plain notation, which a model can use.
+    pub text: String,
+    /// In LaTeX, as pieces between which a line may break.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub latex: Vec<String>,
+}
+
+impl Formula {
+    fn of(line: &Line) -> Formula {
+        Formula { text: line.write(Notation::Plain), latex: line.rows(Notation::Latex, 0) }
+    }
+}
+
+/// One step of a derivation.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Section {
+    /// Its heading.
+    pub title: String,
+    /// Its equations.
+    pub lines: Vec<Formula>,
+}
+
+/// What `lagrange derive` finds, from [`Model::derivation`] or [`Model::worked_solution`]. It prints as plain text.
+///
+/// Equations and expressions are in plain notation, which a model can use.
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Derivation {
+    /// The names of the coordinates.
+    pub coordinates: Vec<String>,
+    /// The names of the first-order states.
+    pub states: Vec<String>,
+    /// The names of the parameters.
+    pub parameters: Vec<String>,
+    /// The names of the inputs.
+    pub inputs: Vec<String>,
+    /// The `let` lines that a large model's expressions share.
+    pub definitions: Vec<String>,
+    /// The equations of motion.
+    pub equations: Vec<String>,
+    /// The constraints.
+    pub constraints: Vec<String>,
+    /// The momentum of each coordinate.
+    pub momenta: Named<String>,
+    /// With `p_x` for the momentum of `x`, if it has a short closed form.
+    pub hamiltonian: Option<String>,
+    /// The coordinates that L does not contain.
+    pub cyclic: Vec<String>,
+    /// The expressions that are conserved.
+    pub conserved: Vec<String>,
+    /// The cost of the accelerations, unless the model has arbitrary functions.
+    pub operations: Option<usize>,
+    /// Every step, in a worked solution.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub steps: Option<Vec<Section>>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    sheet: Worked,
+}
+
+impl Model {
+    /// The equations of motion, the momenta, the Hamiltonian and what is conserved.
+    ///
+    /// ```
+    /// let spring: lagrangian::Model = "T = m/2*dot(x)^2, V = k/2*x^2".parse()?;
+    /// let derivation = spring.derivation();
+    /// assert_eq!(derivation.equations, ["ddot(x) = -k*x/m"]);
+    /// assert_eq!(derivation.momenta.get("x").unwrap(), "m*dot(x)");
+    /// # Ok::<(), lagrangian::Error>(())
+    /// ```
+    pub fn derivation(&self) -> Derivation {
+        self.derived(Detail::Summary)
+    }
+
+    /// The same with every step, as a textbook writes it.
+    pub fn worked_solution(&self) -> Derivation {
+        let derivation = self.derived(Detail::Steps);
+        Derivation { steps: Some(derivation.sections()), ..derivation }
+    }
+
+    fn derived(&self, detail: Detail) -> Derivation {
+        let sheet = self.compiler().equations().clone().worked(detail);
+        let lines = |part: Part| sheet.part(part).map(|line| line.write(Notation::Plain)).collect();
+        let values = |part: Part| {
+            sheet.part(part).filter_map(|line| Some(Notation::Plain.write(&line.right.as_ref()?.1))).collect::<Vec<_>>()
+        };
+        Derivation {
+            coordinates: self.coordinates(),
+            states: self.states(),
+            parameters: self.parameters().into_iter().map(|parameter| parameter.0).collect(),
+            inputs: self.inputs(),
+            definitions: lines(Part::Definitions),
+            equations: lines(Part::Equations),
+            constraints: lines(Part::Constraints),
+            momenta: self.coordinates().into_iter().zip(values(Part::Momenta)).collect(),
+            hamiltonian: values(Part::Hamiltonian).pop(),
+            cyclic: sheet.cyclic.clone(),
+            conserved: lines(Part::Conserved),
+            operations: self.operations(),
+            steps: None,
+            sheet,
+        }
+    }
+}
+
+impl Derivation {
+    /// All its lines, under their headings and in the order of printing.
+    pub fn sections(&self) -> Vec<Section> {
+        let section = |(title, lines): (&str, &[Line])| Section {
+            title: title.into(),
+            lines: lines.iter().map(Formula::of).collect(),
+        };
+        self.sheet.sections().map(section).collect()
+    }
+
+    /// As part of a LaTeX document.
+    pub fn latex(&self) -> String {
+        self.sheet.write(Format::Latex)
+    }
+
+    /// As Markdown, with the mathematics between `$$`.
+    pub fn markdown(&self) -> String {
+        self.sheet.write(Format::Markdown)
+    }
+}
+
+impl fmt::Display for Derivation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.sheet.write(Format::Text))?;
+        match (self.operations, &self.steps) {
+            (Some(count), None) => writeln!(f, "\nOperations in one evaluation: {count}"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Derivation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Derivation")
+            .field("equations", &self.equations)
+            .field("constraints", &self.constraints)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,24 @@
+//! What each command gives back, as plain data. With the feature `serde`, that is the command line's JSON.
+
+mod derivation;
+mod evaluation;
+mod linear;
+mod named;
+mod summary;
+mod verdicts;
+
+pub use derivation::{Derivation, Formula, Section};
+pub use evaluation::Evaluation;
+pub use linear::{Equilibrium, StateSpace};
+pub use named::Named;
+pub use summary::{EventRecord, Recorder, Summary};
+pub use verdicts::{Claim, ModelSlip, Needs, Refutation, Slip, Verdict, Verdicts};
+
+#[cfg(feature = "serde")]
+fn as_text<S: serde::Serializer>(value: &impl std::fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
+}
+
+fn number(value: f64) -> String {
+    crate::text::short(value, 9)
+}
