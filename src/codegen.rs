@@ -1,5 +1,6 @@
 //! Solvers as source code that does not depend on this crate.
 
+use crate::model::located;
 use crate::{Error, Model, System};
 use lagrange_sym::codegen::{self, Generated, Language, Start, Target};
 
@@ -72,6 +73,6 @@ impl Codegen<'_> {
             needs_pivoting: state.needs_pivoting(),
         });
         let generated = codegen::generate(self.model.compiler(), &self.target, start.as_ref());
-        generated.map_err(|diagnostic| Error::input(diagnostic.message))
+        generated.map_err(|diagnostic| located(&diagnostic, self.model.compiler().sources()))
     }
 }

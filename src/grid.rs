@@ -1,7 +1,7 @@
 //! The runs of a sweep.
 
 use crate::{Error, System, Variation};
-use lagrange_sym::{resolving, suggestion, syntax};
+use lagrange_sym::{suggestion, syntax};
 
 const MOST_RUNS: u64 = 1 << 40;
 
@@ -65,7 +65,7 @@ impl std::str::FromStr for Axis {
         let Some((name, [from, to, count])) = parts.as_ref().map(|(name, range)| (name, &range[..])) else {
             return Err(Error::input("expected NAME=FROM:TO:COUNT"));
         };
-        let end = |text: &str| resolving::constant(text).map_err(|error| Error::input(error.message));
+        let end = |text: &str| crate::constant(text).map_err(|error| Error::input(error.message()));
         let count = count.trim().parse().ok().filter(|&count| count > 0);
         let count = count.ok_or_else(|| Error::input("the count must be a whole number from 1 on"))?;
         Ok(Axis::even(name, end(from)?, end(to)?, count))

@@ -51,10 +51,18 @@ mod checking;
 #[cfg(feature = "model")]
 mod codegen;
 #[cfg(feature = "model")]
+mod examples;
+#[cfg(feature = "model")]
 mod grid;
 mod integration;
 #[cfg(feature = "model")]
+mod loader;
+#[cfg(feature = "model")]
 mod model;
+#[cfg(feature = "model")]
+mod reader;
+#[cfg(feature = "model")]
+mod recipe;
 #[cfg(feature = "model")]
 mod results;
 mod scene;
@@ -66,6 +74,8 @@ pub mod text;
 #[cfg(feature = "model")]
 pub use codegen::Codegen;
 #[cfg(feature = "model")]
+pub use examples::{Example, examples};
+#[cfg(feature = "model")]
 pub use grid::{Axis, Grid, variable_name};
 pub use integration::Integration;
 pub use lagrange_core::{
@@ -75,7 +85,13 @@ pub use lagrange_core::{
 #[cfg(feature = "model")]
 pub use lagrange_sym::codegen::{Generated, Language};
 #[cfg(feature = "model")]
-pub use model::Model;
+pub use loader::{Files, Loaded, Loader, Memory};
+#[cfg(feature = "model")]
+pub use model::{Model, constant};
+#[cfg(feature = "model")]
+pub use reader::Reader;
+#[cfg(feature = "model")]
+pub use recipe::Recipe;
 #[cfg(feature = "model")]
 pub use results::*;
 pub use scene::{ConstraintForce, Marks, Shape};
@@ -114,16 +130,6 @@ pub mod __private {
     pub use lagrange_core::{Lanes, Native, Packed, Program, Sealed, scene};
     pub use lagrange_macros::lagrangian;
     pub use lagrange_tape::{Binary, Compiled, Real, Unary};
-
-    macro_rules! examples {
-        ($($name:literal)*) => { &[$(($name, include_str!(concat!("../examples/models/", $name, ".lag")))),*] };
-    }
-
-    /// The built-in examples, by name.
-    pub const EXAMPLES: &[(&str, &str)] = examples!(
-        "simple_pendulum" "double_pendulum" "spring_pendulum" "cone" "hoop" "bead" "atwood" "cylinder" "cart_double_pendulum"
-        "cart_pole" "chain" "four_bar" "top" "bouncing_ball" "bicycle" "henon_heiles"
-    );
 }
 
 /// Runs the manual's examples as doc tests.

@@ -1,11 +1,14 @@
 //! A system that is read at run time.
 
+use crate::examples::title;
+use crate::recipe::Added;
+use crate::{Loaded, Reader, Recipe};
 use lagrange_core::{Error, Instance, Program, Sealed, System, check_motion_claims};
 use lagrange_sym::claims::{self, Report};
 use lagrange_sym::compiling::SharedCompiler;
-use lagrange_sym::syntax::{self, Syntax};
-use lagrange_sym::{Diagnostic, Equations, Origin, Settings, Sources};
+use lagrange_sym::{Diagnostic, DiagnosticKind, Equations, Sources};
 use std::path::Path;
+use std::sync::Arc;
 
 /// A system that is read at run time, from a `.lag` file or a string.
 ///
@@ -22,18 +25,26 @@ use std::path::Path;
 /// ```
 #[derive(Clone)]
 pub struct Model {
-    settings: Settings,
-    /// How many of the compiler's sources are the model's own files; the settings' texts follow.
-    files: usize,
+    recipe: Arc<Recipe>,
+    files: Arc<[Loaded]>,
     compiler: SharedCompiler,
     instance: Instance,
     jit: bool,
 }
 
-fn located(diagnostic: &Diagnostic, sources: &Sources) -> Error {
+pub(crate) fn located(diagnostic: &Diagnostic, sources: &Sources) -> Error {
     let others = diagnostic.others.iter().map(|other| located(other, sources)).collect();
-    let error = Error::input(&diagnostic.message).with_others(others);
-    diagnostic.span.iter().fold(error, |error, &span| error.at(&sources.place(span)))
+    let error = match diagnostic.kind {
+        DiagnosticKind::Limit => Error::too_large(&diagnostic.message),
+        _ => Error::input(&diagnostic.message),
+    };
+    diagnostic.span.iter().fold(error.with_others(others), |error, &span| error.at(&sources.place(span)))
+}
+
+/// The value of a constant expression in the model language, such as `2*pi` or `45°`.
+pub fn constant(text: &str) -> Result<f64, Error> {
+    let sources = &mut Sources::default();
+    lagrange_sym::resolving::constant(text, sources).map_err(|error| located(&error, sources))
 }
 
 fn instantiate(compiler: &SharedCompiler, jit: bool) -> Instance {
@@ -46,56 +57,92 @@ fn instantiate(compiler: &SharedCompiler, jit: bool) -> Instance {
 }
 
 impl Model {
+    /// Begins to read a model with a loader or settings of your own.
+    pub fn reader() -> Reader {
+        Reader::default()
+    }
+
     /// Reads a `.lag` file, in UTF-8 or with a byte-order mark. What it includes is looked for beside it.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Model, Error> {
-        Model::from_file_with(path.as_ref(), Settings::default())
+        Model::reader().file(path)
     }
 
-    #[doc(hidden)]
-    pub fn from_file_with(path: &Path, settings: Settings) -> Result<Model, Error> {
-        let text = std::fs::File::open(path).and_then(syntax::read_limited);
-        let text = text.map_err(|cause| Error::input(format!("cannot read `{}`: {cause}", path.display())))?;
-        Model::from_text(&path.to_string_lossy(), text, path.parent().unwrap_or(Path::new("")), settings)
+    pub(crate) fn new(recipe: Recipe, files: Arc<[Loaded]>, compiler: SharedCompiler, jit: bool) -> Model {
+        Model { instance: instantiate(&compiler, jit), recipe: Arc::new(recipe), files, compiler, jit }
     }
 
-    #[doc(hidden)]
-    pub fn from_text(name: &str, text: String, folder: &Path, settings: Settings) -> Result<Model, Error> {
-        let mut sources = Sources::default();
-        let syntax = syntax::read(&Origin { name, text: &text, folder }, &mut sources)
-            .map_err(|error| located(&error, &sources))?;
-        Model::build(syntax, sources, settings, cfg!(feature = "jit"))
+    fn changed(&self, change: impl FnOnce(&mut Recipe)) -> Result<Model, Error> {
+        let mut recipe = Recipe::clone(&self.recipe);
+        change(&mut recipe);
+        let compiler = recipe.derive()?;
+        Ok(Model::new(recipe, self.files.clone(), compiler, self.jit))
     }
 
-    fn build(syntax: Syntax, mut sources: Sources, settings: Settings, jit: bool) -> Result<Model, Error> {
-        let files = sources.files.len();
-        let equations =
-            Equations::resolve(syntax, &settings, &mut sources).map_err(|error| located(&error, &sources))?;
-        let compiler = SharedCompiler::new(equations, sources);
-        Ok(Model { instance: instantiate(&compiler, jit), settings, files, compiler, jit })
-    }
-
-    fn changed(&self, change: impl FnOnce(&mut Settings)) -> Result<Model, Error> {
-        let (mut settings, compiler) = (self.settings.clone(), &self.compiler);
-        change(&mut settings);
-        let (syntax, sources) = (
-            compiler.equations().reading.syntax.clone(),
-            Sources { files: compiler.sources().files[..self.files].into() },
-        );
-        Model::build(syntax, sources, settings, self.jit)
-    }
-
-    /// The model with other values of parameters or constants, or with expressions for inputs, as the option `--set`
-    /// takes them: `"m = 2, N = 10, u = -20*theta"`.
+    /// The model with other values of parameters or constants, or with expressions for inputs:
+    /// `"m = 2, N = 10, u = -20*theta"`.
     ///
     /// This derives the model again. For a parameter's value alone, [`Simulation::with`](crate::Simulation::with) is
     /// far quicker.
     pub fn with_values(&self, values: &str) -> Result<Model, Error> {
-        self.changed(|settings| settings.set.push(values.into()))
+        self.changed(|recipe| recipe.changes.values.push(values.into()))
     }
 
-    /// The model with entries of its `initial` replaced, as the option `--at` takes them: `"t = 1, theta = 45°"`.
+    /// The model with entries of its `initial` replaced: `"t = 1, theta = 45°"`.
     pub fn with_start(&self, values: &str) -> Result<Model, Error> {
-        self.changed(|settings| settings.at.push(values.into()))
+        self.changed(|recipe| recipe.changes.start.push(values.into()))
+    }
+
+    /// The model with a further output for each expression, whose name is that text.
+    pub fn with_outputs(&self, expressions: &[impl AsRef<str>]) -> Result<Model, Error> {
+        self.changed(|recipe| recipe.changes.outputs.extend(expressions.iter().map(|text| text.as_ref().into())))
+    }
+
+    /// The model with these claims in place of its own. They are read as at the end of its text, but need no `expect`.
+    /// `let`, `assume` and `for` may stand among them. Places in them have the file `claims`.
+    ///
+    /// ```
+    /// let spring: lagrangian::Model = "T = m/2*dot(x)^2, V = k/2*x^2".parse()?;
+    /// spring.with_claims("ddot(x) = -k/m*x, T + V = const")?.check_claims()?;
+    /// assert!(spring.with_claims("ddot(x) = k/m*x")?.check_claims().is_err());
+    /// # Ok::<(), lagrangian::Error>(())
+    /// ```
+    pub fn with_claims(&self, claims: &str) -> Result<Model, Error> {
+        self.changed(|recipe| {
+            recipe.changes.added.retain(|added| !matches!(added, Added::Claims(_)));
+            recipe.changes.added.push(Added::Claims(claims.into()));
+        })
+    }
+
+    /// The model with these statements at the end of its text: `"stop low: x = 0, output speed = dot(x)"`. They cannot
+    /// include a file. Places in them have the file `statements`.
+    pub fn with_statements(&self, statements: &str) -> Result<Model, Error> {
+        self.changed(|recipe| recipe.changes.added.push(Added::Statements(statements.into())))
+    }
+
+    /// What messages call the model: its file, or the name that came with its text.
+    pub fn name(&self) -> &str {
+        &self.compiler.sources().files[0].name
+    }
+
+    /// Its main text, without what that includes. It is empty for a model that was built.
+    pub fn text(&self) -> &str {
+        &self.compiler.sources().files[0].text
+    }
+
+    /// What the first line of its text says, if that is a comment.
+    pub fn title(&self) -> Option<&str> {
+        title(self.text())
+    }
+
+    /// The texts that it was read from: the main one, and then the includes. A model from a [`Recipe`] has opened no
+    /// file, so its texts have no paths.
+    pub fn files(&self) -> &[Loaded] {
+        &self.files
+    }
+
+    /// All that the model was made from, as plain data.
+    pub fn recipe(&self) -> Recipe {
+        Recipe::clone(&self.recipe)
     }
 
     /// The same model without machine code, which is the oracle that the JIT is tested against.
@@ -143,7 +190,7 @@ impl Model {
 impl std::str::FromStr for Model {
     type Err = Error;
     fn from_str(text: &str) -> Result<Model, Error> {
-        Model::from_text("model", text.into(), Path::new(""), Settings::default())
+        Model::reader().text("model", text)
     }
 }
 
@@ -157,6 +204,6 @@ impl System for Model {
 
 impl std::fmt::Debug for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_tuple("Model").field(&self.compiler.sources().files[0].name).field(&self.instance).finish()
+        f.debug_tuple("Model").field(&self.name()).field(&self.instance).finish()
     }
 }

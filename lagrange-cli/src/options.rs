@@ -3,9 +3,7 @@
 use crate::answer::warn;
 use crate::files;
 use clap::{Args, ValueEnum};
-use lagrange_sym::{Settings, suggestion, syntax};
-use lagrangian::__private::EXAMPLES;
-use lagrangian::{Error, Method, Model, Simulation, System};
+use lagrangian::{Error, Example, Method, Model, Simulation, System};
 use std::path::{Path, PathBuf};
 
 #[derive(Args)]
@@ -33,42 +31,39 @@ pub struct Source {
 impl Changes {
     /// `observe` are expressions that become further outputs.
     pub fn load(&self, path: Option<&Path>, observe: &[String]) -> Result<Model, Error> {
-        let settings = Settings { set: self.set.clone(), at: self.at.clone(), observe: observe.into() };
-        let here = Path::new("");
+        let reader = Model::reader().naming("--set", "--at");
+        let reader = self.set.iter().fold(reader, |reader, list| reader.values(list));
+        let reader = self.at.iter().fold(reader, |reader, list| reader.start(list));
+        let reader = observe.iter().fold(reader, |reader, expression| reader.observe(expression));
         let model = match path {
-            None => Model::from_text("-e", self.text.clone().unwrap_or_default(), here, settings),
+            None => reader.text("-e", self.text.as_deref().unwrap_or_default()),
             Some(path) if path == Path::new("-") => {
                 files::protect(path, "the model")?;
-                let text = syntax::read_limited(std::io::stdin())
-                    .map_err(|cause| Error::input(format!("cannot read standard input: {cause}")))?;
-                Model::from_text("stdin", text, here, settings)
+                reader.stream("stdin", std::io::stdin())
             }
             Some(path) if path.extension().is_some() || path.components().count() > 1 || path.is_file() => {
                 files::protect(path, "the model")?;
-                Model::from_file_with(path, settings)
+                reader.file(path)
             }
-            Some(name) => {
-                Model::from_text(&name.to_string_lossy(), example(&name.to_string_lossy())?.into(), here, settings)
-            }
+            Some(name) => reader.example(example(&name.to_string_lossy())?.name),
         }?;
-        for included in model.compiler().sources().files.iter().filter_map(|file| file.path.as_ref()) {
-            files::protect(included, "the included file")?;
+        for included in model.files()[1..].iter().filter_map(|file| file.path.as_ref()?.canonicalize().ok()) {
+            files::protect(&included, "the included file")?;
         }
         model.warnings().iter().for_each(warn);
         Ok(model)
     }
 }
 
-pub fn example(name: &str) -> Result<&'static str, Error> {
-    EXAMPLES.iter().find(|example| example.0 == name).map(|example| example.1).ok_or_else(|| {
-        if Path::new(name).with_extension("lag").is_file() {
-            return Error::input(format!("there is no file or built-in example `{name}`; did you mean `{name}.lag`?"));
-        }
-        let close = Some(suggestion(name, EXAMPLES.iter().map(|example| example.0))).filter(|close| !close.is_empty());
-        Error::input(format!(
-            "there is no file or built-in example `{name}`{}",
-            close.unwrap_or("; `lagrange examples` lists them".into())
-        ))
+/// The example that a word stands for, which might also have been a file's name.
+pub fn example(name: &str) -> Result<Example, Error> {
+    Example::named(name).map_err(|_| {
+        let file = Path::new(name).with_extension("lag").is_file().then(|| format!("{name}.lag"));
+        let advice = match file.or_else(|| Some(Example::closest(name)?.name.into())) {
+            Some(close) => format!("did you mean `{close}`?"),
+            None => "`lagrange examples` lists them".into(),
+        };
+        Error::input(format!("there is no file or built-in example `{name}`; {advice}"))
     })
 }
 
@@ -93,7 +88,7 @@ impl Source {
 
 /// A constant expression, such as `2*pi` or `45°`.
 pub fn constant(text: &str) -> Result<f64, String> {
-    lagrange_sym::resolving::constant(text).map_err(|error| error.message)
+    lagrangian::constant(text).map_err(|error| error.message().into())
 }
 
 fn end_time(text: &str) -> Result<f64, String> {

@@ -48,8 +48,9 @@ impl Fault {
         Fault::new(ErrorKind::Cancelled, "the run was cancelled")
     }
 
+    /// What was built without text has its places on line 0, and they are not shown.
     pub fn at(self, place: &Place) -> Fault {
-        Fault { place: Some(Box::new(place.clone())), ..self }
+        Fault { place: (place.line > 0).then(|| Box::new(place.clone())), ..self }
     }
 
     /// The same cause, as the end of work that had begun.

@@ -38,6 +38,6 @@ pub mod claims;
 pub mod codegen;
 
 pub use mechanics::Equations;
-pub use resolving::Settings;
-pub use source::{Diagnostic, DiagnosticKind, Result, Sources, Span, suggestion};
+pub use resolving::{Naming, Settings};
+pub use source::{Diagnostic, DiagnosticKind, Result, Sources, Span, closest, suggestion};
 pub use syntax::Origin;

@@ -58,6 +58,11 @@ impl Diagnostic {
         Diagnostic { message: message.into(), span: None, kind: DiagnosticKind::Invalid, others: Vec::new() }
     }
 
+    /// For input that is past a limit as a whole, and at no one place.
+    pub fn too_large(message: impl Into<String>) -> Self {
+        Diagnostic::new(message).of_kind(DiagnosticKind::Limit)
+    }
+
     pub fn of_kind(self, kind: DiagnosticKind) -> Self {
         Diagnostic { kind, ..self }
     }
@@ -129,9 +134,12 @@ impl Sources {
         &self.files[span.file as usize].text[span.range()]
     }
 
-    /// The span's first line.
+    /// The span's first line. In a model that was built without text it is the default, which stands for no place.
     pub fn place(&self, span: Span) -> Place {
-        let File { name, text, line_starts, .. } = &self.files[span.file as usize];
+        let has_text = |file: &&File| span.file > 0 || !file.text.is_empty();
+        let Some(File { name, text, line_starts, .. }) = self.files.get(span.file as usize).filter(has_text) else {
+            return Place::default();
+        };
         let start = span.start as usize;
         let line = line_starts.partition_point(|&first| first <= start);
         let (first, last) = (line_starts[line - 1], line_starts.get(line).map_or(text.len(), |next| next - 1));
@@ -152,6 +160,11 @@ impl Sources {
 
 /// "; did you mean …?" where one of the candidates is close to the name, and otherwise nothing.
 pub fn suggestion<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> String {
+    closest(name, candidates).map_or(String::new(), |best| format!("; did you mean `{best}`?"))
+}
+
+/// The candidate that the name is likeliest to be a slip for, if any is close.
+pub fn closest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
     let allowed = if name.chars().count() < 3 { 0 } else { (name.chars().count() / 3).max(1) };
     let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
     let differs_in_index =
@@ -161,5 +174,5 @@ pub fn suggestion<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item 
         .map(|other| (distance(other.as_ref()), other.as_ref().to_owned()))
         .filter(|(distance, other)| other != name && (*distance <= allowed || differs_in_index(other)))
         .min()
-        .map_or(String::new(), |(_, best)| format!("; did you mean `{best}`?"))
+        .map(|(_, best)| best)
 }

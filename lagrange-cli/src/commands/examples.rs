@@ -1,7 +1,6 @@
 use crate::answer::{Answer, aligned};
 use crate::options::example;
-use lagrangian::__private::EXAMPLES;
-use lagrangian::Error;
+use lagrangian::{Error, Example, examples};
 use serde_json::json;
 
 /// List the built-in models, or print one
@@ -12,19 +11,14 @@ pub struct Examples {
     name: Option<String>,
 }
 
-/// What a model's first line says of it, if that is a comment.
-pub fn title(text: &str) -> Option<&str> {
-    let first = text.lines().next()?;
-    first.strip_prefix('#').or(first.strip_prefix("//")).map(str::trim)
-}
-
 impl Examples {
     pub fn run(self) -> Result<Answer, Error> {
         if let Some(name) = self.name {
-            return example(&name).map(|text| Answer::new(json!({ "name": name, "text": text }), text.into()));
+            return example(&name)
+                .map(|Example { text, .. }| Answer::new(json!({ "name": name, "text": text }), text.into()));
         }
         let rows: Vec<Vec<String>> =
-            EXAMPLES.iter().map(|(name, text)| vec![name.to_string(), title(text).unwrap_or("").into()]).collect();
+            examples().map(|example| vec![example.name.into(), example.title.into()]).collect();
         let list: Vec<_> = rows.iter().map(|row| json!({ "name": row[0], "description": row[1] })).collect();
         Ok(Answer::new(json!({ "examples": list }), aligned(&rows)))
     }

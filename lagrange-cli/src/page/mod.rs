@@ -3,7 +3,6 @@
 mod derivation;
 
 use crate::answer::{multiplier_names, number, warn};
-use crate::commands::examples::title;
 use crate::commands::simulate::kind_name;
 use crate::options::{Integration, method_name};
 use crate::pictures::chart::{Chart, Series};
@@ -198,7 +197,7 @@ pub fn write(model: &Model, name: &str, integration: &Integration) -> Result<(St
     let html = format!(
         include_str!("page.html"),
         heading = heading,
-        lead = escaped(title(&text).unwrap_or("")),
+        lead = escaped(model.title().unwrap_or("")),
         style = include_str!("page.css"),
         player = player,
         plots = plots,

@@ -41,7 +41,7 @@ pub struct Builder<'a> {
 }
 
 pub fn too_large() -> Diagnostic {
-    Diagnostic::new(format!("the generated code would pass the limit of {} parts", limits::NODES))
+    Diagnostic::too_large(format!("the generated code would pass the limit of {} parts", limits::NODES))
 }
 
 fn dense(rows: &[Sparse], columns: std::ops::Range<usize>) -> Vec<Id> {

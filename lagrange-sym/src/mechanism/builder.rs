@@ -5,6 +5,7 @@ use crate::algebra::{Fun, Graph, Id, Node, Symbol, Uses, Values};
 use crate::builtin::Name;
 use crate::limits;
 use crate::source::{Diagnostic, DiagnosticKind, Result, Span};
+use crate::syntax::names::Names;
 
 /// Returns an error at the builder's place, worded as by `format!`.
 macro_rules! reject {
@@ -15,7 +16,7 @@ macro_rules! reject {
 pub(super) use reject;
 
 /// Makes a [`Mechanism`] part by part, and refuses a part that is not valid. What is there so far can be read through it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Builder {
     pub(super) mechanism: Mechanism,
     pub(super) place: Option<Span>,
@@ -178,6 +179,20 @@ impl Builder {
         self.reserve(name)?;
         self.mechanism.functions.push(name.into());
         Ok(self.functions.len() as u32 - 1)
+    }
+
+    /// What the parser must know to read statements about this mechanism, as if a text had declared all of it.
+    pub fn declared_names(&self) -> Names {
+        Names {
+            declared: self.names.clone(),
+            in_model: self.names.clone(),
+            coordinates: self.coordinates.iter().cloned().collect(),
+            moving: self.inputs.iter().cloned().collect(),
+            has_coords: true,
+            has_params: true,
+            has_constraints: !self.constraints.is_empty(),
+            ..Names::default()
+        }
     }
 
     /// Notes where the kink with this condition is written.

@@ -73,9 +73,11 @@ impl Resolver {
             && relation == Relation::Equal
             && sides.iter().any(|&(left, right)| left != right && is_fixed(left) && is_fixed(right))
         {
+            let values = &self.outside.naming.values;
+            let or_else = if values == "params" { String::new() } else { format!(" or from `{values}`") };
             refuse!(
                 chain.span,
-                "`{name}` is not a coordinate or a velocity; a parameter gets its value in `params` or from `--set`"
+                "`{name}` is not a coordinate or a velocity; a parameter gets its value in `params`{or_else}"
             );
         }
         self.builder.at(chain.span).start_items(&sides, relation)

@@ -3,8 +3,9 @@
 use super::names::{Definition, Key, Meaning, member};
 use super::resolver::{CONSTANT_RULE, Locals, Resolver};
 use super::value::Value;
-use crate::algebra::{Id, Uses};
+use crate::algebra::{Id, Symbol, Uses};
 use crate::builtin::{Energy, Function};
+use crate::mechanism::Builder;
 use crate::source::{Result, Span, refuse};
 use crate::syntax::ast::{Expr, Item, Label, Statement};
 use std::sync::Arc;
@@ -104,6 +105,19 @@ impl Resolver {
         let symbol = self.builder.coordinate(name)?;
         self.add_symbol(name, symbol);
         Ok(())
+    }
+
+    /// Begins with a mechanism that was built without text, as if statements had declared all of it.
+    pub fn adopt(&mut self, built: &Builder) {
+        self.builder = built.clone();
+        let coordinates = built.coordinates.iter().enumerate().map(|(i, name)| (name, Symbol::Coordinate(i, 0)));
+        let parameters = built.parameters.iter().enumerate().map(|(i, it)| (&it.name, Symbol::Parameter(i)));
+        let inputs = built.inputs.iter().enumerate().map(|(i, name)| (name, Symbol::Input(i, 0)));
+        for (name, symbol) in coordinates.chain(parameters).chain(inputs) {
+            let symbol = self.graph().symbol(symbol);
+            self.add_symbol(name, symbol);
+        }
+        self.names.define(Key::Energy(Energy::Lagrangian), Meaning::Known(Value::Scalar(built.lagrangian)));
     }
 
     fn add_symbol(&mut self, name: &str, symbol: Id) {

@@ -3,7 +3,7 @@
 //! `declare` writes out loops and introduces the `names`, and `infer` finds those that are not declared. The `resolver`
 //! gives each expression its `value`, with the help of `functions`, `momenta` and `letters`. `statements` goes through the
 //! model and its `chains` and collects the `errors`, `states` works out the rates of first-order states, and
-//! `settings` applies `--set` and `--at`. `shown` writes a claim back as it was read.
+//! `settings` applies values and a start from outside. `shown` writes a claim back as it was read.
 
 mod chains;
 mod declare;
@@ -21,7 +21,7 @@ mod states;
 mod value;
 
 pub use functions::{IN_GRAPH, parse_number};
-pub use settings::{Settings, resolve_with};
+pub use settings::{Naming, Settings, resolve_with};
 
 use crate::mechanism::{Builder, Claim, Link, Mechanism};
 use crate::source::{Diagnostic, Result, Sources};
@@ -29,28 +29,23 @@ use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Expr};
 use names::Names;
 use resolver::{Locals, Resolver};
+use settings::Outside;
 use value::Value;
 
-/// The text that a mechanism was made from, and what its names mean. It is empty for one that was built without text.
+/// The text that a mechanism was made from, and what its names mean.
 #[derive(Clone, Default)]
 pub struct Reading {
     pub syntax: Syntax,
-    /// The constants that were set from outside.
-    pub constants: Vec<(String, Expr)>,
+    outside: Outside,
     pub warnings: Vec<Diagnostic>,
     /// Parts of expressions that [`Reading::link`] has visited. It fails once they pass the limit on a model.
     pub work: usize,
     names: Names,
 }
 
-/// `constants` replace the values of `const` statements.
-pub fn resolve(syntax: &Syntax, constants: &[(String, Expr)]) -> Result<(Mechanism, Reading)> {
-    Resolver::of_model(syntax, constants)?.finish(syntax.clone(), constants.into())
-}
-
 /// The value of a constant expression that belongs to no model.
-pub fn constant(text: &str) -> Result<f64> {
-    constant_value(&Syntax::default().expression("the value", text, &mut Sources::default())?)
+pub fn constant(text: &str, sources: &mut Sources) -> Result<f64> {
+    constant_value(&Syntax::default().expression("the value", text, sources)?)
 }
 
 /// The same for a tree.
@@ -59,6 +54,11 @@ pub fn constant_value(expr: &Expr) -> Result<f64> {
 }
 
 impl Reading {
+    /// What an edited tree comes to in the place of this one.
+    pub fn resolve(&self, syntax: &Syntax) -> Result<(Mechanism, Reading)> {
+        Resolver::of_model(syntax, &self.outside)?.finish(syntax.clone())
+    }
+
     /// The first link of a chain that stands in the place of this claim's own.
     pub fn link(&mut self, mechanism: &mut Mechanism, claim: &Claim, chain: &Chain) -> Result<Link> {
         Builder::reopen(mechanism, |builder| {

@@ -4,6 +4,7 @@ use super::errors::Errors;
 use super::functions::parse_number;
 use super::letters::Letter;
 use super::names::{Key, Meaning, Names, member};
+use super::settings::Outside;
 use super::states::Rates;
 use super::value::Value;
 use crate::algebra::{Fun, Graph, Id, Symbol, Uses};
@@ -36,6 +37,7 @@ pub type Attempt<T> = std::result::Result<T, Break>;
 #[derive(Default)]
 pub struct Resolver {
     pub builder: Builder,
+    pub outside: Outside,
     pub names: Names,
     pub rates: Rates,
     /// Whether a name that is not declared becomes a parameter.

@@ -5,6 +5,7 @@ use super::declare::Unrolled;
 use super::letters::Letters;
 use super::names::{Key, Meaning};
 use super::resolver::{Locals, Resolver};
+use super::settings::Outside;
 use super::value::Value;
 use crate::algebra::{Id, Symbol};
 use crate::builtin::Energy;
@@ -24,12 +25,12 @@ const SHAPES: &[(&str, Shape, usize, usize, &str)] = &[
 ];
 
 impl Resolver {
-    /// `constants` replace the values of `const` statements.
-    pub fn of_model(syntax: &Syntax, constants: &[(String, Expr)]) -> Result<Resolver> {
+    pub fn of_model(syntax: &Syntax, outside: &Outside) -> Result<Resolver> {
         let read = |letters: Letters| {
-            let mut resolver = Resolver { warnings: syntax.warnings.clone(), ..Resolver::default() };
+            let mut resolver =
+                Resolver { outside: outside.clone(), warnings: syntax.warnings.clone(), ..Resolver::default() };
             resolver.names.letters = letters;
-            if let Err(last) = resolver.model(syntax, constants) {
+            if let Err(last) = resolver.model(syntax, outside) {
                 resolver.errors.push(last);
             }
             resolver
@@ -43,14 +44,17 @@ impl Resolver {
         Ok(resolver)
     }
 
-    pub fn finish(self, syntax: Syntax, constants: Vec<(String, Expr)>) -> Result<(Mechanism, Reading)> {
-        let reading = Reading { syntax, constants, warnings: self.warnings, work: 0, names: self.names };
+    pub fn finish(self, syntax: Syntax) -> Result<(Mechanism, Reading)> {
+        let reading = Reading { syntax, outside: self.outside, warnings: self.warnings, work: 0, names: self.names };
         Ok((self.builder.finish()?, reading))
     }
 
     /// Keeps the errors that spoil only their own statement, and fails with one after which there is no going on.
-    fn model(&mut self, syntax: &Syntax, constants: &[(String, Expr)]) -> Result<()> {
-        let unrolled = self.declare(&syntax.statements, constants)?;
+    fn model(&mut self, syntax: &Syntax, outside: &Outside) -> Result<()> {
+        if let Some(built) = &outside.built {
+            self.adopt(built);
+        }
+        let unrolled = self.declare(&syntax.statements, &outside.constants)?;
         self.check_energies(&unrolled)?;
         if !syntax.names.has_coords {
             self.infer_coordinates(&unrolled, syntax.names.has_params)?;
@@ -58,7 +62,9 @@ impl Resolver {
         self.infers_parameters = !syntax.names.has_params;
         self.has_constraints = syntax.names.has_constraints;
         self.each(&unrolled, Resolver::dynamics)?;
-        self.lagrangian(&unrolled)?;
+        if outside.built.is_none() {
+            self.lagrangian(&unrolled)?;
+        }
         self.multipliers = Some(self.builder.constraints.len());
         for state in 0..self.builder.states.len() {
             let rate = self.state_rate(state);

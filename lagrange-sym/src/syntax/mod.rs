@@ -6,10 +6,12 @@
 //! 3. `statement`, `expression`, `calls`, `arguments` and `derivatives` parse. They do so three times: cutting `words` such
 //!    as `mgr` takes the model's `names`, reading `F(x)` takes their `dependence`, and both may come later in the text.
 //!    `doubts` and `shapes` stop what is likely to be misread, and `recovery` goes on after an error.
-//! 4. `reader` runs all this over a file and what it includes.
+//!    `added` reads claims that come apart from their model.
+//! 4. `reader` runs all this over a text, what it includes and what is added to it. `loading` finds the texts.
 //!
 //! `notation` writes a tree as text again.
 
+mod added;
 mod arguments;
 pub mod ast;
 mod brackets;
@@ -23,6 +25,7 @@ pub mod greek;
 mod latex;
 mod letters;
 mod lexer;
+mod loading;
 pub mod names;
 mod notation;
 mod parser;
@@ -37,5 +40,6 @@ mod token;
 mod words;
 
 pub use lexer::{QUOTE_END, QUOTE_START};
+pub use loading::{Files, Loaded, Loader, read_limited};
 pub use notation::{Notation, latex_name};
-pub use reader::{Origin, Syntax, ascii_name, decode, read, read_limited};
+pub use reader::{Addition, Origin, Syntax, Texts, ascii_name, read};

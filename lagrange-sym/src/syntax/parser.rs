@@ -58,6 +58,8 @@ pub struct Parser<'a> {
     pub in_bars: bool,
     pub in_claim: bool,
     pub in_start: bool,
+    /// Whether the text is one of claims, which need no `expect`.
+    pub has_only_claims: bool,
     /// Whether the statement has had its `=`.
     pub after_equals: bool,
     /// What the statement declares, even if the rest of it cannot be read.
@@ -90,6 +92,7 @@ impl<'a> Parser<'a> {
             in_bars: false,
             in_claim: false,
             in_start: false,
+            has_only_claims: false,
             declaring: None,
             parsed: None,
             loose_derivative: None,

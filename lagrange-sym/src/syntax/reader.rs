@@ -1,8 +1,10 @@
 //! Reads a model's text with all that it includes.
 
+use super::added::take_claims;
 use super::ast::{Body, Chain, Expr, Item, Statement};
 use super::letters::{joined, with_accents};
 use super::lexer;
+use super::loading::{Files, Loaded, Loader};
 use super::names::{Names, is_energy};
 use super::notation::Notation;
 use super::parser::{BeforeBracket, Findings, Parser};
@@ -12,16 +14,33 @@ use crate::builtin::Name;
 use crate::source::{exceed, refuse};
 use crate::{Diagnostic, Result, Sources, Span, limits};
 use rustc_hash::FxHashSet;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 
-/// A text to read.
+/// A text whose includes are files.
 pub struct Origin<'a> {
     /// What messages call it.
     pub name: &'a str,
     pub text: &'a str,
     /// Where its includes are looked for.
     pub folder: &'a Path,
+}
+
+/// A text that is read as if it stood at the end of the model.
+#[derive(Clone, Copy)]
+pub enum Addition<'a> {
+    Statements(&'a str),
+    /// These need no `expect`, and take the place of all claims before them.
+    Claims(&'a str),
+}
+
+/// All that a model is read from.
+pub struct Texts<'a> {
+    pub main: &'a Loaded,
+    pub loader: &'a dyn Loader,
+    pub additions: &'a [Addition<'a>],
+    /// What the model has without any text.
+    pub names: Names,
 }
 
 /// A whole model, with each `include` replaced by what it names.
@@ -33,116 +52,160 @@ pub struct Syntax {
     pub vectors: Vec<(String, Span)>,
     pub warnings: Vec<Diagnostic>,
     pub faults: Faults,
+    /// Whether claims were taken out. Their names are still among those that are `used`.
+    pub has_lost_claims: bool,
 }
 
-/// Text from bytes: UTF-8, or what a byte-order mark says.
-pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+/// One text, ready for the parser.
+struct Lexed {
+    file: u32,
+    tokens: Vec<Token>,
+    has_only_claims: bool,
 }
 
-/// Reads no more than it takes to know that the limit is passed.
-pub fn read_limited(input: impl Read) -> std::io::Result<String> {
-    let mut bytes = Vec::new();
-    input.take(2 * limits::TEXT as u64 + 4).read_to_end(&mut bytes)?;
-    Ok(decode(&bytes))
+impl Lexed {
+    fn statements(&self, sources: &Sources, names: &Names, surveying: bool, findings: &mut Findings) -> Vec<Statement> {
+        let text = &sources.files[self.file as usize].text;
+        let mut parser = Parser::new(&self.tokens, text, names, surveying, findings);
+        parser.has_only_claims = self.has_only_claims;
+        parser.statements(Body::Model)
+    }
 }
 
 struct Reader<'a> {
+    loader: &'a dyn Loader,
     sources: &'a mut Sources,
     names: Names,
     findings: Findings,
-    /// Each file's tokens, in the order of reading.
-    files: Vec<(u32, Vec<Token>)>,
-    /// The files that are being read, by their real paths.
-    open: Vec<PathBuf>,
+    /// In the order of reading.
+    files: Vec<Lexed>,
+    /// The identities of the includes that are being read.
+    open: Vec<OsString>,
     size: usize,
 }
 
-/// Fails only if a text cannot be had. What is wrong within one is among the `faults`, beside the rest of the tree.
+/// As [`Texts::read`], for one text and the files that it includes.
 pub fn read(origin: &Origin, sources: &mut Sources) -> Result<Syntax> {
-    let (names, findings) = (Names::default(), Findings::default());
-    let mut reader = Reader { sources, names, findings, files: Vec::new(), open: Vec::new(), size: 0 };
-    reader.first_pass(origin, None)?;
-    let Reader { sources, mut names, findings, files, .. } = reader;
-    if !names.has_coords {
-        let undeclared = |name: &String| !names.knows(name) && !names.is_function(name) && !is_energy(name);
-        let inferred: Vec<String> = findings.dotted.into_iter().filter(undeclared).collect();
-        names.coordinates.extend(inferred);
-    }
-    let mut findings = Findings::default();
-    let draft = pass(&mut files.iter(), sources, &names, true, &mut findings);
-    names.collect_dependence(&draft);
-    names.in_model = findings.in_model;
+    let (main, loader) = (&Loaded::new(origin.name, origin.text), &Files::within(origin.folder));
+    Texts { main, loader, additions: &[], names: Names::default() }.read(sources)
+}
 
-    let mut findings = Findings::default();
-    let statements = pass(&mut files.iter(), sources, &names, false, &mut findings);
-    findings.check_calls(&names, sources);
-    findings.check_shapes(sources);
-    let mut faults = findings.faults;
-    if faults.errors.is_empty() {
-        faults.errors.extend(names.dropped_potential(&statements));
+impl Texts<'_> {
+    /// Fails only if a text cannot be had. What is wrong within one is among the `faults`, beside the rest of the tree.
+    pub fn read(self, sources: &mut Sources) -> Result<Syntax> {
+        let Texts { main, loader, additions, names } = self;
+        let findings = Findings::default();
+        let mut reader = Reader { loader, sources, names, findings, files: Vec::new(), open: Vec::new(), size: 0 };
+        reader.file(main)?;
+        additions.iter().try_for_each(|&addition| reader.addition(addition))?;
+        let Reader { sources, mut names, findings, files, .. } = reader;
+        if !names.has_coords {
+            let undeclared = |name: &String| !names.knows(name) && !names.is_function(name) && !is_energy(name);
+            let inferred: Vec<String> = findings.dotted.into_iter().filter(undeclared).collect();
+            names.coordinates.extend(inferred);
+        }
+        let mut findings = Findings::default();
+        let draft = whole_pass(&files, sources, &names, true, &mut findings);
+        names.collect_dependence(&draft);
+        names.in_model.extend(findings.in_model);
+
+        let mut findings = Findings::default();
+        let mut statements = whole_pass(&files, sources, &names, false, &mut findings);
+        findings.check_calls(&names, sources);
+        findings.check_shapes(sources);
+        let Findings { mut faults, mut vectors, mut warnings, used, symbols, .. } = findings;
+        if faults.errors.is_empty() {
+            faults.errors.extend(names.dropped_potential(&statements));
+        }
+        (names.used, names.symbols) = (used, symbols);
+
+        let claims = files.iter().rfind(|lexed| lexed.has_only_claims);
+        let lost = claims.map_or(Vec::new(), |claims| take_claims(&mut statements, claims.file));
+        let is_kept = |span: Span| !lost.iter().any(|claim| claim.contains(span));
+        vectors.retain(|vector| is_kept(vector.1));
+        warnings.retain(|warning| warning.span.is_none_or(is_kept));
+        Ok(Syntax { statements, names, vectors, warnings, faults, has_lost_claims: !lost.is_empty() })
     }
-    (names.used, names.symbols) = (findings.used, findings.symbols);
-    Ok(Syntax { statements, names, vectors: findings.vectors, warnings: findings.warnings, faults })
 }
 
 impl Reader<'_> {
-    fn first_pass(&mut self, origin: &Origin, path: Option<PathBuf>) -> Result<()> {
-        self.size += origin.text.len();
+    /// Gives each include, by its name and its place.
+    fn first_pass(&mut self, text: &Loaded, has_only_claims: bool) -> Result<Vec<(String, Span)>> {
+        self.size += text.text.len();
         if self.size > limits::TEXT {
-            return Err(Diagnostic::new(format!("the model's text passes the limit of {} bytes", limits::TEXT)));
+            return Err(Diagnostic::too_large(format!("the model's text passes the limit of {} bytes", limits::TEXT)));
         }
-        let file = self.sources.add(origin.name, origin.text, path);
-        let tokens = lexer::tokens(origin.text, file)?;
-        self.names.collect_values(&tokens);
+        let file = self.sources.add(&text.name, &text.text, text.path.clone());
+        let lexed = Lexed { file, tokens: lexer::tokens(&text.text, file)?, has_only_claims };
+        self.names.collect_values(&lexed.tokens);
         let nothing = Names { values: self.names.values.clone(), ..Names::default() };
-        let statements = Parser::new(&tokens, origin.text, &nothing, true, &mut self.findings).statements(Body::Model);
+        let statements = lexed.statements(self.sources, &nothing, true, &mut self.findings);
         self.names.collect(&statements);
-        self.files.push((file, tokens));
-        for statement in &statements {
-            if let Item::Include(name) = &statement.item {
-                self.include(name, statement.span, origin)?;
-            }
+        self.files.push(lexed);
+        let include = |statement: Statement| match statement.item {
+            Item::Include(name) => Some((name, statement.span)),
+            _ => None,
+        };
+        Ok(statements.into_iter().filter_map(include).collect())
+    }
+
+    fn file(&mut self, text: &Loaded) -> Result<()> {
+        self.first_pass(text, false)?.into_iter().try_for_each(|(name, span)| self.include(&name, span, text))
+    }
+
+    fn addition(&mut self, addition: Addition) -> Result<()> {
+        let includes = match addition {
+            Addition::Statements(text) => self.first_pass(&Loaded::new("statements", text), false)?,
+            Addition::Claims(text) => self.first_pass(&Loaded::new("claims", text), true)?,
+        };
+        if let Some(&(_, span)) = includes.first() {
+            refuse!(span, "only the model's own text can include a file");
         }
         Ok(())
     }
 
-    fn include(&mut self, name: &str, span: Span, from: &Origin) -> Result<()> {
-        let path = from.folder.join(name);
+    fn include(&mut self, name: &str, span: Span, from: &Loaded) -> Result<()> {
         let cannot = |cause: std::io::Error| Diagnostic::at(span, format!("cannot read `{name}`: {cause}"));
-        let real = path.canonicalize().map_err(cannot)?;
-        if self.open.contains(&real) {
+        let text = self.loader.load(Path::new(name), Some(from)).map_err(cannot)?;
+        if self.open.contains(&text.identity) {
             refuse!(span, "`{name}` includes itself: the includes form a cycle");
         }
         if self.open.len() >= limits::NESTING {
             exceed!(span, "includes are nested past the limit of {}", limits::NESTING);
         }
-        if !real.is_file() {
-            refuse!(span, "cannot read `{name}`: it is not an ordinary file");
-        }
-        let text = std::fs::File::open(&real).and_then(read_limited).map_err(cannot)?;
-        let shown = Path::new(from.name).with_file_name("").join(name);
-        let origin =
-            Origin { name: &shown.to_string_lossy(), text: &text, folder: path.parent().unwrap_or(from.folder) };
-        self.open.push(real.clone());
-        self.first_pass(&origin, Some(real))?;
+        self.open.push(text.identity.clone());
+        self.file(&text)?;
         self.open.pop();
         Ok(())
     }
 }
 
-/// Parses the next file, and those that it includes.
-fn pass(
-    files: &mut std::slice::Iter<(u32, Vec<Token>)>,
+/// Parses the main text, and then each addition.
+fn whole_pass(
+    files: &[Lexed],
     sources: &Sources,
     names: &Names,
     surveying: bool,
     findings: &mut Findings,
 ) -> Vec<Statement> {
-    let Some((file, tokens)) = files.next() else { return Vec::new() };
-    let text = &sources.files[*file as usize].text;
+    let (mut files, mut out) = (files.iter(), Vec::new());
+    while files.len() > 0 {
+        out.extend(pass(&mut files, sources, names, surveying, findings));
+    }
+    out
+}
+
+/// Parses the next text, and those that it includes.
+fn pass(
+    files: &mut std::slice::Iter<Lexed>,
+    sources: &Sources,
+    names: &Names,
+    surveying: bool,
+    findings: &mut Findings,
+) -> Vec<Statement> {
+    let Some(lexed) = files.next() else { return Vec::new() };
     let mut out = Vec::new();
-    for statement in Parser::new(tokens, text, names, surveying, findings).statements(Body::Model) {
+    for statement in lexed.statements(sources, names, surveying, findings) {
         match statement.item {
             Item::Include(_) => out.extend(pass(files, sources, names, surveying, findings)),
             _ => out.push(statement),
@@ -179,7 +242,7 @@ impl Syntax {
         parse: fn(&mut Parser) -> Result<T>,
     ) -> Result<T> {
         if text.len() > limits::TEXT {
-            return Err(Diagnostic::new(format!("{name} passes the limit of {} bytes", limits::TEXT)));
+            return Err(Diagnostic::too_large(format!("{name} passes the limit of {} bytes", limits::TEXT)));
         }
         let tokens = lexer::tokens(text, sources.add(name, text, None))?;
         // By now the inferred parameters are names of the model too.

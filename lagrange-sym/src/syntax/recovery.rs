@@ -9,7 +9,7 @@ use crate::builtin::Energy;
 use crate::{Diagnostic, DiagnosticKind, Result, Sources, Span};
 
 /// Nothing depends on the statements that begin with these.
-const LEAVES: &[&str] = &["expect", "force", "dissipation", "assume", "draw", "restitution"];
+const LEAVES: &[&str] = &["force", "dissipation", "assume", "draw", "restitution"];
 
 /// What is wrong with a text.
 #[derive(Clone, Default)]
@@ -81,6 +81,7 @@ impl Parser<'_> {
             // These may be what shows the coordinates.
             Some(Item::Energy(..) | Item::Let(_, None, _)) => self.names.has_coords,
             Some(_) => false,
+            None if body == Body::Model && self.in_claim => true,
             None => body == Body::Initial || body == Body::Model && LEAVES.iter().any(|leaf| start.token.is_word(leaf)),
         };
         // What spans a line break or a further `=` may have swallowed other statements.

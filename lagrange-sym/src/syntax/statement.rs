@@ -110,7 +110,7 @@ impl Parser<'_> {
     /// The items of a block go to `out`.
     fn statement(&mut self, body: Body, out: &mut Vec<Statement>) -> Result<Item> {
         if body == Body::Model {
-            self.in_claim = self.peek().is_word("expect");
+            self.in_claim = self.peek().is_word("expect") || self.at_bare_claim();
         }
         self.in_start = body == Body::Initial && !self.in_claim;
         if self.peek().is_word("for") && self.ahead(2).is_word("in") {
@@ -142,6 +142,7 @@ impl Parser<'_> {
                 let has_default = matches!(self.peek().tok, Tok::Compare(Comparison::Equal) | Tok::Define);
                 item(label, has_default.then(|| self.value()).transpose()?)
             }
+            Body::Model if self.at_bare_claim() => self.bare_claim()?,
             Body::Model => {
                 let is_next = |&&(keyword, inner): &&(&str, Body)| {
                     let is_name = inner == Body::States && self.ahead(1).tok != Tok::Open(Bracket::Curly);
@@ -206,13 +207,18 @@ impl Parser<'_> {
         self.ahead(last.unwrap_or(count) + 1)
     }
 
+    /// Whether `a := …` or `f(x) := …` is next.
+    pub fn at_definition(&self) -> bool {
+        let after_name = if self.ahead(1).is_bracket() { self.after_name_or_bracket(1) } else { self.ahead(1) };
+        after_name.tok == Tok::Define
+    }
+
     fn model_statement(&mut self) -> Result<Item> {
         let Some(word) = self.peek().plain_name() else { return self.expected("a statement") };
         if let Some(energy) = Name::named(&word).and_then(Name::energy) {
             return self.energy(energy);
         }
-        let after_name = if self.ahead(1).is_bracket() { self.after_name_or_bracket(1) } else { self.ahead(1) };
-        if after_name.tok == Tok::Define && word != "dissipation" {
+        if self.at_definition() && word != "dissipation" {
             return self.definition();
         }
         let start = self.take().span;
@@ -370,7 +376,7 @@ impl Parser<'_> {
         Ok(Chain { sides, comparisons, span: start.to(self.last) })
     }
 
-    fn claim(&mut self) -> Result<Chain> {
+    pub fn claim(&mut self) -> Result<Chain> {
         let mut chain = self.chain()?;
         for side in &mut chain.sides[1..] {
             let is_free = |name: &str| !self.names.knows(name) && !self.names.in_model.contains(name);
@@ -393,7 +399,7 @@ impl Parser<'_> {
         Ok(Item::Event { label, stops, conditions, crossing: self.chain()? })
     }
 
-    fn scope(&mut self) -> Result<Scope> {
+    pub fn scope(&mut self) -> Result<Scope> {
         let before_block = self.ahead(1).tok == Tok::Open(Bracket::Curly);
         let before_name = matches!(self.ahead(1).tok, Tok::Word(_));
         let scope = if self.ahead(1).tok == Tok::Sign(':') && self.eat_word("identically") {

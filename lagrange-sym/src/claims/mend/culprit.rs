@@ -14,7 +14,6 @@ use crate::claims::decide::ordinary_point;
 use crate::claims::{Culprit, Integrator, Needs, Outcome, Slip, outcomes};
 use crate::mechanism::{Claim, Link, Scope};
 use crate::printing::Notation;
-use crate::resolving::resolve;
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Comparison, Expr, Item};
 use std::cell::LazyCell;
@@ -115,7 +114,7 @@ fn forces_of(graph: &mut Graph, term: Id) -> Link {
 
 /// The edited model, with the parameters that the original was given.
 fn rebuilt(original: &Equations, syntax: &Syntax) -> Option<Equations> {
-    let (mut mechanism, reading) = resolve(syntax, &original.reading.constants).ok()?;
+    let (mut mechanism, reading) = original.reading.resolve(syntax).ok()?;
     let original = &original.mechanism;
     for parameter in &mut mechanism.parameters {
         let value = original
