@@ -35,3 +35,8 @@ pub fn aligned(rows: &[Vec<String>]) -> String {
         .map(|row| format!("{}\n", row.iter().enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end()))
         .collect()
 }
+
+/// The end of a message about an unknown name: ``; did you mean `theta`?``, or nothing where no known one is close.
+pub fn suggestion(name: &str, known: &[String]) -> String {
+    lagrange_sym::suggestion(name, known)
+}

@@ -1,5 +1,6 @@
 //! The command `lagrange`. Each command has a file in `commands`; `options` has what they share, `answer` what they
-//! give back, `files` and `table` write results, and `pictures` and `page` show them. The mechanics is all in the library.
+//! give back, and `files` and `table` write results. The mechanics is all in the library, and the drawing in
+//! `lagrange-pictures`.
 
 mod answer;
 mod commands;
@@ -7,8 +8,6 @@ mod files;
 mod grid;
 mod interruption;
 mod options;
-mod page;
-mod pictures;
 mod progress;
 mod table;
 

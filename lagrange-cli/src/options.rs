@@ -3,7 +3,7 @@
 use crate::answer::warn;
 use crate::files;
 use clap::{Args, ValueEnum};
-use lagrangian::{Error, Example, Method, Model, Simulation, System};
+use lagrangian::{Axis, Error, Example, Method, Model, Simulation};
 use std::path::{Path, PathBuf};
 
 #[derive(Args)]
@@ -129,7 +129,7 @@ pub struct Integration {
 }
 
 impl Integration {
-    pub fn simulation(&self, model: &Model) -> Simulation<'static> {
+    pub fn settings(&self) -> lagrangian::Integration {
         let method = match self.method {
             MethodName::Auto => Method::Auto,
             MethodName::Dop853 => Method::Dop853,
@@ -137,10 +137,22 @@ impl Integration {
             MethodName::Radau => Method::Radau,
             MethodName::Gauss => Method::Gauss,
         };
-        model.simulate().tolerance(self.tol).method(method).max_step(self.max_step.unwrap_or(f64::INFINITY))
+        let max_step = self.max_step.unwrap_or(f64::INFINITY);
+        lagrangian::Integration { until: self.until, tolerance: self.tol, method, max_step }
+    }
+
+    pub fn simulation(&self, model: &Model) -> Simulation<'static> {
+        self.settings().simulation(model)
     }
 }
 
 pub fn method_name(method: Method) -> String {
     format!("{method:?}").to_lowercase()
+}
+
+/// From the texts of `--vary`.
+pub fn axes(texts: &[String]) -> Result<Vec<Axis>, Error> {
+    let axis =
+        |text: &String| text.parse().map_err(|cause: Error| Error::input(format!("in `--vary {text}`: {cause}")));
+    texts.iter().map(axis).collect()
 }

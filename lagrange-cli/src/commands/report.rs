@@ -1,6 +1,7 @@
-use crate::answer::Answer;
+use crate::answer::{Answer, warn};
+use crate::files;
 use crate::options::{Integration, Source};
-use crate::{files, page};
+use lagrange_pictures::report;
 use lagrangian::Error;
 use std::path::PathBuf;
 
@@ -22,8 +23,9 @@ impl Report {
         files::ending(&self.out, &["html", "htm"])?;
         let model = self.source.load()?;
         files::check_outputs([&self.out])?;
-        let (html, failure) = page::write(&model, &self.source.name(), &self.integration)?;
-        files::write(&[(&self.out, html.as_bytes())])?;
-        Ok(Answer::written(&[&self.out]).with_error(failure))
+        let report = report(&model, &self.source.name(), &self.integration.settings(), |_| Ok(()))?;
+        report.warnings.iter().for_each(warn);
+        files::write(&[(&self.out, report.html.as_bytes())])?;
+        Ok(Answer::written(&[&self.out]).with_error(report.failure))
     }
 }

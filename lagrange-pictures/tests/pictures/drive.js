@@ -1,10 +1,4 @@
 // Works a report's controls, and leaves what it saw in the title.
-let errors = 0;
-addEventListener("error", () => errors++, true);
-console.error = () => errors++;
-// Under virtual time no frames are painted, so timers stand in for them.
-window.requestAnimationFrame = (callback) => setTimeout(() => callback(performance.now()), 16);
-window.cancelAnimationFrame = clearTimeout;
 addEventListener("load", async () => {
   const [canvas, play, slider] = ["scene", "play", "time"].map((id) => document.getElementById(id));
   const wait = () => new Promise((resolve) => setTimeout(resolve, 500));

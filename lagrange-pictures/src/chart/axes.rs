@@ -1,0 +1,85 @@
+//! The sheet, the axes and their ranges.
+
+use crate::cannot_draw;
+use lagrangian::Error;
+use lagrangian::text::short;
+use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::*;
+use std::ops::Range;
+
+/// plotters rounds to whole units, so it draws this many to a pixel.
+pub const FINE: u32 = 3;
+
+pub type Area<'b> = DrawingArea<SVGBackend<'b>, Shift>;
+pub type Axes<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+
+/// The SVG of a white sheet of this many pixels on which `draw` has drawn, and what `draw` gives.
+pub fn sheet<T>([width, height]: [u32; 2], draw: impl FnOnce(Area) -> Result<T, Error>) -> Result<(String, T), Error> {
+    let mut svg = String::new();
+    let area = SVGBackend::with_string(&mut svg, (width * FINE, height * FINE)).into_drawing_area();
+    area.fill(&WHITE).map_err(cannot_draw)?;
+    let result = draw(area)?;
+    let size = |scale: u32| format!("width=\"{}\" height=\"{}\"", width * scale, height * scale);
+    Ok((svg.replacen(&size(FINE), &size(1), 1), result))
+}
+
+/// `margin` is a share of the values' span.
+pub fn extent(values: impl Iterator<Item = f64>, margin: f64) -> Range<f64> {
+    let values = values.filter(|value| value.abs() < 1e300);
+    let bounds = values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let [low, high] = bounds.unwrap_or([0.0; 2]);
+    // A constant is drawn as one, not as its rounding errors.
+    let is_flat = high - low <= 1e-6 * high.abs().max(low.abs());
+    let pad = if !is_flat {
+        margin * (high - low)
+    } else if high.abs() > 1e-100 {
+        0.05 * high.abs()
+    } else {
+        1.0
+    };
+    low - pad..high + pad
+}
+
+pub fn font() -> TextStyle<'static> {
+    ("sans-serif", 17 * FINE).into_font().into()
+}
+
+/// Writes a tick's value, and 0 for one that is only rounding.
+fn tick_text(range: &Range<f64>) -> impl Fn(&f64) -> String + use<> {
+    let floor = (1e-9 * (range.end - range.start)).max(1e-290);
+    move |&value| short(if value.abs() < floor { 0.0 } else { value }, 7).replace('-', "−")
+}
+
+pub fn axes<'a, 'b>(
+    area: &'a Area<'b>,
+    [x, y]: [Range<f64>; 2],
+    labels: &[String; 2],
+    x_ticks: usize,
+) -> Result<Axes<'a, 'b>, Error> {
+    let x_text = tick_text(&x);
+    let y_text = tick_text(&y);
+    let mut axes = ChartBuilder::on(area)
+        .margin(10 * FINE)
+        .margin_right(24 * FINE)
+        .x_label_area_size(44 * FINE)
+        .y_label_area_size(72 * FINE)
+        .build_cartesian_2d(x, y)
+        .map_err(cannot_draw)?;
+    axes.configure_mesh()
+        .x_labels(x_ticks)
+        .y_labels(6)
+        .max_light_lines(0)
+        .bold_line_style(BLACK.mix(0.12).stroke_width(FINE))
+        .axis_style(BLACK.stroke_width(FINE))
+        .set_all_tick_mark_size(4 * FINE)
+        .label_style(font())
+        .axis_desc_style(font())
+        .x_label_formatter(&x_text)
+        .y_label_formatter(&y_text)
+        .x_desc(&labels[0])
+        .y_desc(&labels[1])
+        .draw()
+        .map_err(cannot_draw)?;
+    Ok(axes)
+}

@@ -1,0 +1,3 @@
+addEventListener("DOMContentLoaded", () => {
+  if (!matchMedia("(prefers-reduced-motion: reduce)").matches) document.getElementById("play").click();
+});

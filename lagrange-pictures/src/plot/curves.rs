@@ -1,0 +1,72 @@
+//! Quantities along one motion.
+
+use super::{Picture, Runs, SIZE, shown};
+use crate::chart::{Against, Chart, Series};
+use crate::curve::Curve;
+use crate::trace::{curves, trace};
+use lagrangian::text::{suggestion, symbol};
+use lagrangian::{Error, Event, Model, Motion, State, System};
+
+const MOST_MARKED_EVENTS: usize = 60;
+
+fn svg(x: &str, y: &[String], curves: &[Curve], events: &[Event]) -> Result<String, Error> {
+    let against = Against::name(x);
+    let names: Vec<String> = y.iter().map(|name| symbol(name)).collect();
+    let series = curves.iter().zip(&names).map(|(curve, name)| Series::of(name, curve, against)).collect();
+    let has_marks = against == Against::Time && events.len() <= MOST_MARKED_EVENTS;
+    let marks = events.iter().filter(|_| has_marks).map(Event::time).collect();
+    Ok(Chart { size: SIZE, labels: [symbol(x), names.join(", ")], against, series, marks }.draw()?.svg)
+}
+
+pub fn draw(runs: &Runs, progress: impl FnMut(f64) -> Result<(), Error>) -> Result<Picture, Error> {
+    let trace = trace(&runs.simulation, runs.until, |state| runs.pairs(state), progress)?;
+    let svg = svg(runs.x, &runs.y, &trace.curves, &trace.events)?;
+    Ok(Picture { svg, warnings: trace.warnings(), failure: trace.interruption.or(trace.failure) })
+}
+
+/// A column of a motion's table.
+enum Column<'a> {
+    /// An entry of the state, or an output.
+    Named(&'a str),
+    Time,
+    Multiplier(usize),
+    Energy,
+}
+
+impl Column<'_> {
+    /// `state` is any of the motion.
+    fn find<'a>(name: &'a str, model: &Model, state: &State) -> Result<Column<'a>, Error> {
+        let multipliers = model.multiplier_names();
+        match (name, multipliers.iter().position(|other| other == name)) {
+            ("t", _) => Ok(Column::Time),
+            _ if state.get(name).is_some() => Ok(Column::Named(name)),
+            ("energy", _) => Ok(Column::Energy),
+            (_, Some(row)) => Ok(Column::Multiplier(row)),
+            _ => {
+                let names = [model.state_names(), model.outputs(), multipliers, vec!["energy".into()]].concat();
+                Err(Error::input(format!("the motion has no column `{name}`{}", suggestion(name, &names))))
+            }
+        }
+    }
+
+    fn at(&self, state: &State) -> f64 {
+        match *self {
+            Column::Named(name) => state.get(name).unwrap_or(f64::NAN),
+            Column::Time => state.time(),
+            Column::Multiplier(row) => state.multipliers().get(row).copied().unwrap_or(f64::NAN),
+            Column::Energy => state.energy(),
+        }
+    }
+}
+
+/// Plots columns of a motion of this model that was kept whole: `t`, `energy`, a multiplier, or what
+/// [`State::get`] takes. Without a `y`, it plots the first six coordinates. The motion's warnings are not repeated.
+pub fn plot_motion(model: &Model, motion: &Motion, x: &str, y: &[&str]) -> Result<Picture, Error> {
+    let y = shown(model, y)?;
+    let across = Column::find(x, model, motion.last())?;
+    let columns = y.iter().map(|name| Column::find(name, model, motion.last())).collect::<Result<Vec<_>, _>>()?;
+    let curves = curves(motion, |state| columns.iter().map(|column| [across.at(state), column.at(state)]).collect())?;
+    // A motion that kept only its end has events outside what is drawn.
+    let events = if motion.states().len() > 1 { motion.events() } else { &[] };
+    Ok(Picture { svg: svg(x, &y, &curves, events)?, warnings: Vec::new(), failure: None })
+}

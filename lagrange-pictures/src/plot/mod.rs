@@ -1,0 +1,156 @@
+//! What can be plotted: the `curves` of one motion, and the `section` or the `sweep` of a grid of runs.
+
+mod curves;
+mod section;
+mod sweep;
+
+pub use curves::plot_motion;
+
+use lagrangian::{Axis, Error, Grid, Integration, Model, Simulation, State, System};
+use std::fmt;
+use std::sync::Arc;
+
+const SIZE: [u32; 2] = [720, 480];
+/// How many coordinates are drawn where nothing else is asked for, and the most curves in any case.
+const DEFAULT_CURVES: usize = 6;
+const MOST_CURVES: usize = 64;
+
+/// A plot that has been drawn.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Picture {
+    /// The whole file.
+    pub svg: String,
+    /// Why it may not be what was asked for.
+    pub warnings: Vec<String>,
+    /// Why it is incomplete, if it is: a run failed, or the caller ended the work.
+    pub failure: Option<Error>,
+}
+
+#[cfg(feature = "raster")]
+impl Picture {
+    /// The same as a PNG file, at one and a half times the size.
+    pub fn png(&self) -> Result<Vec<u8>, Error> {
+        crate::raster::rasterized(&self.svg, 1.5)?.encode_png().map_err(crate::cannot_draw)
+    }
+}
+
+/// What to plot: expressions against the time or each other, a Poincaré section, or a sweep. By default, the first six
+/// coordinates against the time.
+#[derive(Clone)]
+#[must_use = "a plot does nothing until it is drawn"]
+pub struct Plot {
+    x: String,
+    y: Vec<String>,
+    section: Option<String>,
+    axes: Vec<Axis>,
+    is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
+/// A plot's runs, of a model whose last outputs are the plot's expressions.
+struct Runs<'a> {
+    model: Model,
+    simulation: Simulation<'a>,
+    until: f64,
+    x: &'a str,
+    /// What each curve shows.
+    y: Vec<String>,
+    /// How many of those are outputs. If none are, they are the first coordinates.
+    observed: usize,
+}
+
+impl Runs<'_> {
+    /// The x and y of each curve.
+    fn pairs(&self, state: &State) -> Vec<[f64; 2]> {
+        let (others, observed) = state.outputs().split_at(state.outputs().len() - self.observed);
+        let x = others[others.len() - 1];
+        if observed.is_empty() { state.q() } else { observed }.iter().take(self.y.len()).map(|&y| [x, y]).collect()
+    }
+}
+
+fn shown(model: &Model, asked: &[impl AsRef<str>]) -> Result<Vec<String>, Error> {
+    match asked.len() {
+        0 => Ok(model.coordinates().into_iter().take(DEFAULT_CURVES).collect()),
+        1..=MOST_CURVES => Ok(asked.iter().map(|name| name.as_ref().into()).collect()),
+        _ => Err(Error::too_large(format!("the plot passes the limit of {MOST_CURVES} curves"))),
+    }
+}
+
+impl Plot {
+    /// The default plot.
+    pub fn new() -> Plot {
+        Plot { x: "t".into(), y: Vec::new(), section: None, axes: Vec::new(), is_cancelled: Arc::new(|| false) }
+    }
+
+    /// The expression along the horizontal axis, in place of the time.
+    pub fn x(self, expression: &str) -> Plot {
+        Plot { x: expression.into(), ..self }
+    }
+
+    /// Adds an expression to plot, in place of the coordinates. A sweep shows its value at the end, in place of the time.
+    pub fn y(mut self, expression: &str) -> Plot {
+        self.y.push(expression.into());
+        self
+    }
+
+    /// Plots only the states at which this event happens.
+    pub fn section(self, event: &str) -> Plot {
+        Plot { section: Some(event.into()), ..self }
+    }
+
+    /// Sweeps: one axis gives a curve, and two a heat map. In a section, each run gets a colour.
+    pub fn vary(mut self, axes: impl IntoIterator<Item = Axis>) -> Plot {
+        self.axes.extend(axes);
+        self
+    }
+
+    /// As [`Simulation::cancel_when`]. It ends a grid's runs at once, where `progress` is told only between blocks of them.
+    pub fn cancel_when(self, is_cancelled: impl Fn() -> bool + Send + Sync + 'static) -> Plot {
+        Plot { is_cancelled: Arc::new(is_cancelled), ..self }
+    }
+
+    /// Integrates the model and draws it. An error of `progress` becomes the [`failure`](Picture::failure) of a picture
+    /// of what has been computed.
+    pub fn draw(
+        &self,
+        model: &Model,
+        integration: &Integration,
+        progress: impl FnMut(f64) -> Result<(), Error>,
+    ) -> Result<Picture, Error> {
+        let is_sweep = self.section.is_none() && !self.axes.is_empty();
+        let asked: Vec<&str> =
+            if is_sweep && self.y.is_empty() { vec!["t"] } else { self.y.iter().map(String::as_str).collect() };
+        let y = shown(model, &asked)?;
+        let observing = model.with_outputs(&[&[self.x.as_str()], &asked[..]].concat())?;
+        let grid = Grid::new(&observing, self.axes.iter().cloned())?;
+        let known = model.warnings();
+        let new_warnings: Vec<_> =
+            observing.warnings().into_iter().filter(|warning| !known.contains(warning)).collect();
+        let simulation = integration.simulation(&observing).cancel_when(&*self.is_cancelled);
+        let runs =
+            Runs { model: observing, simulation, until: integration.until, x: &self.x, y, observed: asked.len() };
+        let picture = match &self.section {
+            Some(event) => section::draw(&runs, &grid, event, progress),
+            None if is_sweep => sweep::draw(&runs, &grid, progress),
+            None => curves::draw(&runs, progress),
+        }?;
+        Ok(Picture { warnings: [new_warnings, picture.warnings].concat(), ..picture })
+    }
+}
+
+impl Default for Plot {
+    fn default() -> Plot {
+        Plot::new()
+    }
+}
+
+impl fmt::Debug for Plot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Plot")
+            .field("x", &self.x)
+            .field("y", &self.y)
+            .field("section", &self.section)
+            .field("axes", &self.axes)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,22 @@
+//! From SVG to pixels.
+
+use crate::cannot_draw;
+use lagrangian::Error;
+use resvg::tiny_skia::{Color, Pixmap, Transform};
+use resvg::usvg;
+
+/// With a font of our own, so that a picture is the same on every machine.
+pub fn rasterized(svg: &str, zoom: f32) -> Result<Pixmap, Error> {
+    let mut options = usvg::Options::default();
+    options.fontdb_mut().load_font_data(dejavu::sans::regular().into());
+    options.fontdb_mut().set_sans_serif_family("DejaVu Sans");
+    // By default, an image that names a file is read from it.
+    options.image_href_resolver.resolve_string = Box::new(|_, _| None);
+    let tree = usvg::Tree::from_str(svg, &options).map_err(cannot_draw)?;
+    let size = tree.size().to_int_size().scale_by(zoom);
+    let pixmap = size.and_then(|size| Pixmap::new(size.width(), size.height()));
+    let mut pixmap = pixmap.ok_or_else(|| cannot_draw("it has no size"))?;
+    pixmap.fill(Color::WHITE);
+    resvg::render(&tree, Transform::from_scale(zoom, zoom), &mut pixmap.as_mut());
+    Ok(pixmap)
+}
