@@ -14,6 +14,8 @@ pub struct Slice {
     pub inputs: Vec<usize>,
 }
 
+type Series = OnceLock<Option<Arc<Routine>>>;
+
 pub struct Program {
     compiled: Compiled,
     layout: Layout,
@@ -21,8 +23,8 @@ pub struct Program {
     natives: [Native; 2],
     jit: bool,
     routines: [OnceLock<Routine>; Quantity::ALL.len()],
-    /// Taylor coefficients, by order.
-    series: Mutex<BTreeMap<usize, Option<Arc<Routine>>>>,
+    /// Taylor coefficients, by order. The lock is held to find an entry, not to build it.
+    series: Mutex<BTreeMap<usize, Arc<Series>>>,
     slices: OnceLock<Vec<OnceLock<Slice>>>,
     sampled: OnceLock<Vec<usize>>,
     sharp: OnceLock<Vec<(Routine, Vec<Sharpness>)>>,
@@ -67,7 +69,8 @@ impl Program {
             let tape = super::series::series(self.tape(Quantity::Accelerations), self.layout, order)?;
             Some(Arc::new(Routine::new(Arc::new(tape), Native::default(), self.jit)))
         };
-        self.series.lock().unwrap_or_else(PoisonError::into_inner).entry(order).or_insert_with(build).clone()
+        let entry = self.series.lock().unwrap_or_else(PoisonError::into_inner).entry(order).or_default().clone();
+        entry.get_or_init(build).clone()
     }
 
     fn sharp_terms(&self, code: &Code, scrutiny: Scrutiny) -> SharpTerms {

@@ -49,14 +49,14 @@ fn definition(solver: &Solver, function: &Function, indices: &Indices, real: &st
             ));
         }
         let check = format!("not_finite({}, {length})", array.name);
-        if array.name == "B" {
-            own = ["if (B) {".into()]
+        if array.optional {
+            own = [format!("if ({}) {{", array.name)]
                 .into_iter()
                 .chain(own.iter().map(|line| format!("    {line}")))
                 .chain(["}".into()])
                 .collect();
         }
-        checks.push(if array.name == "B" { format!("(B && {check})") } else { check });
+        checks.push(if array.optional { format!("({} && {check})", array.name) } else { check });
         lines.extend(own);
     }
     lines.push(format!("return {};", if checks.is_empty() { "0".into() } else { checks.join(" || ") }));

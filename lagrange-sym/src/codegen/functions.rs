@@ -15,6 +15,8 @@ pub struct Array {
     pub name: &'static str,
     pub shape: &'static [&'static str],
     pub size: usize,
+    /// Whether a caller in C may pass a null pointer for it.
+    pub optional: bool,
 }
 
 pub struct Function {
@@ -85,8 +87,10 @@ impl Builder<'_> {
         let pivot = pivot.filter(|&pivot| pivot != Id::ONE);
         let roots: Vec<Id> = arrays.iter().flat_map(|array| array.2.iter().copied()).chain(pivot).collect();
         let (code, checks_pivot) = (self.code(&roots), pivot.is_some());
-        let arrays =
-            arrays.into_iter().map(|(name, shape, entries)| Array { name, shape, size: entries.len() }).collect();
+        let arrays = arrays
+            .into_iter()
+            .map(|(name, shape, entries)| Array { name, shape, size: entries.len(), optional: false })
+            .collect();
         let public = !name.starts_with("start_") && name != "projection";
         self.functions.push_mut(Function {
             name: name.into(),
@@ -232,12 +236,15 @@ pub fn all(compiler: &mut Compiler, start: Option<&Start>, target: &Target) -> R
         vec![("dx", &["NX"], rates.clone())],
         Some(pivot),
     );
-    builder.add(
+    let jacobian = builder.add(
         "jacobian",
         "The exact derivatives of the state's rate by the state (A) and by the inputs (B).",
         jacobians,
         Some(pivot),
     );
+    if let [_, by_inputs] = &mut jacobian.arrays[..] {
+        by_inputs.optional = true;
+    }
     builder.add(
         "multipliers",
         "The multiplier of each constraint.",

@@ -142,7 +142,7 @@ pub fn generate(compiler: &SharedCompiler, target: &Target, start: Option<&Start
     let mechanism = &compiler.equations().mechanism;
     let defaults: Vec<f64> =
         mechanism.parameters().iter().map(|parameter| mechanism.value(parameter).unwrap_or(f64::NAN)).collect();
-    let (functions, plan, limits) = functions::all(&mut compiler.solved().clone(), start, target)?;
+    let (functions, plan, limits) = functions::all(&mut compiler.solved().working_copy(), start, target)?;
     let numbers = functions
         .iter()
         .flat_map(|function| &function.code.ops)

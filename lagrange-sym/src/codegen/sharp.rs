@@ -36,7 +36,7 @@ impl Builder<'_> {
             summary,
             public: false,
             argument,
-            arrays: vec![Array { name: ARRAY, shape, size: code.outputs.len() }],
+            arrays: vec![Array { name: ARRAY, shape, size: code.outputs.len(), optional: false }],
             code,
             checks_pivot: false,
         };

@@ -9,8 +9,7 @@ use lagrange_tape::{Description, Drawing, EventInfo, Layout, MotionClaim, Quanti
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// A working copy of the equations, whose graph grows with what is compiled.
-#[derive(Clone)]
+/// Equations whose graph grows with what is compiled.
 pub struct Compiler {
     pub equations: Equations,
     /// The conditions of the kinks in the equations, inner ones first.
@@ -42,6 +41,14 @@ impl Compiler {
         kinks.dedup();
         compiler.kinks = kinks;
         compiler
+    }
+
+    pub fn working_copy(&self) -> Compiler {
+        Compiler {
+            equations: self.equations.working_copy(),
+            kinks: self.kinks.clone(),
+            solution: self.solution.clone(),
+        }
     }
 
     pub fn graph(&mut self) -> &mut Graph {

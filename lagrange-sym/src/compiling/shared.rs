@@ -27,7 +27,7 @@ impl SharedCompiler {
         SharedCompiler(Arc::new(Frozen { sources, derived: Compiler::new(equations), solved: OnceLock::new() }))
     }
 
-    /// The equations. Clone them to make new expressions.
+    /// The equations. New expressions are made on a [copy](Equations::working_copy).
     pub fn equations(&self) -> &Equations {
         &self.0.derived.equations
     }
@@ -48,7 +48,7 @@ impl SharedCompiler {
 
     /// The derivation, for a reader.
     pub fn worked(&self, detail: Detail) -> Worked {
-        self.equations().clone().worked(detail)
+        self.equations().working_copy().worked(detail)
     }
 
     /// How many operations one evaluation of the accelerations takes. Arbitrary functions cannot be evaluated.
@@ -61,7 +61,7 @@ impl SharedCompiler {
     }
 
     pub(crate) fn solved(&self) -> &Compiler {
-        self.0.solved.get_or_init(|| self.0.derived.clone().solve())
+        self.0.solved.get_or_init(|| self.0.derived.working_copy().solve())
     }
 }
 
@@ -70,8 +70,8 @@ impl Source for SharedCompiler {
         match quantity {
             _ if !self.can_run() => Tape::default(),
             Quantity::Accelerations => self.solved().accelerations().clone(),
-            Quantity::Pivot => self.solved().clone().tape(quantity),
-            _ => self.0.derived.clone().tape(quantity),
+            Quantity::Pivot => self.solved().working_copy().tape(quantity),
+            _ => self.0.derived.working_copy().tape(quantity),
         }
     }
 

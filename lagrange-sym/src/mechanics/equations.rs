@@ -92,7 +92,7 @@ impl Equations {
     /// Constraints that share coordinates are solved together, at a cost of the cube of their number.
     fn limit_coupling(&self) -> Result<()> {
         let Some(last) = self.mechanism.constraints.last() else { return Ok(()) };
-        let mut trial = self.clone();
+        let mut trial = self.working_copy();
         let masks = trial.masks();
         if Factors::of_projection(trial.graph(), self.mechanism.size(), &self.gradients, &masks).is_none() {
             exceed!(
@@ -102,6 +102,19 @@ impl Equations {
             );
         }
         Ok(())
+    }
+
+    /// A copy to make new expressions on. It has no `reading`, which would cost more to copy than most graphs do.
+    pub fn working_copy(&self) -> Equations {
+        Equations {
+            mechanism: self.mechanism.clone(),
+            reading: Reading::default(),
+            momenta: self.momenta.clone(),
+            forcing: self.forcing.clone(),
+            constraint_rates: self.constraint_rates.clone(),
+            gradients: self.gradients.clone(),
+            biases: self.biases.clone(),
+        }
     }
 
     pub fn graph(&mut self) -> &mut Graph {
