@@ -39,10 +39,15 @@ impl Plot {
         let ending = files::ending(&self.out, &["svg", "png"])?;
         let model = self.source.load()?;
         files::check_outputs([&self.out])?;
-        // Only a sweep is worth keeping in part.
-        let progress = (!self.vary.is_empty() && self.section.is_none()).then(Progress::start);
-        let reach = move |share| progress.as_ref().map_or(Ok(()), |progress| progress.reach(share));
-        let picture = self.plot()?.draw(&model, &self.integration.settings(), reach)?;
+        let plot = self.plot()?;
+        let integration = self.integration.settings();
+        let picture = if self.vary.is_empty() || self.section.is_some() {
+            plot.draw(&model, &integration, |_| Ok(()))?
+        } else {
+            // A sweep that is interrupted keeps the runs that it has made.
+            let progress = Progress::start();
+            plot.cancel_when(is_interrupted).draw(&model, &integration, |share| progress.reach(share))?
+        };
         picture.warnings.iter().for_each(warn);
         let bytes = if ending == "png" { picture.png()? } else { picture.svg.into() };
         files::write(&[(&self.out, &bytes)])?;
@@ -50,7 +55,7 @@ impl Plot {
     }
 
     fn plot(&self) -> Result<lagrange_pictures::Plot, Error> {
-        let mut plot = lagrange_pictures::Plot::new().x(&self.x).vary(axes(&self.vary)?).cancel_when(is_interrupted);
+        let mut plot = lagrange_pictures::Plot::new().x(&self.x).vary(axes(&self.vary)?);
         for y in &self.y {
             plot = plot.y(y);
         }

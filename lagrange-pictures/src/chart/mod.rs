@@ -44,12 +44,12 @@ pub struct Series {
 }
 
 impl Series {
-    /// Lines between the points of a thinned curve would be false, except along the time. One point makes no line.
+    /// Lines between the points of a thinned curve would be false, except along the time.
     pub fn of(label: &str, curve: &Curve, against: Against) -> Series {
         Series {
             label: label.into(),
             points: curve.samples.iter().map(|sample| (sample.x, sample.y)).collect(),
-            is_dotted: curve.samples.len() == 1 || (curve.is_thinned && against != Against::Time),
+            is_dotted: curve.is_thinned && against != Against::Time,
         }
     }
 
