@@ -47,11 +47,15 @@
 #![warn(missing_docs)]
 
 #[cfg(feature = "model")]
+mod builder;
+#[cfg(feature = "model")]
 mod checking;
 #[cfg(feature = "model")]
 mod codegen;
 #[cfg(feature = "model")]
 mod examples;
+#[cfg(feature = "model")]
+mod function;
 #[cfg(feature = "model")]
 mod grid;
 mod integration;
@@ -69,12 +73,18 @@ mod scene;
 #[cfg(feature = "model")]
 mod sweep;
 #[cfg(feature = "model")]
+mod symbolic;
+#[cfg(feature = "model")]
 pub mod text;
 
+#[cfg(feature = "model")]
+pub use builder::{Builder, Expression};
 #[cfg(feature = "model")]
 pub use codegen::Codegen;
 #[cfg(feature = "model")]
 pub use examples::{Example, examples};
+#[cfg(feature = "model")]
+pub use function::Function;
 #[cfg(feature = "model")]
 pub use grid::{Axis, Grid, variable_name};
 pub use integration::Integration;
@@ -97,6 +107,8 @@ pub use results::*;
 pub use scene::{ConstraintForce, Marks, Shape};
 #[cfg(feature = "model")]
 pub use sweep::{Status, SweepRow, SweepSummary};
+#[cfg(feature = "model")]
+pub use symbolic::{Constraint, Equation, Node, Symbolic};
 
 /// Derives a system's equations of motion while the crate compiles, and makes a [`System`] of them.
 ///

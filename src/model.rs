@@ -135,7 +135,7 @@ impl Model {
     }
 
     /// The texts that it was read from: the main one, and then the includes. A model from a [`Recipe`] has opened no
-    /// file, so its texts have no paths.
+    /// file, so its texts have no paths, and one that was built has no texts.
     pub fn files(&self) -> &[Loaded] {
         &self.files
     }

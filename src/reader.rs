@@ -1,7 +1,7 @@
 //! Reads a model, with a loader and settings.
 
 use crate::recipe::{Changes, Recipe};
-use crate::{Example, Files, Loaded, Loader, Model};
+use crate::{Builder, Example, Files, Loaded, Loader, Model};
 use lagrange_core::Error;
 use lagrange_sym::syntax::read_limited;
 use std::cell::RefCell;
@@ -82,6 +82,11 @@ impl Reader {
     /// Reads one of the [`examples`](crate::examples()).
     pub fn example(&self, name: &str) -> Result<Model, Error> {
         self.text(name, Example::named(name)?.text)
+    }
+
+    /// Derives what a [`Builder`] has been given. The values and the start use its [`names`](Builder::names).
+    pub fn build(&self, builder: &Builder) -> Result<Model, Error> {
+        Recipe::of_steps(builder.steps()?, self.changes.clone()).model()
     }
 
     fn read(&self, main: Loaded) -> Result<Model, Error> {

@@ -1,5 +1,6 @@
 //! All that a model is made from, and the one way from there to its equations.
 
+use crate::builder::Steps;
 use crate::model::located;
 use crate::{Loaded, Loader, Model};
 use lagrange_core::Error;
@@ -33,7 +34,11 @@ pub struct Recipe {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Origin {
     /// The includes are in the order of reading.
-    Read { main: Text, includes: Vec<Text> },
+    Read {
+        main: Text,
+        includes: Vec<Text>,
+    },
+    Built(Steps),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,10 +81,15 @@ impl Recipe {
         Recipe { origin, changes }
     }
 
+    pub(crate) fn of_steps(steps: Steps, changes: Changes) -> Recipe {
+        Recipe { origin: Origin::Built(steps), changes }
+    }
+
     /// Derives the model again, and opens no file. Its results are the same to the last bit.
     pub fn model(&self) -> Result<Model, Error> {
         let files = match &self.origin {
             Origin::Read { main, includes } => [main].into_iter().chain(includes).map(Text::loaded).collect(),
+            Origin::Built(_) => Arc::default(),
         };
         Ok(Model::new(self.clone(), files, self.derive()?, cfg!(feature = "jit")))
     }
@@ -87,6 +97,10 @@ impl Recipe {
     pub(crate) fn derive(&self) -> Result<SharedCompiler, Error> {
         match &self.origin {
             Origin::Read { main, includes } => self.changes.derive(&main.loaded(), &Replay::of(includes), None),
+            Origin::Built(steps) => {
+                let built = steps.assemble().map_err(|error| located(&error, &Sources::default()))?;
+                self.changes.derive(&Loaded::new("model", ""), &Replay::of(&[]), Some(built))
+            }
         }
     }
 }

@@ -8,4 +8,4 @@ mod worked;
 pub use crate::syntax::{Notation, latex_name};
 pub use sheet::{Format, Line, Part, Worked};
 pub use trees::Trees;
-pub use worked::Detail;
+pub use worked::{Detail, Simplified};

@@ -33,11 +33,26 @@ struct Work<'a> {
     lines: Vec<Draft>,
 }
 
+/// The budgets of simplification.
+const BRIEF: usize = 12_000;
+const THOROUGH: usize = 400_000;
+
+/// What a derivation prints, as nodes. An equation is its two sides.
+pub struct Simplified {
+    pub lagrangian: Id,
+    pub motion: Vec<[Id; 2]>,
+    pub rates: Vec<[Id; 2]>,
+}
+
 impl Equations {
+    pub fn simplified(&mut self) -> Simplified {
+        let mut work = Work::new(self, THOROUGH);
+        let (motion, rates) = (work.motion(), work.rates());
+        Simplified { lagrangian: work.simple(work.equations.mechanism.lagrangian), motion, rates }
+    }
+
     pub fn worked(&mut self, detail: Detail) -> Worked {
-        let budget = if detail == Detail::Equations { 12_000 } else { 400_000 };
-        let mut work =
-            Work { positive: self.mechanism.positive(), equations: self, budget, mass: None, lines: Vec::new() };
+        let mut work = Work::new(self, if detail == Detail::Equations { BRIEF } else { THOROUGH });
         work.equations();
         let cyclic = if detail >= Detail::Summary { work.summary() } else { Vec::new() };
         if detail == Detail::Steps {
@@ -53,6 +68,10 @@ impl Equations {
 }
 
 impl Work<'_> {
+    fn new(equations: &mut Equations, budget: usize) -> Work<'_> {
+        Work { positive: equations.mechanism.positive(), equations, budget, mass: None, lines: Vec::new() }
+    }
+
     fn simplifier<T>(&mut self, work: impl FnOnce(&mut Simplifier) -> T) -> T {
         let mut simplifier = Simplifier {
             graph: self.equations.graph(),
@@ -76,7 +95,7 @@ impl Work<'_> {
         a.iter().zip(b).map(|(&a, &b)| self.equations.graph().add(a, b)).collect()
     }
 
-    fn equations(&mut self) {
+    fn motion(&mut self) -> Vec<[Id; 2]> {
         let small = self.equations.mass_matrix(self.budget / 8);
         self.mass = small.and_then(|rows| {
             let simplified = |row: Sparse| {
@@ -107,10 +126,17 @@ impl Work<'_> {
                 }
             };
         }
-        left.into_iter().zip(right).for_each(|(left, right)| self.line(Part::Equations, left, right));
-        for (left, rate) in self.equations.states(1).into_iter().zip(self.equations.mechanism.state_rates.clone()) {
-            let rate = self.simple(rate);
-            self.line(Part::Equations, left, rate);
+        left.into_iter().zip(right).map(Into::into).collect()
+    }
+
+    fn rates(&mut self) -> Vec<[Id; 2]> {
+        let sides = self.equations.states(1).into_iter().zip(self.equations.mechanism.state_rates.clone());
+        sides.map(|(left, rate)| [left, self.simple(rate)]).collect()
+    }
+
+    fn equations(&mut self) {
+        for [left, right] in [self.motion(), self.rates()].concat() {
+            self.line(Part::Equations, left, right);
         }
         for row in self.equations.mechanism.constraints.clone() {
             let comparison = if row.one_sided { Comparison::AtLeast } else { Comparison::Equal };

@@ -126,6 +126,9 @@ impl Resolver {
 
     fn declare_energy(&mut self, energy: Energy, span: Span, value: &Expr, locals: &Locals) -> Result<()> {
         match energy {
+            _ if self.outside.built.is_some() => {
+                refuse!(span, "the model was built with its Lagrangian, and takes no further energy; add a `force`")
+            }
             _ if !self.names.gives(energy) => self.names.define(Key::Energy(energy), waiting(value, locals)),
             Energy::Potential => refuse!(span, "the potential energy (`V` or `U`) is already defined"),
             _ => refuse!(span, "`{}` is already defined", energy.name()),

@@ -3,7 +3,7 @@
 use super::names::Meaning;
 use super::resolver::{Attempt, Locals, Resolver};
 use super::value::{Matrix, Value, transform};
-use crate::algebra::{Fun, Id, Symbol, Uses};
+use crate::algebra::{Fun, Graph, Id, Symbol, Uses};
 use crate::builtin::Function;
 use crate::source::{exceed, refuse};
 use crate::syntax::ast::{Expr, Kind};
@@ -42,6 +42,32 @@ pub fn parse_number(text: &str, span: Span) -> Result<(RBig, RBig)> {
     let scale = RBig::from(UBig::from(10u8).pow(exponent.unsigned_abs() as usize));
     let unit = if exponent < 0 { RBig::ONE / scale } else { scale };
     Ok((RBig::from_parts(digits, bottom) * &unit, unit))
+}
+
+/// The value, if this is a function of numbers. It must be given as many as it takes.
+pub fn scalar_function(graph: &mut Graph, function: Function, arguments: &[Id]) -> Option<Id> {
+    let a = arguments[0];
+    Some(match function {
+        Function::Sqrt => graph.pow(a, Id::HALF),
+        Function::Atan2 => graph.atan2(a, arguments[1]),
+        Function::Cot | Function::Sec | Function::Csc => {
+            let (sine, cosine) = (graph.apply(Fun::Sin, a), graph.apply(Fun::Cos, a));
+            graph.div(
+                if function == Function::Cot { cosine } else { Id::ONE },
+                if function == Function::Sec { cosine } else { sine },
+            )
+        }
+        Function::Deg => {
+            let (pi, share) = (graph.symbol(Symbol::Pi), graph.fraction(1, 180));
+            let degree = graph.mul(share, pi);
+            graph.mul(a, degree)
+        }
+        Function::Min | Function::Max => arguments[1..].iter().fold(a, |best, &next| {
+            let lead = graph.sub(best, next);
+            if function == Function::Max { graph.pick(lead, best, next) } else { graph.pick(lead, next, best) }
+        }),
+        _ => graph.apply(IN_GRAPH.iter().find(|entry| entry.0 == function)?.1, a),
+    })
 }
 
 /// Whether, given one argument, it differentiates that by time.
@@ -204,36 +230,10 @@ impl Resolver {
                 let axis = function as usize - Function::RotX as usize;
                 return Ok(Value::Matrix(Matrix::rotation(graph, axis, scalars()?[0])));
             }
-            _ => self.scalar_function(function, &scalars()?, span)?,
+            (Function::Sqrt, _) => self.raise(scalars()?[0], Id::HALF),
+            _ => scalar_function(graph, function, &scalars()?)
+                .ok_or_else(|| Diagnostic::at(span, format!("unknown function `{function}`")))?,
         }))
-    }
-
-    fn scalar_function(&mut self, function: Function, arguments: &[Id], span: Span) -> Result<Id> {
-        let (graph, a) = (self.graph(), arguments[0]);
-        if let Some(&(_, fun)) = IN_GRAPH.iter().find(|entry| entry.0 == function) {
-            return Ok(graph.apply(fun, a));
-        }
-        Ok(match function {
-            Function::Sqrt => self.raise(a, Id::HALF),
-            Function::Atan2 => graph.atan2(a, arguments[1]),
-            Function::Cot | Function::Sec | Function::Csc => {
-                let (sine, cosine) = (graph.apply(Fun::Sin, a), graph.apply(Fun::Cos, a));
-                graph.div(
-                    if function == Function::Cot { cosine } else { Id::ONE },
-                    if function == Function::Sec { cosine } else { sine },
-                )
-            }
-            Function::Deg => {
-                let (pi, share) = (graph.symbol(Symbol::Pi), graph.fraction(1, 180));
-                let degree = graph.mul(share, pi);
-                graph.mul(a, degree)
-            }
-            Function::Min | Function::Max => arguments[1..].iter().fold(a, |best, &next| {
-                let lead = graph.sub(best, next);
-                if function == Function::Max { graph.pick(lead, best, next) } else { graph.pick(lead, next, best) }
-            }),
-            _ => refuse!(span, "unknown function `{function}`"),
-        })
     }
 
     /// `diff(e, x)`, `diff(e, x, y)` or `diff(e, x, 2)`.

@@ -20,7 +20,7 @@ mod statements;
 mod states;
 mod value;
 
-pub use functions::{IN_GRAPH, parse_number};
+pub use functions::{IN_GRAPH, parse_number, scalar_function};
 pub use settings::{Naming, Settings, resolve_with};
 
 use crate::mechanism::{Builder, Claim, Link, Mechanism};

@@ -8,7 +8,7 @@ use crate::source::refuse;
 use crate::{Result, Span};
 
 /// The statements that such a text may have beside its claims.
-const HELPERS: &[&str] = &["expect", "let", "assume", "for", "functions"];
+pub const HELPERS: &[&str] = &["expect", "let", "assume", "for", "functions"];
 
 impl Parser<'_> {
     /// Whether the next statement is a claim without `expect`.

@@ -42,4 +42,4 @@ mod words;
 pub use lexer::{QUOTE_END, QUOTE_START};
 pub use loading::{Files, Loaded, Loader, read_limited};
 pub use notation::{Notation, latex_name};
-pub use reader::{Addition, Origin, Syntax, Texts, ascii_name, read};
+pub use reader::{Addition, Origin, Syntax, Texts, ascii_name, is_plain_name, read};

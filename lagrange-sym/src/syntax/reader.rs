@@ -1,6 +1,6 @@
 //! Reads a model's text with all that it includes.
 
-use super::added::take_claims;
+use super::added::{HELPERS, take_claims};
 use super::ast::{Body, Chain, Expr, Item, Statement};
 use super::letters::{joined, with_accents};
 use super::lexer;
@@ -10,7 +10,7 @@ use super::notation::Notation;
 use super::parser::{BeforeBracket, Findings, Parser};
 use super::recovery::Faults;
 use super::token::{Tok, Token};
-use crate::builtin::Name;
+use crate::builtin::{Function, Name};
 use crate::source::{exceed, refuse};
 use crate::{Diagnostic, Result, Sources, Span, limits};
 use rustc_hash::FxHashSet;
@@ -287,4 +287,14 @@ pub fn ascii_name(text: &str) -> Option<String> {
     syntax.names.declared.extend(words.filter(|word| Name::named(word) != Some(Name::Time)));
     let expr = syntax.expression("", &text, &mut sources).ok()?;
     expr.as_name().map(String::from).or_else(|| Some(Notation::Plain.write(&expr)).filter(|_| expr.rate_of().is_some()))
+}
+
+/// Whether a model can declare this name, every text about the model reads it as it stands, and it hides no function.
+pub fn is_plain_name(name: &str) -> bool {
+    let is_builtin = matches!(Name::named(name), Some(Name::Time | Name::Pi | Name::Euler | Name::ScriptL));
+    let is_keyword = HELPERS.contains(&name) || [Name::Const.text(), "sum", "and"].contains(&name);
+    name.len() <= limits::WORD
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        && !(is_builtin || is_keyword || Function::named(name).is_some())
+        && ascii_name(name).is_some_and(|read| read == name)
 }
