@@ -106,7 +106,7 @@ pub use recipe::Recipe;
 pub use results::*;
 pub use scene::{ConstraintForce, Marks, Shape};
 #[cfg(feature = "model")]
-pub use sweep::{Status, SweepRow, SweepSummary};
+pub use sweep::{Doubts, Status, SweepRow, SweepSummary};
 #[cfg(feature = "model")]
 pub use symbolic::{Constraint, Equation, Node, Symbolic};
 
@@ -136,10 +136,10 @@ macro_rules! lagrangian {
     ($($model:tt)*) => { $crate::__private::lagrangian! { $crate $($model)* } };
 }
 
-/// What the macro's code and the command line need. It changes without notice.
+/// What the macro's code needs. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use lagrange_core::{Lanes, Native, Packed, Program, Sealed, scene};
+    pub use lagrange_core::{Lanes, Native, Packed, Program, Sealed};
     pub use lagrange_macros::lagrangian;
     pub use lagrange_tape::{Binary, Compiled, Real, Unary};
 }

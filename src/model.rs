@@ -3,8 +3,7 @@
 use crate::examples::title;
 use crate::recipe::Added;
 use crate::{Loaded, Reader, Recipe};
-use lagrange_core::{Error, Instance, Program, Sealed, System, check_motion_claims};
-use lagrange_sym::claims::{self, Report};
+use lagrange_core::{Error, Instance, Program, Sealed, System};
 use lagrange_sym::compiling::SharedCompiler;
 use lagrange_sym::{Diagnostic, DiagnosticKind, Equations, Sources};
 use std::path::Path;
@@ -168,20 +167,7 @@ impl Model {
         instantiate(&SharedCompiler::new(equations, self.compiler.sources().clone()), self.jit)
     }
 
-    #[doc(hidden)]
-    pub fn verdicts(&self) -> Report {
-        let compiler = &self.compiler;
-        let integrate = |equations: &Equations| {
-            check_motion_claims(&instantiate(
-                &SharedCompiler::new(equations.clone(), compiler.sources().clone()),
-                self.jit,
-            ))
-        };
-        claims::check(compiler.equations(), Some(&integrate))
-    }
-
-    #[doc(hidden)]
-    pub fn compiler(&self) -> &SharedCompiler {
+    pub(crate) fn compiler(&self) -> &SharedCompiler {
         &self.compiler
     }
 }

@@ -46,6 +46,9 @@ pub struct SweepSummary {
     pub failed: u64,
     /// The warnings of the first run that has any, with the number of such runs.
     pub warnings: Vec<String>,
+    /// What those are made from, for a sweep that is run in parts.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub doubts: Doubts,
     /// Why the other runs were not made, if any are left.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub interruption: Option<Error>,
@@ -100,9 +103,10 @@ impl serde::Serialize for SweepRow {
     }
 }
 
-/// How many runs have warnings, and those of the first.
-#[derive(Default)]
-struct Doubts {
+/// How many runs of a sweep have warnings, and those of the first.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Doubts {
     count: u64,
     first: Option<(u64, Vec<String>)>,
 }
@@ -115,8 +119,15 @@ impl Doubts {
         }
     }
 
-    fn worded(self) -> Vec<String> {
-        let Some((run, warnings)) = self.first else { return Vec::new() };
+    /// Those of two parts of one sweep together.
+    #[must_use]
+    pub fn and(self, other: Doubts) -> Doubts {
+        Doubts { count: self.count + other.count, first: self.first.into_iter().chain(other.first).min() }
+    }
+
+    /// In words.
+    pub fn warnings(&self) -> Vec<String> {
+        let Some((run, warnings)) = &self.first else { return Vec::new() };
         let others = (self.count > 1).then(|| format!(", the first of {} with a warning", self.count));
         let others = others.unwrap_or_default();
         warnings.iter().map(|warning| format!("in run {run}{others}: {warning}")).collect()
@@ -152,7 +163,7 @@ impl Grid {
         let description = simulation.instance().description();
         let width = 1 + description.layout().state().len() + description.outputs.len();
         let threads = rayon::current_num_threads() as u64;
-        let (mut summary, mut doubts) = (SweepSummary::default(), Doubts::default());
+        let mut summary = SweepSummary::default();
         let (mut left, mut block) = (runs.start..runs.end.min(self.runs()), FIRST_BLOCK);
         while !left.is_empty() && summary.interruption.is_none() {
             let these = left.start..left.end.min(left.start + block * threads);
@@ -169,13 +180,13 @@ impl Grid {
             for row in &rows {
                 summary.runs += 1;
                 summary.failed += u64::from(row.result.is_err());
-                doubts.note(row);
+                summary.doubts.note(row);
             }
             take(rows)?;
             let share = (left.start - runs.start) as f64 / (left.end - runs.start) as f64;
             summary.interruption =
                 progress(share).err().or_else(|| cancelled.into_iter().find_map(|row| row.result.err()));
         }
-        Ok(SweepSummary { warnings: doubts.worded(), ..summary })
+        Ok(SweepSummary { warnings: summary.doubts.warnings(), ..summary })
     }
 }

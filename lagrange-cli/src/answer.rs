@@ -1,10 +1,8 @@
 //! What a command gives back, for programs and for people.
 
-use lagrange_tape::{Description, short};
-use lagrangian::{Error, Matrix, State};
+use lagrangian::Error;
 use serde_json::{Value, json};
 use std::io::{ErrorKind, Write};
-use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 
 pub struct Answer {
@@ -54,6 +52,11 @@ impl Answer {
         Answer { json, text, error: None, confirmed: true }
     }
 
+    /// For a result of the library, which is its own JSON.
+    pub fn of(result: &impl serde::Serialize, text: String) -> Answer {
+        Answer::new(json!(result), text)
+    }
+
     pub fn refused(error: Error) -> Answer {
         Answer::new(json!({}), String::new()).with_error(Some(error))
     }
@@ -73,7 +76,7 @@ impl Answer {
         self
     }
 
-    pub fn deliver(mut self, form: Form) -> ExitCode {
+    pub fn deliver(mut self, form: Form) -> u8 {
         self.json["warnings"] = json!(*WARNINGS.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(error) = &self.error {
             self.json["error"] = error_json(error);
@@ -89,73 +92,6 @@ impl Answer {
         let unprinted = printed.err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
         let error = self.error.or(unprinted.map(|cause| Error::failed(format!("cannot write the result: {cause}"))));
         error.iter().for_each(say_error);
-        ExitCode::from(error.map_or(u8::from(!self.confirmed), |error| if error.is_bad_input() { 2 } else { 1 }))
-    }
-}
-
-pub fn multiplier_names(description: &Description) -> Vec<String> {
-    (1..=description.rows.len()).map(|k| format!("lambda{k}")).collect()
-}
-
-pub fn by_name(names: &[String], values: &[f64]) -> Value {
-    names.iter().cloned().zip(values.iter().map(|value| value + 0.0)).collect()
-}
-
-pub fn state_json(description: &Description, state: &State) -> Value {
-    by_name(&description.state_columns(), state.values())
-}
-
-pub fn matrix_json(matrix: &Matrix) -> Value {
-    matrix.iter_rows().map(|row| json!(row)).collect()
-}
-
-pub fn number(value: f64) -> String {
-    short(value, 9)
-}
-
-/// Rows of cells in aligned columns: the first to the left, and numbers to the right.
-pub fn aligned(rows: &[Vec<String>]) -> String {
-    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let cells = |j: usize| rows.iter().filter_map(move |row| row.get(j));
-    let widths: Vec<usize> =
-        (0..columns).map(|j| cells(j).map(|cell| cell.chars().count()).max().unwrap_or(0)).collect();
-    let numeric: Vec<bool> = (0..columns)
-        .map(|j| j > 0 && cells(j).skip(1).all(|cell| cell.is_empty() || cell.parse::<f64>().is_ok()))
-        .collect();
-    let cell = |(j, cell): (usize, &String)| {
-        if numeric[j] { format!("{cell:>0$}", widths[j]) } else { format!("{cell:<0$}", widths[j]) }
-    };
-    rows.iter()
-        .map(|row| format!("{}\n", row.iter().enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end()))
-        .collect()
-}
-
-/// The coordinates and first-order states with their rates, then the multipliers, the outputs and the energy.
-pub fn state_text(description: &Description, state: &State) -> String {
-    let header =
-        [format!("t = {}", number(state.time())), "value".into(), "velocity".into(), "acceleration".into()].into();
-    let coordinate = |(i, name): (usize, &String)| {
-        vec![name.clone(), number(state.q()[i]), number(state.v()[i]), number(state.accelerations()[i])]
-    };
-    let first_order = |(i, name): (usize, &String)| vec![name.clone(), number(state.z()[i]), number(state.rates()[i])];
-    let others = multiplier_names(description)
-        .into_iter()
-        .zip(state.multipliers())
-        .chain(description.outputs.iter().cloned().zip(state.outputs()));
-    let others =
-        others.map(|(name, &value)| vec![name, number(value)]).chain([vec!["energy".into(), number(state.energy())]]);
-    aligned(
-        &[header]
-            .into_iter()
-            .chain(description.coordinates.iter().enumerate().map(coordinate))
-            .chain(description.states.iter().enumerate().map(first_order))
-            .chain(others)
-            .collect::<Vec<_>>(),
-    )
-}
-
-pub fn warn_of_redundancy(state: &State) {
-    if state.has_redundant_constraints() {
-        warn("some constraints are redundant, so the multipliers are not unique; these are the least-norm ones");
+        error.map_or(u8::from(!self.confirmed), |error| if error.is_bad_input() { 2 } else { 1 })
     }
 }

@@ -29,12 +29,10 @@ pub struct Source {
 }
 
 impl Changes {
-    /// `observe` are expressions that become further outputs.
-    pub fn load(&self, path: Option<&Path>, observe: &[String]) -> Result<Model, Error> {
+    pub fn load(&self, path: Option<&Path>) -> Result<Model, Error> {
         let reader = Model::reader().naming("--set", "--at");
         let reader = self.set.iter().fold(reader, |reader, list| reader.values(list));
         let reader = self.at.iter().fold(reader, |reader, list| reader.start(list));
-        let reader = observe.iter().fold(reader, |reader, expression| reader.observe(expression));
         let model = match path {
             None => reader.text("-e", self.text.as_deref().unwrap_or_default()),
             Some(path) if path == Path::new("-") => {
@@ -69,11 +67,7 @@ pub fn example(name: &str) -> Result<Example, Error> {
 
 impl Source {
     pub fn load(&self) -> Result<Model, Error> {
-        self.load_observing(&[])
-    }
-
-    pub fn load_observing(&self, expressions: &[String]) -> Result<Model, Error> {
-        self.changes.load(self.model.as_deref(), expressions)
+        self.changes.load(self.model.as_deref())
     }
 
     /// The file's name without its ending.
@@ -144,10 +138,6 @@ impl Integration {
     pub fn simulation(&self, model: &Model) -> Simulation<'static> {
         self.settings().simulation(model)
     }
-}
-
-pub fn method_name(method: Method) -> String {
-    format!("{method:?}").to_lowercase()
 }
 
 /// From the texts of `--vary`.

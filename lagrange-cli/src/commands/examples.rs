@@ -1,5 +1,6 @@
-use crate::answer::{Answer, aligned};
+use crate::answer::Answer;
 use crate::options::example;
+use lagrangian::text::aligned;
 use lagrangian::{Error, Example, examples};
 use serde_json::json;
 

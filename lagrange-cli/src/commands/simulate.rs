@@ -1,21 +1,15 @@
-use crate::answer::{
-    Answer, aligned, by_name, multiplier_names, number, state_json, state_text, warn, warn_of_redundancy,
-};
+use crate::answer::{Answer, warn};
 use crate::files;
-use crate::options::{Integration, Source, constant, method_name};
-use crate::progress::{Progress, is_interrupted};
+use crate::options::{Integration, Source, constant};
+use crate::progress::{Progress, Stopwatch};
 use crate::table::{Cell, Table};
-use lagrange_tape::{Description, short};
-use lagrangian::{Error, Event, EventKind, Motion, Run, State, System};
-use serde_json::{Value, json};
+use lagrangian::text::{aligned, short};
+use lagrangian::{Error, Evaluation, Event, EventKind, Model, Recorder, State, Summary, System};
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-/// Events that the summary for people lists, and that JSON does.
+/// Events that the summary for people lists.
 const LISTED: usize = 12;
-const MOST_IN_JSON: usize = 100_000;
-const MOST_ROWS: f64 = 1e10;
 
 /// Integrate the motion from the start
 #[derive(clap::Args)]
@@ -39,210 +33,106 @@ pub struct Simulate {
     lyapunov: bool,
 }
 
-pub fn kind_name(kind: EventKind) -> String {
-    format!("{kind:?}").to_lowercase()
-}
-
-fn columns(description: &Description) -> Vec<String> {
-    [
-        vec!["t".into()],
-        description.state_columns(),
-        multiplier_names(description),
-        description.outputs.clone(),
-        vec!["energy".into()],
-    ]
-    .concat()
-}
-
-fn cells(state: &State) -> impl Iterator<Item = Cell<'_>> {
-    let middle = [state.values(), state.multipliers(), state.outputs()].into_iter().flatten().copied();
-    [state.time()].into_iter().chain(middle).chain([state.energy()]).map(Cell::Number)
-}
-
-/// Takes a run's rows and events as they come, so that memory does not grow with it.
-struct Recorder {
-    rows: Option<Table>,
-    section: Option<Table>,
+/// Writes a run's rows and events into their files.
+struct Tables<'a> {
+    options: &'a Simulate,
+    columns: Vec<String>,
     /// For the names of events and constraints, their codes in an array of numbers.
     codes: HashMap<String, usize>,
-    start: f64,
-    every: Option<f64>,
-    /// How many rows were written, and the time of the last.
-    written: (u64, f64),
-    events: Vec<Event>,
-    kept_events: usize,
-    event_count: usize,
-    spent: Duration,
+    rows: Option<Table>,
+    events: Option<Table>,
+    progress: Option<Progress>,
+    stopwatch: Stopwatch,
 }
 
-impl Recorder {
-    fn row(&mut self, state: &State) -> Result<(), Error> {
-        self.written = (self.written.0 + 1, state.time());
-        self.rows.as_mut().map_or(Ok(()), |table| table.row(cells(state)))
+impl<'a> Tables<'a> {
+    fn new(options: &'a Simulate, model: &Model) -> Tables<'a> {
+        // Of equal names, the first keeps its code.
+        let codes = [model.events(), model.constraints()].concat().into_iter().enumerate().rev();
+        Tables {
+            options,
+            columns: model.columns(),
+            codes: codes.map(|(code, name)| (name, code)).collect(),
+            rows: None,
+            events: None,
+            progress: None,
+            stopwatch: Stopwatch::start(),
+        }
     }
+}
 
-    fn catch_up(&mut self, run: &mut Run) -> Result<(), Error> {
-        for event in run.take_events() {
-            if let Some(table) = &mut self.section {
-                let code = self.codes.get(event.name()).map_or(0.0, |&code| code as f64);
-                table.row(
-                    [
-                        Cell::Text(event.name(), code),
-                        Cell::Text(&kind_name(event.kind()), f64::from(event.kind() as u8)),
-                    ]
-                    .into_iter()
-                    .chain(cells(event.state())),
-                )?;
-            }
-            self.event_count += 1;
-            self.events
-                .extend((self.events.len() < self.kept_events || event.kind() == EventKind::Stop).then_some(event));
+impl Recorder for Tables<'_> {
+    fn begin(&mut self) -> Result<(), Error> {
+        let Simulate { out, events, every, .. } = self.options;
+        files::check_outputs(out.iter().chain(events))?;
+        if every.is_some() && out.is_none() {
+            warn("--every does nothing without --out");
         }
-        match self.every {
-            _ if self.rows.is_none() => {}
-            None => self.row(&run.sample(run.time())?)?,
-            Some(interval) => loop {
-                // Rounding must not put a row a hair before the last one, nor 0.30000000000000004 in place of 0.3.
-                let time = self.start + self.written.0 as f64 / interval.recip();
-                let is_wanted = !is_interrupted() && self.rows.as_ref().is_some_and(Table::is_open);
-                if time > run.time() + 1e-9 * interval || !is_wanted {
-                    break;
-                }
-                self.row(&run.sample(time.min(run.time()))?)?;
-            },
-        }
+        let of_events = [&["event".into(), "kind".into()], &self.columns[..]].concat();
+        self.rows = out.as_ref().map(|path| Table::create(path, &self.columns, true)).transpose()?;
+        self.events = events.as_ref().map(|path| Table::create(path, &of_events, true)).transpose()?;
+        self.progress = Some(Progress::start());
+        self.stopwatch = Stopwatch::start();
         Ok(())
     }
 
-    /// An error of writing comes first, and one of the run inside it.
-    fn follow(&mut self, run: &mut Run, until: f64) -> Result<Option<Error>, Error> {
-        let (progress, writes) = (Progress::start(), self.rows.is_some() || self.section.is_some());
-        self.catch_up(run)?;
-        let failure = loop {
-            let clock = Instant::now();
-            let mut outcome = Ok(true);
-            for _ in 0..if writes { 1 } else { 32 } {
-                outcome = outcome.and_then(|_| run.step(until));
-            }
-            self.spent += clock.elapsed();
-            match outcome
-                .and_then(|stepped| progress.reach((run.time() - self.start) / (until - self.start)).map(|()| stepped))
-            {
-                Ok(true) => self.catch_up(run)?,
-                other => break other.err(),
-            }
-        };
-        let rows = self.rows.take();
-        self.catch_up(run)?;
-        self.rows = rows;
-        if run.time() - self.written.1 > 1e-9 * self.every.unwrap_or(0.0) {
-            self.row(&run.state())?;
-        }
-        [self.rows.take(), self.section.take()].into_iter().flatten().try_for_each(Table::finish)?;
-        Ok(failure)
+    fn wants_rows(&self) -> bool {
+        self.rows.as_ref().is_some_and(Table::is_open)
     }
 
-    fn summary(&self, description: &Description, motion: &Motion) -> String {
-        let event = |event: &Event| vec![event.name().into(), kind_name(event.kind()), number(event.time())];
-        let mut text = state_text(description, motion.last());
-        if !self.events.is_empty() {
-            let rows: Vec<Vec<String>> = [["event", "kind", "t"].map(String::from).into()]
-                .into_iter()
-                .chain(self.events.iter().map(event))
-                .collect();
-            text += &format!("\n{}", aligned(&rows));
-        }
-        if self.event_count > self.events.len() {
-            text += &format!("and {} more; --events FILE writes them all\n", self.event_count - self.events.len());
-        }
-        text += &format!(
-            "\n{} steps of {} in {} s",
-            motion.steps(),
-            method_name(motion.method()),
-            short(self.spent.as_secs_f64(), 2)
-        );
-        text += &motion.energy_drift().map_or(String::new(), |drift| format!(", energy drift {}", short(drift, 2)));
-        if !description.rows.is_empty() {
-            text += &format!(", constraints met to {}", short(motion.constraint_residual(), 2));
-        }
-        text + &motion.lyapunov_estimate().map_or("\n".into(), |estimate| {
-            format!(
-                "\nlargest Lyapunov exponent {} ± {}\n",
-                short(estimate.exponent, 4),
-                short(estimate.uncertainty, 2)
-            )
-        })
+    fn row(&mut self, state: &State) -> Result<(), Error> {
+        let Some(table) = &mut self.rows else { return Ok(()) };
+        self.stopwatch.apart(|| table.row(state.row().map(Cell::Number)))
+    }
+
+    fn event(&mut self, event: &Event) -> Result<(), Error> {
+        let Some(table) = &mut self.events else { return Ok(()) };
+        let code = self.codes.get(event.name()).map_or(0.0, |&code| code as f64);
+        let kind = event.kind().to_string();
+        let names = [Cell::Text(event.name(), code), Cell::Text(&kind, f64::from(event.kind() as u8))];
+        self.stopwatch.apart(|| table.row(names.into_iter().chain(event.state().row().map(Cell::Number))))
+    }
+
+    fn progress(&mut self, share: f64) -> Result<(), Error> {
+        self.progress.as_mut().map_or(Ok(()), |progress| progress.step(share))
     }
 }
 
+fn events_text(summary: &Summary) -> String {
+    let listed = summary.events.iter().enumerate().filter(|(k, event)| *k < LISTED || event.kind == EventKind::Stop);
+    let rows = listed.map(|(_, event)| vec![event.name.clone(), event.kind.to_string(), short(event.t, 9)]);
+    let table: Vec<Vec<String>> = [["event", "kind", "t"].map(String::from).into()].into_iter().chain(rows).collect();
+    match summary.event_count + 1 - table.len() {
+        _ if summary.event_count == 0 => String::new(),
+        0 => format!("\n{}", aligned(&table)),
+        more => format!("\n{}and {more} more; --events FILE writes them all\n", aligned(&table)),
+    }
+}
+
+fn text(summary: &Summary, seconds: f64) -> String {
+    let mut text = Evaluation::at(&summary.last).to_string() + &events_text(summary);
+    text += &format!("\n{} steps of {} in {} s", summary.steps, summary.method, short(seconds, 2));
+    text.extend(summary.energy_drift.map(|drift| format!(", energy drift {}", short(drift, 2))));
+    if !summary.multipliers.is_empty() {
+        text += &format!(", constraints met to {}", short(summary.constraint_residual, 2));
+    }
+    if let Some((exponent, uncertainty)) = summary.lyapunov.zip(summary.lyapunov_uncertainty) {
+        text += &format!("\nlargest Lyapunov exponent {} ± {}", short(exponent, 4), short(uncertainty, 2));
+    }
+    text + "\n"
+}
+
 impl Simulate {
-    pub fn run(self, as_json: bool) -> Result<Answer, Error> {
-        let (model, until) = (self.source.load()?, self.integration.until);
-        let (instance, simulation) = (model.instance(), self.integration.simulation(&model));
-        let (description, mut run) =
-            (instance.description(), if self.lyapunov { simulation.lyapunov() } else { simulation }.run()?);
-        run.check_end(until)?;
-        if self.every.is_some_and(|interval| !(interval > 0.0 && (until - run.time()) / interval < MOST_ROWS)) {
-            return Err(Error::input(format!(
-                "--every must be positive, and stay under the limit of {MOST_ROWS:e} rows"
-            )));
-        }
-        files::check_outputs(self.out.iter().chain(&self.events))?;
-        if self.every.is_some() && self.out.is_none() {
-            warn("--every does nothing without --out");
-        }
-        warn_of_redundancy(&run.state());
-        let mut recorder = Recorder {
-            rows: self.out.as_ref().map(|path| Table::create(path, &columns(description), true)).transpose()?,
-            section: self
-                .events
-                .as_ref()
-                .map(|path| {
-                    Table::create(path, &[vec!["event".into(), "kind".into()], columns(description)].concat(), true)
-                })
-                .transpose()?,
-            codes: description
-                .events
-                .iter()
-                .map(|event| event.name.clone())
-                .chain(description.rows.iter().map(|row| row.name.clone()))
-                .enumerate()
-                .fold(HashMap::new(), |mut codes, (code, name)| {
-                    codes.entry(name).or_insert(code);
-                    codes
-                }),
-            start: run.time(),
-            every: self.every,
-            written: (0, run.time()),
-            events: Vec::new(),
-            kept_events: if as_json { MOST_IN_JSON } else { LISTED },
-            event_count: 0,
-            spent: Duration::ZERO,
-        };
-        let failure = recorder.follow(&mut run, until)?;
-        let motion = run.summary();
-        if failure.is_none() {
-            motion.warnings().iter().for_each(warn);
-        }
-        let event = |event: &Event| json!({ "name": event.name(), "kind": kind_name(event.kind()), "t": event.time(), "state": state_json(description, event.state()) });
-        let json = json!({
-            "t": motion.last().time(),
-            "state": state_json(description, motion.last()),
-            "outputs": by_name(&description.outputs, motion.last().outputs()),
-            "multipliers": motion.last().multipliers(),
-            "energy": motion.last().energy(),
-            "events": recorder.events.iter().map(event).collect::<Value>(),
-            "event_count": recorder.event_count,
-            "energy_drift": motion.energy_drift(),
-            "constraint_residual": motion.constraint_residual(),
-            "lyapunov": motion.lyapunov(),
-            "lyapunov_uncertainty": motion.lyapunov_estimate().map(|estimate| estimate.uncertainty),
-            "method": method_name(motion.method()),
-            "steps": motion.steps(),
-            "rejected_steps": motion.rejected_steps(),
-            "evaluations": motion.evaluations(),
-            "seconds": recorder.spent.as_secs_f64(),
-        });
-        Ok(Answer::new(json, recorder.summary(description, &motion)).with_error(failure))
+    pub fn run(self) -> Result<Answer, Error> {
+        let model = self.source.load()?;
+        let simulation = self.integration.simulation(&model);
+        let simulation = if self.lyapunov { simulation.lyapunov() } else { simulation };
+        let mut tables = Tables::new(&self, &model);
+        let summary = Summary::recording(&simulation, self.integration.until, self.every, &mut tables)?;
+        let seconds = tables.stopwatch.seconds();
+        drop(tables.progress);
+        [tables.rows, tables.events].into_iter().flatten().try_for_each(Table::finish)?;
+        summary.warnings.iter().for_each(warn);
+        Ok(Answer::of(&summary, text(&summary, seconds)).with_field("seconds", seconds).with_error(summary.failure))
     }
 }

@@ -1,11 +1,10 @@
-use crate::answer::Answer;
+use crate::answer::{Answer, warn};
 use crate::files;
-use crate::grid::Grid;
-use crate::options::{Integration, Source};
+use crate::options::{Integration, Source, axes};
+use crate::progress::{Progress, Stopwatch, is_interrupted};
 use crate::table::{Cell, Table};
-use lagrange_tape::short;
-use lagrangian::{Error, EventKind, Motion, System};
-use serde_json::json;
+use lagrangian::text::short;
+use lagrangian::{Error, Grid, Status, SweepRow};
 use std::path::PathBuf;
 
 const MOST_THREADS: u64 = 4096;
@@ -39,71 +38,43 @@ fn shard(text: &str) -> Result<(u64, u64), &'static str> {
     parts.filter(|(k, n)| (1..=*n).contains(k)).ok_or("expected K/N, with K from 1 to N")
 }
 
+fn write(table: &mut Table, row: &SweepRow) -> Result<(), Error> {
+    let code = match row.status() {
+        Status::Ok => 0.0,
+        Status::Stopped(_) => 1.0,
+        Status::Failed(_) => 2.0,
+    };
+    let status = row.status().to_string();
+    let start = [Cell::Count(row.run)].into_iter().chain(row.varied.iter().copied().map(Cell::Number));
+    table.row(start.chain([Cell::Text(&status, code)]).chain(row.end().map(Cell::Number)))
+}
+
 impl Sweep {
     pub fn run(self) -> Result<Answer, Error> {
         let model = self.source.load()?;
         files::check_outputs([&self.out])?;
-        let (instance, grid) = (model.instance(), Grid::parse(&self.vary, &model)?);
-        let description = instance.description();
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).min(grid.runs) as usize);
+        let grid = Grid::new(&model, axes(&self.vary)?)?;
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).min(grid.runs()) as usize);
         threads.build_global().map_err(|cause| Error::failed(format!("cannot start the threads: {cause}")))?;
-        let varied = grid
-            .axes
-            .iter()
-            .map(|axis| if axis.is_start { format!("{}_start", axis.name) } else { axis.name.clone() })
-            .collect();
-        let columns = [
-            vec!["run".into()],
-            varied,
-            vec!["status".into(), "t".into()],
-            description.state_columns(),
-            description.outputs.clone(),
-        ]
-        .concat();
-        let (mut table, (k, shards)) = (Table::create(&self.out, &columns, self.shard.0 == 1)?, self.shard);
-        let bound = |k: u64| (u128::from(grid.runs) * u128::from(k) / u128::from(shards)) as u64;
-        let (mut runs, mut failed) = (0u64, 0u64);
-        let row = |run: u64, result: &Result<Motion, Error>| {
-            let (status, code) = match result
-                .as_ref()
-                .map(|motion| motion.events().last().filter(|event| event.kind() == EventKind::Stop))
-            {
-                Ok(None) => ("ok".into(), 0.0),
-                Ok(Some(stop)) => (format!("stopped: {}", stop.name()), 1.0),
-                Err(error) => (format!("failed: {}", error.message()), 2.0),
-            };
-            (runs, failed) = (runs + 1, failed + u64::from(result.is_err()));
-            let outputs = |state: &lagrangian::State| {
-                if description.outputs.is_empty() { Vec::new() } else { state.outputs().into() }
-            };
-            let end = result
-                .as_ref()
-                .map_or_else(Error::motion, Some)
-                .map(Motion::last)
-                .map(|state| [&[state.time()], state.values(), &outputs(state)].concat());
-            let end = end.into_iter().flatten().chain(std::iter::repeat(f64::NAN)).map(Cell::Number);
-            let start = grid.values(run).into_iter().map(Cell::Number);
-            table.row(
-                [Cell::Count(run)]
-                    .into_iter()
-                    .chain(start)
-                    .chain([Cell::Text(&status, code)])
-                    .chain(end)
-                    .take(columns.len()),
-            )
-        };
-        let (spent, interruption) = grid.run(
-            &self.integration.simulation(&model).stops_only(),
+        let (shard, shards) = self.shard;
+        let mut table = Table::create(&self.out, grid.columns(), shard == 1)?;
+        let simulation = self.integration.simulation(&model).stops_only().cancel_when(is_interrupted);
+        let (progress, mut stopwatch) = (Progress::start(), Stopwatch::start());
+        let summary = grid.run(
+            &simulation,
             self.integration.until,
-            bound(k - 1)..bound(k),
-            row,
+            grid.shard(shard - 1, shards),
+            |rows| stopwatch.apart(|| rows.into_iter().try_for_each(|row| write(&mut table, &row))),
+            |share| progress.reach(share),
         )?;
+        let seconds = stopwatch.seconds();
+        drop(progress);
+        summary.warnings.iter().for_each(warn);
         table.finish()?;
-        let seconds = spent.as_secs_f64();
+        let (runs, failed) = (summary.runs, summary.failed);
         let text = format!("{runs} runs in {} s, {failed} failed; wrote {}\n", short(seconds, 2), self.out.display());
         let failures = (failed > 0)
             .then(|| Error::failed(format!("{failed} of {runs} runs failed; the column `status` says why")));
-        let json = json!({ "runs": runs, "failed": failed, "seconds": seconds });
-        Ok(Answer::new(json, text).with_error(interruption.or(failures)))
+        Ok(Answer::of(&summary, text).with_field("seconds", seconds).with_error(summary.interruption.or(failures)))
     }
 }

@@ -60,6 +60,16 @@ impl Evaluator {
         Ok(dynamics)
     }
 
+    /// What a solver that has only these accelerations would miss.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut names: Vec<&str> =
+            self.dynamics.description().rows.iter().filter(|row| row.one_sided).map(|row| &*row.name).collect();
+        names.dedup();
+        let missed =
+            format!("the accelerations alone have no impacts, so a motion may pass through `{}`", names.join("`, `"));
+        (!names.is_empty()).then_some(missed).into_iter().collect()
+    }
+
     /// Sets the inputs from now on, as [`Run::set_inputs`](crate::Run::set_inputs) does.
     pub fn set_inputs(&mut self, inputs: &[f64]) -> Result<()> {
         Ok(self.dynamics.set_inputs(inputs)?)
