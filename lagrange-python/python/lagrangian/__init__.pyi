@@ -1,0 +1,36 @@
+from ._model import Model, example, examples, load
+from ._motion import Event, Motion
+from ._pictures import Picture
+from ._results import Derivation, Evaluation, Generated, Linearization, Modes
+from ._sweep import Sweep
+from ._tables import State, Table
+from ._verdicts import ModelSlip, Verdict, Verdicts
+from .errors import Error, Interrupted, LagrangeWarning, LimitError, ModelError, RunError
+
+__version__: str
+__all__ = [
+    "Derivation",
+    "Error",
+    "Evaluation",
+    "Event",
+    "Generated",
+    "Interrupted",
+    "LagrangeWarning",
+    "LimitError",
+    "Linearization",
+    "Model",
+    "ModelError",
+    "ModelSlip",
+    "Modes",
+    "Motion",
+    "Picture",
+    "RunError",
+    "State",
+    "Sweep",
+    "Table",
+    "Verdict",
+    "Verdicts",
+    "example",
+    "examples",
+    "load",
+]

@@ -1,0 +1,262 @@
+"""A mechanical system."""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from concurrent.futures import Executor
+from functools import cached_property, lru_cache
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native, _sweep
+from ._motion import Motion
+from ._pictures import Picture
+from ._progress import Progress, shown
+from ._results import Derivation, Evaluation, Generated, Linearization, Modes, with_arrays
+from ._settings import Settings, Start, Values, as_lists
+from ._tables import Array, listed
+from ._verdicts import Verdicts
+from .errors import ModelError, warn, with_result
+
+MOST_TYPESET_LINES = 40
+
+
+class Model:
+    """A mechanical system, from its text in the model language. It never changes, and it pickles.
+
+    `params` gives values to parameters, constants and inputs, and `start` to entries of the start. Each is a dictionary
+    of numbers or formulas, or a text such as `"m = 2, l = 1/2"`. The methods take both for one call.
+    """
+
+    def __init__(self, text: str, params: Values = None, start: Values = None) -> None:
+        if not isinstance(text, str) or text.strip().endswith(".lag") and len(text.split()) == 1:
+            raise ModelError("`Model` takes a model's text; read a file with `load`, and SymPy with `Model.from_sympy`")
+        self._adopt(_native.Model.from_text(text, as_lists(params), as_lists(start)), {})
+        warn(self.warnings)
+
+    def _adopt(self, native: _native.Model, aliases: Mapping[Hashable, str]) -> Model:
+        outline = native.outline()
+        self._native, self._aliases, self._name_of_text = native, aliases, outline["name"]
+        self._columns: list[str] = outline["columns"]
+        self._event_names: list[str] = outline["events"]
+        #: The main text, as it was read.
+        self.text: str = outline["text"]
+        self.coordinates: Sequence[str] = tuple(outline["coordinates"])
+        #: The names of a state vector `y`: the coordinates, their velocities as `x_dot`, and the first-order states.
+        self.state_names: Sequence[str] = tuple(outline["state_names"])
+        #: A parameter without a value is not a number.
+        self.params: Mapping[str, float] = MappingProxyType(dict(outline["parameters"]))
+        self.inputs: Sequence[str] = tuple(outline["inputs"])
+        self.outputs: Sequence[str] = tuple(outline["outputs"])
+        #: What looks like a slip in the text.
+        self.warnings: Sequence[str] = tuple(outline["warnings"])
+        return self
+
+    @staticmethod
+    def _of(native: _native.Model, aliases: Mapping[Hashable, str], known: Sequence[str] | None = ()) -> Model:
+        """Warns of what is not `known`, or of nothing."""
+        model = Model.__new__(Model)._adopt(native, aliases)
+        warn(warning for warning in model.warnings if known is not None and warning not in known)
+        return model
+
+    def _name(self, key: Hashable) -> str:
+        """The model's own name for a key."""
+        if key in self._aliases:
+            return self._aliases[key]
+        return self._native.variable(str(key)) or str(key)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickled, (self._native.recipe(), self._aliases)
+
+    def replace(self, params: Values = None, start: Values = None) -> Model:
+        """The model with other values, or another start."""
+        native = self._native
+        for values in as_lists(params, self._name):
+            native = native.with_values(values)
+        for entries in as_lists(start, self._name):
+            native = native.with_start(entries)
+        return self if native is self._native else Model._of(native, self._aliases, self.warnings)
+
+    def extend(self, statements: str) -> Model:
+        """The model with further statements, such as `"stop low: x = 0, output speed = dot(x)"`."""
+        return Model._of(self._native.with_statements(statements), self._aliases, self.warnings)
+
+    def equations(self, *, latex: bool = False) -> str:
+        """The equations of motion and the constraints, one to a line."""
+        return self._native.equations(latex)
+
+    def derive(self, steps: bool = False, *, progress: Progress = None) -> Derivation:
+        """The equations, the momenta, the Hamiltonian and what is conserved. With `steps`, a worked solution."""
+        with shown(progress) as show:
+            return Derivation(**self._native.derive(steps, show))
+
+    def check(self, *claims: str | Sequence[str], progress: Progress = None) -> Verdicts:
+        """Judges these claims, in any notation and with or without `expect`, or else the model's own."""
+        lines = [line for claim in claims for line in ([claim] if isinstance(claim, str) else claim)]
+        with shown(progress) as show:
+            found = self._native.check("\n".join(lines) if claims else None, show)
+        warn(found["warnings"])
+        return Verdicts(found)
+
+    def _at_start(self, call: Callable[..., dict[str, Any]], start: Start, params: Values) -> dict[str, Any]:
+        settings = Settings()
+        model = settings.apply(self, params, start)
+        found = with_arrays(call(model._native, settings), model._name)
+        warn(found["warnings"])
+        return found
+
+    def evaluate(self, start: Start = None, params: Values = None) -> Evaluation:
+        """The whole start, with the accelerations, multipliers, outputs and energy there."""
+        return Evaluation(**self._at_start(_native.Model.evaluate, start, params))
+
+    def linearize(self, start: Start = None, params: Values = None) -> Linearization:
+        """The matrices A, B, C and D at the start, which need not be an equilibrium."""
+        return Linearization(**self._at_start(_native.Model.linearize, start, params))
+
+    def modes(self, start: Start = None, params: Values = None) -> Modes:
+        """The equilibrium nearest the start, whether it is stable, and its normal modes."""
+        return Modes(**self._at_start(_native.Model.modes, start, params))
+
+    def simulate(
+        self,
+        until: float = 10.0,
+        start: Start = None,
+        params: Values = None,
+        *,
+        inputs: Mapping[Any, Any] | None = None,
+        t_eval: ArrayLike | None = None,
+        tol: float = 1e-10,
+        atol: ArrayLike | None = None,
+        method: str = "auto",
+        max_step: float = math.inf,
+        lyapunov: bool = False,
+        progress: Progress = None,
+    ) -> Motion:
+        """Integrates until this time or a `stop`. If the run cannot go on, the exception has the `motion` so far.
+
+        - `start` replaces some entries, `"t"` among them, and the rest is solved again. It may be the whole state too.
+        - `inputs` gives each a number, a formula, or a smooth function of `(t)` or of `(t, state)`.
+        - `t_eval` are the times of the result's table, in place of the ends of the steps.
+        - `tol` is the error allowed in one step, relative to the size of each entry. `atol` takes the place of that
+          size: one number, or one for each coordinate and first-order state.
+        - `method` is `auto`, `dop853`, `taylor`, `radau` or `gauss`.
+        """
+        settings = Settings(tol, None, method, max_step, lyapunov)
+        model = settings.apply(self, params, start, inputs)
+        if atol is not None:
+            count = len(model.state_names) - len(model.coordinates)
+            settings.absolute_tolerance = np.ravel(np.full(count, atol) if np.ndim(atol) == 0 else atol).tolist()
+        times = None if t_eval is None else np.array(t_eval, dtype=float).ravel()
+        with shown(progress) as show:
+            native, interruption = model._native.simulate(settings, until, show)
+            motion = Motion(model, settings, until, native, times)
+            if cause := interruption or native.failure():
+                raise with_result(cause, "motion", motion)
+        warn(motion.warnings)
+        return motion
+
+    def sweep(
+        self,
+        grid: Mapping[Any, ArrayLike],
+        until: float = 10.0,
+        start: Start = None,
+        params: Values = None,
+        *,
+        inputs: Mapping[Any, Any] | None = None,
+        tol: float = 1e-10,
+        method: str = "auto",
+        max_step: float = math.inf,
+        threads: int | None = None,
+        executor: Executor | None = None,
+        progress: Progress = None,
+    ) -> _sweep.Sweep:
+        """Runs every combination of the grid's values, for parameters, inputs or entries of the start.
+
+        It uses SIMD lanes and all cores, or else the workers of a `concurrent.futures` executor. The result is the same
+        to the last bit. The other arguments are those of `simulate`.
+        """
+        settings = Settings(tol, None, method, max_step)
+        job = _sweep.Job.of(settings.apply(self, params, start, inputs), settings, until, grid)
+        with shown(progress) as show:
+            return _sweep.sweep(job, executor, threads, show)
+
+    @cached_property
+    def _field(self) -> _native.Field:
+        field = self._native.field()
+        warn(field.warnings())
+        return field
+
+    @property
+    def rhs(self) -> Callable[..., Array]:
+        """`rhs(t, y, u=None)` is the rate of the state `y`, for `solve_ivp`. It trusts `y` to meet the constraints."""
+        return self._field.rhs
+
+    @property
+    def jacobian(self) -> Callable[..., Array]:
+        """`jacobian(t, y, u=None)` has the exact derivatives of `rhs` by `y`."""
+        return self._field.jacobian
+
+    def codegen(self, language: str, name: str = "model", *, single: bool = False, no_std: bool = False) -> Generated:
+        """A solver in `c`, `rust` or `python`. `name` is the prefix of C's functions, and the name of its header."""
+        solver = Generated(*self._native.generate(language, name, single, no_std))
+        warn(solver.warnings)
+        return solver
+
+    def report(
+        self,
+        until: float = 10.0,
+        *,
+        title: str | None = None,
+        tol: float = 1e-10,
+        method: str = "auto",
+        max_step: float = math.inf,
+        progress: Progress = None,
+    ) -> Picture:
+        """One HTML page with the animated scene, plots, the derivation and the verdicts."""
+        title = title or Path(self._name_of_text).stem
+        with shown(progress) as show:
+            html, warnings, failure = self._native.report(title, until, tol, method, max_step, show)
+        warn([*warnings, f"the report's motion is incomplete: {failure}"] if failure else warnings)
+        return Picture("html", html.encode())
+
+    def __repr__(self) -> str:
+        values = [name if math.isnan(value) else f"{name}={value:.9g}" for name, value in self.params.items()]
+        return f"<Model of {listed(self.coordinates)}{' with ' if values else ''}{listed(values)}>"
+
+    def _repr_latex_(self) -> str:
+        lines = self.equations(latex=True).splitlines()
+        if len(lines) > MOST_TYPESET_LINES:
+            lines[MOST_TYPESET_LINES:] = [rf"\text{{and {len(lines) - MOST_TYPESET_LINES} more lines}}"]
+        return "$$\\begin{aligned}\n& " + " \\\\\n& ".join(lines) + "\n\\end{aligned}$$"
+
+
+_derived = lru_cache(maxsize=8)(_native.Model.from_recipe)
+_deriving = threading.Lock()
+
+
+def unpickled(recipe: str, aliases: Mapping[Hashable, str]) -> Model:
+    """A worker derives a model once, however many of its threads and tasks unpickle it."""
+    with _deriving:
+        return Model._of(_derived(recipe), aliases, None)
+
+
+def load(path: str | os.PathLike[str], params: Values = None, start: Values = None) -> Model:
+    """Reads a model's file. What it includes is looked for beside it."""
+    return Model._of(_native.Model.from_file(path, as_lists(params), as_lists(start)), {})
+
+
+def example(name: str, params: Values = None, start: Values = None) -> Model:
+    """One of the built-in models."""
+    return Model._of(_native.Model.from_example(name, as_lists(params), as_lists(start)), {})
+
+
+def examples() -> dict[str, str]:
+    """The names of the built-in models, each with what it is."""
+    return dict(_native.examples())

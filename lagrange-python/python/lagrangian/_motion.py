@@ -1,0 +1,142 @@
+"""The result of a run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._pictures import Picture
+from ._progress import Progress, shown
+from ._settings import Settings
+from ._tables import Array, Table, listed
+from .errors import ModelError
+
+if TYPE_CHECKING:
+    from ._model import Model
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened during a run. `event["x"]` is a value then; for an impact, the one after it."""
+
+    #: That of the event, the stop or the constraint.
+    name: str
+    #: `crossing`, `stop`, `release` or `impact`.
+    kind: str
+    t: float
+    state: Table
+
+    def __getitem__(self, key: Any) -> float:
+        return float(self.state[key])
+
+    def __repr__(self) -> str:
+        return f"<Event {self.name} ({self.kind}) at t={self.t:.9g}>"
+
+
+class Motion(Table):
+    """A motion, as a table at the ends of the steps or at `t_eval`. Call it for the table at any other times.
+
+    Its columns are `t`, the state, the multipliers, the outputs and `energy`. A notebook shows its animation.
+    """
+
+    def __init__(
+        self, model: Model, settings: Settings, until: float, native: _native.Motion, times: Array | None
+    ) -> None:
+        super().__init__(model._columns, (), model.state_names, model._name)
+        self._model, self._settings, self._until, self._native = model, settings, until, native
+        summary = native.summary()
+        #: The method that took the last step.
+        self.method: str = summary["method"]
+        self.steps: int = summary["steps"]
+        self.rejected_steps: int = summary["rejected_steps"]
+        self.evaluations: int = summary["evaluations"]
+        #: The worst mismatch of energy gained and work done, over the energy that was exchanged.
+        self.energy_drift: float = summary["energy_drift"]
+        #: The worst violation of a held constraint at the end of a step.
+        self.constraint_residual: float = summary["constraint_residual"]
+        #: The largest Lyapunov exponent and its uncertainty, if they were asked for.
+        self.lyapunov: float | None = summary["lyapunov"]
+        self.lyapunov_uncertainty: float | None = summary["lyapunov_uncertainty"]
+        self.warnings: list[str] = summary["warnings"]
+        self._end: float = summary["t"]
+        # A run that ends early has only the times that it reached. A time past the end that was asked for is a mistake.
+        self._times = None if times is None else times[(times <= self._end) | ~(times <= until)]
+        self._state = self._rows(self._times, 1 + len(model.state_names))
+
+    @cached_property
+    def _native(self) -> _native.Motion:
+        """A pickle has only the tables, and the same run gives the same motion."""
+        native, interruption = self._model._native.simulate(self._settings, self._until, None)
+        if interruption:
+            raise interruption
+        return native
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = {**vars(self), "_whole": self._whole, "_events": self._events}
+        return {name: value for name, value in kept.items() if name != "_native"}
+
+    def _rows(self, times: Array | None, width: int) -> Array:
+        return self._native.rows(times, width).reshape(-1, width).T
+
+    @cached_property
+    def _whole(self) -> Array:
+        return self._rows(self._times, len(self._model._columns))
+
+    def _column(self, position: int) -> Array:
+        return (self._state if position < len(self._state) else self._whole)[position]
+
+    def _table(self, columns: Any) -> Table:
+        return Table(self._model._columns, columns, self._state_names, self._naming)
+
+    def __call__(self, t: ArrayLike) -> Table:
+        """The table at any time or times of the run, as exact as the run itself."""
+        times = np.asarray(t, dtype=float)
+        width = len(self._model._columns)
+        return self._table(self._rows(times.ravel(), width).reshape(width, *times.shape))
+
+    @property
+    def end(self) -> Table:
+        """The values at the time reached. As `start`, they make another run go on from there."""
+        return self(self._end)
+
+    @cached_property
+    def _events(self) -> tuple[list[tuple[str, str]], Array]:
+        width = len(self._model._columns)
+        return self._native.events(), self._native.event_rows(width).reshape(-1, width)
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """In the order of their times. A stop comes last."""
+        return [Event(name, kind, float(row[0]), self._table(row)) for (name, kind), row in zip(*self._events)]
+
+    def at_events(self, name: str | None = None) -> Table:
+        """The table at all events, or at those of one name, with the further columns `event` and `kind`."""
+        known = self._model._event_names
+        if name is not None and name not in known:
+            raise ModelError(f"the model has no event `{name}`; it has {listed(known) or 'none'}")
+        labels, rows = np.array(self._events[0], dtype=str).reshape(-1, 2), self._events[1]
+        chosen = slice(None) if name is None else labels[:, 0] == name
+        names, columns = [*self._model._columns, "event", "kind"], [*rows[chosen].T, *labels[chosen].T]
+        return Table(names, columns, self._state_names, self._naming)
+
+    def plot(self, *y: Any, x: Any = "t") -> Picture:
+        """Plots these columns, or else the coordinates, against the time or another column."""
+        across, names = self._naming(x), [self._naming(key) for key in y]
+        svg = self._native.plot(across, names, False)
+        return Picture("svg", svg, {"png": lambda: self._native.plot(across, names, True)})
+
+    def animate(self, seconds: float | None = None, *, progress: Progress = None) -> Picture:
+        """A looping GIF of the model's scene, or else of its phase portrait. By default it plays 3 to 20 seconds."""
+        with shown(progress) as show:
+            return Picture("gif", self._native.gif(seconds, show))
+
+    def _repr_html_(self) -> str:
+        return self._native.player()
+
+    def __repr__(self) -> str:
+        return f"<Motion to t={self._end:.9g} in {self.steps} steps of {self.method}: {listed(list(self))}>"
