@@ -37,11 +37,13 @@ impl Graph {
             }
             seen.extend(nodes);
         }
-        // A parameter by itself is scattered widely enough.
-        let is_worthwhile =
-            |id: Id| self.uses(id, Uses::ANYTHING) && !matches!(self.as_symbol(id), Some(Symbol::Parameter(_)));
         let mut listed = FxHashSet::default();
-        operands.into_iter().filter(|&id| is_worthwhile(id) && listed.insert(id)).take(MOST_PARTS).collect()
+        operands.into_iter().filter(|&id| self.may_hide(id) && listed.insert(id)).take(MOST_PARTS).collect()
+    }
+
+    /// Whether scattered points may miss the zero of an operand. A parameter by itself is scattered widely enough.
+    pub fn may_hide(&self, operand: Id) -> bool {
+        self.uses(operand, Uses::ANYTHING) && !matches!(self.as_symbol(operand), Some(Symbol::Parameter(_)))
     }
 
     /// The sums, functions and varying symbols within the roots.

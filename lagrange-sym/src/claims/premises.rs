@@ -38,8 +38,13 @@ pub fn lateness(symbol: Symbol) -> u8 {
 
 /// Whether an exponential or the like is so far out among the roots that its tail is lost in the values' precision.
 pub fn is_saturated<T: Bounds>(graph: &Graph, roots: &[Id], values: &mut Values<T>) -> bool {
+    graph.reach(roots, |id| graph.uses(id, Uses::ANYTHING)).into_iter().any(|id| is_saturated_at(graph, id, values))
+}
+
+/// The same for one node.
+pub fn is_saturated_at<T: Bounds>(graph: &Graph, id: Id, values: &mut Values<T>) -> bool {
     let widest = (values.bits as f64 / 8.0).log2().max(4.0);
-    graph.reach(roots, |id| graph.uses(id, Uses::ANYTHING)).into_iter().any(|id| match graph.node(id) {
+    match graph.node(id) {
         Node::Apply(Fun::Exp | Fun::Sinh | Fun::Cosh | Fun::Tanh | Fun::Coth | Fun::Sech | Fun::Csch, argument) => {
             values.get(graph, argument).scale() > widest
         }
@@ -47,7 +52,7 @@ pub fn is_saturated<T: Bounds>(graph: &Graph, roots: &[Id], values: &mut Values<
             values.get(graph, id).scale().abs() > widest.exp2()
         }
         _ => false,
-    })
+    }
 }
 
 /// How much of the model counts.

@@ -3,6 +3,7 @@
 //! `LAGRANGE_SHEETS=0..50000` tries that range of sheets, each of two claims.
 
 mod formula;
+mod narrow;
 mod sheets;
 
 use formula::{evaluate, exact};

@@ -2,9 +2,9 @@
 //!
 //! The `judge` goes through the claims, each in its `form`. A claim's premises fall into `cases`. Each is a `region`, in
 //! which `newton`'s method turns seeded `draws` of natural `sizes` into a `sample` of points, with `round` values where it
-//! can. A link's `trial` has a `survey` compare the sides there and at `probes` of its own parts, and asks for a `proof`.
-//! `near` compares them about a `centre`, and `motion` takes the verdict of a run. `plain` simplifies a counterexample,
-//! `refute` words it, and `sieve` serves the search for slips.
+//! can. A link's `trial` has a `survey` compare the sides there and at `probes` of its own parts, as far as they
+//! are in `reach`, and asks for a `proof`. `near` compares them about a `centre`, and `motion` takes the verdict of a run.
+//! `plain` simplifies a counterexample, `refute` words it, and `sieve` serves the search for slips.
 
 mod cases;
 mod centre;
@@ -17,6 +17,7 @@ mod newton;
 mod plain;
 mod probes;
 mod proof;
+mod reach;
 mod refute;
 mod region;
 mod round;
@@ -27,4 +28,4 @@ mod survey;
 mod trial;
 
 pub use judge::Judge;
-pub use sieve::{Sieve, agrees, ordinary_point};
+pub use sieve::{Sieve, SizedPoint, ordinary_point};

@@ -20,7 +20,9 @@ pub fn plainer(graph: &mut Graph, survey: &mut Survey, sample: &mut Sample, symb
             .visit(graph, region, point, if is_faint && position < 4 { Care::Close } else { Care::Glance }, false)
             .err()
     });
-    if let Some(failure) = round.or(survey.faint.take().filter(|failure| failure.gap != 0.0)) {
+    if let Some(failure) =
+        round.or(survey.faint.take().filter(|failure| failure.visibility() >= best.visibility() / 4.0))
+    {
         *best = *failure;
     }
     let region = &mut sample.region;
@@ -38,7 +40,7 @@ pub fn plainer(graph: &mut Graph, survey: &mut Survey, sample: &mut Sample, symb
             let stays = |&other: &Symbol| point.rough.value(other) == guess.value(other);
             (point.rough.value(symbol) == value && settled.iter().all(stays)).then_some(())?;
             let failure = survey.visit(graph, region, &mut point, Care::Glance, false).err()?;
-            (visibility(&failure) >= visibility(best) / 4.0).then_some(failure)
+            (failure.visibility() >= best.visibility() / 4.0).then_some(failure)
         });
         if let Some(failure) = better {
             *best = *failure;
@@ -56,9 +58,4 @@ fn is_plain(region: &Region, guess: &Guess, symbol: Symbol) -> bool {
                 && (value == 0.0 || value.abs() >= guess.size(symbol) / 16.0)
         }
     }
-}
-
-/// The gap beside the sides, up to where it is plain to see.
-fn visibility(failure: &Failure) -> f64 {
-    (failure.gap.abs() / failure.sides[0].abs().max(failure.sides[1].abs())).min(0.01)
 }

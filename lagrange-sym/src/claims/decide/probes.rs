@@ -1,15 +1,17 @@
 //! Points that scattered ones would miss: at the zeros, poles, kinks and peaks of a claim's own parts, beside them, and
 //! where an exponent is whole.
 
-use super::draws::Spread;
 use super::newton::FEW_TRIALS;
+use super::reach::{Way, reach, start_among, starts};
 use super::region::{Guess, Region};
 use super::sample::Sample;
-use super::survey::{Care, Progress, Survey};
-use crate::algebra::{Graph, Id, Node, Symbol, Uses};
-use crate::claims::premises::{Row, lateness, rows};
+use super::survey::{Care, FIRST_LOOKS, Failure, Progress, Survey};
+use crate::algebra::{Bounds, Graph, Id, Node, Uses};
+use crate::claims::premises::{Row, is_saturated_at, lateness, rows};
 use lagrange_tape::Random;
+use rustc_hash::FxHashSet;
 
+const MOST_PROBES: usize = 400;
 const MOST_POWERS: usize = 4;
 const STARTS: usize = 5;
 const COMBINATIONS: usize = 24;
@@ -28,11 +30,34 @@ impl Probe {
     }
 }
 
-/// All that may tell the sides apart, the likeliest first. `edges` are where the region ends.
-pub fn probes(graph: &mut Graph, roots: &[Id], edges: &[Id]) -> Vec<Probe> {
-    let operands = graph.sharp_operands(roots);
-    let inner = graph.inner_parts(&operands);
-    let zeros: Vec<Id> = operands.iter().chain(inner.iter().filter(|id| !operands.contains(id))).copied().collect();
+/// The operands in the sides behind which something may hide from this many of the sample's points: those of the kinks
+/// that they all see from one side, and of the exponentials that they see only far out.
+pub fn unseen(graph: &mut Graph, sample: &mut Sample, sides: &[Id], count: usize) -> Vec<Id> {
+    let nodes = graph.reach(sides, |id| graph.uses(id, Uses::ANYTHING));
+    let is_sharp = |&id: &Id| matches!(graph.node(id), Node::Apply(..) | Node::Pick(..));
+    let mut operands = Vec::new();
+    for id in nodes.into_iter().rev().filter(is_sharp).collect::<Vec<_>>() {
+        let (kink, mut signs) = (graph.node(id).kink(), FxHashSet::default());
+        let is_seen = (0..count).any(|k| {
+            sample.any_point(graph, k).is_some_and(|(_, point)| match kink {
+                Some(operand) => {
+                    signs.extend(point.rough.values.get(graph, operand).sign().filter(|sign| sign.is_ne()));
+                    signs.len() == 2
+                }
+                None => !is_saturated_at(graph, id, &mut point.rough.values),
+            })
+        });
+        let operand = graph.node(id).operands().next().filter(|&operand| graph.may_hide(operand));
+        operands.extend(operand.filter(|_| !is_seen));
+    }
+    distinct(&[&operands])
+}
+
+/// All that may tell the sides apart, the likeliest first, which are the `unseen` operands. `edges` are where the region ends.
+pub fn probes(graph: &mut Graph, unseen: &[Id], roots: &[Id], edges: &[Id]) -> Vec<Probe> {
+    let sharp = graph.sharp_operands(roots);
+    let operands = distinct(&[unseen, &sharp]);
+    let zeros = distinct(&[unseen, &graph.inner_parts(unseen), &sharp, &graph.inner_parts(&sharp)]);
     let beside = zeros.iter().chain(edges.iter().filter(|_| !zeros.is_empty()));
     let mut probes: Vec<Probe> = beside.map(|&zero| Probe { goals: vec![zero], looks_beside: true }).collect();
     probes.extend(whole_exponents(graph, roots));
@@ -79,68 +104,78 @@ fn whole_exponents(graph: &mut Graph, roots: &[Id]) -> Vec<Probe> {
     probes
 }
 
+fn distinct(lists: &[&[Id]]) -> Vec<Id> {
+    let mut listed = FxHashSet::default();
+    lists.concat().into_iter().filter(|&id| listed.insert(id)).collect()
+}
+
+/// How many probes are tried.
+pub fn affordable(region: &Region) -> usize {
+    region.affordable(MOST_PROBES)
+}
+
 impl Survey<'_> {
     /// Each probe starts from another point. Those points are certified too while fewer than `wanted` agree.
     pub fn probe(&mut self, graph: &mut Graph, sample: &mut Sample, probes: &[Probe], wanted: usize) -> Progress {
-        for (number, probe) in probes.iter().enumerate().take(sample.region.affordable(400)) {
-            let goals = rows(graph, &probe.goals, |symbol| !sample.region.premises.is_fixed(symbol));
-            let Some((goals, (start, there))) = goals.and_then(|goals| {
-                let way = reach(graph, sample, &goals, number, if probe.looks_beside { STARTS } else { 1 })?;
-                Some((goals, way))
-            }) else {
+        let (mut visited, mut missed) = (Vec::new(), Vec::new());
+        for (number, probe) in probes.iter().enumerate().take(affordable(&sample.region)) {
+            let Some(goals) = rows(graph, &probe.goals, |symbol| !sample.region.premises.is_fixed(symbol)) else {
                 continue;
             };
-            let region = &mut sample.region;
-            let moved = there.moved_from(&start);
-            let beside = if probe.looks_beside { beside(graph, region, &there, &goals, &moved) } else { Vec::new() };
-            for (k, guess) in [there].into_iter().chain(beside).enumerate() {
-                let care = match k {
-                    0 if probe.looks_beside => Care::Peak,
-                    _ if self.agreeing < wanted && self.defined < 4 * wanted => Care::Close,
-                    _ => Care::Glance,
-                };
-                if let Some(mut point) = region.complete(graph, guess) {
-                    self.visit(graph, region, &mut point, care, false)?;
-                }
-            }
+            let starts = starts(graph, sample, &goals, number, if probe.looks_beside { STARTS } else { 1 });
+            let ways = reach(graph, &mut sample.region, &goals, &starts);
+            let is_missed = probe.looks_beside && goals.len() == 1 && !ways.iter().any(Way::arrives_nearby);
+            let feature = probe.looks_beside.then_some(&goals[..]);
+            visited.extend(self.follow(graph, &mut sample.region, ways, feature, wanted)?);
+            missed.extend(is_missed.then_some(goals));
+        }
+        if !missed.is_empty() {
+            let scattered = (0..FIRST_LOOKS).filter_map(|k| Some(sample.any_point(graph, k)?.1.rough.clone()));
+            visited.splice(..0, scattered);
+        }
+        // A part may be flat but for where its own parts vanish, so inner ones go first.
+        missed.sort_by_key(|goals| goals[0].value);
+        for goals in missed {
+            let start = start_among(graph, &mut sample.region, &mut visited, goals[0].value);
+            let ways = reach(graph, &mut sample.region, &goals, start.as_slice());
+            visited.extend(self.follow(graph, &mut sample.region, ways, Some(&goals), wanted)?);
         }
         Ok(())
     }
-}
 
-/// A point of the sample, and where the goals lead from it: to a zero within the region if one is found, and else as
-/// near to one as they get without the inequalities.
-fn reach(
-    graph: &mut Graph,
-    sample: &mut Sample,
-    goals: &[Row],
-    number: usize,
-    starts: usize,
-) -> Option<(Guess, Guess)> {
-    let goals: Vec<&Row> = goals.iter().collect();
-    let positions = [3 * (number % 7), 0, 2, 9, 1, 6, 5, 4, 12].into_iter();
-    let starts: Vec<Guess> =
-        positions.filter_map(|k| Some(sample.any_point(graph, k)?.1.rough.clone())).take(starts).collect();
-    // In a sum of terms much larger than its constant, `f64` cannot place a zero.
-    let roots: Vec<Id> = goals.iter().map(|goal| goal.value).collect();
-    let suited = (starts.len() > 1).then(|| sample.region.point_to_suit(graph, &roots)).flatten();
-    // All points so far may lie on a branch of the conditions that the zero is not on.
-    let fresh = (0..starts.len().saturating_sub(1)).map(|attempt| sample.region.draw(Spread::Ordinary, attempt));
-    let starts: Vec<Guess> = suited.map(|point| point.rough).into_iter().chain(starts).chain(fresh).collect();
-    let mut led = |start: &Guess, bounded: bool| {
-        let mut there = start.clone();
-        there.trials /= if starts.len() > 1 { 1 } else { 4 };
-        (sample.region.solve_jointly(graph, &mut there, &goals, bounded), (start.clone(), there))
-    };
-    let inside = starts.iter().map(|start| led(start, true)).find(|way| way.0);
-    Some(inside.or_else(|| Some(led(starts.first()?, false)))?.1)
+    /// Compares the sides where the ways end. If they lead to the goals of a `feature`, the sides are settled at the
+    /// first end, which is returned, and compared beside it too.
+    fn follow(
+        &mut self,
+        graph: &mut Graph,
+        region: &mut Region,
+        ways: Vec<Way>,
+        feature: Option<&[Row]>,
+        wanted: usize,
+    ) -> Result<Option<Guess>, Box<Failure>> {
+        let beside = ways.first().zip(feature).map(|(way, goals)| beside(graph, region, way, goals));
+        let mut peak = None;
+        for (k, guess) in ways.into_iter().map(|way| way.end).chain(beside.unwrap_or_default()).enumerate() {
+            let care = match k {
+                0 if feature.is_some() => Care::Peak,
+                _ if self.agreeing < wanted && self.defined < 4 * wanted => Care::Close,
+                _ => Care::Glance,
+            };
+            if let Some(mut point) = region.complete(graph, guess) {
+                self.visit(graph, region, &mut point, care, care == Care::Peak)?;
+                peak = peak.or((care == Care::Peak).then_some(point.rough));
+            }
+        }
+        Ok(peak)
+    }
 }
 
 /// On both sides of a zero, by the symbol that went there.
-fn beside(graph: &Graph, region: &Region, there: &Guess, goals: &[Row], moved: &[Symbol]) -> Vec<Guess> {
+fn beside(graph: &Graph, region: &Region, way: &Way, goals: &[Row]) -> Vec<Guess> {
+    let (there, moved) = (&way.end, way.end.moved_from(&way.start));
     let own = goals.iter().flat_map(|goal| &goal.slopes).map(|slope| slope.0);
-    let symbol =
-        own.filter(|symbol| moved.contains(symbol)).chain(moved.iter().copied()).find(|&symbol| lateness(symbol) == 0);
+    let candidates = own.clone().filter(|symbol| moved.contains(symbol)).chain(moved.iter().copied());
+    let symbol = candidates.chain(own.rev()).find(|&symbol| lateness(symbol) == 0);
     let Some(symbol) = symbol else { return Vec::new() };
     let value = there.value(symbol);
     let size = if value == 0.0 { there.size(symbol) } else { value.abs() };

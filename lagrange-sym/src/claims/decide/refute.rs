@@ -21,6 +21,7 @@ impl Judge {
                 roots.extend(zero.iter().copied().chain(bounds.iter().map(|bound| bound.value)));
             }
             let (mut survey, sample) = (judge.survey(claim, link, cases), &mut cases[failure.case]);
+            survey.case = failure.case;
             let (graph, own) = (judge.graph(), sample.bearing(judge.graph(), &roots).symbols);
             let assumed = judge.equations.mechanism.assumptions.iter().map(|bound| bound.value);
             roots.extend(assumed.filter(|&value| graph.symbols(&[value]).iter().any(|symbol| own.contains(symbol))));

@@ -30,6 +30,16 @@ pub struct Region {
     pub usual_rank: usize,
 }
 
+/// Which premises a search holds to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keeping {
+    All,
+    /// All but the inequalities.
+    Equations,
+    /// Only the model's own equations.
+    Model,
+}
+
 /// A point on its way into a region.
 #[derive(Clone)]
 pub struct Guess {
@@ -55,6 +65,14 @@ impl Guess {
     pub fn pin(&mut self, graph: &Graph, symbol: Symbol, value: f64) {
         self.values.set(graph, [(symbol, Interval::point(value).blurred())]);
         self.pinned.push(symbol);
+    }
+
+    pub fn halfway_to(&self, graph: &Graph, other: &Guess) -> Guess {
+        let middle =
+            |&symbol: &Symbol| (symbol, Interval::point(self.value(symbol).midpoint(other.value(symbol))).blurred());
+        let mut guess = self.clone();
+        guess.values.set(graph, self.values.symbols().keys().map(middle));
+        guess
     }
 
     /// The symbols, other than accelerations, that differ from those of an earlier guess.
@@ -182,8 +200,8 @@ impl Region {
             && self.inequalities.iter().all(|inequality| inequality.is_met(graph, &mut guess.values))
     }
 
-    /// Solves all equations at once, and these further ones. Without `bounded`, the inequalities are left out.
-    pub fn solve_jointly(&mut self, graph: &mut Graph, guess: &mut Guess, further: &[&Row], bounded: bool) -> bool {
+    /// Solves all equations at once, and these further ones.
+    pub fn solve_jointly(&mut self, graph: &mut Graph, guess: &mut Guess, further: &[Row], keeping: Keeping) -> bool {
         let has_force = |id: Id| graph.uses(id, Uses::FORCE);
         let own = further.iter().map(|row| row.value).chain(self.premises.given.iter().copied());
         let with_forces =
@@ -191,10 +209,13 @@ impl Region {
         if self.premises.join(graph).is_none() {
             return false;
         }
-        let rows =
-            self.premises.joint.iter().flatten().filter(|row| with_forces || !graph.uses(row.value, Uses::FORCE));
-        let equations: Vec<&Row> = rows.chain(further.iter().copied()).collect();
-        let (inequalities, before) = (if bounded { &self.inequalities[..] } else { &[] }, guess.clone());
+        let is_kept = |row: &&Row| {
+            (with_forces || !graph.uses(row.value, Uses::FORCE))
+                && (keeping != Keeping::Model || !self.premises.given.contains(&row.value))
+        };
+        let equations: Vec<&Row> = self.premises.joint.iter().flatten().filter(is_kept).chain(further).collect();
+        let (inequalities, before) =
+            (if keeping == Keeping::All { &self.inequalities[..] } else { &[] }, guess.clone());
         let solved = guess.solve(graph, equations.clone(), inequalities);
         round_off(graph, guess, &before, &equations, inequalities) || solved
     }
@@ -205,7 +226,7 @@ impl Region {
         if !(settled && self.is_inside(graph, &mut guess)) {
             // For a large model, another draw is the cheaper way onto its constraints.
             (settled || self.premises.is_coupled() || self.affordable(100) == 100).then_some(())?;
-            self.solve_jointly(graph, &mut guess, &[], true).then_some(())?;
+            self.solve_jointly(graph, &mut guess, &[], Keeping::All).then_some(())?;
             let settled = self.premises.is_singular || self.settle(graph, &mut guess);
             (settled && self.is_inside(graph, &mut guess)).then_some(())?;
         }

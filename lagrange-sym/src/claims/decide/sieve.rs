@@ -8,10 +8,11 @@ use super::region::Guess;
 use super::sample::Sample;
 use super::trial::Finding;
 use crate::Equations;
-use crate::algebra::{Graph, Id, Node, Values};
+use crate::algebra::{Fun, Graph, Id, Node, Values};
 use crate::claims::Needs;
 use crate::claims::premises::Extent;
 use crate::mechanism::{Claim, Link, Scope};
+use rustc_hash::FxHashMap;
 
 const POINTS: usize = 140;
 const POINTS_NEAR: usize = 40;
@@ -24,28 +25,50 @@ pub struct Sieve {
     pub tolerance: f64,
 }
 
-/// `tolerance` is a share of the largest term.
-pub fn agrees(graph: &Graph, values: &mut Values<f64>, link: &Link, tolerance: f64) -> bool {
-    link.sides.iter().all(|&(left, right)| {
-        let gap = (values.get(graph, left) - values.get(graph, right)).abs();
-        let mut largest = || largest_term(graph, values, left).max(largest_term(graph, values, right));
-        gap.is_finite() && gap <= link.rounding.unwrap_or_else(|| tolerance * largest())
-    })
+/// Values at one point, and for each node how large it would be if nothing in it cancelled.
+#[derive(Clone)]
+pub struct SizedPoint {
+    pub values: Values<f64>,
+    sizes: FxHashMap<Id, f64>,
 }
 
-fn largest_term(graph: &Graph, values: &mut Values<f64>, sum: Id) -> f64 {
-    let (mut largest, mut waiting) = (0.0f64, vec![(1.0, sum)]);
-    // Shared sums could be met many times over.
-    for _ in 0..1_000 {
-        let Some((factor, term)) = waiting.pop() else { break };
-        let (number, rest) = graph.split(term);
-        let factor = factor * values.get(graph, number).abs();
-        largest = largest.max(factor * values.get(graph, rest).abs());
-        if let Node::Add(a, b) = graph.node(rest) {
-            waiting.extend([(factor, a), (factor, b)]);
-        }
+impl SizedPoint {
+    pub fn new(values: Values<f64>) -> SizedPoint {
+        SizedPoint { values, sizes: FxHashMap::default() }
     }
-    largest
+
+    pub fn defines(&mut self, graph: &Graph, link: &Link) -> bool {
+        link.sides.iter().flat_map(|&(left, right)| [left, right]).all(|id| self.values.get(graph, id).is_finite())
+    }
+
+    /// `tolerance` is a share of the size of each component, or of `least` if that is larger.
+    pub fn agrees(&mut self, graph: &Graph, link: &Link, tolerance: f64, least: f64) -> bool {
+        link.sides.iter().all(|&(left, right)| {
+            let value = self.values.get(graph, left);
+            let gap = (value - self.values.get(graph, right)).abs();
+            let surely_allowed = link.rounding.unwrap_or(0.0).max(tolerance * value.abs().max(least));
+            gap.is_finite()
+                && (gap <= surely_allowed || gap <= tolerance * self.size(graph, left).max(self.size(graph, right)))
+        })
+    }
+
+    pub fn size(&mut self, graph: &Graph, root: Id) -> f64 {
+        for id in graph.reach(&[root], |id| !self.sizes.contains_key(&id)) {
+            let mut value = |id: Id| self.values.get(graph, id).abs();
+            let (own, size) = (value(id), |id: Id| self.sizes[&id]);
+            let size = match graph.node(id) {
+                Node::Add(a, b) => size(a).max(size(b)),
+                Node::Mul(a, b) => (size(a) * value(b)).max(value(a) * size(b)),
+                Node::Pow(base, exponent) if !graph.has_minus(exponent) && own > 0.0 => own / value(base) * size(base),
+                Node::Apply(Fun::Abs, a) => size(a),
+                // These have zeros of slope 1, and arguments without units.
+                Node::Apply(Fun::Sin | Fun::Cos | Fun::Tan | Fun::Ln | Fun::Sinh | Fun::Tanh, a) => size(a).min(1.0),
+                _ => own,
+            };
+            self.sizes.insert(id, size.max(own));
+        }
+        self.sizes[&root]
+    }
 }
 
 fn in_f64(guess: &Guess) -> Values<f64> {
@@ -94,16 +117,14 @@ impl Judge {
         if matches!(claim.scope, Scope::Along | Scope::At(_)) {
             let graph = &self.equations.mechanism.graph;
             // At the start all terms may vanish, and what is left of them is the run's error.
+            let mut points: Vec<SizedPoint> = self.motion.iter().cloned().map(SizedPoint::new).collect();
             let sides = link.all_sides();
-            let sizes = self
-                .motion
+            let size = |point: &mut SizedPoint| sides.iter().map(|&side| point.size(graph, side)).fold(0.0, f64::max);
+            let least = points.iter_mut().map(size).fold(0.0, f64::max);
+            return points
                 .iter_mut()
-                .flat_map(|values| sides.iter().map(|&side| largest_term(graph, values, side)).collect::<Vec<_>>());
-            let allowed = Link {
-                rounding: link.rounding.or(sizes.reduce(f64::max).map(|size| ON_A_MOTION * size)),
-                ..link.clone()
-            };
-            return self.motion.iter_mut().all(|values| agrees(graph, values, &allowed, 0.0)).then_some(Needs::Motion);
+                .all(|point| point.agrees(graph, link, ON_A_MOTION, least))
+                .then_some(Needs::Motion);
         }
         let (needs, finding) = self.link(claim, link);
         matches!(finding, Finding::Proved | Finding::Agrees { .. }).then_some(needs)

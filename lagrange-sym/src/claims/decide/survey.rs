@@ -15,6 +15,8 @@ const BITS: usize = 192;
 const SPARE_BITS: usize = 96;
 /// How often one survey may double the precision for sides that are blurred.
 const DOUBLINGS: usize = 16;
+/// A gap of this share of the sides is seen at a glance.
+const EVIDENT: f64 = 0.01;
 
 /// A point where a link fails, and the component that does.
 pub struct Failure {
@@ -37,6 +39,20 @@ impl Failure {
         let (sides, gap) = ([shown(&left), shown(&right)], left.minus(&right).to_f64());
         Box::new(Failure { component, values, sides, gap, guess: None, case: 0 })
     }
+
+    /// The gap beside the sides, up to where it is evident. One that underflows shows nothing.
+    pub fn visibility(&self) -> f64 {
+        let share = self.gap.abs() / self.sides[0].abs().max(self.sides[1].abs());
+        if share.is_finite() { share.min(EVIDENT) } else { 0.0 }
+    }
+
+    pub fn is_evident(&self) -> bool {
+        self.visibility() == EVIDENT
+    }
+}
+
+fn more_visible(known: Option<Box<Failure>>, new: Box<Failure>) -> Box<Failure> {
+    known.filter(|known| known.visibility() >= new.visibility()).unwrap_or(new)
 }
 
 pub fn shown(value: &Ball) -> f64 {
@@ -92,7 +108,11 @@ pub struct Survey<'a> {
     pub has_points: bool,
     /// Whether the sides seemed to differ at a point, and that could be neither confirmed nor refuted.
     pub is_doubtful: bool,
-    /// A failure too small for `f64`. A plainer one may still be found.
+    /// Whether something that may hide a difference was never looked for.
+    pub is_unfinished: bool,
+    /// Which of the claim's cases is being surveyed.
+    pub case: usize,
+    /// The most visible of the failures that `f64` does not see. A plainer one may still be found.
     pub faint: Option<Box<Failure>>,
 }
 
@@ -110,6 +130,8 @@ impl<'a> Survey<'a> {
             gap: 0.0,
             has_points: false,
             is_doubtful: false,
+            is_unfinished: false,
+            case: 0,
             faint: None,
         }
     }
@@ -145,7 +167,7 @@ impl<'a> Survey<'a> {
             return Ok(());
         }
         let look = self.look(graph, &mut point.rough.values);
-        let is_open = self.faint.as_ref().is_none_or(|failure| care == Care::Peak && failure.gap == 0.0);
+        let is_open = self.faint.as_ref().is_none_or(|failure| care == Care::Peak && !failure.is_evident());
         let remains = self.remainder.is_some_and(|id| {
             let rest = point.rough.values.get(graph, id);
             rest.size().low > 64.0 * rest.width()
@@ -160,7 +182,9 @@ impl<'a> Survey<'a> {
             Some(Some(Err(failure))) if look == Look::Different => {
                 return Err(Box::new(Failure { guess: Some(point.rough.clone()), ..*failure }));
             }
-            Some(Some(Err(failure))) => self.faint = Some(failure),
+            Some(Some(Err(failure))) => {
+                self.faint = Some(more_visible(self.faint.take(), failure));
+            }
             Some(None) => {
                 self.is_doubtful |= is_plain && look == Look::Different && region.is_tame(graph, &mut point.rough)
             }
@@ -183,7 +207,8 @@ impl<'a> Survey<'a> {
                 Comparison::Differs(component) => {
                     let (left, right) = self.link.sides[component];
                     let gap = certificate.get(graph, left).minus(&certificate.get(graph, right));
-                    failure = Some(Failure::new(graph, certificate, self.link, component));
+                    let found = Failure::new(graph, certificate, self.link, component);
+                    failure = Some(Box::new(Failure { case: self.case, ..*found }));
                     // The sides are shown too, so all their digits must be right.
                     if gap.error_scale() < gap.scale() - 64.0 {
                         break;

@@ -4,7 +4,7 @@ use super::cases::{Conditions, cases};
 use super::draws::Spread;
 use super::form;
 use super::judge::{Judge, PROOF_BUDGET};
-use super::probes::{Probe, probes};
+use super::probes::{self, Probe, probes, unseen};
 use super::proof::{Proof, prove};
 use super::region::Region;
 use super::sample::Sample;
@@ -23,6 +23,7 @@ const FEW_EQUATIONS: usize = 8;
 
 const NOTHING_MEETS: &str = "no state was found that meets its conditions, the model's equations and the assumptions; a parameter keeps the sign of its default, or is positive, unless the default is 0";
 const TOO_FEW: &str = "too few states were found at which its sides are defined and can be worked out precisely";
+const TOO_MANY: &str = "its sides have more kinks and narrow peaks than can be searched; split it into smaller claims";
 const UNCONFIRMED: &str = "its sides seem to differ, but no counterexample could be confirmed in interval arithmetic";
 
 pub enum Finding {
@@ -58,16 +59,22 @@ impl Judge {
         let (mut survey, mut is_proved) = (self.survey(claim, link, cases), link.rounding.is_none());
         let wanted = cases.iter().map(|sample| sample.region.affordable(FEWEST_POINTS)).min().unwrap_or(1);
         for (case, sample) in cases.iter_mut().enumerate() {
+            survey.case = case;
             let progress = self.decide_case(link, &mut survey, sample, &mut is_proved, is_last);
-            let progress = progress.and_then(|()| self.visit_jumps(link, &mut survey, &sample.region));
-            if let Some(failure) = progress.err().or(survey.faint.take()) {
-                return Finding::Fails(Box::new(Failure { case, ..*failure }));
+            if let Err(failure) = progress.and_then(|()| self.visit_jumps(link, &mut survey, &sample.region)) {
+                return Finding::Fails(failure);
+            }
+            // Another case may show more.
+            if survey.faint.as_ref().is_some_and(|failure| !is_last || failure.is_evident()) {
+                break;
             }
         }
         match survey {
+            Survey { faint: Some(failure), .. } => Finding::Fails(failure),
             Survey { defined: 1.., .. } if is_proved => Finding::Proved,
             Survey { has_points: false, .. } => Finding::Unclear(NOTHING_MEETS.into()),
             Survey { is_doubtful: true, .. } => Finding::Unclear(UNCONFIRMED.into()),
+            Survey { is_unfinished: true, .. } => Finding::Unclear(TOO_MANY.into()),
             Survey { agreeing, gap, .. } if agreeing >= wanted => Finding::Agrees { points: agreeing, gap },
             _ => Finding::Unclear(TOO_FEW.into()),
         }
@@ -129,7 +136,10 @@ impl Judge {
             edges.filter(|&id| !matches!(graph.as_symbol(graph.split(id).1), Some(Symbol::Parameter(_)))).collect();
         let (looks, wanted) = (region.affordable(LOOKS), region.affordable(POINTS));
         survey.scatter(graph, sample, looks, 0)?;
-        let probes = probes(graph, &[&sides[..], &link.roots, &bearing.equations].concat(), &edges);
+        let mut unseen = unseen(graph, sample, &sides, looks);
+        survey.is_unfinished |= unseen.len() > probes::affordable(&sample.region);
+        unseen.truncate(probes::affordable(&sample.region));
+        let probes = probes(graph, &unseen, &[&sides[..], &link.roots, &bearing.equations].concat(), &edges);
         survey.probe(graph, sample, &probes, 0)?;
         survey.scatter(graph, sample, looks, wanted - CROSS_CHECKS)?;
         if survey.agreeing < FEWEST_POINTS && survey.faint.is_none() {

@@ -3,14 +3,13 @@
 
 use super::cancelling::{cancels, gap, new_parts};
 use super::edits::{Edit, Rank, structural};
-use super::sizes::Point;
 use super::tree::{sites, terms, write};
 use super::vocabulary::Vocabulary;
 use crate::Equations;
 
 use crate::algebra::{Graph, Id, Symbol};
 use crate::builtin::Energy;
-use crate::claims::decide::ordinary_point;
+use crate::claims::decide::{SizedPoint, ordinary_point};
 use crate::claims::{Culprit, Integrator, Needs, Outcome, Slip, outcomes};
 use crate::mechanism::{Claim, Link, Scope};
 use crate::printing::Notation;
@@ -79,8 +78,8 @@ fn whole(item: &Item) -> Option<Expr> {
 fn makes_sense(edited: &mut Equations, old: &Item, new: &Item) -> Option<bool> {
     let is_energy = matches!(new, Item::Energy(..));
     let (old, new) = (whole(old)?, whole(new)?);
-    let mut free = Point::new(ordinary_point(edited, Needs::Nothing)?);
-    let mut constrained = Point::new(ordinary_point(edited, Needs::Constraints)?);
+    let mut free = SizedPoint::new(ordinary_point(edited, Needs::Nothing)?);
+    let mut constrained = SizedPoint::new(ordinary_point(edited, Needs::Constraints)?);
     let (claim, all) = (Claim { indices: Vec::new(), ..edited.mechanism.claims[0].clone() }, terms(&new));
     let mut is_idle = |part: &Expr| {
         let chain =
@@ -142,7 +141,7 @@ fn massive(equations: &mut Equations) -> Option<usize> {
 
 /// Whether one of these claims holds at one point in `f64`.
 fn sieve(equations: &mut Equations, wrong: &[usize]) -> Option<()> {
-    let mut point = Point::new(ordinary_point(equations, Needs::Motion)?);
+    let mut point = SizedPoint::new(ordinary_point(equations, Needs::Motion)?);
     let (graph, claims) = (&equations.mechanism.graph, &equations.mechanism.claims);
     wrong.iter().any(|&k| claims[k].links.iter().all(|link| point.agrees(graph, link, TOLERANCE, 0.0))).then_some(())
 }

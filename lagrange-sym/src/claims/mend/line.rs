@@ -1,12 +1,12 @@
 //! One wrong link, with points at which to try variants of it, and a budget for that.
 
-use super::sizes::{Point, Sample};
+use super::sizes::Sample;
 use super::tree::replaced;
 use crate::Equations;
 use crate::algebra::{Graph, Id, Symbol, Uses};
 use crate::builtin::{Function, Name};
 use crate::claims::Needs;
-use crate::claims::decide::Judge;
+use crate::claims::decide::{Judge, SizedPoint};
 use crate::mechanism::{Claim, Link, Scope};
 use crate::printing::Trees;
 use crate::syntax::ast::{Chain, Comparison, Expr, Kind, sum};
@@ -58,7 +58,7 @@ impl<'a> Line<'a> {
             .retain_mut(|point| sides.iter().chain(&link.roots).all(|&id| point.values.get(graph, id).is_finite()));
         // At the start of a motion many terms are 0, and no ratio can be taken.
         if matches!(claim.scope, Scope::Along) {
-            let is_later = |point: &Point| point.values.symbol(Symbol::Time) != 0.0;
+            let is_later = |point: &SizedPoint| point.values.symbol(Symbol::Time) != 0.0;
             if scoped.points.iter().any(is_later) {
                 scoped.points.retain(is_later);
             }
@@ -245,7 +245,7 @@ impl<'a> Line<'a> {
                 let root = values.get(graph, id) - values.get(graph, residual) / values.get(graph, slope);
                 values.set(graph, [(symbol, root)]);
             }
-            let mut point = Point::new(values);
+            let mut point = SizedPoint::new(values);
             point.agrees(graph, link, *tolerance, 0.0).then(|| Sample { points: vec![point], tolerance: *tolerance })
         })?;
         self.released = Some(released);

@@ -4,10 +4,10 @@
 //! a law from such a coincidence.
 
 use super::edits::Rank;
-use super::sizes::{Point, Sample};
+use super::sizes::Sample;
 use crate::Equations;
 use crate::algebra::{Graph, Symbol, Values};
-use crate::claims::decide::Judge;
+use crate::claims::decide::{Judge, SizedPoint};
 use crate::claims::{Integrator, Outcome};
 use crate::mechanism::{Claim, Link, Scope};
 use dashu_ratio::RBig;
@@ -75,7 +75,7 @@ impl SecondRun {
         let Outcome::Wrong(refutation) = outcome else { return None };
         let Sample { points, tolerance } = Sample::new(&mut self.judge, claim, &claim.links[refutation.link]);
         // Only the symbols mean the same in the graph of the first run.
-        let afresh = |point: &Point| Point::new(Values::new(53, point.values.symbols().clone()));
+        let afresh = |point: &SizedPoint| SizedPoint::new(Values::new(53, point.values.symbols().clone()));
         Some(Sample { points: points.iter().map(afresh).collect(), tolerance })
     }
 }
