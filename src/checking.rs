@@ -7,6 +7,7 @@ use lagrange_sym::claims::{self, Culprit, Outcome, Report};
 use lagrange_sym::printing::{Line, Notation, Part};
 use lagrange_sym::syntax::ast::Chain;
 use lagrange_sym::{Equations, Sources, Span, mechanism};
+use lagrange_tape::Evidence;
 
 impl Model {
     /// Judges every `expect`. For other claims than the model's own, see [`with_claims`](Model::with_claims).
@@ -22,6 +23,12 @@ impl Model {
         self.worded(self.report())
     }
 
+    /// The same, and tells `progress` the share that is done after each claim. An error of it ends the check.
+    pub fn check_with(&self, progress: impl FnMut(f64) -> Result<(), Error>) -> Result<Verdicts, Error> {
+        let integrate = |equations: &Equations| self.motion_evidence(equations);
+        Ok(self.worded(claims::check_with(self.compiler().equations(), Some(&integrate), progress)?))
+    }
+
     /// Checks every `expect`. The first claim that is not confirmed is the error, with its slip and a counterexample.
     pub fn check_claims(&self) -> Result<(), Error> {
         match self.report().first_problem(&self.compiler().equations().mechanism) {
@@ -33,8 +40,11 @@ impl Model {
     }
 
     fn report(&self) -> Report {
-        let integrate = |equations: &Equations| check_motion_claims(&self.instance_of(equations.clone()));
-        claims::check(self.compiler().equations(), Some(&integrate))
+        claims::check(self.compiler().equations(), Some(&|equations| self.motion_evidence(equations)))
+    }
+
+    fn motion_evidence(&self, equations: &Equations) -> Vec<Evidence> {
+        check_motion_claims(&self.instance_of(equations.clone()))
     }
 
     fn worded(&self, report: Report) -> Verdicts {

@@ -138,9 +138,9 @@ impl Model {
     fn check<'py>(&self, py: Python<'py>, claims: Option<String>, progress: Progress) -> PyResult<Bound<'py, PyAny>> {
         let model = self.0.clone();
         let known = model.warnings();
-        let (verdicts, warnings) = wait(py, progress, move |_| {
+        let (verdicts, warnings) = wait(py, progress, move |link| {
             let model = claims.map_or_else(|| Ok(model.clone()), |claims| model.with_claims(&claims))?;
-            Ok((model.check(), model.warnings()))
+            Ok((model.check_with(|share| link.reach(share))?, model.warnings()))
         })?
         .whole(py)?;
         let fields = fields(py, &verdicts)?;

@@ -15,6 +15,7 @@ use crate::mechanism::Mechanism;
 use crate::{Equations, Span};
 use decide::Judge;
 use lagrange_tape::Evidence;
+use std::convert::Infallible;
 
 /// Integrates a model, for what its claims `along motion` and `at` an event come to, in their order.
 pub type Integrator<'a> = &'a dyn Fn(&Equations) -> Vec<Evidence>;
@@ -55,30 +56,47 @@ impl Report {
 }
 
 pub fn check(equations: &Equations, integrator: Option<Integrator>) -> Report {
-    let outcomes = outcomes(equations, integrator, true);
-    Report { culprit: mend::culprit::find(equations, &outcomes, integrator), outcomes }
+    let Ok(report) = check_with(equations, integrator, |_| Ok::<(), Infallible>(()));
+    report
+}
+
+/// Tells `progress` the share of the claims that is done. An error of it ends the work.
+pub fn check_with<E>(
+    equations: &Equations,
+    integrator: Option<Integrator>,
+    mut progress: impl FnMut(f64) -> Result<(), E>,
+) -> Result<Report, E> {
+    let mut outcomes = Vec::new();
+    for outcome in judged(equations, integrator, true) {
+        outcomes.push(outcome);
+        progress(outcomes.len() as f64 / equations.mechanism.claims.len() as f64)?;
+    }
+    Ok(Report { culprit: mend::culprit::find(equations, &outcomes, integrator), outcomes })
 }
 
 /// With `explain`, also looks for the slip in each wrong claim.
 pub fn outcomes(equations: &Equations, integrator: Option<Integrator>, explain: bool) -> Vec<Option<Outcome>> {
+    judged(equations, integrator, explain).collect()
+}
+
+/// Judges each claim when it is asked for.
+fn judged<'a>(
+    equations: &'a Equations,
+    integrator: Option<Integrator<'a>>,
+    explain: bool,
+) -> impl Iterator<Item = Option<Outcome>> {
     let claims = &equations.mechanism.claims;
-    if claims.is_empty() {
-        return Vec::new();
-    }
     let integrator = integrator.filter(|_| claims.iter().any(|claim| claim.scope.is_one_motion()));
     let mut evidence = integrator.map(|integrate| integrate(equations)).unwrap_or_default().into_iter();
-    let mut judge = Judge::new(equations.clone());
+    let mut judge = None;
     let mut mender = mend::Mender::new(integrator);
-    claims
-        .iter()
-        .enumerate()
-        .map(|(position, claim)| {
-            let mut outcome =
-                if claim.scope.is_one_motion() { judge.on_motion(claim, evidence.next()?) } else { judge.claim(claim) };
-            if let (Outcome::Wrong(refutation), true) = (&mut outcome, explain) {
-                mender.explain(&mut judge, claim, &claims[..position], refutation);
-            }
-            Some(outcome)
-        })
-        .collect()
+    claims.iter().enumerate().map(move |(position, claim)| {
+        let judge = judge.get_or_insert_with(|| Judge::new(equations.clone()));
+        let mut outcome =
+            if claim.scope.is_one_motion() { judge.on_motion(claim, evidence.next()?) } else { judge.claim(claim) };
+        if let (Outcome::Wrong(refutation), true) = (&mut outcome, explain) {
+            mender.explain(judge, claim, &claims[..position], refutation);
+        }
+        Some(outcome)
+    })
 }
