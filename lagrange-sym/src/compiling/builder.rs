@@ -2,7 +2,7 @@
 //! fuses products into sums.
 
 use lagrange_tape::{Binary, Code, Op, Tape, Ternary, Unary};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A step's value, or its negative. Fixed values sort first.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,7 +42,6 @@ enum Key {
     SinCos(u32),
 }
 
-#[derive(Default)]
 pub struct Builder {
     /// The setup, then the body.
     codes: [Code; 2],
@@ -52,6 +51,12 @@ pub struct Builder {
 }
 
 impl Builder {
+    /// With room for about this many steps.
+    pub fn new(steps: usize) -> Builder {
+        let known = FxHashMap::with_capacity_and_hasher(steps, FxBuildHasher);
+        Builder { codes: Default::default(), known, imported: FxHashMap::default() }
+    }
+
     fn step(&mut self, varies: bool, op: Op) -> u32 {
         let key = match op {
             Op::Number(value) => Key::Number(value.to_bits()),

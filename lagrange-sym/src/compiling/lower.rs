@@ -4,12 +4,13 @@ use super::builder::{Builder, Value};
 use super::hyperbolic;
 use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses};
 use lagrange_tape::{Binary, Layout, TINY, Tape, Unary};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// A tape for the roots. The `kinks` take their side from the frame's signs; any other looks at its own condition.
 pub fn lower(graph: &Graph, roots: &[Id], layout: Layout, kinks: &[Id]) -> Tape {
     let nodes = graph.reach(roots, |_| true);
     let mut users: FxHashMap<Id, Option<Id>> = roots.iter().map(|&root| (root, None)).collect();
+    users.reserve(nodes.len().saturating_sub(users.len()));
     for &id in &nodes {
         for a in graph.node(id).operands() {
             users.entry(a).and_modify(|user| *user = None).or_insert(Some(id));
@@ -19,8 +20,8 @@ pub fn lower(graph: &Graph, roots: &[Id], layout: Layout, kinks: &[Id]) -> Tape 
         .iter()
         .filter_map(|&id| if let Node::Apply(Fun::Sin | Fun::Cos, a) = graph.node(id) { Some(a) } else { None })
         .collect();
-    let mut lowering =
-        Lowering { graph, layout, kinks, users, angles, values: FxHashMap::default(), builder: Builder::default() };
+    let values = FxHashMap::with_capacity_and_hasher(nodes.len(), FxBuildHasher);
+    let mut lowering = Lowering { graph, layout, kinks, users, angles, values, builder: Builder::new(nodes.len()) };
     for &id in &nodes {
         if !lowering.is_absorbed(id) {
             let value = lowering.node(id);
