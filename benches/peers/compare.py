@@ -5,7 +5,6 @@ Usage: compare.py SPEED_BINARY LAGRANGE_BINARY [WORKLOAD ...]
 
 import json
 import math
-import os
 import subprocess
 import sys
 import tempfile
@@ -19,11 +18,8 @@ import models
 import numpy as np
 import solvers
 from chain import Array
+from measuring import CHAIN, MODELS, REFERENCE, Curve, at_error, beside, ours, row, table
 
-MODELS = chain.HERE.parent / "models"
-CHAIN = str(MODELS / "chain.lag")
-REFERENCE = json.loads((chain.HERE / "reference.json").read_text())
-Curve = list[tuple[float, float]]  # (error, seconds) at each tolerance
 
 # Compiled on its own, so that no peer is inlined or has work hoisted out of the loop.
 LOOP = """
@@ -31,27 +27,6 @@ void loop(void accel(const double *, const double *, double *), int n, int count
           const double *x, const double *p, double *a) {
     for (int pass = 0; pass < 10; pass++) for (int i = 0; i < count; i++) accel(x + 2 * n * i, p, a + n * i);
 }"""
-
-
-def ours(rows: Array, *arguments: object) -> tuple[float, Array]:
-    text = "".join(" ".join(map(repr, row)) + "\n" for row in rows.tolist())
-    command, environment = [sys.argv[1], *map(str, arguments)], os.environ | {"RAYON_NUM_THREADS": "1"}
-    answer = json.loads(subprocess.check_output(command, input=text, text=True, env=environment))
-    return answer["seconds"], np.array(answer["rows"])
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
-
-
-def table(title: str, *columns: str) -> None:
-    print(f"\n### {title}\n")
-    row(*columns)
-    print("|---" * len(columns) + "|")
-
-
-def beside(peer: float, own: float, unit: float) -> str:
-    return f"{peer / unit:.4g} ({peer / own:.2f}×)"
 
 
 def time_c(source: str, states: Array, values: Array, expected: Array, *flags: str, cpp: bool = False) -> float:
@@ -143,13 +118,6 @@ def generated() -> None:
         row(n, own * 1e9, beside(casadi, own, 1e-9), sympy, beside(wrenfold, own, 1e-9))
 
 
-def at_error(curve: Curve, error: float) -> float:
-    """The time at this error, from a line through the logarithms of the nearest measurements, which scatter."""
-    nearest = sorted(curve, key=lambda point: abs(math.log(point[0] / error)))[: max(3, len(curve) // 2)]
-    errors, times = np.log(nearest).T
-    return math.exp(np.polyval(np.polyfit(errors, times, 1), math.log(error)))
-
-
 def our_curve(source: str, starts: Array, end: float, tolerances: Array, error: Callable[[Array], float]) -> Curve:
     runs = (ours(starts, "integrate", source, f"N={starts.shape[1] // 2}", end, tol) for tol in tolerances)
     return [(error(ends), seconds) for seconds, ends in runs]
@@ -215,7 +183,15 @@ def ensemble() -> None:
         row(name, beside(at_error(curve, 3e-8), own, 1e-3))
 
 
+def sympy() -> None:
+    import package  # Only this workload needs lagrange's Python package.
+
+    package.from_sympy()
+    package.right_side()
+    package.sweep()
+
+
 if __name__ == "__main__":
-    workloads = {job.__name__: job for job in (derive, evaluate, others, trajectory, ensemble, generated)}
+    workloads = {job.__name__: job for job in (derive, evaluate, others, trajectory, ensemble, generated, sympy)}
     for workload in sys.argv[3:] or workloads:
         workloads[workload]()

@@ -2,6 +2,7 @@
 //!
 //! `model` has a method for each call of the library, which takes its `settings` from Python and is done while `waiting`
 //! for Ctrl-C. A `motion` and a `sweep` give arrays, a `field` serves SciPy's solvers, and `errors` become exceptions.
+//! `symbolic` builds a model from expressions.
 
 mod errors;
 mod field;
@@ -9,6 +10,7 @@ mod model;
 mod motion;
 mod settings;
 mod sweep;
+mod symbolic;
 mod waiting;
 
 use pyo3::prelude::*;
@@ -28,7 +30,15 @@ fn examples() -> Vec<(&'static str, &'static str)> {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{examples, field::Field, main, model::Model, motion::Motion, sweep::sweep_warnings};
+    use super::{
+        examples,
+        field::Field,
+        main,
+        model::Model,
+        motion::Motion,
+        sweep::sweep_warnings,
+        symbolic::{Builder, Expression},
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

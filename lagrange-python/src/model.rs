@@ -29,7 +29,7 @@ fn fields<'py>(py: Python<'py>, result: &(impl serde::Serialize + Display)) -> P
     Ok(fields)
 }
 
-fn reader(values: &[String], start: &[String]) -> Reader {
+pub fn reader(values: &[String], start: &[String]) -> Reader {
     let reader = lagrangian::Model::reader().naming("params", "start");
     start.iter().fold(values.iter().fold(reader, |reader, list| reader.values(list)), |reader, list| reader.start(list))
 }
@@ -119,6 +119,11 @@ impl Model {
     fn equations(&self, py: Python, latex: bool) -> PyResult<String> {
         let model = self.0.clone();
         wait(py, None, move |_| Ok(if latex { model.equations_latex() } else { model.equations() }))?.whole(py)
+    }
+
+    fn symbolic<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let model = self.0.clone();
+        Ok(pythonize(py, &wait(py, None, move |_| Ok(model.symbolic()))?.whole(py)?)?)
     }
 
     fn derive<'py>(&self, py: Python<'py>, steps: bool, progress: Progress) -> PyResult<Bound<'py, PyAny>> {

@@ -2,10 +2,11 @@
 
 use super::steps::{Force, Kind, Step, Steps};
 use crate::Function;
-use lagrange_sym::algebra::{Fun, Id, Symbol, Uses};
+use lagrange_sym::algebra::{Fun, Id, Node, Symbol, Uses};
 use lagrange_sym::mechanism::{Builder, Energies, Relation};
 use lagrange_sym::resolving::{parse_number, scalar_function};
 use lagrange_sym::{Diagnostic, Result, Span, limits};
+use std::collections::HashMap;
 
 struct Assembly {
     builder: Builder,
@@ -65,8 +66,11 @@ impl Assembly {
             Step::Power { base, exponent } => self.power(self.operand(base)?, self.operand(exponent)?)?,
             Step::Call(function, ref arguments) => self.call(function, arguments)?,
             Step::IfPositive { condition, then, otherwise } => {
-                let (then, otherwise) = (self.operand(then)?, self.operand(otherwise)?);
-                let condition = self.decisive(self.operand(condition)?);
+                let condition = self.operand(condition)?;
+                let opposite = self.builder.graph().neg(condition);
+                let then = self.extended(self.operand(then)?, condition);
+                let otherwise = self.extended(self.operand(otherwise)?, opposite);
+                let condition = self.decisive(condition);
                 self.builder.graph().pick(condition, then, otherwise)
             }
             Step::Rate(of) => {
@@ -130,6 +134,29 @@ impl Assembly {
         value
             .flatten()
             .ok_or_else(|| Diagnostic::new(format!("`{function}` takes {wanted}, but is given {}", arguments.len())))
+    }
+
+    /// A branch that is taken where `bound` is not negative, with the roots of that defined on the other side too.
+    /// Derivatives evaluate both branches, as does a step up to the kink.
+    fn extended(&mut self, branch: Id, bound: Id) -> Id {
+        let graph = self.builder.graph();
+        let (rest, mut roots) = (graph.split(bound).1, HashMap::default());
+        let later = graph.reach(&[branch], |id| id > rest);
+        self.work += later.len();
+        for id in later {
+            if let Node::Pow(base, exponent) = graph.node(id)
+                && graph.as_integer(exponent).is_none()
+                && (graph.split(base).1, graph.has_minus(base)) == (rest, graph.has_minus(bound))
+            {
+                let size = graph.apply(Fun::Abs, base);
+                roots.insert(id, graph.pow(size, exponent));
+            }
+        }
+        if roots.is_empty() {
+            return branch;
+        }
+        self.work += graph.reach(&[branch], |_| true).len();
+        graph.substitute(&[branch], Uses::ANYTHING, &roots)[0]
     }
 
     /// The graph takes either branch where a condition is 0. A run passes such a point, but a parameter may stay there.

@@ -66,10 +66,43 @@ class Model:
         warn(warning for warning in model.warnings if known is not None and warning not in known)
         return model
 
+    @staticmethod
+    def from_sympy(
+        L: Any,
+        coords: Any,
+        constraints: Any = (),
+        forces: Mapping[Any, Any] = MappingProxyType({}),
+        params: Values = None,
+        start: Values = None,
+        inputs: Any = (),
+    ) -> Model:
+        """The model of a Lagrangian in SymPy, whose `coords` are dynamic symbols. Its symbols then serve as keys.
+
+        - A constraint is an expression that is 0, an `Eq`, or an inequality. An equation may be linear in velocities.
+        - `forces` has a generalized force for some of the coordinates.
+        - Any other dynamic symbol is an input, and any other symbol a parameter. `inputs` lists those that come first,
+          and may have plain symbols too.
+        """
+        from ._sympy import from_sympy
+
+        return Model._of(*from_sympy(L, coords, constraints, forces, params, start, inputs))
+
+    def to_sympy(self) -> list[Any]:
+        """The equations of motion, the first-order rates and the constraints, as `sympy.Eq` or as `>=`.
+
+        The multipliers `lambda1(t)`, … add λ ∂f/∂q to the forces. So they do in `LagrangesMethod`'s
+        `mass_matrix_full` and `rhs`, while its `eom` and `solve_multipliers` have the opposite sign.
+        """
+        from ._sympy import to_sympy
+
+        return to_sympy(self._native, self._aliases)
+
     def _name(self, key: Hashable) -> str:
         """The model's own name for a key."""
         if key in self._aliases:
             return self._aliases[key]
+        if getattr(key, "derivative_count", None) == 1:  # SymPy's velocity of a model that was read from text.
+            return f"{self._name(key.expr)}_dot"  # type: ignore[attr-defined]
         return self._native.variable(str(key)) or str(key)
 
     def __reduce__(self) -> tuple[Any, ...]:

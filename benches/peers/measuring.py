@@ -1,0 +1,44 @@
+"""Starts lagrange's side of the benchmark, and prints the tables."""
+
+import json
+import math
+import os
+import subprocess
+import sys
+
+import chain
+import numpy as np
+from chain import Array
+
+MODELS = chain.HERE.parent / "models"
+CHAIN = str(MODELS / "chain.lag")
+REFERENCE = json.loads((chain.HERE / "reference.json").read_text())
+Curve = list[tuple[float, float]]  # (error, seconds) at each tolerance
+
+
+def ours(rows: Array, *arguments: object) -> tuple[float, Array]:
+    text = "".join(" ".join(map(repr, row)) + "\n" for row in rows.tolist())
+    command, environment = [sys.argv[1], *map(str, arguments)], os.environ | {"RAYON_NUM_THREADS": "1"}
+    answer = json.loads(subprocess.check_output(command, input=text, text=True, env=environment))
+    return answer["seconds"], np.array(answer["rows"])
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def table(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n")
+    row(*columns)
+    print("|---" * len(columns) + "|")
+
+
+def beside(peer: float, own: float, unit: float) -> str:
+    return f"{peer / unit:.4g} ({peer / own:.2f}×)"
+
+
+def at_error(curve: Curve, error: float) -> float:
+    """The time at this error, from a line through the logarithms of the nearest measurements, which scatter."""
+    nearest = sorted(curve, key=lambda point: abs(math.log(point[0] / error)))[: max(3, len(curve) // 2)]
+    errors, times = np.log(nearest).T
+    return math.exp(np.polyval(np.polyfit(errors, times, 1), math.log(error)))
