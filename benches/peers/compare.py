@@ -20,7 +20,6 @@ import solvers
 from chain import Array
 from measuring import CHAIN, MODELS, REFERENCE, Curve, at_error, beside, ours, row, table
 
-
 # Compiled on its own, so that no peer is inlined or has work hoisted out of the loop.
 LOOP = """
 void loop(void accel(const double *, const double *, double *), int n, int count,

@@ -160,9 +160,9 @@ def push(force: Any, at: float = 0.6, **params: float) -> float:
 @pytest.mark.parametrize(
     "force",
     [
-        *(getattr(sp, name)(x) for name in "sin cos tan cot sec csc asin acos atan acot exp log sqrt cbrt".split()),
-        *(getattr(sp, name)(x) for name in "sinh cosh tanh coth sech csch asinh atanh asech acsch".split()),
-        *(getattr(sp, name)(x + 1) for name in "asec acsc acosh acoth".split()),
+        *(f(x) for f in (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.asin, sp.acos, sp.atan, sp.acot)),
+        *(f(x) for f in (sp.sinh, sp.cosh, sp.tanh, sp.coth, sp.sech, sp.csch, sp.asinh, sp.atanh, sp.asech, sp.acsch)),
+        *(f(x + 1) for f in (sp.asec, sp.acsc, sp.acosh, sp.acoth, sp.exp, sp.log, sp.sqrt, sp.cbrt)),
         sp.acot(-x) + sp.atan2(x, -t) + sp.log(x, 3, evaluate=False) + x**x,
         sp.Abs(x - 1) + sp.sign(x - 1) + sp.Min(x, t, 1) + sp.Max(x, t),
         sp.pi * sp.E + sp.Rational(1, 3) + 0.1 + sp.Float("0.25", 40) + sp.Integer(10) ** 30 / (10**30 + 1),
@@ -194,8 +194,21 @@ def test_a_wall_turns_a_mass_back_in_half_a_period(potential: Any) -> None:
     assert (motion.end[x], motion.end[x.diff()]) == pytest.approx((-1, -1), abs=1e-8)
 
 
+def test_a_mass_at_rest_on_a_boundary_feels_the_force_there() -> None:
+    for condition, want in [(x > 0, 0), (x >= 0, 2), (x < 0, 0), (x <= 0, -2)]:
+        force = sp.Piecewise((1 if condition.subs(x, 1) else -1, condition), (0, True))
+        assert lg.Model.from_sympy(FREE, x, forces={x: force}).simulate(2).end[x] == pytest.approx(want)
+
+
+def test_a_force_may_jump() -> None:
+    for right, left in [(x > 0, x <= 0), (x >= 0, x < 0)]:
+        for force in [sp.Piecewise((-1, right), (1, True)), sp.Piecewise((1, left), (-1, True))]:
+            motion = lg.Model.from_sympy(FREE, x, forces={x: force}).simulate(4 * np.sqrt(2 * 0.37), {x: 0.37})
+            assert motion.end.y == pytest.approx([0.37, 0], abs=1e-9)
+
+
 def test_a_jump_in_the_energy_is_not_passed_over() -> None:
-    for potential in [sp.Heaviside(x), sp.Piecewise((1, x > 0), (0, True))]:
+    for potential in [sp.Heaviside(x), *(sp.Piecewise((0.1, it), (0, True)) for it in (x > 0, x >= 0, x < 0, x <= 0))]:
         with pytest.raises(lg.RunError, match="jumps"):
             lg.Model.from_sympy(FREE - potential, x).simulate(3, {x: -1, x.diff(): 1})
 
@@ -281,7 +294,8 @@ def test_any_names_work_as_keys_also_after_pickling() -> None:
 def test_two_symbols_of_one_name_stay_apart() -> None:
     twins = [sp.Symbol("a"), sp.Symbol("a", positive=True), sp.Dummy("a")]
     model = lg.Model.from_sympy(FREE + (twins[0] + 10 * twins[1] + 100 * twins[2]) * x, x)
-    assert model.evaluate(params=dict(zip(twins, [1, 2, 3]))).accelerations["x"] == 321
+    assert model.evaluate(params=dict(zip(twins, [1, 2, 3]))).accelerations[x] == 321
+    assert [model.replace(dict(zip(twins, [1, 2, 3]))).params[twin] for twin in twins] == [1, 2, 3]
 
 
 def test_claims_about_a_model_from_sympy() -> None:

@@ -70,8 +70,7 @@ impl Assembly {
                 let opposite = self.builder.graph().neg(condition);
                 let then = self.extended(self.operand(then)?, condition);
                 let otherwise = self.extended(self.operand(otherwise)?, opposite);
-                let condition = self.decisive(condition);
-                self.builder.graph().pick(condition, then, otherwise)
+                self.choice(condition, then, otherwise)
             }
             Step::Rate(of) => {
                 let of = self.operand(of)?;
@@ -159,16 +158,21 @@ impl Assembly {
         graph.substitute(&[branch], Uses::ANYTHING, &roots)[0]
     }
 
-    /// The graph takes either branch where a condition is 0. A run passes such a point, but a parameter may stay there.
-    /// So a constant condition becomes s² + s − 1 of its sign s, which is 1 or −1.
-    fn decisive(&mut self, condition: Id) -> Id {
+    /// The graph turns a condition with a minus round, and so would take `then` where it is 0. Its sign tells that case.
+    fn choice(&mut self, condition: Id, then: Id, otherwise: Id) -> Id {
         let graph = self.builder.graph();
-        if graph.uses(condition, Uses::VARYING) {
-            return condition;
+        if !graph.has_minus(condition) {
+            return graph.pick(condition, then, otherwise);
         }
         let sign = graph.apply(Fun::Sign, condition);
-        let square = graph.mul(sign, sign);
-        graph.sum([square, sign, Id::MINUS_ONE])
+        if !graph.uses(condition, Uses::VARYING) {
+            let is_positive = graph.sub(sign, Id::HALF);
+            return graph.pick(is_positive, then, otherwise);
+        }
+        // A second choice would be a kink of its own, at which a jump in the energy would pass unseen.
+        let (on_boundary, gap) = (graph.sub_product(Id::ONE, sign, sign), graph.sub(otherwise, then));
+        let near = graph.add_product(then, on_boundary, gap);
+        graph.pick(condition, near, otherwise)
     }
 
     fn force(&mut self, force: &Force) -> Result<()> {

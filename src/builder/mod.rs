@@ -137,8 +137,7 @@ impl Builder {
     }
 
     /// `then` where the condition is above 0, and else `otherwise`. If the condition varies in a run, this is a kink like
-    /// that of `max`, and right on it either side's value may be taken. A derivative needs both sides to be defined
-    /// everywhere, but for roots of the condition itself.
+    /// that of `max`. Both sides should be defined everywhere, but for roots of the condition itself.
     pub fn if_positive(&mut self, condition: Expression, then: Expression, otherwise: Expression) -> Expression {
         let [condition, then, otherwise] = [condition, then, otherwise].map(|part| self.position(part));
         self.push(Step::IfPositive { condition, then, otherwise })

@@ -21,7 +21,7 @@ from ._pictures import Picture
 from ._progress import Progress, shown
 from ._results import Derivation, Evaluation, Generated, Linearization, Modes, with_arrays
 from ._settings import Settings, Start, Values, as_lists
-from ._tables import Array, listed
+from ._tables import Array, ByName, listed
 from ._verdicts import Verdicts
 from .errors import ModelError, warn, with_result
 
@@ -52,7 +52,7 @@ class Model:
         #: The names of a state vector `y`: the coordinates, their velocities as `x_dot`, and the first-order states.
         self.state_names: Sequence[str] = tuple(outline["state_names"])
         #: A parameter without a value is not a number.
-        self.params: Mapping[str, float] = MappingProxyType(dict(outline["parameters"]))
+        self.params: Mapping[Any, float] = MappingProxyType(ByName(outline["parameters"], self._name))
         self.inputs: Sequence[str] = tuple(outline["inputs"])
         self.outputs: Sequence[str] = tuple(outline["outputs"])
         #: What looks like a slip in the text.
@@ -71,7 +71,7 @@ class Model:
         L: Any,
         coords: Any,
         constraints: Any = (),
-        forces: Mapping[Any, Any] = MappingProxyType({}),
+        forces: Mapping[Any, Any] | None = None,
         params: Values = None,
         start: Values = None,
         inputs: Any = (),
@@ -85,7 +85,7 @@ class Model:
         """
         from ._sympy import from_sympy
 
-        return Model._of(*from_sympy(L, coords, constraints, forces, params, start, inputs))
+        return Model._of(*from_sympy(L, coords, constraints, {} if forces is None else forces, params, start, inputs))
 
     def to_sympy(self) -> list[Any]:
         """The equations of motion, the first-order rates and the constraints, as `sympy.Eq` or as `>=`.

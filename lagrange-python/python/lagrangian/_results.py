@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._tables import Array, Naming, State, named_state
+from ._tables import Array, ByName, Naming, State, named_state
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -125,6 +125,8 @@ def with_arrays(found: dict[str, Any], naming: Naming) -> dict[str, Any]:
     """A result's fields, with NumPy's types for its states, vectors and matrices."""
     for name in found.keys() & {"state", "equilibrium"}:
         found[name] = named_state(np.array(list(found[name].values())), list(found[name]), naming)
+    for name in found.keys() & {"accelerations", "rates"}:
+        found[name] = ByName(found[name], naming)
     for name in found.keys() & {"multipliers", "frequencies", "A", "B", "C", "D"}:
         found[name] = np.array(found[name], dtype=float)
     if "eigenvalues" in found:

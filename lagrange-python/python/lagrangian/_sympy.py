@@ -24,6 +24,8 @@ class Constraint(NamedTuple):
 
 def entries(given: Any) -> list[Any]:
     """Of a list or a matrix, or of several within each other. Anything else is one entry."""
+    if given is None:
+        return []
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable | sympy.MatrixBase):
         return [given]
     return [entry for part in given for entry in entries(part)]

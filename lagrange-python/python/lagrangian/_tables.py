@@ -28,6 +28,19 @@ def unknown(key: Hashable, names: Sequence[str]) -> UnknownName:
     return UnknownName(f"there is no `{key}` here; the names are {listed(names)}")
 
 
+class ByName(dict[Any, float]):
+    """Numbers under the model's own names, which any other key for them finds too."""
+
+    def __init__(self, entries: Any, naming: Naming) -> None:
+        super().__init__(entries)
+        self._naming = naming
+
+    def __missing__(self, key: Hashable) -> float:
+        if self._naming(key) not in self:
+            raise unknown(key, list(self))
+        return self[self._naming(key)]
+
+
 class State(np.ndarray):
     """The coordinates, the velocities and the first-order states as one array, which also takes their names."""
 
