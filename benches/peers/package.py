@@ -13,15 +13,16 @@ import lagrangian as lg
 import numpy as np
 import sympy
 from chain import Array
-from measuring import CHAIN, REFERENCE, Curve, at_error, beside, ours, row, table
+from measuring import CHAIN, Curve, at_error, beside, ours, row, table
 from scipy.integrate import solve_ivp
 from sympy.core.cache import clear_cache
 from sympy.physics.mechanics import LagrangesMethod, dynamicsymbols
 
 LINKS, END = 5, 10.0
-#: The motion is chaotic, and by then has magnified each step's error many times.
-ERROR = 1e-3
-TOLERANCES = np.logspace(-8, -13, 6)
+#: From the other workloads' start the chain is so chaotic that no tolerance leaves a digit at the end.
+START = chain.initial_state(LINKS) / 4
+ERROR = 1e-8
+TOLERANCES, OF_THE_REFERENCE = np.logspace(-7, -12, 6), 3e-14
 
 
 def symbolic_chain() -> tuple[Any, list[Any], list[Any]]:
@@ -33,7 +34,7 @@ def symbolic_chain() -> tuple[Any, list[Any], list[Any]]:
 
 def with_lagrange(lagrangian: Any, q: list[Any], p: list[Any], tolerance: float) -> Array:
     model = lg.Model.from_sympy(lagrangian, q, params=dict(zip(p, chain.parameters(LINKS))))
-    return model.simulate(END, chain.initial_state(LINKS), tol=tolerance).y[:, -1]
+    return model.simulate(END, START, tol=tolerance).y[:, -1]
 
 
 def with_lagranges_method(lagrangian: Any, q: list[Any], p: list[Any]) -> Callable[[float], Array]:
@@ -47,12 +48,10 @@ def with_lagranges_method(lagrangian: Any, q: list[Any], p: list[Any]) -> Callab
     def rate(_: float, y: Array) -> Array:
         return np.concatenate([y[LINKS:], np.linalg.solve(*parts(y.tolist(), values))])
 
-    start = chain.initial_state(LINKS)
-    return lambda tolerance: solve_ivp(rate, (0, END), start, "DOP853", rtol=tolerance, atol=tolerance).y[:, -1]
+    return lambda tolerance: solve_ivp(rate, (0, END), START, "DOP853", rtol=tolerance, atol=tolerance).y[:, -1]
 
 
-def curve(run: Callable[[float], Array]) -> Curve:
-    reference = np.array(REFERENCE[f"n={LINKS} t=10"], float)
+def curve(run: Callable[[float], Array], reference: Array) -> Curve:
     timed = (chain.best_of(partial(run, tolerance)) for tolerance in TOLERANCES)
     return [(float(np.max(np.abs(end - reference))), seconds) for end, seconds, _ in timed]
 
@@ -61,12 +60,13 @@ def from_sympy() -> None:
     title = f"From SymPy's expressions to {END:g} s of a {LINKS}-link chain, at an error of {ERROR:g}, ms"
     table(title, "lagrange", "LagrangesMethod and lambdify", "solve_ivp", "both")
     system = symbolic_chain()
-    own = at_error(curve(partial(with_lagrange, *system)), ERROR)
     derived = []
     for _ in range(3):
         clear_cache()
         derived.append(chain.best_of(partial(with_lagranges_method, *system), budget_s=1e-9))
-    deriving, solving = min(seconds for _, seconds, _ in derived), at_error(curve(derived[0][0]), ERROR)
+    solve, deriving, _ = min(derived, key=lambda timed: timed[1])
+    reference = solve(OF_THE_REFERENCE)
+    own, solving = (at_error(curve(run, reference), ERROR) for run in (partial(with_lagrange, *system), solve))
     row(own * 1e3, f"{deriving * 1e3:.4g}", f"{solving * 1e3:.4g}", beside(deriving + solving, own, 1e-3))
 
 
