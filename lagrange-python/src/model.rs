@@ -183,7 +183,7 @@ impl Model {
     ) -> PyResult<(Motion, Option<PyErr>)> {
         let model = self.0.clone();
         wait(py, progress, move |link| {
-            let mut run = settings.simulation(&model, link)?.run()?;
+            let mut run = settings.for_run(&model, until).simulation(&model, link)?.run()?;
             let start = run.time();
             let (motion, failure) = match run.follow(until, |run| link.reach((run.time() - start) / (until - start))) {
                 Ok(motion) => (motion, None),
@@ -213,7 +213,7 @@ impl Model {
     ) -> PyResult<(Bound<'py, PyDict>, Option<PyErr>)> {
         let model = self.0.clone();
         let (block, interruption) = wait(py, progress, move |link| {
-            let (grid, simulation) = (grid(&model, axes)?, settings.simulation(&model, link)?);
+            let (grid, simulation) = (grid(&model, axes)?, settings.for_run(&model, until).simulation(&model, link)?);
             on_threads(threads, || Block::run(&grid, simulation, until, runs.0..runs.1, link))
         })?
         .so_far(py)?;

@@ -1,10 +1,12 @@
 //! The settings of a run, as `lagrangian._settings` has resolved them.
 
 use crate::waiting::Link;
-use lagrangian::{Error, Model, Simulation, System};
+use lagrangian::{Error, Method, Model, Simulation, System};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use std::sync::Arc;
+
+const FEWEST_STEERED_STEPS: f64 = 400.0;
 
 #[derive(FromPyObject)]
 pub struct Settings {
@@ -15,7 +17,7 @@ pub struct Settings {
     tolerance: Option<f64>,
     absolute_tolerance: Option<Vec<f64>>,
     method: String,
-    max_step: f64,
+    max_step: Option<f64>,
     lyapunov: bool,
     /// Takes the time and the state, and gives an input's position and value for each that it sets.
     steering: Option<Py<PyAny>>,
@@ -31,8 +33,21 @@ fn steer(steering: &Py<PyAny>, t: f64, state: Vec<f64>, inputs: &mut [f64]) -> P
 }
 
 impl Settings {
+    /// A function has no bounds by which a step could know of a pulse in it, so by default the steps are kept short.
+    pub fn for_run(mut self, model: &Model, until: f64) -> Settings {
+        let span = until - self.start_time.unwrap_or(model.start_time());
+        if self.steering.is_some()
+            && span > 0.0
+            && self.method.parse().is_ok_and(|method: Method| method != Method::Gauss)
+        {
+            self.max_step.get_or_insert(span / FEWEST_STEERED_STEPS);
+        }
+        self
+    }
+
     pub fn simulation(self, model: &Model, link: &Arc<Link>) -> Result<Simulation<'static>, Error> {
-        let mut simulation = model.simulate().method(self.method.parse()?).max_step(self.max_step);
+        let mut simulation = model.simulate().method(self.method.parse()?);
+        simulation = self.max_step.into_iter().fold(simulation, Simulation::max_step);
         if let Some(state) = &self.whole_start {
             let (q, v) = state.split_at(model.coordinates().len().min(state.len()));
             simulation = simulation.start(q, v);

@@ -74,6 +74,12 @@ def test_an_input_may_be_a_function_of_time(cart, law):
     assert cart.simulate(3, inputs={"u": law}).end["x"] == pytest.approx(1 - math.cos(3) + 4.5, abs=1e-8)
 
 
+@pytest.mark.parametrize("begin", [0.5, 3.1, 7.77, 9])
+def test_a_pulse_from_a_function_is_not_passed_over(cart, begin):
+    motion = cart.simulate(10, inputs={"u": lambda t: 100.0 * (begin < t < begin + 0.01), "w": 0})
+    assert motion.end["dot(x)"] == pytest.approx(1, abs=1e-6)
+
+
 def test_an_inputs_exception_comes_through_with_the_motion_so_far(cart):
     def law(t):
         return 1 if t < 1 else 1 / 0

@@ -168,14 +168,15 @@ class Model:
         tol: float = 1e-10,
         atol: ArrayLike | None = None,
         method: str = "auto",
-        max_step: float = math.inf,
+        max_step: float | None = None,
         lyapunov: bool = False,
         progress: Progress = None,
     ) -> Motion:
         """Integrates until this time or a `stop`. If the run cannot go on, the exception has the `motion` so far.
 
         - `start` replaces some entries, `"t"` among them, and the rest is solved again. It may be the whole state too.
-        - `inputs` gives each a number, a formula, or a smooth function of `(t)` or of `(t, state)`.
+        - `inputs` gives each a number, a formula, or a function of `(t)` or of `(t, state)`. With a function, `max_step`
+          is 1/400 of the run by default; a pulse that is shorter than a third of `max_step` may be missed.
         - `t_eval` are the times of the result's table, in place of the ends of the steps.
         - `tol` is the error allowed in one step, relative to the size of each entry. `atol` takes the place of that
           size: one number, or one for each coordinate and first-order state.
@@ -205,7 +206,7 @@ class Model:
         inputs: Mapping[Any, Any] | None = None,
         tol: float = 1e-10,
         method: str = "auto",
-        max_step: float = math.inf,
+        max_step: float | None = None,
         threads: int | None = None,
         executor: Executor | None = None,
         progress: Progress = None,

@@ -89,7 +89,7 @@ class Settings:
     tolerance: float = 1e-10
     absolute_tolerance: list[float] | None = None
     method: str = "auto"
-    max_step: float = math.inf
+    max_step: float | None = None
     lyapunov: bool = False
     values: list[tuple[str, float]] = field(default_factory=list)
     whole_start: list[float] | None = None
