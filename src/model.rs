@@ -4,6 +4,7 @@ use crate::examples::title;
 use crate::recipe::Added;
 use crate::{Loaded, Reader, Recipe};
 use lagrange_core::{Error, Instance, Program, Sealed, System};
+use lagrange_sym::algebra::Id;
 use lagrange_sym::compiling::SharedCompiler;
 use lagrange_sym::{Diagnostic, DiagnosticKind, Equations, Sources};
 use std::path::Path;
@@ -148,6 +149,13 @@ impl Model {
     #[doc(hidden)]
     pub fn interpreted(&self) -> Model {
         Model { instance: instantiate(&self.compiler, false), jit: false, ..self.clone() }
+    }
+
+    /// The inputs that have been given a formula. A value that a run gives such an input is added to that.
+    pub fn inputs_with_formulas(&self) -> Vec<String> {
+        let mechanism = &self.compiler.equations().mechanism;
+        let fed = mechanism.inputs.iter().zip(&mechanism.feedback).filter(|input| *input.1 != Id::ZERO);
+        fed.map(|input| input.0.clone()).collect()
     }
 
     /// What looks like a slip in the model's text, each with its place.

@@ -71,7 +71,7 @@ impl SweepRow {
 
     /// The time, the state and the outputs at the end. They are not numbers for a run that could not start.
     pub fn end(&self) -> impl Iterator<Item = f64> {
-        // Outputs come last, so that they are computed only for a model that has some.
+        // Outputs come last, so that they are computed only if there are any.
         let numbers = self.motion().map(Motion::last).into_iter().flat_map(|state: &State| {
             let outputs = [state].into_iter().flat_map(State::outputs);
             [state.time()].into_iter().chain(state.values().iter().chain(outputs).copied())

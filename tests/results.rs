@@ -132,6 +132,17 @@ fn an_error_has_a_kind() {
 }
 
 #[test]
+fn a_run_goes_on_from_a_state_on_a_contact() {
+    let ball: Model = "T = dot(y)^2/2, V = 9.81*y, constraint floor: y >= 0, restitution floor = 0.8".parse().unwrap();
+    for height in [0.5, 0.7, 1.0, 1.3, 2.0] {
+        let motion = ball.simulate().with("y", height).until(10.0).unwrap();
+        assert!(ball.simulate().start_from(motion.last()).until(12.0).unwrap().last().q()[0].abs() < 1e-12);
+        let apex = ball.simulate().start_from(motion.events()[0].state()).until(1.8 * motion.events()[0].time());
+        assert!((apex.unwrap().last().q()[0] - 0.64 * height).abs() < 1e-9);
+    }
+}
+
+#[test]
 fn the_jacobian_is_exact_on_a_constraint() {
     // On the unit circle, the accelerations are (0, -1) - (x, y) (ẋ² + ẏ² - y)/(x² + y²).
     let circle: Model = "T = (dot(x)^2 + dot(y)^2)/2, V = y, constraint x^2 + y^2 = 1".parse().unwrap();

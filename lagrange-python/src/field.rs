@@ -2,11 +2,11 @@
 
 use crate::errors::raised;
 use lagrangian::{Error, Evaluator, Model, System};
-use numpy::{AllowTypeChange, PyArray1, PyArray2, PyArrayLike1, PyArrayMethods};
+use numpy::{AllowTypeChange, PyArray1, PyArray2, PyArrayLikeDyn, PyArrayMethods};
 use pyo3::prelude::*;
 use std::sync::{Mutex, PoisonError};
 
-type Vector<'py> = PyArrayLike1<'py, f64, AllowTypeChange>;
+type Vector<'py> = PyArrayLikeDyn<'py, f64, AllowTypeChange>;
 
 struct Evaluators {
     with_defaults: Evaluator,
@@ -22,8 +22,8 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn new(model: &Model) -> Result<Field, Error> {
-        let evaluators = Mutex::new(Evaluators { with_defaults: model.evaluator()?, with_inputs: model.evaluator()? });
+    pub fn new(model: &Model, open: &Model) -> Result<Field, Error> {
+        let evaluators = Mutex::new(Evaluators { with_defaults: model.evaluator()?, with_inputs: open.evaluator()? });
         Ok(Field { evaluators, coordinates: model.coordinates().len(), names: model.state_names() })
     }
 
@@ -31,21 +31,21 @@ impl Field {
     fn at<T>(
         &self,
         y: Vector,
-        u: Option<Vec<f64>>,
+        u: Option<Vector>,
         work: impl FnOnce(&mut Evaluator, &[f64], &[f64]) -> Result<T, Error>,
     ) -> PyResult<T> {
         let view = y.as_array();
         let state = view.as_standard_layout();
         let state = state.as_slice().unwrap_or_default();
         let evaluate = || {
-            if state.len() != self.names.len() {
-                let (given, names) = (state.len(), self.names.join(", "));
-                return Err(Error::input(format!("the state is [{names}], but y has the length {given}")));
+            if view.shape() != [self.names.len()] {
+                let (given, names) = (view.shape(), self.names.join(", "));
+                return Err(Error::input(format!("y is one state, [{names}], but has the shape {given:?}")));
             }
             let (q, v) = state.split_at(self.coordinates);
             let evaluators = &mut *self.evaluators.lock().unwrap_or_else(PoisonError::into_inner);
             let Some(inputs) = u else { return work(&mut evaluators.with_defaults, q, v) };
-            evaluators.with_inputs.set_inputs(&inputs)?;
+            evaluators.with_inputs.set_inputs(&inputs.as_array().iter().copied().collect::<Vec<_>>())?;
             work(&mut evaluators.with_inputs, q, v)
         };
         evaluate().map_err(|error| raised(y.py(), &error))
@@ -60,7 +60,7 @@ impl Field {
 
     /// The rate of the state `y` at the time `t`, with the inputs `u` or else their defaults.
     #[pyo3(signature = (t, y, u = None))]
-    fn rhs<'py>(&self, t: f64, y: Vector<'py>, u: Option<Vec<f64>>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    fn rhs<'py>(&self, t: f64, y: Vector<'py>, u: Option<Vector<'py>>) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let py = y.py();
         let rates = self.at(y, u, |evaluator, q, v| {
             let mut rates = vec![0.0; q.len() + v.len()];
@@ -73,7 +73,7 @@ impl Field {
 
     /// The exact derivatives of `rhs` by `y`.
     #[pyo3(signature = (t, y, u = None))]
-    fn jacobian<'py>(&self, t: f64, y: Vector<'py>, u: Option<Vec<f64>>) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    fn jacobian<'py>(&self, t: f64, y: Vector<'py>, u: Option<Vector<'py>>) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let py = y.py();
         let matrix = self.at(y, u, |evaluator, q, v| evaluator.jacobian(t, q, v))?;
         PyArray1::from_slice(py, matrix.as_slice()).reshape([matrix.rows(), matrix.columns()])

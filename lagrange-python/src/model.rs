@@ -14,7 +14,6 @@ use pyo3::types::PyDict;
 use pythonize::pythonize;
 use std::fmt::Display;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 type Progress<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 type Axes = Vec<(String, Vec<f64>)>;
@@ -104,6 +103,7 @@ impl Model {
         outline.set_item("state_names", model.state_names())?;
         outline.set_item("parameters", model.parameters())?;
         outline.set_item("inputs", model.inputs())?;
+        outline.set_item("inputs_with_formulas", model.inputs_with_formulas())?;
         outline.set_item("outputs", model.outputs())?;
         outline.set_item("columns", model.columns())?;
         outline.set_item("events", [model.events(), model.constraints()].concat())?;
@@ -173,23 +173,19 @@ impl Model {
         self.at_start(py, settings, Equilibrium::of)
     }
 
-    /// The motion, and the exception that interrupted it.
+    /// The motion, and the exception that interrupted it. With `times`, it keeps only those.
     fn simulate(
         &self,
         py: Python,
         settings: Settings,
         until: f64,
+        times: Option<Vec<f64>>,
         progress: Progress,
     ) -> PyResult<(Motion, Option<PyErr>)> {
         let model = self.0.clone();
         wait(py, progress, move |link| {
-            let mut run = settings.for_run(&model, until).simulation(&model, link)?.run()?;
-            let start = run.time();
-            let (motion, failure) = match run.follow(until, |run| link.reach((run.time() - start) / (until - start))) {
-                Ok(motion) => (motion, None),
-                Err(error) => (error.motion().ok_or_else(|| error.clone())?.clone(), Some(error)),
-            };
-            Ok(Motion { model, motion: Arc::new(motion), failure })
+            let simulation = settings.for_run(&model, until).simulation(&model, link)?;
+            Motion::run(model, simulation, until, times, link)
         })?
         .so_far(py)
     }
@@ -241,9 +237,10 @@ impl Model {
         Ok((report.html, report.warnings, report.failure.map(|error| raised(py, &error))))
     }
 
-    fn field(&self, py: Python) -> PyResult<Field> {
-        let model = self.0.clone();
-        wait(py, None, move |_| Field::new(&model))?.whole(py)
+    /// `open` is this model without formulas for its inputs.
+    fn field(&self, py: Python, open: &Model) -> PyResult<Field> {
+        let (model, open) = (self.0.clone(), open.0.clone());
+        wait(py, None, move |_| Field::new(&model, &open))?.whole(py)
     }
 
     /// The source, the header and the warnings.

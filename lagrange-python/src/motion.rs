@@ -1,8 +1,8 @@
-//! A motion that is kept whole.
+//! A motion that is kept whole, or at some times.
 
 use crate::errors::{exception, raised};
-use crate::waiting::{on_threads, wait};
-use lagrangian::{Error, State, Summary};
+use crate::waiting::{Link, on_threads, wait};
+use lagrangian::{Error, Model, Run, Simulation, State, Summary};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pythonize::pythonize;
@@ -14,9 +14,46 @@ const STRETCH: usize = 256;
 
 #[pyclass(frozen, module = "lagrangian._native")]
 pub struct Motion {
-    pub model: lagrangian::Model,
-    pub motion: Arc<lagrangian::Motion>,
-    pub failure: Option<Error>,
+    model: Model,
+    motion: Arc<lagrangian::Motion>,
+    /// The states at the times that were asked for. With these, `motion` has only its end and its events.
+    samples: Option<Vec<State>>,
+    failure: Option<Error>,
+}
+
+fn check_times(times: &[f64], start: f64, until: f64) -> Result<(), Error> {
+    if let Some(time) = times.iter().find(|time| !(start..=until).contains(time)) {
+        return Err(Error::input(format!(
+            "t_eval has t = {time}, but the run goes from t = {start} until t = {until}"
+        )));
+    }
+    if times.is_sorted() { Ok(()) } else { Err(Error::input("the times of t_eval must rise")) }
+}
+
+impl Motion {
+    pub fn run(
+        model: Model,
+        simulation: Simulation,
+        until: f64,
+        times: Option<Vec<f64>>,
+        link: &Link,
+    ) -> Result<Motion, Error> {
+        let mut run = if times.is_some() { simulation.end_only().measure_drift() } else { simulation }.run()?;
+        let (start, wanted, mut samples) = (run.time(), times.as_deref().unwrap_or_default(), Vec::new());
+        run.check_end(until).and_then(|()| check_times(wanted, start, until))?;
+        let mut catch_up = |run: &mut Run| {
+            while let Some(&time) = wanted.get(samples.len()).filter(|&&time| time <= run.time()) {
+                samples.push(run.sample(time)?);
+            }
+            link.reach((run.time() - start) / (until - start))
+        };
+        catch_up(&mut run)?;
+        let (motion, failure) = match run.follow(until, catch_up) {
+            Ok(motion) => (motion, None),
+            Err(mut error) => (error.take_motion().ok_or_else(|| error.clone())?, Some(error)),
+        };
+        Ok(Motion { model, motion: Arc::new(motion), samples: times.map(|_| samples), failure })
+    }
 }
 
 /// The first `width` entries of each state's row, one row after the other.
@@ -51,18 +88,23 @@ impl Motion {
         self.failure.as_ref().map(|error| exception(py, error)).transpose()
     }
 
-    /// The rows at these times, or else at the ends of the steps.
+    /// The rows at these times, or else those that were kept. Another run can start from the last.
     fn rows<'py>(
         &self,
         py: Python<'py>,
         times: Option<PyReadonlyArray1<f64>>,
         width: usize,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let states = self.motion.states();
-        match times.map(|times| times.as_array().to_vec()) {
-            Some(times) => table(py, times.len(), width, |k| self.motion.sample(times[k]).map(Cow::Owned)),
-            None => table(py, states.len(), width, |k| Ok(Cow::Borrowed(&states[k]))),
-        }
+        let kept = self.samples.as_deref().unwrap_or(self.motion.states());
+        let times = times.map(|times| times.as_array().to_vec());
+        let count = times.as_ref().map_or(kept.len(), Vec::len);
+        table(py, count, width, |k| {
+            let state = match &times {
+                Some(times) => Cow::Owned(self.motion.sample(times[k])?),
+                None => Cow::Borrowed(&kept[k]),
+            };
+            Ok(if k + 1 == count { Cow::Owned(state.as_start()) } else { state })
+        })
     }
 
     /// The animated scene, as a piece of HTML.
@@ -97,6 +139,6 @@ impl Motion {
 
     fn event_rows<'py>(&self, py: Python<'py>, width: usize) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let events = self.motion.events();
-        table(py, events.len(), width, |k| Ok(Cow::Borrowed(events[k].state())))
+        table(py, events.len(), width, |k| Ok(Cow::Owned(events[k].state().as_start())))
     }
 }

@@ -5,6 +5,7 @@ import pickle
 
 import lagrangian as lg
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
@@ -35,6 +36,39 @@ def test_a_start_may_be_a_whole_state_or_an_end(spring):
     first = spring.simulate(1, [0, 2])
     second = spring.simulate(3, first.end, t_eval=[1, 2, 3])
     assert_allclose(second["x"], np.sin(2 * np.array([1, 2, 3])), atol=1e-8)
+
+
+def test_a_start_with_names_goes_by_them(spring):
+    assert list(spring.evaluate(pd.Series({"x_dot": 3, "x": 2})).state) == [2, 3]
+    row = spring.simulate((1, 2)).to_pandas().iloc[-1]
+    assert spring.simulate(4, row).end["x"] == pytest.approx(math.cos(6), abs=1e-8)
+    one, other = (lg.Model(f"coords {{ {names} }}, T = dot(x)^2 + dot(y)^2") for names in ("x, y", "y, x"))
+    assert list(other.evaluate(one.evaluate([1, 2, 3, 4]).state).state) == [2, 1, 4, 3]
+
+
+@pytest.mark.parametrize("height", np.linspace(0.5, 2, 8))
+def test_a_run_goes_on_from_rest_on_a_contact_and_from_an_impact(height):
+    ball = lg.Model("T = dot(y)^2/2, V = 9.81*y, constraint floor: 0.3*y >= 0, restitution floor = 0.8")
+    motion = ball.simulate(10, {"y": height})
+    assert ball.simulate(12, motion.end).end["y"] == pytest.approx(0, abs=1e-12)
+    fall = math.sqrt(2 * height / 9.81)
+    assert ball.simulate(1.8 * fall, motion.events[0].state).end["y"] == pytest.approx(0.64 * height)
+
+
+def test_a_run_with_t_eval_keeps_only_those_times_and_can_still_be_sampled(spring):
+    motion = spring.simulate(10, t_eval=[0, 5, 5])
+    assert_allclose(motion["x"], np.cos([0, 10, 10]), atol=1e-8)
+    assert motion.end["x"] == pytest.approx(math.cos(20), abs=1e-8) and "_dense" not in vars(motion)
+    assert motion(5)["x"] == motion["x"][1]
+
+
+def test_a_value_replaces_an_inputs_formula(cart):
+    pushed = cart.replace({"u": "10*t"})
+    assert pushed.simulate(1).end["push"] == 11
+    for value in (2, "2", lambda t: 2, lambda t, state=None: len(state)):
+        assert pushed.simulate(1, inputs={"u": value}).end["push"] == 3
+    assert pushed.sweep({"u": [2]}, 1)["push"] == [3]
+    assert [pushed.rhs(1, [0, 0])[1], pushed.rhs(1, [0, 0], [2, 1])[1]] == [11, 3]
 
 
 def test_events_of_a_bouncing_ball():

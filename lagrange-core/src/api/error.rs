@@ -117,6 +117,11 @@ impl Error {
         self.0.motion.as_ref()
     }
 
+    /// Takes that motion out of the error, which saves a copy.
+    pub fn take_motion(&mut self) -> Option<Motion> {
+        self.0.motion.take()
+    }
+
     /// For a failed [`verify`](crate::System::verify), the worst disagreement.
     pub fn verification(&self) -> Option<&Verification> {
         self.0.verification.as_ref()

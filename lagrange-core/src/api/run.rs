@@ -47,7 +47,7 @@ impl Kept {
         }
         self.states.push(run.state());
         if self.segments.len() * (500 + 200 * self.states[0].values().len()) > MOST_KEPT {
-            let message = "the motion passes the limit of 1 GiB; keep only its end, or take the run step by step";
+            let message = "the motion passes the limit of 1 GiB; keep only its end, or some of its times";
             return Err(Error::new(ErrorKind::Limit, message));
         }
         Ok(())

@@ -90,6 +90,7 @@ impl<'a> Simulation<'a> {
 
     /// Goes on from the time and the values of a state, such as the last of a motion.
     pub fn start_from(self, state: &State) -> Self {
+        let state = state.as_start();
         let (own, other) = (self.settings.instance.description(), state.instance().description());
         let alike = own.coordinates == other.coordinates && own.states == other.states;
         self.require(alike, "this state is of a system with other coordinates")

@@ -2,6 +2,7 @@
 
 use super::{Digits, Dynamics, Frame, Mode, Snapshot, steer};
 use crate::backend::Instance;
+use crate::scale::HALF_DIGITS;
 use lagrange_tape::Quantity;
 use std::fmt;
 use std::sync::OnceLock;
@@ -136,9 +137,33 @@ impl State {
 
     /// The time, the values, the multipliers, the outputs and the energy: a row under the system's
     /// [`columns`](crate::System::columns).
-    pub fn row(&self) -> impl Iterator<Item = f64> {
-        let middle = [self.values(), self.multipliers(), self.outputs()].into_iter().flatten().copied();
-        [self.time()].into_iter().chain(middle).chain([self.energy()])
+    pub fn row<'a>(&'a self) -> impl Iterator<Item = f64> {
+        // What follows the values is computed only if it is taken.
+        let rest = |state: &'a State| [state.multipliers(), state.outputs(), &[state.energy()]].concat();
+        [self.time()].into_iter().chain(self.values().iter().copied()).chain([self].into_iter().flat_map(rest))
+    }
+
+    /// The same state, fit to be a start. Rounding may leave a run just past a contact, and a start has no run beside
+    /// whose size that is small.
+    pub fn as_start(&self) -> State {
+        let mut state = self.clone();
+        if !self.instance.description().rows.iter().any(|row| row.one_sided) {
+            return state;
+        }
+        let mut dynamics = Dynamics::new(self.instance.clone());
+        dynamics.restore(&self.snapshot);
+        for row in dynamics.one_sided() {
+            let gap = dynamics.gaps().gap(row);
+            if gap < 0.0 {
+                let gradient = dynamics.gradients().row(row).transpose();
+                let step = &gradient * (-gap / gradient.norm_squared());
+                for (q, step) in dynamics.frame_mut().iter_mut().zip(&step).filter(|entry| entry.1.is_finite()) {
+                    *q = if (*q + step).abs() < HALF_DIGITS * q.abs() { 0.0 } else { *q + step };
+                }
+                state = dynamics.state();
+            }
+        }
+        state
     }
 
     /// A coordinate (`"theta"`), a velocity (`"theta_dot"` or `"dot(theta)"`), a first-order state or an output, by its

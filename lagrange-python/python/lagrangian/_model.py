@@ -10,7 +10,7 @@ from concurrent.futures import Executor
 from functools import cached_property, lru_cache
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,12 +20,16 @@ from ._motion import Motion
 from ._pictures import Picture
 from ._progress import Progress, shown
 from ._results import Derivation, Evaluation, Generated, Linearization, Modes, with_arrays
-from ._settings import Settings, Start, Values, as_lists
+from ._settings import Inputs, Method, Settings, Start, Until, Values, as_lists, by_name
 from ._tables import Array, ByName, listed
 from ._verdicts import Verdicts
 from .errors import ModelError, warn, with_result
 
 MOST_TYPESET_LINES = 40
+
+
+class OfState(Protocol):
+    def __call__(self, t: float, y: ArrayLike, u: ArrayLike | None = None) -> Array: ...
 
 
 class Model:
@@ -46,6 +50,7 @@ class Model:
         self._native, self._aliases, self._name_of_text = native, aliases, outline["name"]
         self._columns: list[str] = outline["columns"]
         self._event_names: list[str] = outline["events"]
+        self._inputs_with_formulas: list[str] = outline["inputs_with_formulas"]
         #: The main text, as it was read.
         self.text: str = outline["text"]
         self.coordinates: Sequence[str] = tuple(outline["coordinates"])
@@ -134,7 +139,7 @@ class Model:
         """Judges these claims, in any notation and with or without `expect`, or else the model's own."""
         lines = [line for claim in claims for line in ([claim] if isinstance(claim, str) else claim)]
         with shown(progress) as show:
-            found = self._native.check("\n".join(lines) if claims else None, show)
+            found = self._native.check(";\n".join(lines) if claims else None, show)
         warn(found["warnings"])
         return Verdicts(found)
 
@@ -159,39 +164,40 @@ class Model:
 
     def simulate(
         self,
-        until: float = 10.0,
+        until: Until = 10.0,
         start: Start = None,
         params: Values = None,
         *,
-        inputs: Mapping[Any, Any] | None = None,
+        inputs: Inputs = None,
         t_eval: ArrayLike | None = None,
         tol: float = 1e-10,
         atol: ArrayLike | None = None,
-        method: str = "auto",
+        method: Method = "auto",
         max_step: float | None = None,
         lyapunov: bool = False,
         progress: Progress = None,
     ) -> Motion:
-        """Integrates until this time or a `stop`. If the run cannot go on, the exception has the `motion` so far.
+        """Integrates until a time or a `stop`. If the run cannot go on, the exception has the `motion` so far.
 
+        - `until` is the time at which the run ends, or SciPy's `(start, end)`.
         - `start` replaces some entries, `"t"` among them, and the rest is solved again. It may be the whole state too.
         - `inputs` gives each a number, a formula, or a function of `(t)` or of `(t, state)`. With a function, `max_step`
           is 1/400 of the run by default; a pulse that is shorter than a third of `max_step` may be missed.
-        - `t_eval` are the times of the result's table, in place of the ends of the steps.
-        - `tol` is the error allowed in one step, relative to the size of each entry. `atol` takes the place of that
-          size: one number, or one for each coordinate and first-order state.
-        - `method` is `auto`, `dop853`, `taylor`, `radau` or `gauss`.
+        - `t_eval` are the times of the result's table, in place of the ends of the steps. Only they are kept, so the
+          run may be of any length; to sample or to draw it, it is made again.
+        - `tol` is the error allowed in one step, relative to the size of each entry. `atol` is an absolute one: one
+          number, or one for each coordinate and first-order state.
         """
         settings = Settings(tol, None, method, max_step, lyapunov)
         model = settings.apply(self, params, start, inputs)
-        if atol is not None:
-            count = len(model.state_names) - len(model.coordinates)
-            settings.absolute_tolerance = np.ravel(np.full(count, atol) if np.ndim(atol) == 0 else atol).tolist()
-        times = None if t_eval is None else np.array(t_eval, dtype=float).ravel()
+        settings.set_absolute_tolerance(model, atol)
+        end = settings.set_span(until)
+        times = None if t_eval is None else np.asarray(t_eval, dtype=float).ravel().tolist()
         with shown(progress) as show:
-            native, interruption = model._native.simulate(settings, until, show)
-            motion = Motion(model, settings, until, native, times)
+            native, interruption = model._native.simulate(settings, end, times, show)
+            motion = Motion(model, settings, end, native, is_whole=times is None)
             if cause := interruption or native.failure():
+                motion._until = motion._end if interruption else end
                 raise with_result(cause, "motion", motion)
         warn(motion.warnings)
         return motion
@@ -199,13 +205,14 @@ class Model:
     def sweep(
         self,
         grid: Mapping[Any, ArrayLike],
-        until: float = 10.0,
+        until: Until = 10.0,
         start: Start = None,
         params: Values = None,
         *,
-        inputs: Mapping[Any, Any] | None = None,
+        inputs: Inputs = None,
         tol: float = 1e-10,
-        method: str = "auto",
+        atol: ArrayLike | None = None,
+        method: Method = "auto",
         max_step: float | None = None,
         threads: int | None = None,
         executor: Executor | None = None,
@@ -216,24 +223,31 @@ class Model:
         It uses SIMD lanes and all cores, or else the workers of a `concurrent.futures` executor. The result is the same
         to the last bit. The other arguments are those of `simulate`.
         """
+        axes = {name: _sweep.axis(name, values) for name, values in by_name(self._name, grid).items()}
         settings = Settings(tol, None, method, max_step)
-        job = _sweep.Job.of(settings.apply(self, params, start, inputs), settings, until, grid)
+        model = settings.apply(self, params, start, inputs, list(axes))
+        settings.set_absolute_tolerance(model, atol)
+        job = _sweep.Job(model, settings, settings.set_span(until), list(axes.items()))
         with shown(progress) as show:
             return _sweep.sweep(job, executor, threads, show)
 
+    def _without_formulas(self, names: Sequence[str]) -> Model:
+        """A value is to replace an input's formula, and the library would add it."""
+        return self.replace({name: 0 for name in self._inputs_with_formulas if name in names})
+
     @cached_property
     def _field(self) -> _native.Field:
-        field = self._native.field()
+        field = self._native.field(self._without_formulas(self.inputs)._native)
         warn(field.warnings())
         return field
 
     @property
-    def rhs(self) -> Callable[..., Array]:
+    def rhs(self) -> OfState:
         """`rhs(t, y, u=None)` is the rate of the state `y`, for `solve_ivp`. It trusts `y` to meet the constraints."""
         return self._field.rhs
 
     @property
-    def jacobian(self) -> Callable[..., Array]:
+    def jacobian(self) -> OfState:
         """`jacobian(t, y, u=None)` has the exact derivatives of `rhs` by `y`."""
         return self._field.jacobian
 
@@ -246,17 +260,21 @@ class Model:
     def report(
         self,
         until: float = 10.0,
+        start: Values = None,
+        params: Values = None,
         *,
         title: str | None = None,
         tol: float = 1e-10,
-        method: str = "auto",
+        method: Method = "auto",
         max_step: float = math.inf,
         progress: Progress = None,
     ) -> Picture:
         """One HTML page with the animated scene, plots, the derivation and the verdicts."""
         title = title or Path(self._name_of_text).stem
         with shown(progress) as show:
-            html, warnings, failure = self._native.report(title, until, tol, method, max_step, show)
+            html, warnings, failure = self.replace(params, start)._native.report(
+                title, until, tol, method, max_step, show
+            )
         warn([*warnings, f"the report's motion is incomplete: {failure}"] if failure else warnings)
         return Picture("html", html.encode())
 

@@ -19,6 +19,9 @@ from .errors import ModelError
 if TYPE_CHECKING:
     from ._model import Model
 
+#: The frames of a longer motion would lie too far apart to show it.
+MOST_ANIMATED_STEPS = 100_000
+
 
 @dataclass(frozen=True)
 class Event:
@@ -41,14 +44,16 @@ class Event:
 class Motion(Table):
     """A motion, as a table at the ends of the steps or at `t_eval`. Call it for the table at any other times.
 
-    Its columns are `t`, the state, the multipliers, the outputs and `energy`. A notebook shows its animation.
+    Its columns are `t`, the state, the multipliers, the outputs and `energy`. A notebook shows its animation. It has
+    the figures `method`, `steps`, `rejected_steps`, `evaluations`, `energy_drift`, `constraint_residual`, `lyapunov`
+    and `lyapunov_uncertainty`, and its `warnings`.
     """
 
-    def __init__(
-        self, model: Model, settings: Settings, until: float, native: _native.Motion, times: Array | None
-    ) -> None:
+    def __init__(self, model: Model, settings: Settings, until: float, native: _native.Motion, is_whole: bool) -> None:
         super().__init__(model._columns, (), model.state_names, model._name)
         self._model, self._settings, self._until, self._native = model, settings, until, native
+        if is_whole:
+            self._dense = native
         summary = native.summary()
         #: The method that took the last step.
         self.method: str = summary["method"]
@@ -64,28 +69,32 @@ class Motion(Table):
         self.lyapunov_uncertainty: float | None = summary["lyapunov_uncertainty"]
         self.warnings: list[str] = summary["warnings"]
         self._end: float = summary["t"]
-        # A run that ends early has only the times that it reached. A time past the end that was asked for is a mistake.
-        self._times = None if times is None else times[(times <= self._end) | ~(times <= until)]
-        self._state = self._rows(self._times, 1 + len(model.state_names))
 
     @cached_property
-    def _native(self) -> _native.Motion:
-        """A pickle has only the tables, and the same run gives the same motion."""
-        native, interruption = self._model._native.simulate(self._settings, self._until, None)
+    def _dense(self) -> _native.Motion:
+        """A pickle, and a run with `t_eval`, keep only their tables. The same run gives the same motion again."""
+        native, interruption = self._model._native.simulate(self._settings, self._until, None, None)
         if interruption:
             raise interruption
+        if native.summary()["t"] < self._end and (failure := native.failure()):
+            raise failure
         return native
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = {**vars(self), "_whole": self._whole, "_events": self._events}
-        return {name: value for name, value in kept.items() if name != "_native"}
+        tables = {name: getattr(self, name) for name in ("_state", "_whole", "_events", "end")}
+        return {name: value for name, value in {**vars(self), **tables}.items() if name not in ("_native", "_dense")}
 
-    def _rows(self, times: Array | None, width: int) -> Array:
-        return self._native.rows(times, width).reshape(-1, width).T
+    def _rows(self, width: int) -> Array:
+        return self._native.rows(None, width).reshape(-1, width).T
+
+    @cached_property
+    def _state(self) -> Array:
+        """The time and the state come much quicker than the other columns."""
+        return self._rows(1 + len(self._state_names))
 
     @cached_property
     def _whole(self) -> Array:
-        return self._rows(self._times, len(self._model._columns))
+        return self._rows(len(self._model._columns))
 
     def _column(self, position: int) -> Array:
         return (self._state if position < len(self._state) else self._whole)[position]
@@ -93,16 +102,18 @@ class Motion(Table):
     def _table(self, columns: Any) -> Table:
         return Table(self._model._columns, columns, self._state_names, self._naming)
 
+    def _sampled(self, native: _native.Motion, t: ArrayLike) -> Table:
+        times, width = np.asarray(t, dtype=float), len(self._model._columns)
+        return self._table(native.rows(times.ravel(), width).reshape(-1, width).T.reshape(width, *times.shape))
+
     def __call__(self, t: ArrayLike) -> Table:
         """The table at any time or times of the run, as exact as the run itself."""
-        times = np.asarray(t, dtype=float)
-        width = len(self._model._columns)
-        return self._table(self._rows(times.ravel(), width).reshape(width, *times.shape))
+        return self._sampled(self._dense, t)
 
-    @property
+    @cached_property
     def end(self) -> Table:
         """The values at the time reached. As `start`, they make another run go on from there."""
-        return self(self._end)
+        return self._sampled(self._native, self._end)
 
     @cached_property
     def _events(self) -> tuple[list[tuple[str, str]], Array]:
@@ -127,16 +138,16 @@ class Motion(Table):
     def plot(self, *y: Any, x: Any = "t") -> Picture:
         """Plots these columns, or else the coordinates, against the time or another column."""
         across, names = self._naming(x), [self._naming(key) for key in y]
-        svg = self._native.plot(across, names, False)
-        return Picture("svg", svg, {"png": lambda: self._native.plot(across, names, True)})
+        svg = self._dense.plot(across, names, False)
+        return Picture("svg", svg, {"png": lambda: self._dense.plot(across, names, True)})
 
     def animate(self, seconds: float | None = None, *, progress: Progress = None) -> Picture:
         """A looping GIF of the model's scene, or else of its phase portrait. By default it plays 3 to 20 seconds."""
         with shown(progress) as show:
-            return Picture("gif", self._native.gif(seconds, show))
+            return Picture("gif", self._dense.gif(seconds, show))
 
-    def _repr_html_(self) -> str:
-        return self._native.player()
+    def _repr_html_(self) -> str | None:
+        return self._dense.player() if self.steps <= MOST_ANIMATED_STEPS else None
 
     def __repr__(self) -> str:
         return f"<Motion to t={self._end:.9g} in {self.steps} steps of {self.method}: {listed(list(self))}>"

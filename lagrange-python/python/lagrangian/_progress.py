@@ -16,7 +16,7 @@ CELLS = 30
 
 
 class Bar:
-    """One line on standard error, which a short call never shows."""
+    """One line, which a short call never shows."""
 
     def __init__(self) -> None:
         self.began = time.monotonic()
@@ -35,12 +35,18 @@ class Bar:
             self.write(f"working for {spent:.0f} s")
 
     def write(self, line: str) -> None:
-        print(f"\r{line:<{self.width}}\r", end="", file=sys.stderr, flush=True)
+        # A notebook would keep a red band for what went to standard error.
+        stream = sys.stdout if in_notebook() else sys.stderr
+        print(f"\r{line:<{self.width}}\r", end="", file=stream, flush=True)
         self.width = len(line)
 
 
+def in_notebook() -> bool:
+    return type(sys.stdout).__module__.startswith("ipykernel")
+
+
 def is_watched() -> bool:
-    return sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+    return in_notebook() or sys.stderr is not None and sys.stderr.isatty()
 
 
 @contextmanager

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._tables import Array, Naming, Table, listed, named_state
+from ._tables import Array, Naming, State, Table, listed, named_state
 from .errors import ModelError
 
 if TYPE_CHECKING:
@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 Values: TypeAlias = Mapping[Any, Any] | str | None
 #: Such values, or the whole state as an array, or a motion's table at one time.
 Start: TypeAlias = Values | ArrayLike
+#: Numbers, formulas or functions by name, or the function of a model's only input.
+Inputs: TypeAlias = Mapping[Any, Any] | Callable[..., Any] | None
+Until: TypeAlias = float | tuple[float, float]
+Method: TypeAlias = Literal["auto", "dop853", "taylor", "radau", "gauss"]
 
 
 def number(name: object, value: Any) -> float:
@@ -29,33 +33,45 @@ def number(name: object, value: Any) -> float:
     except (TypeError, ValueError, OverflowError):
         result = math.nan
     if not math.isfinite(result):
-        raise ModelError(f"`{name}` needs one finite number, but is given {value!r}")
+        advice = f"; the members of a family go by their names, such as `{name}1`" if isinstance(value, list) else ""
+        raise ModelError(f"`{name}` needs one finite number, but is given {value!r}{advice}")
     return result
+
+
+def by_name(naming: Naming, *groups: Any) -> dict[str, Any]:
+    """The entries of mappings or of pandas' series, under the model's own names. Each may be given once."""
+    entries = {}
+    for group in groups:
+        if not hasattr(group, "items"):
+            raise ModelError(f'values go by name, as in {{"m": 2}}, but these are of the type {type(group).__name__}')
+        for key, value in group.items():
+            if naming(key) in entries:
+                raise ModelError(f"`{naming(key)}` is given twice")
+            entries[naming(key)] = value
+    return entries
 
 
 def as_lists(values: Values, naming: Naming = str) -> list[str]:
     """In the model language. A float is written so that it is read back to the last bit."""
     if values is None or isinstance(values, str):
         return [values] if values else []
-    if not isinstance(values, Mapping):
-        raise ModelError(f'values go by name, as in {{"m": 2}}, but these are a {type(values).__name__}')
-    entries = [
-        f"{naming(key)} = {value if is_text(value) else repr(number(key, value))}" for key, value in values.items()
-    ]
+    given = by_name(naming, values).items()
+    entries = [f"{name} = {value if is_text(value) else repr(number(name, value))}" for name, value in given]
     return [", ".join(entries)] if entries else []
 
 
 def takes_state(function: Callable[..., Any]) -> bool:
-    """Whether it cannot do with the time alone."""
+    """Whether it cannot do with the time alone, or calls its second argument `state`."""
     if isinstance(function, np.ufunc):
         return function.nin > 1
     try:
-        inspect.signature(function).bind(0.0)
+        signature = inspect.signature(function)
+        signature.bind(0.0)
     except TypeError:
         return True
     except ValueError:  # A built-in function need not tell.
-        pass
-    return False
+        return False
+    return list(signature.parameters)[1:2] == ["state"]
 
 
 class Steering:
@@ -96,43 +112,78 @@ class Settings:
     start_time: float | None = None
     steering: Steering | None = None
 
-    def apply(self, model: Model, params: Values, start: Start, inputs: Mapping[Any, Any] | None = None) -> Model:
+    def apply(
+        self, model: Model, params: Values, start: Start, inputs: Inputs = None, swept: Sequence[str] = ()
+    ) -> Model:
         """Takes over all that is only a number or a function, and gives the model with the rest put in."""
-        for key in inputs or {}:
-            if model._name(key) not in model.inputs:
-                known = f"its inputs are {listed(model.inputs)}" if model.inputs else "declare one as `inputs { u }`"
-                raise ModelError(f"the model has no input `{key}`; {known}")
-        if not isinstance(params, Mapping):
+        if params is None or isinstance(params, str):
             model, params = model.replace(params), {}
-        given = {model._name(key): value for key, value in {**params, **(inputs or {})}.items()}
-        # A `const` may add parameters and coordinates, so it comes first.
-        constants = {name: value for name, value in given.items() if name not in (*model.params, *model.inputs)}
-        model = model.replace({name: value for name, value in given.items() if name in constants or is_text(value)})
-        laws = {name: value for name, value in given.items() if name not in constants and not is_text(value)}
-        steered = {name: law for name, law in laws.items() if name in model.inputs}
-        if any(map(callable, steered.values())):
-            self.steering = Steering(model, steered)
-            laws = {name: value for name, value in laws.items() if name not in steered}
-        self.values += [(name, number(name, value)) for name, value in laws.items()]
+        given = by_name(model._name, params, named_inputs(model, inputs))
+        for name in given.keys() & swept:
+            raise ModelError(f"`{name}` is both swept and given")
+        # What is neither a parameter nor an input may be a `const`, which takes a new derivation as a formula does.
+        is_direct = {name: not is_text(it) and name in (*model.params, *model.inputs) for name, it in given.items()}
+        model = model.replace({name: value for name, value in given.items() if not is_direct[name]})
+        direct = {name: value for name, value in given.items() if is_direct[name]}
+        model = model._without_formulas([*direct, *swept])
+        laws = {name: law for name, law in direct.items() if name in model.inputs}
+        if any(map(callable, laws.values())):
+            if set(swept) & set(model.inputs):
+                raise ModelError("an input cannot be swept while one is a function; write that law as a formula")
+            self.steering = Steering(model, laws)
+            direct = {name: value for name, value in direct.items() if name not in laws}
+        self.values += [(name, number(name, value)) for name, value in direct.items()]
         return self.apply_start(model, start)
 
     def apply_start(self, model: Model, start: Start) -> Model:
-        if isinstance(start, Table):
-            if np.ndim(start.t):
-                raise ModelError("a start is one state, such as `motion(motion.t[-1])`, but this is a whole table")
-            start = {name: start[name] for name in ("t", *model.state_names)}
         if start is None or isinstance(start, str):
             return model.replace(start=start)
-        if not isinstance(start, Mapping):
+        if isinstance(start, Table) and np.ndim(start.t):
+            raise ModelError("a start is one state, such as `motion.end`, but this is a whole table")
+        if isinstance(start, State) and start._names:
+            start = dict(zip(start._names, start.tolist()))
+        if not hasattr(start, "items"):
             self.whole_start = whole_state(model.state_names, start)
             return model
-        given: dict[Hashable, Any] = {model._name(key): value for key, value in start.items()}
+        given = by_name(model._name, start)
+        if given.keys() >= set(model.state_names):
+            # A row of a table has what follows from its state too.
+            derived = {*model._columns, "event", "kind"} - {"t", *model.state_names}
+            given = {name: value for name, value in given.items() if name not in derived}
         if any(map(is_text, given.values())) or not given.keys() <= {"t", *model.state_names}:
             return model.replace(start=given)
         if "t" in given:
             self.start_time = number("t", given.pop("t"))
-        self.values += [(str(name), number(name, value)) for name, value in given.items()]
+        self.values += [(name, number(name, value)) for name, value in given.items()]
         return model
+
+    def set_span(self, until: Until) -> float:
+        """Gives the time at which the run ends."""
+        if np.shape(until) not in ((), (2,)):
+            raise ModelError("`until` is the time at which the run ends, or (start, end); other times go into `t_eval`")
+        *first, last = np.ravel(until).astype(float).tolist()
+        if first and self.start_time not in (None, *first):
+            raise ModelError(f"the start is at t = {self.start_time}, but the span of time begins at t = {first[0]}")
+        self.start_time = first[0] if first else self.start_time
+        return float(last)
+
+    def set_absolute_tolerance(self, model: Model, atol: ArrayLike | None) -> None:
+        names = [*model.coordinates, *model.state_names[2 * len(model.coordinates) :]]
+        if atol is None:
+            return
+        if np.shape(atol) not in ((), (len(names),)):
+            raise ModelError(f"`atol` is one number, or one for each of [{listed(names)}], which its velocity shares")
+        self.absolute_tolerance = np.full(len(names), atol, dtype=float).tolist()
+
+
+def named_inputs(model: Model, inputs: Inputs) -> dict[str, Any]:
+    if callable(inputs) and len(model.inputs) == 1:
+        return {model.inputs[0]: inputs}
+    given = by_name(model._name, {} if inputs is None else inputs)
+    for name in given.keys() - set(model.inputs):
+        known = f"its inputs are {listed(model.inputs)}" if model.inputs else "declare one as `inputs { u }`"
+        raise ModelError(f"the model has no input `{name}`; {known}")
+    return given
 
 
 def is_text(value: object) -> bool:

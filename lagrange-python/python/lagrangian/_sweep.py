@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Executor, as_completed
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -31,7 +31,7 @@ FEWEST_BLOCKS, MOST_BLOCKS = 8, 4096
 SMALLEST_BLOCK = 8
 
 
-def axis(key: object, values: ArrayLike) -> list[float]:
+def axis(key: str, values: ArrayLike) -> list[float]:
     array = np.asarray(values)
     if array.ndim != 1 or array.dtype.kind in "cSU":
         raise ModelError(f"`{key}` needs a flat list of real numbers to sweep over, but is given {values!r}")
@@ -49,15 +49,6 @@ class Job:
     settings: Settings
     until: float
     axes: list[tuple[str, list[float]]]
-
-    @staticmethod
-    def of(model: Model, settings: Settings, until: float, grid: Mapping[Any, ArrayLike]) -> Job:
-        if not isinstance(grid, Mapping):
-            raise ModelError(f'a grid goes by name, as in {{"l": [1, 2]}}, but this is a {type(grid).__name__}')
-        axes = [(model._name(key), axis(key, values)) for key, values in grid.items()]
-        if settings.steering and dict(axes).keys() & set(model.inputs):
-            raise ModelError("an input cannot be swept while one is a function; write that law in the model")
-        return Job(model, settings, until, axes)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -111,7 +102,7 @@ class Sweep(Table):
     """The end of each run of a grid. Every array has the grid's shape, with its axes in the order that was given.
 
     The columns are `t`, the state, the outputs, the values that were varied, and `status`. A start that was varied is
-    named as `x_start`.
+    named as `x_start`. `failed` marks the runs that could not go on, whose values are those at the time `t` reached.
     """
 
     def __init__(self, job: Job, names: list[str], blocks: list[Block]) -> None:
@@ -142,6 +133,8 @@ class Sweep(Table):
 def sweep(job: Job, executor: Executor | None, threads: int | None, show: Show) -> Sweep:
     if threads is not None and not 1 <= threads <= 4096:
         raise ModelError(f"the number of threads must lie between 1 and 4096, but is {threads}")
+    if hasattr(executor, "get_executor"):
+        raise ModelError("a Dask client is no executor; pass its `get_executor()`")
     names = job.model._native.sweep_columns(job.axes)
     blocks: list[Block] = []
     interruption: BaseException | None = None

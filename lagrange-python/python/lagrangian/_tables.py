@@ -94,7 +94,7 @@ class Table(Mapping[Any, Any]):
     def _column(self, position: int) -> Any:
         return self._columns[position]
 
-    def __getitem__(self, key: Hashable) -> Any:
+    def __getitem__(self, key: Hashable) -> NDArray[Any] | Any:
         name = self._naming(key)
         if name not in self._positions:
             raise unknown(key, list(self))
@@ -111,7 +111,7 @@ class Table(Mapping[Any, Any]):
     __hash__ = object.__hash__
 
     @property
-    def t(self) -> Any:
+    def t(self) -> Array | Any:
         """The times."""
         return self._column(self._positions["t"])
 
@@ -119,6 +119,9 @@ class Table(Mapping[Any, Any]):
     def y(self) -> Array:
         """The state as SciPy has it: its first index is that of the model's `state_names`."""
         return np.array([self._column(self._positions[name]) for name in self._state_names])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.y, dtype)
 
     def to_pandas(self) -> pandas.DataFrame:
         """With a row for each time or run."""
@@ -128,6 +131,6 @@ class Table(Mapping[Any, Any]):
 
     def __repr__(self) -> str:
         if np.ndim(self.t) == 0:
-            values = [f"{name}={self._column(position):.9g}" for name, position in self._positions.items()]
+            values = [f"{name}={self._column(position)}" for name, position in self._positions.items()]
             return f"<{type(self).__name__} {listed(values)}>"
         return f"<{type(self).__name__} of shape {np.shape(self.t)}: {listed(list(self))}>"
