@@ -143,6 +143,15 @@ fn a_run_goes_on_from_a_state_on_a_contact() {
 }
 
 #[test]
+fn a_body_stays_at_rest_on_a_constraint_where_its_whole_state_is_0() {
+    for (factor, relation) in [("0.3", ">="), ("0.7", "="), ("1/3", ">="), ("1e5/7", "=")] {
+        let text = format!("T = 0.7*dot(y)^2/2, V = 9.81*y, constraint {factor}*y {relation} 0");
+        let motion = text.parse::<Model>().unwrap().simulate().until(100.0).unwrap();
+        assert!(motion.last().q()[0].abs() < 1e-15 && motion.steps() < 100, "{text}: {motion:?}");
+    }
+}
+
+#[test]
 fn the_jacobian_is_exact_on_a_constraint() {
     // On the unit circle, the accelerations are (0, -1) - (x, y) (ẋ² + ẏ² - y)/(x² + y²).
     let circle: Model = "T = (dot(x)^2 + dot(y)^2)/2, V = y, constraint x^2 + y^2 = 1".parse().unwrap();

@@ -63,8 +63,7 @@ def test_the_command_keeps_its_rows_after_a_signal(tmp_path, number):
 
 
 def test_the_stubs_pass_stubtest(tmp_path):
-    (tmp_path / "mypy.ini").write_text("[mypy]\nignore_missing_imports = True\n")
-    command = [sys.executable, "-m", "mypy.stubtest", "lagrangian", "--mypy-config-file", "mypy.ini"]
+    command = [sys.executable, "-m", "mypy.stubtest", "lagrangian"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout + result.stderr
 

@@ -151,10 +151,13 @@ impl Dynamics<'_> {
     /// Moves the state onto the active rows by Newton's method. Gives the largest gap that is left, unless it fails.
     pub fn project(&mut self, sizes: &[f64]) -> Option<f64> {
         let (layout, mut before) = (self.layout(), f64::INFINITY);
+        // A state that is nothing but its gap shrinks with every step, so the size that it had at first counts too.
+        let first_extent =
+            largest_in_units(&self.frame, &self.mode.units).max(largest_in_units(sizes, &self.mode.units));
         for _ in 0..12 {
             let found = Projection(self.kernels.values(Quantity::Projection, &self.frame, self.mode.digits));
             let in_units = |values: &[f64]| largest_in_units(values, &self.mode.units);
-            let (distance, extent) = (in_units(found.step()), in_units(&self.frame).max(in_units(sizes)));
+            let (distance, extent) = (in_units(found.step()), in_units(&self.frame).max(first_extent));
             largest(found.step()).is_finite().then_some(())?;
             // Once the steps no longer shrink, they are rounding. The velocities' step is exact where the positions stay.
             let is_done =

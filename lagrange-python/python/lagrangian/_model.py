@@ -20,7 +20,7 @@ from ._motion import Motion
 from ._pictures import Picture
 from ._progress import Progress, shown
 from ._results import Derivation, Evaluation, Generated, Linearization, Modes, with_arrays
-from ._settings import Inputs, Method, Settings, Start, Until, Values, as_lists, by_name
+from ._settings import Inputs, Settings, Start, Until, Values, as_lists, by_name
 from ._tables import Array, ByName, listed
 from ._verdicts import Verdicts
 from .errors import ModelError, warn, with_result
@@ -172,7 +172,7 @@ class Model:
         t_eval: ArrayLike | None = None,
         tol: float = 1e-10,
         atol: ArrayLike | None = None,
-        method: Method = "auto",
+        method: str = "auto",
         max_step: float | None = None,
         lyapunov: bool = False,
         progress: Progress = None,
@@ -187,6 +187,7 @@ class Model:
           run may be of any length; to sample or to draw it, it is made again.
         - `tol` is the error allowed in one step, relative to the size of each entry. `atol` is an absolute one: one
           number, or one for each coordinate and first-order state.
+        - `method` is `auto`, `dop853`, `taylor`, `radau` or `gauss`.
         """
         settings = Settings(tol, None, method, max_step, lyapunov)
         model = settings.apply(self, params, start, inputs)
@@ -212,7 +213,7 @@ class Model:
         inputs: Inputs = None,
         tol: float = 1e-10,
         atol: ArrayLike | None = None,
-        method: Method = "auto",
+        method: str = "auto",
         max_step: float | None = None,
         threads: int | None = None,
         executor: Executor | None = None,
@@ -265,7 +266,7 @@ class Model:
         *,
         title: str | None = None,
         tol: float = 1e-10,
-        method: Method = "auto",
+        method: str = "auto",
         max_step: float = math.inf,
         progress: Progress = None,
     ) -> Picture:

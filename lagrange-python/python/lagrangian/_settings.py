@@ -6,7 +6,7 @@ import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +24,6 @@ Start: TypeAlias = Values | ArrayLike
 #: Numbers, formulas or functions by name, or the function of a model's only input.
 Inputs: TypeAlias = Mapping[Any, Any] | Callable[..., Any] | None
 Until: TypeAlias = float | tuple[float, float]
-Method: TypeAlias = Literal["auto", "dop853", "taylor", "radau", "gauss"]
 
 
 def number(name: object, value: Any) -> float:

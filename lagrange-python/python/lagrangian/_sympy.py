@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-import sympy
-from sympy.core.function import AppliedUndef
+import sympy  # type: ignore[import]
+from sympy.core.function import AppliedUndef  # type: ignore[import]
 
 from . import _native
 from ._settings import Values, as_lists

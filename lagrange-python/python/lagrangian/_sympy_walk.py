@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any, TypeAlias
 
-import sympy
-from sympy.core.function import AppliedUndef
+import sympy  # type: ignore[import]
+from sympy.core.function import AppliedUndef  # type: ignore[import]
 
 from ._native import Builder, Expression
 from .errors import LimitError, ModelError

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .errors import UnknownName
 
 if TYPE_CHECKING:
-    import pandas
+    from pandas import DataFrame as _DataFrame  # type: ignore[import]
 
 Array: TypeAlias = NDArray[np.float64]
 #: Gives a model's own name for any spelling of it, or for a SymPy object.
@@ -123,9 +123,9 @@ class Table(Mapping[Any, Any]):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.y, dtype)
 
-    def to_pandas(self) -> pandas.DataFrame:
+    def to_pandas(self) -> _DataFrame:
         """With a row for each time or run."""
-        import pandas
+        import pandas  # type: ignore[import]
 
         return pandas.DataFrame({name: np.ravel(self._column(position)) for name, position in self._positions.items()})
 

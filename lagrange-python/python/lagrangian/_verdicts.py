@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, overload
 
 if TYPE_CHECKING:
-    import pandas
+    from pandas import DataFrame as _DataFrame  # type: ignore[import]
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,9 +85,9 @@ class Verdicts(Sequence[Verdict]):
     def __bool__(self) -> bool:
         return bool(self._claims) and all(self._claims)
 
-    def to_pandas(self) -> pandas.DataFrame:
+    def to_pandas(self) -> _DataFrame:
         """With a row for each claim."""
-        import pandas
+        import pandas  # type: ignore[import]
 
         names = [field.name for field in fields(Verdict) if not field.name.startswith("_")]
         return pandas.DataFrame([[getattr(claim, name) for name in names] for claim in self], columns=names)
