@@ -147,7 +147,7 @@ fn a_body_stays_at_rest_on_a_constraint_where_its_whole_state_is_0() {
     for (factor, relation) in [("0.3", ">="), ("0.7", "="), ("1/3", ">="), ("1e5/7", "=")] {
         let text = format!("T = 0.7*dot(y)^2/2, V = 9.81*y, constraint {factor}*y {relation} 0");
         let motion = text.parse::<Model>().unwrap().simulate().until(100.0).unwrap();
-        assert!(motion.last().q()[0].abs() < 1e-15 && motion.steps() < 100, "{text}: {motion:?}");
+        assert!(motion.last().q()[0].abs() < 1e-15 && motion.warnings().is_empty(), "{text}: {motion:?}");
     }
 }
 

@@ -57,6 +57,12 @@ pub fn instant(tolerance: f64, into_step: f64, time: f64) -> f64 {
     (10.0 * tolerance).clamp(NEGLIGIBLE, 1e-9) * into_step + ROUNDING * time.abs()
 }
 
+/// A value after a step of Newton's method. Where the two cancel, what is left is their rounding, which would pass for a
+/// motion if nothing else moved.
+pub fn corrected(value: f64, step: f64) -> f64 {
+    if (value + step).abs() < 4.0 * ROUNDING * value.abs() { 0.0 } else { value + step }
+}
+
 /// The largest absolute value. It is not a number if one of them is none.
 pub fn largest(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |most, value| if value.abs() > most || value.is_nan() { value.abs() } else { most })

@@ -2,7 +2,7 @@
 
 use super::{Dynamics, RowMode};
 use crate::linear::independent;
-use crate::scale::{HALF_DIGITS, ROUNDING, SOUND_PIVOT, Scale, largest, largest_in_units};
+use crate::scale::{HALF_DIGITS, ROUNDING, SOUND_PIVOT, Scale, corrected, largest, largest_in_units};
 use lagrange_tape::{Level, Quantity, Random, Real};
 use nalgebra::DMatrix;
 
@@ -164,7 +164,7 @@ impl Dynamics<'_> {
                 distance <= 0.5 * ROUNDING * extent || distance > 0.5 * before && distance < HALF_DIGITS * extent;
             let moved = if is_done { layout.velocities() } else { 0..layout.velocities().end };
             let gap = found.largest_gap();
-            moved.for_each(|entry| self.frame[entry] += found.step()[entry]);
+            moved.for_each(|entry| self.frame[entry] = corrected(self.frame[entry], found.step()[entry]));
             if is_done {
                 self.refresh_inputs();
                 return Some(gap);

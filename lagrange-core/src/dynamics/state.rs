@@ -2,7 +2,7 @@
 
 use super::{Digits, Dynamics, Frame, Mode, Snapshot, steer};
 use crate::backend::Instance;
-use crate::scale::HALF_DIGITS;
+use crate::scale::corrected;
 use lagrange_tape::Quantity;
 use std::fmt;
 use std::sync::OnceLock;
@@ -158,7 +158,7 @@ impl State {
                 let gradient = dynamics.gradients().row(row).transpose();
                 let step = &gradient * (-gap / gradient.norm_squared());
                 for (q, step) in dynamics.frame_mut().iter_mut().zip(&step).filter(|entry| entry.1.is_finite()) {
-                    *q = if (*q + step).abs() < HALF_DIGITS * q.abs() { 0.0 } else { *q + step };
+                    *q = corrected(*q, *step);
                 }
                 state = dynamics.state();
             }
