@@ -49,8 +49,8 @@ pub struct SweepSummary {
     /// What those are made from, for a sweep that is run in parts.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub doubts: Doubts,
-    /// Why the other runs were not made, if any are left.
-    #[cfg_attr(feature = "serde", serde(skip))]
+    /// Why the other runs were not made, if any are left. In JSON it is `error`.
+    #[cfg_attr(feature = "serde", serde(flatten, serialize_with = "crate::results::as_errors"))]
     pub interruption: Option<Error>,
 }
 
@@ -162,9 +162,19 @@ impl Grid {
         let simulation = simulation.clone().measure_drift();
         let description = simulation.instance().description();
         let width = 1 + description.layout().state().len() + description.outputs.len();
+        if runs.end > self.runs() {
+            return Err(Error::input(format!(
+                "the grid has {} runs, but they are to end at {}",
+                self.runs(),
+                runs.end
+            )));
+        }
+        if !self.columns().ends_with(&[description.state_columns(), description.outputs.clone()].concat()) {
+            return Err(Error::input("the grid is that of a system with other states or outputs"));
+        }
         let threads = rayon::current_num_threads() as u64;
         let mut summary = SweepSummary::default();
-        let (mut left, mut block) = (runs.start..runs.end.min(self.runs()), FIRST_BLOCK);
+        let (mut left, mut block) = (runs.clone(), FIRST_BLOCK);
         while !left.is_empty() && summary.interruption.is_none() {
             let these = left.start..left.end.min(left.start + block * threads);
             left.start = these.end;

@@ -110,8 +110,8 @@ pub enum Node {
 }
 
 impl Model {
-    /// The equations as data. They are simplified as in a derivation, as far as a budget allows, and that takes each
-    /// parameter to have the sign of its value, or else to be positive.
+    /// The equations as data. They are simplified as in a derivation, as far as a budget allows, but hold for
+    /// parameters of any sign that `assume` allows.
     ///
     /// ```
     /// use lagrangian::{Model, Node};

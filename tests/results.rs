@@ -53,10 +53,6 @@ struct Notes {
 }
 
 impl Recorder for Notes {
-    fn wants_rows(&self) -> bool {
-        true
-    }
-
     fn row(&mut self, state: &State) -> Result<(), Error> {
         self.rows.push([state.time(), state.q()[0]]);
         Ok(())

@@ -1,6 +1,6 @@
 //! What a command gives back, for programs and for people.
 
-use lagrangian::Error;
+use lagrangian::{Error, Errors};
 use serde_json::{Value, json};
 use std::io::{ErrorKind, Write};
 use std::sync::{Mutex, PoisonError};
@@ -30,13 +30,6 @@ pub fn say(message: impl std::fmt::Display) {
 
 pub fn say_error(error: &Error) {
     say(error.all().iter().map(|error| format!("error: {error}")).collect::<Vec<_>>().join("\n\n"));
-}
-
-fn error_json(error: &Error) -> Value {
-    match error.location() {
-        Some(at) => json!({ "message": error.message(), "file": at.file, "line": at.line, "column": at.column }),
-        None => json!({ "message": error.message() }),
-    }
 }
 
 static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -78,9 +71,8 @@ impl Answer {
 
     pub fn deliver(mut self, form: Form) -> u8 {
         self.json["warnings"] = json!(*WARNINGS.lock().unwrap_or_else(PoisonError::into_inner));
-        if let Some(error) = &self.error {
-            self.json["error"] = error_json(error);
-            self.json["errors"] = error.all().iter().map(error_json).collect();
+        if let Some(Errors { error, errors, .. }) = self.error.as_ref().map(Errors::of) {
+            (self.json["error"], self.json["errors"]) = (json!(error), json!(errors));
         }
         let shown = match form {
             Form::Text => self.text,

@@ -28,6 +28,17 @@ fn each_result_is_its_commands_json() {
 }
 
 #[test]
+fn a_failed_runs_summary_has_its_error() {
+    let text = "T = dot(x)^2/2, V = -x^4, initial { x = 1 }";
+    let summary = json!(Summary::of(&text.parse::<Model>().unwrap().simulate(), 10.0).unwrap());
+    let output = common::lagrange(&common::root(), &["simulate", "-e", text, "--json"]);
+    let mut printed: Value = serde_json::from_slice(&output.stdout).unwrap();
+    printed.as_object_mut().unwrap().remove("seconds");
+    assert!(summary["error"]["message"].is_string());
+    assert_eq!(summary, printed);
+}
+
+#[test]
 fn a_sweeps_rows_are_those_of_its_table() {
     let (folder, model) = (tempfile::tempdir().unwrap(), Model::reader().example("cart_pole").unwrap());
     common::json(folder.path(), &["sweep", "cart_pole", "--vary", "theta=0:1:3", "--out", "ends.json"]);

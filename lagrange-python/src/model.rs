@@ -184,7 +184,10 @@ impl Model {
     ) -> PyResult<(Motion, Option<PyErr>)> {
         let model = self.0.clone();
         wait(py, progress, move |link| {
+            // A run with a Python function could not be made again for sampling, as the function may change.
+            let keeps_all = times.is_none() || settings.is_steered();
             let simulation = settings.for_run(&model, until).simulation(&model, link)?;
+            let simulation = if keeps_all { simulation } else { simulation.end_only().measure_drift() };
             Motion::run(model, simulation, until, times, link)
         })?
         .so_far(py)

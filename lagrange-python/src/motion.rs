@@ -16,7 +16,7 @@ const STRETCH: usize = 256;
 pub struct Motion {
     model: Model,
     motion: Arc<lagrangian::Motion>,
-    /// The states at the times that were asked for. With these, `motion` has only its end and its events.
+    /// The states at the times that were asked for. With these, `motion` may have only its end and its events.
     samples: Option<Vec<State>>,
     failure: Option<Error>,
 }
@@ -38,7 +38,7 @@ impl Motion {
         times: Option<Vec<f64>>,
         link: &Link,
     ) -> Result<Motion, Error> {
-        let mut run = if times.is_some() { simulation.end_only().measure_drift() } else { simulation }.run()?;
+        let mut run = simulation.run()?;
         let (start, wanted, mut samples) = (run.time(), times.as_deref().unwrap_or_default(), Vec::new());
         run.check_end(until).and_then(|()| check_times(wanted, start, until))?;
         let mut catch_up = |run: &mut Run| {

@@ -33,13 +33,14 @@ fn steer(steering: &Py<PyAny>, t: f64, state: Vec<f64>, inputs: &mut [f64]) -> P
 }
 
 impl Settings {
+    pub fn is_steered(&self) -> bool {
+        self.steering.is_some()
+    }
+
     /// A function has no bounds by which a step could know of a pulse in it, so by default the steps are kept short.
     pub fn for_run(mut self, model: &Model, until: f64) -> Settings {
         let span = until - self.start_time.unwrap_or(model.start_time());
-        if self.steering.is_some()
-            && span > 0.0
-            && self.method.parse().is_ok_and(|method: Method| method != Method::Gauss)
-        {
+        if self.is_steered() && span > 0.0 && self.method.parse().is_ok_and(|method: Method| method != Method::Gauss) {
             self.max_step.get_or_insert(span / FEWEST_STEERED_STEPS);
         }
         self

@@ -124,6 +124,8 @@ def test_an_error_shows_each_place():
         (lambda model: model.simulate(start=lg.example("cart_pole").simulate(0).end), "`theta`"),
         (lambda model: model.simulate(atol=[1e-6, 1e-6]), r"one for each of \[x\]"),
         (lambda model: model.sweep({"k": [1]}, params={"k": 2}), "both swept and given"),
+        (lambda model: model.sweep({"x": [1]}, start={"x": 2}), "both swept and given"),
+        (lambda model: model.check(3), "expected a text"),
         (lambda model: model.codegen("fortran"), "c, rust and python"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from functools import partial
 
 import lagrangian as lg
 import numpy as np
@@ -42,6 +43,7 @@ def test_a_start_with_names_goes_by_them(spring):
     assert list(spring.evaluate(pd.Series({"x_dot": 3, "x": 2})).state) == [2, 3]
     row = spring.simulate((1, 2)).to_pandas().iloc[-1]
     assert spring.simulate(4, row).end["x"] == pytest.approx(math.cos(6), abs=1e-8)
+    assert spring.replace(start=row).evaluate().t == 2
     one, other = (lg.Model(f"coords {{ {names} }}, T = dot(x)^2 + dot(y)^2") for names in ("x, y", "y, x"))
     assert list(other.evaluate(one.evaluate([1, 2, 3, 4]).state).state) == [2, 1, 4, 3]
 
@@ -60,6 +62,19 @@ def test_a_run_with_t_eval_keeps_only_those_times_and_can_still_be_sampled(sprin
     assert_allclose(motion["x"], np.cos([0, 10, 10]), atol=1e-8)
     assert motion.end["x"] == pytest.approx(math.cos(20), abs=1e-8) and "_dense" not in vars(motion)
     assert motion(5)["x"] == motion["x"][1]
+
+
+def test_a_motion_is_never_sampled_from_a_function_that_has_changed(cart):
+    push = [0]
+    motion = cart.simulate(1, inputs={"u": partial(first_of, push)}, t_eval=[1])
+    push[0] = 4
+    assert motion(1)["x"] == pytest.approx(0.5)
+    with pytest.raises(lg.RunError, match="function changed"):
+        pickle.loads(pickle.dumps(motion))(1)
+
+
+def first_of(values, t):
+    return values[0]
 
 
 def test_a_value_replaces_an_inputs_formula(cart):

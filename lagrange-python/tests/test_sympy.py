@@ -268,6 +268,7 @@ AWKWARD = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:.*different symbols of one name")
 def test_any_names_work_as_keys_also_after_pickling() -> None:
     time = sp.Symbol("τ", positive=True)
     coords = [sp.Function(name)(time) for name in [*AWKWARD, "x", "energy"]]
@@ -291,11 +292,35 @@ def test_any_names_work_as_keys_also_after_pickling() -> None:
         assert not on_held.rhs.has(*coords)
 
 
+@pytest.mark.filterwarnings("ignore:.*different symbols of one name")
 def test_two_symbols_of_one_name_stay_apart() -> None:
     twins = [sp.Symbol("a"), sp.Symbol("a", positive=True), sp.Dummy("a")]
     model = lg.Model.from_sympy(FREE + (twins[0] + 10 * twins[1] + 100 * twins[2]) * x, x)
     assert model.evaluate(params=dict(zip(twins, [1, 2, 3]))).accelerations[x] == 321
     assert [model.replace(dict(zip(twins, [1, 2, 3]))).params[twin] for twin in twins] == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "potential", [me.dynamicsymbols("x", real=True), sp.Symbol("t", real=True) * x, sp.Mul(x, *sp.symbols("k_1 k1"))]
+)
+def test_symbols_of_one_name_get_a_warning(potential: Any) -> None:
+    with pytest.warns(lg.LagrangeWarning, match="different symbols of one name"):
+        lg.Model.from_sympy(FREE - potential, [x])
+
+
+def test_a_symbols_sign_is_the_declared_one() -> None:
+    negative, real = sp.Symbol("k", negative=True), sp.Symbol("k", real=True)
+    verdicts = lg.Model.from_sympy(FREE - negative * x, [x]).check("ddot(x) = abs(k)", "ddot(x) = -abs(k)")
+    assert [claim.verdict for claim in verdicts] == ["proved", "wrong"]
+    assert lg.Model.from_sympy(FREE + abs(real) * x, [x]).to_sympy()[0].rhs.subs(real, -2) == 2
+
+
+def test_expressions_serve_as_values_and_claims() -> None:
+    q, gain = me.dynamicsymbols(r"\theta_1"), sp.Symbol("k'")
+    model = lg.Model.from_sympy(q.diff() ** 2 / 2 - gain * q**2 / 2, [q], forces={q: u}, params={gain: 1})
+    motion = model.simulate(2, {q: gain}, inputs={u: -(1 / 3) * 9 * q + 0 * sp.E**t})
+    assert motion.end[q] == pytest.approx(np.cos(4), abs=1e-8)
+    assert model.check(model.to_sympy()) and not model.check(sp.Eq(q.diff(t, 2), u + gain * q))
 
 
 def test_claims_about_a_model_from_sympy() -> None:

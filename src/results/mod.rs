@@ -1,6 +1,7 @@
 //! What each command gives back, as plain data. With the feature `serde`, that is the command line's JSON.
 
 mod derivation;
+mod errors;
 mod evaluation;
 mod linear;
 mod named;
@@ -8,6 +9,7 @@ mod summary;
 mod verdicts;
 
 pub use derivation::{Derivation, Formula, Section};
+pub use errors::{ErrorRecord, Errors};
 pub use evaluation::Evaluation;
 pub use linear::{Equilibrium, StateSpace};
 pub use named::Named;
@@ -17,6 +19,11 @@ pub use verdicts::{Claim, ModelSlip, Needs, Refutation, Slip, Verdict, Verdicts}
 #[cfg(feature = "serde")]
 fn as_text<S: serde::Serializer>(value: &impl std::fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(value)
+}
+
+#[cfg(feature = "serde")]
+pub(crate) fn as_errors<S: serde::Serializer>(error: &Option<crate::Error>, serializer: S) -> Result<S::Ok, S::Error> {
+    serde::Serialize::serialize(&error.as_ref().map(Errors::of), serializer)
 }
 
 fn number(value: f64) -> String {

@@ -68,8 +68,8 @@ pub struct Summary {
     /// The state reached, with all that follows from it.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub last: State,
-    /// Why the run ended early, if it did.
-    #[cfg_attr(feature = "serde", serde(skip))]
+    /// Why the run ended early, if it did. In JSON it is `error`.
+    #[cfg_attr(feature = "serde", serde(flatten, serialize_with = "super::as_errors"))]
     pub failure: Option<Error>,
 }
 
@@ -82,9 +82,9 @@ pub trait Recorder {
         Ok(())
     }
 
-    /// Whether rows are wanted, or wanted still.
+    /// Whether rows are wanted, or wanted still. Each costs an evaluation.
     fn wants_rows(&self) -> bool {
-        false
+        true
     }
 
     /// The state at the start, after each step or interval, and at the end.
@@ -104,7 +104,11 @@ pub trait Recorder {
 }
 
 /// Records nothing.
-impl Recorder for () {}
+impl Recorder for () {
+    fn wants_rows(&self) -> bool {
+        false
+    }
+}
 
 struct EventList {
     names: Arc<[String]>,

@@ -20,7 +20,7 @@ from ._motion import Motion
 from ._pictures import Picture
 from ._progress import Progress, shown
 from ._results import Derivation, Evaluation, Generated, Linearization, Modes, with_arrays
-from ._settings import Inputs, Settings, Start, Until, Values, as_lists, by_name
+from ._settings import Inputs, Settings, Start, Until, Values, as_lists, as_text, by_name, without_derived
 from ._tables import Array, ByName, listed
 from ._verdicts import Verdicts
 from .errors import ModelError, warn, with_result
@@ -108,7 +108,8 @@ class Model:
             return self._aliases[key]
         if getattr(key, "derivative_count", None) == 1:  # SymPy's velocity of a model that was read from text.
             return f"{self._name(key.expr)}_dot"  # type: ignore[attr-defined]
-        return self._native.variable(str(key)) or str(key)
+        written = str(getattr(key, "name", key))
+        return self._native.variable(written) or written
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickled, (self._native.recipe(), self._aliases)
@@ -118,6 +119,8 @@ class Model:
         native = self._native
         for values in as_lists(params, self._name):
             native = native.with_values(values)
+        if start is not None and not isinstance(start, str):
+            start = without_derived(self, by_name(self._name, start))
         for entries in as_lists(start, self._name):
             native = native.with_start(entries)
         return self if native is self._native else Model._of(native, self._aliases, self.warnings)
@@ -133,11 +136,14 @@ class Model:
     def derive(self, steps: bool = False, *, progress: Progress = None) -> Derivation:
         """The equations, the momenta, the Hamiltonian and what is conserved. With `steps`, a worked solution."""
         with shown(progress) as show:
-            return Derivation(**self._native.derive(steps, show))
+            found = self._native.derive(steps, show)
+        found["momenta"] = ByName(found["momenta"], self._name)
+        return Derivation(**found)
 
-    def check(self, *claims: str | Sequence[str], progress: Progress = None) -> Verdicts:
-        """Judges these claims, in any notation and with or without `expect`, or else the model's own."""
-        lines = [line for claim in claims for line in ([claim] if isinstance(claim, str) else claim)]
+    def check(self, *claims: Any, progress: Progress = None) -> Verdicts:
+        """Judges these claims, or else the model's own. Each is a text in any notation, a `sympy.Eq`, or a list."""
+        groups = [claim if isinstance(claim, list | tuple) else [claim] for claim in claims]
+        lines = [as_text(claim, self._name) for group in groups for claim in group]
         with shown(progress) as show:
             found = self._native.check(";\n".join(lines) if claims else None, show)
         warn(found["warnings"])
@@ -183,8 +189,8 @@ class Model:
         - `start` replaces some entries, `"t"` among them, and the rest is solved again. It may be the whole state too.
         - `inputs` gives each a number, a formula, or a function of `(t)` or of `(t, state)`. With a function, `max_step`
           is 1/400 of the run by default; a pulse that is shorter than a third of `max_step` may be missed.
-        - `t_eval` are the times of the result's table, in place of the ends of the steps. Only they are kept, so the
-          run may be of any length; to sample or to draw it, it is made again.
+        - `t_eval` are the times of the result's table, in place of the ends of the steps. Without an input's function,
+          only they are kept, so the run may be of any length; to sample or to draw it, it is made again.
         - `tol` is the error allowed in one step, relative to the size of each entry. `atol` is an absolute one: one
           number, or one for each coordinate and first-order state.
         - `method` is `auto`, `dop853`, `taylor`, `radau` or `gauss`.
@@ -196,9 +202,9 @@ class Model:
         times = None if t_eval is None else np.asarray(t_eval, dtype=float).ravel().tolist()
         with shown(progress) as show:
             native, interruption = model._native.simulate(settings, end, times, show)
-            motion = Motion(model, settings, end, native, is_whole=times is None)
+            motion = Motion(model, settings, end, native, is_whole=times is None or bool(settings.steering))
             if cause := interruption or native.failure():
-                motion._until = motion._end if interruption else end
+                motion._until = None if interruption else end
                 raise with_result(cause, "motion", motion)
         warn(motion.warnings)
         return motion
@@ -281,7 +287,8 @@ class Model:
 
     def __repr__(self) -> str:
         values = [name if math.isnan(value) else f"{name}={value:.9g}" for name, value in self.params.items()]
-        return f"<Model of {listed(self.coordinates)}{' with ' if values else ''}{listed(values)}>"
+        parts = {"of": self.coordinates, "with": values, "and the inputs": self.inputs}
+        return f"<Model {' '.join(f'{word} {listed(names)}' for word, names in parts.items() if names)}>"
 
     def _repr_latex_(self) -> str:
         lines = self.equations(latex=True).splitlines()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from ._pictures import Picture
 from ._progress import Progress, shown
 from ._settings import Settings
 from ._tables import Array, Table, listed
-from .errors import ModelError
+from .errors import ModelError, RunError
 
 if TYPE_CHECKING:
     from ._model import Model
@@ -51,7 +52,8 @@ class Motion(Table):
 
     def __init__(self, model: Model, settings: Settings, until: float, native: _native.Motion, is_whole: bool) -> None:
         super().__init__(model._columns, (), model.state_names, model._name)
-        self._model, self._settings, self._until, self._native = model, settings, until, native
+        self._model, self._settings, self._native = model, settings, native
+        self._until: float | None = until
         if is_whole:
             self._dense = native
         summary = native.summary()
@@ -73,11 +75,17 @@ class Motion(Table):
     @cached_property
     def _dense(self) -> _native.Motion:
         """A pickle, and a run with `t_eval`, keep only their tables. The same run gives the same motion again."""
-        native, interruption = self._model._native.simulate(self._settings, self._until, None, None)
+        until = self._end if self._until is None else self._until
+        native, interruption = self._model._native.simulate(self._settings, until, None, None)
         if interruption:
             raise interruption
-        if native.summary()["t"] < self._end and (failure := native.failure()):
+        reached = native.summary()
+        if reached["t"] < self._end and (failure := native.failure()):
             raise failure
+        # An interrupted run is made again only up to its end, and so with other steps.
+        tolerance = math.sqrt(self._settings.tolerance) * np.abs(self.end.y).max()
+        if np.abs(list(reached["state"].values()) - self.end.y).max() > tolerance:
+            raise RunError("this motion cannot be made again to sample it; has an input's function changed?")
         return native
 
     def __getstate__(self) -> dict[str, Any]:

@@ -35,7 +35,7 @@ class Derivation(Printed):
     definitions: list[str]
     equations: list[str]
     constraints: list[str]
-    momenta: dict[str, str]
+    momenta: dict[Any, str]
     #: With `p_x` for the momentum of `x`, if it has a short closed form.
     hamiltonian: str | None
     cyclic: list[str]
@@ -62,9 +62,9 @@ class Evaluation(Printed):
     t: float
     #: An array that also takes names, fit to be `y0` of `solve_ivp`.
     state: State
-    accelerations: dict[str, float]
+    accelerations: dict[Any, float]
     #: Those of the first-order states.
-    rates: dict[str, float]
+    rates: dict[Any, float]
     multipliers: Array
     outputs: dict[str, float]
     energy: float
@@ -80,7 +80,7 @@ class Linearization(Printed):
 
     state: State
     #: These show whether that state is at rest.
-    accelerations: dict[str, float]
+    accelerations: dict[Any, float]
     #: The names of x, u and y.
     states: list[str]
     inputs: list[str]

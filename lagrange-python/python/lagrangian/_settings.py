@@ -55,7 +55,10 @@ def as_lists(values: Values, naming: Naming = str) -> list[str]:
     if values is None or isinstance(values, str):
         return [values] if values else []
     given = by_name(naming, values).items()
-    entries = [f"{name} = {value if is_text(value) else repr(number(name, value))}" for name, value in given]
+    entries = [
+        f"{name} = {as_text(value, naming) if is_formula(value) else repr(number(name, value))}"
+        for name, value in given
+    ]
     return [", ".join(entries)] if entries else []
 
 
@@ -121,7 +124,7 @@ class Settings:
         for name in given.keys() & swept:
             raise ModelError(f"`{name}` is both swept and given")
         # What is neither a parameter nor an input may be a `const`, which takes a new derivation as a formula does.
-        is_direct = {name: not is_text(it) and name in (*model.params, *model.inputs) for name, it in given.items()}
+        is_direct = {name: not is_formula(it) and name in (*model.params, *model.inputs) for name, it in given.items()}
         model = model.replace({name: value for name, value in given.items() if not is_direct[name]})
         direct = {name: value for name, value in given.items() if is_direct[name]}
         model = model._without_formulas([*direct, *swept])
@@ -132,9 +135,9 @@ class Settings:
             self.steering = Steering(model, laws)
             direct = {name: value for name, value in direct.items() if name not in laws}
         self.values += [(name, number(name, value)) for name, value in direct.items()]
-        return self.apply_start(model, start)
+        return self.apply_start(model, start, swept)
 
-    def apply_start(self, model: Model, start: Start) -> Model:
+    def apply_start(self, model: Model, start: Start, swept: Sequence[str]) -> Model:
         if start is None or isinstance(start, str):
             return model.replace(start=start)
         if isinstance(start, Table) and np.ndim(start.t):
@@ -144,12 +147,10 @@ class Settings:
         if not hasattr(start, "items"):
             self.whole_start = whole_state(model.state_names, start)
             return model
-        given = by_name(model._name, start)
-        if given.keys() >= set(model.state_names):
-            # A row of a table has what follows from its state too.
-            derived = {*model._columns, "event", "kind"} - {"t", *model.state_names}
-            given = {name: value for name, value in given.items() if name not in derived}
-        if any(map(is_text, given.values())) or not given.keys() <= {"t", *model.state_names}:
+        given = without_derived(model, by_name(model._name, start))
+        if given.keys() & swept and not given.keys() >= set(model.state_names):
+            raise ModelError(f"`{min(given.keys() & swept)}` is both swept and given")
+        if any(map(is_formula, given.values())) or not given.keys() <= {"t", *model.state_names}:
             return model.replace(start=given)
         if "t" in given:
             self.start_time = number("t", given.pop("t"))
@@ -185,8 +186,25 @@ def named_inputs(model: Model, inputs: Inputs) -> dict[str, Any]:
     return given
 
 
-def is_text(value: object) -> bool:
-    return isinstance(value, str)
+def is_formula(value: object) -> bool:
+    return isinstance(value, str) or bool(getattr(value, "free_symbols", None))
+
+
+def as_text(value: Any, naming: Naming) -> str:
+    if isinstance(value, str):
+        return value
+    if not hasattr(value, "xreplace"):
+        raise ModelError(f"expected a text or an expression of SymPy, but this is {value!r}")
+    from ._sympy import formula
+
+    return formula(value, naming)
+
+
+def without_derived(model: Model, given: dict[str, Any]) -> dict[str, Any]:
+    """A row of a table has what follows from its state too."""
+    derived = {*model._columns, "event", "kind"} - {"t", *model.state_names}
+    is_row = given.keys() >= set(model.state_names)
+    return {name: value for name, value in given.items() if not (is_row and name in derived)}
 
 
 def whole_state(names: Sequence[str], values: Any) -> list[float]:

@@ -10,8 +10,8 @@ from sympy.core.function import AppliedUndef  # type: ignore[import]
 
 from . import _native
 from ._settings import Values, as_lists
-from ._sympy_walk import FUNCTIONS, INEQUALITIES, Node, Walk, is_dynamic, shown
-from .errors import ModelError
+from ._sympy_walk import FUNCTIONS, INEQUALITIES, Node, Walk, digits, is_dynamic, shown
+from .errors import ModelError, warn
 
 CLASSES = {name.lower(): function for function, name in FUNCTIONS.items()} | {"ln": sympy.log, "sqrt": sympy.sqrt}
 
@@ -127,7 +127,40 @@ def from_sympy(
     def naming(key: Hashable) -> str:
         return aliases.get(key, str(key))
 
-    return builder.build(as_lists(params, naming), as_lists(start, naming)), aliases
+    native = builder.build(as_lists(params, naming), as_lists(start, naming))
+    signs = [f"assume {aliases[it]} {sign} 0" for it in symbols if (sign := declared_sign(it))]
+    warn(mistaken_names(native, [time, *symbols], aliases))
+    return native.with_statements(", ".join(signs)) if signs else native, aliases
+
+
+def declared_sign(symbol: Node) -> str | None:
+    signs = {">": symbol.is_positive, "<": symbol.is_negative, ">=": symbol.is_nonnegative, "<=": symbol.is_nonpositive}
+    return next((sign for sign, holds in signs.items() if holds), None)
+
+
+def mistaken_names(native: _native.Model, symbols: list[Node], names: Mapping[Hashable, str]) -> Iterable[str]:
+    """Symbols that differ only in their assumptions are a common slip, and so is `k_1` beside `k1` in a claim."""
+    by_name = {names[it]: it for it in symbols}
+    for symbol in symbols[1:]:
+        other = symbols[0] if symbol.name == symbols[0].name else by_name.get(native.variable(symbol.name) or "")
+        if other is not None and other is not symbol:
+            yield (
+                f"`{sympy.srepr(symbol)}` and `{sympy.srepr(other)}` are different symbols of one name;"
+                f" in the model they are `{names[symbol]}` and `{names[other]}`"
+            )
+
+
+def formula(expression: Node, naming: Callable[[Hashable], str]) -> str:
+    """A value or a claim in the model language, with the model's own names."""
+    if isinstance(expression, sympy.Eq):
+        return f"{formula(expression.lhs, naming)} = {formula(expression.rhs, naming)}"
+    written = {it: naming(it) for it in expression.atoms(sympy.Symbol, AppliedUndef)}
+    written |= {it: f"({digits(it)})" for it in expression.atoms(sympy.Float)} | {sympy.E: "exp(1)"}
+    for it in expression.atoms(sympy.Derivative):
+        if not all(naming(variable) == "t" for variable in it.variables):
+            raise ModelError(f"{shown(it)} is no derivative by the time; work it out first, with `.doit()`")
+        written[it] = "dot(" * it.derivative_count + formula(it.expr, naming) + ")" * it.derivative_count
+    return str(expression.xreplace({part: sympy.Symbol(text) for part, text in written.items()}))
 
 
 def aliases_of(names: Mapping[Node, str], time: Node, coordinates: list[Node], rows: int) -> dict[Hashable, str]:

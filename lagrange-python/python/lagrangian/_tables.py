@@ -28,14 +28,14 @@ def unknown(key: Hashable, names: Sequence[str]) -> UnknownName:
     return UnknownName(f"there is no `{key}` here; the names are {listed(names)}")
 
 
-class ByName(dict[Any, float]):
-    """Numbers under the model's own names, which any other key for them finds too."""
+class ByName(dict[Any, Any]):
+    """Values under the model's own names, which any other key for them finds too."""
 
     def __init__(self, entries: Any, naming: Naming) -> None:
         super().__init__(entries)
         self._naming = naming
 
-    def __missing__(self, key: Hashable) -> float:
+    def __missing__(self, key: Hashable) -> Any:
         if self._naming(key) not in self:
             raise unknown(key, list(self))
         return self[self._naming(key)]

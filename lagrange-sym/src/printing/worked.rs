@@ -46,7 +46,8 @@ pub struct Simplified {
 
 impl Equations {
     pub fn simplified(&mut self) -> Simplified {
-        let mut work = Work::new(self, THOROUGH);
+        let positive = self.mechanism.assumptions.iter().map(|bound| bound.value).collect();
+        let mut work = Work { positive, ..Work::new(self, THOROUGH) };
         let (motion, rates) = (work.motion(), work.rates());
         Simplified { lagrangian: work.simple(work.equations.mechanism.lagrangian), motion, rates }
     }
