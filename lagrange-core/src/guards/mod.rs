@@ -1,12 +1,14 @@
 //! A *guard* is a function whose change of sign matters: that of an event, a kink or a one-sided constraint. Most steps
 //! are cleared by bounding all guards at once. For the rest, `search` finds the crossings of each with a `probe`, by
-//! `enclosure` or by `chebyshev` fits. `sharp` sees to it that a step passes no narrow feature of the forces.
+//! `enclosure` or by `chebyshev` fits. `sharp` sees to it that a step passes no narrow feature of the forces. `sides`
+//! carries the events' signs across transitions.
 
 mod chebyshev;
 mod enclosure;
 mod probe;
 mod search;
 mod sharp;
+mod sides;
 
 pub use sharp::room;
 
@@ -19,6 +21,7 @@ use lagrange_tape::{Description, Interval, Quantity, Random, Real};
 use probe::Probe;
 use search::{Allowance, Search};
 use sharp::SharpGuard;
+use sides::Latest;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Guard {
@@ -51,6 +54,7 @@ pub struct Guards {
     guards: Vec<Guard>,
     /// Each event's sign, or 0 while it has not left zero.
     sides: Vec<f64>,
+    latest: Vec<Latest>,
     sharp: SharpGuard,
     /// The frame's bounds over the step.
     bounds: Frame<Interval>,
@@ -95,6 +99,7 @@ impl Guards {
         let (suspects, encloser, levers, bouncing, lingers) = Default::default();
         let mut guards = Box::new(Guards {
             guards,
+            latest: vec![Latest::NONE; sides.len()],
             sides,
             sharp,
             bounds,
@@ -132,28 +137,7 @@ impl Guards {
         if self.guards.iter().any(|guard| matches!(*guard, Guard::Contact(row) if dynamics.mode().is_held(row))) {
             self.levers = dynamics.gradients_in_units().row_iter().map(|row| row.norm()).collect();
         }
-        if self.sides.is_empty() {
-            return;
-        }
-        if !dynamics.instance().program().guards_on_forces().is_empty() {
-            dynamics.accelerate_in_full();
-        }
-        let (layout, before) =
-            (dynamics.layout(), just_crossed.iter().map(|&event| self.sides[event]).collect::<Vec<_>>());
-        for (entry, (bounds, &value)) in self.bounds.iter_mut().zip(dynamics.frame().iter()).enumerate() {
-            let is_computed = entry <= layout.time() || layout.unknowns().contains(&entry);
-            *bounds = Interval::around(value, if is_computed { NEGLIGIBLE * value.abs() } else { 0.0 });
-        }
-        for (side, bounds) in self.sides.iter_mut().zip(dynamics.bounds(Quantity::Guards).call(&self.bounds)) {
-            *side = f64::from(bounds.low > 0.0) - f64::from(bounds.high < 0.0);
-        }
-        for (&event, before) in just_crossed.iter().zip(before) {
-            self.sides[event] = if self.sides[event] == before { before } else { 0.0 };
-        }
-    }
-
-    pub fn set_side(&mut self, event: usize, side: f64) {
-        self.sides[event] = side;
+        self.take_sides(dynamics, just_crossed);
     }
 
     /// The sign that a guard should have.
@@ -272,23 +256,29 @@ impl Guards {
                 let margin = instant(scale.tolerance(), segment.length(), segment.time_at(1.0)) / segment.length();
                 horizon = horizon.min(crossing.fraction + 2.0 * margin);
             }
-            let side = found[known..].last().map_or(side, |crossing| crossing.side);
+            let (since, side) =
+                found[known..].last().map_or((0.0, side), |crossing| (crossing.fraction, crossing.side));
             let may_arrive =
                 matches!(guard, Guard::Event(_)) || matches!(guard, Guard::Contact(_)) && found.len() == known;
-            if is_last && may_arrive && side * first > 0.0 && arrives(&mut probe, first) {
+            if is_last && may_arrive && arrives(&mut probe, side, since) {
                 found.push(Crossing { fraction: 1.0, guard, side: -side, is_genuine: true });
             }
+        }
+        for crossing in &mut found {
+            crossing.is_genuine &= !self.repeats(crossing, segment.time_at(crossing.fraction));
         }
         found.sort_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.guard.cmp(&b.guard)));
         Ok(found)
     }
 }
 
-/// Whether a guard ends so near zero that a run from there would take it for its start, and record nothing.
-fn arrives(probe: &mut Probe, first: f64) -> bool {
+/// Whether a guard ends so near zero that a run from there would take it for its start, and record nothing. It has been
+/// on this side `since` that fraction.
+fn arrives(probe: &mut Probe, side: f64, since: f64) -> bool {
     let share = if matches!(probe.guard, Guard::Contact(_)) { MET } else { NEGLIGIBLE };
     let rounding = probe.uncertainty_by(1.0, |_, value| share * value.abs());
-    probe.value(1.0).abs() <= rounding && first.abs() > 1e3 * rounding
+    probe.value(1.0).abs() <= rounding
+        && [since, since.midpoint(1.0)].into_iter().any(|fraction| side * probe.value(fraction) > 1e3 * rounding)
 }
 
 fn allowance(probe: &mut Probe, side: f64, first: f64, bounces: bool, lingers: &mut bool) -> Allowance {

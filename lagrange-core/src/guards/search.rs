@@ -180,10 +180,11 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
     }
 
     fn cross(&mut self, fraction: f64, value: f64) {
-        // A gap that began at zero may have opened too briefly to be seen.
-        if matches!(self.probe.guard, Guard::Contact(_)) && self.last.1 <= 0.0 && fraction > 0.0 {
+        // A guard that began at zero may have been on its side unseen: briefly, or up to a look that fell on its next zero.
+        let side = self.side;
+        if side != 0.0 && side * self.last.1 <= 0.0 && fraction > 0.0 {
             let mut earlier = (1..30).map(|k| fraction / f64::from(1 << k)).map(|at| (at, self.value(at)));
-            self.last = earlier.find(|point| point.1 > 0.0).unwrap_or(self.last);
+            self.last = earlier.find(|point| side * point.1 > 0.0).unwrap_or(self.last);
         }
         let (before, at_before) = self.last;
         let has_root = self.side * at_before > 0.0;

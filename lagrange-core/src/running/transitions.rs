@@ -70,9 +70,8 @@ impl Integrator<'_> {
         }
         if !changes.is_empty() {
             let is_now = |crossing: &&Crossing| (time_of(crossing) - time).abs() <= instant_of(&cut);
-            let event = |crossing: &Crossing| if let Guard::Event(event) = crossing.guard { Some(event) } else { None };
-            self.change_mode(&changes, instant_of(&cut))?;
-            self.resume(&crossings.iter().filter(is_now).filter_map(event).collect::<Vec<_>>())?;
+            let now: Vec<Crossing> = crossings.iter().filter(is_now).copied().collect();
+            self.pass_transition(&changes, &now, instant_of(&cut))?;
         }
         for event in stops {
             let dynamics = &self.at.dynamics;
@@ -82,6 +81,17 @@ impl Integrator<'_> {
             self.at.is_stopped = true;
         }
         Ok(Ok(()))
+    }
+
+    /// Makes these `changes` of the mode. `now` has all crossings within their `instant`.
+    fn pass_transition(&mut self, changes: &[Crossing], now: &[Crossing], instant: f64) -> Result<()> {
+        let of_step = crate::scale::instant(self.at.scale.tolerance(), self.control.step.length, self.at.time);
+        let pending = self.guards.as_mut().map(|guards| guards.before_transition(&mut self.at.dynamics, now, of_step));
+        self.change_mode(changes, instant)?;
+        let event = |crossing: &Crossing| if let Guard::Event(event) = crossing.guard { Some(event) } else { None };
+        self.resume(&now.iter().filter_map(event).collect::<Vec<_>>())?;
+        self.guards.iter_mut().zip(pending).for_each(|(guards, pending)| guards.after_transition(pending));
+        Ok(())
     }
 
     /// A step's error is small beside its end. Where a crossing near its start will cut it, that may be large beside the
@@ -129,7 +139,7 @@ impl Integrator<'_> {
 
     /// Records an event's crossing if its conditions are met. Gives the event instead if it is a stop.
     fn cross(&mut self, event: usize, crossing: &Crossing, time: f64) -> Option<usize> {
-        self.guards.iter_mut().for_each(|guards| guards.set_side(event, crossing.side));
+        self.guards.iter_mut().for_each(|guards| guards.pass(event, crossing, time));
         let stops = self.at.dynamics.description().events[event].stops;
         (crossing.is_genuine && (stops || self.observers.events.wants(EventKind::Crossing))).then_some(())?;
         let state = self.look_back(time, |dynamics| conditions_hold(dynamics, event).then(|| dynamics.state()))?;
