@@ -1,7 +1,8 @@
 //! A formula's weakness is not the model's: where a value exists, it is found.
 //!
 //! Interval arithmetic tells whether a result may have lost its digits or overflowed. If so, the tape is run again in
-//! ever more digits until the error bound is small. Where it is undefined, its limit is looked for.
+//! ever more digits until its error is small. Where it is undefined, its limit is looked for. What the most digits do
+//! not settle is not a number.
 
 use super::precise::Precise;
 use super::{Kernel, Routine};
@@ -12,6 +13,33 @@ use std::sync::Arc;
 
 /// How far from a singular point its limit is looked for, as powers of 2 of each value's size.
 const OFFSETS: [i32; 2] = [-80, -100];
+
+/// The most digits that are tried.
+pub const MOST_BITS: usize = 3840;
+
+/// What mending has come to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mending {
+    Needless,
+    /// An output has changed by more than its harmless error.
+    Changed,
+    /// An output has no digits left even in [`MOST_BITS`].
+    Lost,
+}
+
+/// The outputs in some number of digits.
+struct Found {
+    /// `None` where rounding has eaten a value. One that is undefined is not a number.
+    values: Vec<Option<f64>>,
+    /// Whether more digits would not change them.
+    is_settled: bool,
+}
+
+impl Found {
+    fn has_undefined(&self) -> bool {
+        self.values.iter().flatten().any(|value| value.is_nan())
+    }
+}
 
 /// What is to be evaluated.
 struct Request<'a> {
@@ -36,8 +64,7 @@ struct Aside {
 }
 
 impl Request<'_> {
-    /// The outputs, and whether more digits would not change them.
-    fn with_words<const WORDS: usize>(&self, Aside { offset, direction }: Aside) -> (Vec<f64>, bool) {
+    fn with_words<const WORDS: usize>(&self, Aside { offset, direction }: Aside) -> Found {
         let mut random = Random::new(3 + direction);
         let mut aside = |value: f64, moves: bool| {
             let size = if value == 0.0 { 1.0 } else { value.abs() };
@@ -67,40 +94,44 @@ impl Request<'_> {
             |out: &Precise<WORDS>| out.error() <= out.magnitude() - 60.0 || out.error() == f64::NEG_INFINITY;
         let floor =
             outputs.iter().filter(|out| has_digits(out)).map(|out| out.magnitude() - 220.0).fold(-1100.0, f64::max);
-        let settled = outputs.iter().all(|out| has_digits(out) || out.error() < floor && !out.magnitude().is_nan());
-        (outputs.into_iter().map(Precise::to_f64).collect(), settled)
+        let is_settled = outputs.iter().all(|out| has_digits(out) || out.error() < floor && !out.magnitude().is_nan());
+        let value = |out: &Precise<WORDS>| {
+            (has_digits(out) || out.error() < floor || out.has_overflowed()).then(|| out.to_f64())
+        };
+        Found { values: outputs.iter().map(value).collect(), is_settled }
     }
 
-    fn at(&self, aside: Aside) -> Vec<f64> {
+    fn at(&self, aside: Aside) -> Found {
         const WORD: usize = Word::BITS as usize;
         let mut found = self.with_words::<{ 320 / WORD }>(aside);
-        if !found.1 {
+        if !found.is_settled {
             found = self.with_words::<{ 1280 / WORD }>(aside);
         }
         // A divisor that is zero in so many digits is zero.
-        if !found.1 && (aside.offset != 0.0 || !largest(&found.0).is_nan()) {
-            found = self.with_words::<{ 3840 / WORD }>(aside);
+        if !found.is_settled && (aside.offset != 0.0 || !found.has_undefined()) || found.values.contains(&None) {
+            found = self.with_words::<{ MOST_BITS / WORD }>(aside);
         }
-        found.0
+        found
     }
 
-    fn outputs(&self) -> Vec<f64> {
-        let mut outputs = self.at(Aside { offset: 0.0, direction: 0 });
-        if largest(&outputs).is_nan() {
+    fn outputs(&self) -> Vec<Option<f64>> {
+        let mut found = self.at(Aside { offset: 0.0, direction: 0 });
+        if found.has_undefined() {
             let along = |direction: u64| {
                 OFFSETS
                     .map(|power| [1.0, -1.0].map(|side| self.at(Aside { offset: side * 2f64.powi(power), direction })))
             };
             let around = [along(0), along(1)];
-            for (k, output) in outputs.iter_mut().enumerate().filter(|output| output.1.is_nan()) {
-                let [outer, inner] =
-                    [0, 1].map(|depth| around.iter().flat_map(move |way| &way[depth]).map(|all| all[k]));
+            for (k, output) in found.values.iter_mut().enumerate().filter(|output| output.1.is_some_and(f64::is_nan)) {
                 // The extremes of all sides stand for them.
-                let extremes = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
-                *output = limit(outer.fold([f64::NAN; 2], extremes), inner.fold([f64::NAN; 2], extremes));
+                let [outer, inner] = [0, 1].map(|depth| {
+                    let mut sides = around.iter().flat_map(|way| &way[depth]).map(|side| side.values[k]);
+                    sides.try_fold([f64::NAN; 2], |[low, high], value| Some([low.min(value?), high.max(value?)]))
+                });
+                *output = outer.zip(inner).map(|(outer, inner)| limit(outer, inner));
             }
         }
-        outputs
+        found.values
     }
 }
 
@@ -117,9 +148,10 @@ pub fn limit(outer: [f64; 2], inner: [f64; 2]) -> f64 {
     }
 }
 
-/// The outputs in full precision. They are not numbers where they have neither a value nor a limit.
+/// The outputs in full precision. They are not numbers where they have neither a value nor a limit, or no digits.
 pub fn precisely(setup: &Code, body: &Code, parameters: &[f64], frame: &[f64], moving: usize) -> Vec<f64> {
-    Request { setup, body, parameters, frame, moving, rates: None, is_literal: true }.outputs()
+    let outputs = Request { setup, body, parameters, frame, moving, rates: None, is_literal: true }.outputs();
+    outputs.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect()
 }
 
 /// Mends what a tape has given in `f64`.
@@ -148,7 +180,7 @@ impl Checker {
         self.bounds.call(&frame).to_vec()
     }
 
-    /// Replaces the doubtful outputs. Gives whether any changed by more than its `harmless` error.
+    /// Replaces the doubtful outputs.
     fn replace(
         &self,
         frame: &[f64],
@@ -156,24 +188,32 @@ impl Checker {
         out: &mut [f64],
         doubtful: &[bool],
         harmless: &[f64],
-    ) -> bool {
+    ) -> Mending {
         if !doubtful.contains(&true) {
-            return false;
+            return Mending::Needless;
         }
         let Checker { tape, parameters, moving, .. } = self;
         let (setup, body, is_literal) = (&tape.setup, &tape.body, !largest(out).is_finite());
         let found = Request { setup, body, parameters, frame, moving: *moving, rates, is_literal }.outputs();
-        let mut changed = false;
-        for (k, (plain, precise)) in out.iter_mut().zip(found).enumerate().filter(|entry| entry.1.1.is_finite()) {
-            changed |= !((*plain - precise).abs() <= LOST_DIGITS * precise.abs() + harmless.get(k).unwrap_or(&0.0));
-            *plain = precise;
+        let mut mending = Mending::Needless;
+        for (k, (plain, precise)) in out.iter_mut().zip(found).enumerate() {
+            match precise {
+                Some(precise) if precise.is_finite() => {
+                    if !((*plain - precise).abs() <= LOST_DIGITS * precise.abs() + harmless.get(k).unwrap_or(&0.0)) {
+                        mending = mending.max(Mending::Changed);
+                    }
+                    *plain = precise;
+                }
+                None if doubtful[k] => (*plain, mending) = (f64::NAN, Mending::Lost),
+                _ => {}
+            }
         }
-        changed
+        mending
     }
 
     /// Terms that cancel are no weakness if rounding the state would change the result as much. Neither is an error below
-    /// an output's `harmless` one, if it has that. Gives whether a weakness was found.
-    pub fn mend_values(&mut self, frame: &[f64], out: &mut [f64], harmless: &[f64]) -> bool {
+    /// an output's `harmless` one, if it has that.
+    pub fn mend_values(&mut self, frame: &[f64], out: &mut [f64], harmless: &[f64]) -> Mending {
         let (moving, mut random) = (self.moving, Random::new(1));
         let bounds = self.enclose(frame, |i, value| if i < moving { value * random.between(-1.0, 1.0) } else { 0.0 });
         let is_doubtful = |(k, (plain, bounds)): (usize, (&f64, &Dual<Interval>))| {

@@ -1,17 +1,19 @@
 //! A `program` holds a model's tapes, and a `kernel` runs one on a number type: as the macro's Rust, as machine code from
 //! the `jit`, or in the interpreter. `simd` has the lanes, and `series` turns a tape into that of its Taylor series.
-//! `digits` notices where a formula fails in `f64`, and evaluates it again in `precise` numbers.
+//! `digits` notices where a formula fails in `f64`, and evaluates it again in `precise` numbers, which follow
+//! their own `noise`.
 
 mod digits;
 #[cfg(all(feature = "jit", target_arch = "x86_64"))]
 mod jit;
 mod kernel;
+mod noise;
 mod precise;
 mod program;
 mod series;
 mod simd;
 
-pub use digits::{Checker, limit, precisely};
+pub use digits::{Checker, MOST_BITS, Mending, limit, precisely};
 pub use kernel::{Kernel, Native, Number, Routine};
 pub use program::{Instance, Program, Slice};
 pub use simd::{Lanes, NativeFn, Packed, accelerated, available as has_lanes};

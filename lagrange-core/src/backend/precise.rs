@@ -1,10 +1,12 @@
-//! Numbers with many digits and a wide range, each with a bound on its error. The arithmetic is dashu's.
+//! Numbers with many digits and a wide range, each with an estimate of its error. The arithmetic is dashu's.
 
+use super::noise::{Noise, Slope};
 use dashu_float::{FBig, round::mode::HalfEven};
 use dashu_int::ops::BitTest;
 use dashu_int::{IBig, Sign, UBig, Word};
 use dashu_ratio::RBig;
-use lagrange_tape::{Real, TINY, Unary};
+use lagrange_tape::{Binary, Real, TINY, Unary};
+use std::hash::Hash;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 type Float = FBig<HalfEven>;
@@ -18,21 +20,25 @@ const EXACT: f64 = f64::NEG_INFINITY;
 const OVERFLOW: f64 = f64::MAX;
 
 /// A number in an array, as a tape's values are copied.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub struct Precise<const WORDS: usize> {
     words: [Word; WORDS],
     exponent: isize,
     /// `None` where it is undefined.
     sign: Option<Sign>,
-    /// The logarithm to base 2 of the bound on its error. One that is undefined might be defined with more digits,
-    /// unless this says that it is exact.
-    error: f64,
+    /// One that is undefined might be defined with more digits, unless this says that it is exact.
+    noise: Noise,
 }
 
-/// About the logarithm to base 2 of the absolute value.
+/// The logarithm to base 2 of the absolute value.
 fn magnitude(value: &Float) -> f64 {
-    let repr = value.repr();
-    if repr.significand().is_zero() { EXACT } else { repr.significand().bit_len() as f64 + repr.exponent() as f64 }
+    let (significand, exponent) = (value.repr().significand(), value.repr().exponent());
+    let dropped = significand.bit_len().saturating_sub(64);
+    (significand >> dropped).to_f64().value().abs().log2() + dropped as f64 + exponent as f64
+}
+
+fn slope(value: &Float) -> Slope {
+    Slope { sign: value.repr().sign() * 1.0, magnitude: magnitude(value) }
 }
 
 impl<const WORDS: usize> Precise<WORDS> {
@@ -40,10 +46,10 @@ impl<const WORDS: usize> Precise<WORDS> {
     const BITS: usize = WORDS * Word::BITS as usize - 8;
 
     fn undefined(error: f64) -> Self {
-        Precise { words: [0; WORDS], exponent: 0, sign: None, error }
+        Precise { words: [0; WORDS], exponent: 0, sign: None, noise: Noise::of(error) }
     }
 
-    fn new(value: Float, error: f64) -> Self {
+    fn new(value: Float, noise: Noise) -> Self {
         let size = magnitude(&value);
         let (significand, exponent) = value.with_precision(Self::BITS).value().into_repr().into_parts();
         let (sign, used) = significand.as_sign_words();
@@ -52,12 +58,33 @@ impl<const WORDS: usize> Precise<WORDS> {
         }
         let mut words = [0; WORDS];
         words[..used.len()].copy_from_slice(used);
-        Precise { words, exponent: if used.is_empty() { 0 } else { exponent }, sign: Some(sign), error }
+        Precise { words, exponent: if used.is_empty() { 0 } else { exponent }, sign: Some(sign), noise }
     }
 
-    fn rounded(value: Float, inherited: f64) -> Self {
-        let own = magnitude(&value) - Self::BITS as f64;
-        Self::new(value, own.max(inherited) + 1.0)
+    /// An operation's result, with its slope by each operand. `bend` is the magnitude of the error that those leave out.
+    fn rounded<const N: usize>(kind: impl Hash, value: Float, operands: [(Self, Slope); N], bend: f64) -> Self {
+        let inherited = operands.map(|(operand, slope)| operand.noise.times(slope));
+        let rounding = magnitude(&value) - Self::BITS as f64 + Noise::MARGIN;
+        let own = inherited.iter().map(|noise| noise.magnitude - Noise::BITS).fold(rounding.max(bend), f64::max);
+        let fresh = Noise::fresh(own, (kind, operands.map(|operand| operand.0)));
+        Self::new(value, inherited.into_iter().fold(Noise::NONE, Noise::plus).plus(fresh))
+    }
+
+    /// The same for a function of this value whose slope changes only over distances of the magnitude `reach`.
+    fn mapped(self, kind: Unary, value: Float, slope: Slope, reach: f64) -> Self {
+        Self::rounded(kind, value, [(self, slope)], slope.magnitude + 2.0 * self.error() - reach)
+    }
+
+    /// `pick` for branches that meet where this is zero. Within its error of that, it may be the other one.
+    fn branch(self, above: Self, otherwise: Self) -> Self {
+        if self.sign.is_none() && self.error() != EXACT {
+            return self;
+        }
+        let picked = self.pick(above, otherwise);
+        if picked.sign.is_some() && self.error() >= self.magnitude() {
+            return Precise { noise: picked.noise.plus(Noise::fresh(self.error(), self)), ..picked };
+        }
+        picked
     }
 
     fn float(self) -> Option<Float> {
@@ -67,24 +94,29 @@ impl<const WORDS: usize> Precise<WORDS> {
 
     pub fn exactly(value: f64) -> Self {
         let float = Some(value).filter(|value| value.is_finite()).and_then(|value| Float::try_from(value + 0.0).ok());
-        float.map_or(Self::undefined(EXACT), |float| Self::new(float, EXACT))
+        float.map_or(Self::undefined(EXACT), |float| Self::new(float, Noise::NONE))
     }
 
     pub fn magnitude(self) -> f64 {
         self.float().map_or(f64::NAN, |value| magnitude(&value))
     }
 
+    /// The logarithm to base 2 of a generous estimate of its error.
     pub fn error(self) -> f64 {
-        self.error
+        self.noise.magnitude
+    }
+
+    pub fn has_overflowed(self) -> bool {
+        self.error() == OVERFLOW
     }
 
     /// One that is within its error of zero is 0. One that is only too small for `f64` is not.
     pub fn to_f64(self) -> f64 {
         match (self.float(), self.magnitude()) {
-            (None, _) if self.error == OVERFLOW => f64::INFINITY,
+            (None, _) if self.has_overflowed() => f64::INFINITY,
             (None, _) => f64::NAN,
-            (_, size) if size <= self.error => 0.0,
-            (Some(value), ..-1000.0) => value.sign() * f64::MIN_POSITIVE,
+            (_, size) if size <= self.error() => 0.0,
+            (Some(value), ..-1022.0) => value.sign() * f64::MIN_POSITIVE,
             (Some(value), 1025.0..) => value.sign() * f64::INFINITY,
             (Some(value), _) => value.to_f64().value(),
         }
@@ -96,7 +128,7 @@ impl<const WORDS: usize> Precise<WORDS> {
 
     /// For a value outside a function's domain, whose border is at zero.
     fn outside(self) -> Self {
-        Self::undefined(if self.error >= self.magnitude() - 2.0 { self.error } else { EXACT })
+        Self::undefined(if self.error() >= self.magnitude() - 2.0 { self.error() } else { EXACT })
     }
 
     fn with(self, other: Self, operation: impl FnOnce(Float, Float) -> Self) -> Self {
@@ -110,11 +142,16 @@ impl<const WORDS: usize> Precise<WORDS> {
     /// Beyond the range, its value is as good as 0 or has no use.
     fn exp(self, x: Float) -> Self {
         if magnitude(&x) > WIDEST.log2() - 2.0 {
-            return if self.is_positive() { Self::undefined(OVERFLOW) } else { Self::exactly(0.0) };
+            return match self.is_positive() {
+                _ if self.error() >= magnitude(&x) - 2.0 => Self::undefined(self.error()),
+                true => Self::undefined(OVERFLOW),
+                false => Self::exactly(0.0),
+            };
         }
         let value = x.exp();
-        let size = magnitude(&value);
-        Self::rounded(value, self.error + size)
+        let own = slope(&value);
+        let spread = self.error().exp2() * std::f64::consts::LOG2_E;
+        self.mapped(Unary::Exp, value, own, -spread)
     }
 }
 
@@ -123,11 +160,15 @@ impl<const WORDS: usize> Add for Precise<WORDS> {
     fn add(self, other: Self) -> Self {
         self.with(other, |a, b| {
             let (gap, lost) = (magnitude(&a) - magnitude(&b), magnitude(&a).min(magnitude(&b)));
-            let inherited = self.error.max(other.error);
-            match gap.abs() > 2.0 * Self::BITS as f64 {
-                true => Self::new(if gap > 0.0 { a } else { b }, inherited.max(lost) + 1.0),
-                false => Self::rounded(a + b, inherited),
+            if lost == EXACT && self.error().max(other.error()) == EXACT {
+                return if gap > 0.0 { self } else { other };
             }
+            let sum = match gap / Self::BITS as f64 {
+                2.0.. => a,
+                ..-2.0 => b,
+                _ => a + b,
+            };
+            Self::rounded(Binary::Add, sum, [(self, Slope::ONE), (other, Slope::ONE)], EXACT)
         })
     }
 }
@@ -143,8 +184,8 @@ impl<const WORDS: usize> Mul for Precise<WORDS> {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
         self.with(other, |a, b| {
-            let inherited = (self.error + magnitude(&b).max(other.error)).max(other.error + magnitude(&a));
-            Self::rounded(a * b, inherited)
+            let operands = [(self, slope(&b)), (other, slope(&a))];
+            Self::rounded(Binary::Mul, a * b, operands, self.error() + other.error())
         })
     }
 }
@@ -153,11 +194,13 @@ impl<const WORDS: usize> Div for Precise<WORDS> {
     type Output = Self;
     fn div(self, other: Self) -> Self {
         self.with(other, |a, b| {
-            let (top, bottom) = (magnitude(&a), magnitude(&b));
-            if other.error >= bottom - 2.0 {
+            let (top, bottom) = (slope(&a), slope(&b));
+            if other.error() >= bottom.magnitude - 2.0 {
                 return other.outside();
             }
-            Self::rounded(a / b, self.error.max(other.error + top - bottom) - bottom + 2.0)
+            let operands = [(self, Slope::ONE.over(bottom)), (other, top.over(bottom).over(bottom).negated())];
+            let inherited = self.error().max(other.error() + top.magnitude - bottom.magnitude) - bottom.magnitude;
+            Self::rounded(Binary::Div, a / b, operands, inherited + other.error() - bottom.magnitude)
         })
     }
 }
@@ -165,7 +208,7 @@ impl<const WORDS: usize> Div for Precise<WORDS> {
 impl<const WORDS: usize> Neg for Precise<WORDS> {
     type Output = Self;
     fn neg(self) -> Self {
-        Precise { sign: self.sign.map(|sign| -sign), ..self }
+        Precise { sign: self.sign.map(|sign| -sign), noise: self.noise.times(Slope::ONE.negated()), ..self }
     }
 }
 
@@ -173,13 +216,13 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
     /// The number that a tape's constant or a parameter stands for: π, or the simplest fraction that rounds to it.
     fn splat(value: f64) -> Self {
         match value.abs() {
-            std::f64::consts::PI => Self::rounded(Float::pi(Self::BITS), EXACT) * Self::exactly(value.signum()),
+            std::f64::consts::PI => Self::rounded((), Float::pi(Self::BITS), [], EXACT) * Self::exactly(value.signum()),
             // A length of 0 is then singular, and its limit is looked for.
             TINY => Self::exactly(0.0),
             size if !size.is_finite() || (size * 1024.0).fract() == 0.0 => Self::exactly(value),
             _ => {
                 let (top, bottom) = RBig::simplest_from_f64(value).unwrap_or_default().into_parts();
-                Self::new(Float::from(top), EXACT) / Self::new(Float::from(bottom), EXACT)
+                Self::new(Float::from(top), Noise::NONE) / Self::new(Float::from(bottom), Noise::NONE)
             }
         }
     }
@@ -193,21 +236,29 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
     }
 
     fn lesser(self, other: Self) -> Self {
-        (other - self).pick(self, other)
+        (other - self).branch(self, other)
     }
 
     fn greater(self, other: Self) -> Self {
-        (self - other).pick(self, other)
+        (self - other).branch(self, other)
     }
 
     fn sin_cos(self) -> (Self, Self) {
         match self.float().map(|x| (magnitude(&x), x)) {
             None => (self, self),
-            Some((EXACT, _)) => (self, Precise { error: self.error, ..Self::exactly(1.0) }),
+            Some((EXACT, _)) => (self, Precise { noise: Noise::fresh(self.error(), self), ..Self::exactly(1.0) }),
+            Some((WIDEST_ANGLE.., _)) if self.error() > 0.0 => {
+                (Self::undefined(self.error()), Self::undefined(self.error()))
+            }
             Some((WIDEST_ANGLE.., _)) => (Self::undefined(EXACT), Self::undefined(EXACT)),
             Some((_, x)) => {
                 let (sine, cosine) = x.sin_cos();
-                (Self::rounded(sine, self.error), Self::rounded(cosine, self.error))
+                let (rising, falling) = (slope(&cosine), slope(&sine).negated());
+                let bend = self.error() + self.error().min(0.0);
+                (
+                    Self::rounded(Unary::Sin, sine, [(self, rising)], bend),
+                    Self::rounded(Unary::Cos, cosine, [(self, falling)], bend),
+                )
             }
         }
     }
@@ -215,13 +266,14 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
     fn unary(self, kind: Unary) -> Self {
         let Some(x) = self.float() else { return self };
         let (size, one, half) = (magnitude(&x), Self::exactly(1.0), Self::exactly(0.5));
+        let rising = |magnitude: f64| Slope { sign: 1.0, magnitude };
         match kind {
             Unary::Neg => -self,
-            Unary::Abs => self.pick(self, -self),
-            Unary::Sqrt if size == EXACT => Precise { error: self.error / 2.0, ..self },
+            Unary::Abs => self.branch(self, -self),
+            Unary::Sqrt if size == EXACT => Precise { noise: Noise::fresh(self.error() / 2.0, (kind, self)), ..self },
             Unary::Sqrt | Unary::Ln if !self.is_positive() => self.outside(),
-            Unary::Sqrt => Self::rounded(x.sqrt(), self.error - size / 2.0),
-            Unary::Ln => Self::rounded(x.ln(), self.error - size + 1.0),
+            Unary::Sqrt => self.mapped(kind, x.sqrt(), rising(-size / 2.0 - 1.0), size),
+            Unary::Ln => self.mapped(kind, x.ln(), rising(-size), size),
             Unary::Sin => self.sin_cos().0,
             Unary::Cos => self.sin_cos().1,
             Unary::Tan => self.sin_cos().0 / self.sin_cos().1,
@@ -230,7 +282,10 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
             Unary::Atan => self.angle(one),
             Unary::Exp => self.exp(x),
             Unary::Sinh | Unary::Tanh | Unary::Asinh if size == EXACT => self,
-            Unary::Asinh => Self::rounded(x.asinh(), self.error - size.max(0.0) + 1.0),
+            Unary::Asinh => {
+                let reach = (one + self * self).magnitude() / 2.0;
+                self.mapped(kind, x.asinh(), rising(-reach), reach)
+            }
             Unary::Sinh => half * (self.unary(Unary::Exp) - (-self).unary(Unary::Exp)),
             Unary::Cosh => half * (self.unary(Unary::Exp) + (-self).unary(Unary::Exp)),
             Unary::Tanh => {
@@ -243,8 +298,8 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
     fn power(self, exponent: Self) -> Self {
         let plain = exponent.to_f64();
         match self.magnitude() {
-            _ if plain == 0.0 => Self::exactly(1.0),
-            EXACT if plain > 0.0 => Precise { error: self.error * plain, ..self },
+            _ if plain == 0.0 && exponent.error() < -60.0 => Self::exactly(1.0),
+            EXACT if plain > 0.0 => Precise { noise: Noise::fresh(self.error() * plain, (self, exponent)), ..self },
             _ if self.is_positive() || plain.fract() != 0.0 => (exponent * self.unary(Unary::Ln)).unary(Unary::Exp),
             _ => Self::exactly((-1f64).powf(plain)) * (exponent * (-self).unary(Unary::Ln)).unary(Unary::Exp),
         }
@@ -252,22 +307,26 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
 
     fn angle(self, x: Self) -> Self {
         self.with(x, |height, width| {
-            let (error, radius) = (self.error.max(x.error), magnitude(&height).max(magnitude(&width)));
+            let (error, radius) = (self.error().max(x.error()), magnitude(&height).max(magnitude(&width)));
             let steepness = magnitude(&height) - magnitude(&width);
             let half_turn =
-                || Self::splat(std::f64::consts::PI) * Self::exactly(if (-self).is_positive() { -1.0 } else { 1.0 });
+                || Self::splat(std::f64::consts::PI) * Self::exactly(if self.to_f64() < 0.0 { -1.0 } else { 1.0 });
             match steepness / Self::BITS as f64 {
                 _ if error >= radius - 2.0 => Self::undefined(error),
                 ..-1.0 if x.is_positive() => self / x,
                 ..-1.0 => half_turn() + self / x,
                 1.0.. => half_turn() * Self::exactly(0.5) - x / self,
-                _ => Self::rounded(height.atan2(&width), error - radius + 1.0),
+                _ => {
+                    let square = Slope { sign: 1.0, magnitude: (self * self + x * x).magnitude() };
+                    let operands = [(self, slope(&width).over(square)), (x, slope(&height).over(square).negated())];
+                    Self::rounded(Binary::Atan2, height.atan2(&width), operands, 2.0 * (error - radius))
+                }
             }
         })
     }
 
     fn chain(self, other: Self) -> Self {
-        let is_nothing = |factor: Self| factor.magnitude() == EXACT && factor.error == EXACT;
+        let is_nothing = |factor: Self| factor.magnitude() == EXACT && factor.error() == EXACT;
         if is_nothing(self) || is_nothing(other) { Self::exactly(0.0) } else { self * other }
     }
 }
@@ -275,7 +334,30 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use lagrange_tape::{Binary, Random};
+    use lagrange_tape::Random;
+
+    fn wander<const WORDS: usize>(seed: u64) -> Precise<WORDS> {
+        use {Binary::*, Unary::*};
+        let mut random = Random::new(seed);
+        let mut values: Vec<Precise<WORDS>> = [0.3, -1.7, 1e-40].map(Precise::splat).into();
+        for _ in 0..5 {
+            let (last, other) = (values[values.len() - 1], *random.choose(&values));
+            let mixed = last.binary(*random.choose(&[Add, Sub, Sub, Mul, Div, Min, Max, Atan2]), other);
+            let mapped = mixed.unary(*random.choose(&[Neg, Abs, Sqrt, Sin, Cos, Atan, Tanh, Asinh, Exp, Ln]));
+            values.extend([mixed, mapped]);
+        }
+        values[values.len() - 1]
+    }
+
+    #[test]
+    fn the_estimate_covers_the_error_that_more_digits_show() {
+        for seed in 0..1000 {
+            let (rough, fine) = (wander::<3>(seed), wander::<12>(seed));
+            let Some((a, b)) = fine.float().zip(rough.float()) else { continue };
+            let error = magnitude(&(a - b));
+            assert!(error <= rough.error(), "seed {seed}: {error} passes {}", rough.error());
+        }
+    }
 
     #[test]
     fn every_operation_agrees_with_f64_where_that_is_sound() {

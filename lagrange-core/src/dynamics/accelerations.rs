@@ -2,6 +2,7 @@
 //! formula is weak.
 
 use super::{Digits, Dynamics, RowMode};
+use crate::backend::MOST_BITS;
 use crate::fault::{Fault, Result};
 use crate::linear::{Factored, Saddle, Solver, Unsolvable, range};
 use crate::scale::{NEGLIGIBLE, WEAK_PIVOT, largest};
@@ -108,6 +109,18 @@ impl Dynamics<'_> {
     /// Like [`Dynamics::accelerate`], but turns to more digits or to pivoting where that is needed, and says why there is
     /// no answer.
     pub fn accelerate_carefully(&mut self) -> Result<()> {
+        self.kernels.was_lost = false;
+        self.accelerate_by_any_means().map_err(|fault| {
+            if !self.kernels.was_lost {
+                return fault;
+            }
+            Fault::failed(format!(
+                "rounding leaves no digit of the accelerations, even with numbers of {MOST_BITS} bits"
+            ))
+        })
+    }
+
+    fn accelerate_by_any_means(&mut self) -> Result<()> {
         self.mode.pivots = false;
         let is_finite = |dynamics: &mut Self| largest(dynamics.accelerate()).is_finite();
         let finite = is_finite(self) || self.mode.digits == Digits::Plain && self.review_digits() && is_finite(self);

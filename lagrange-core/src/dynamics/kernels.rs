@@ -1,7 +1,7 @@
 //! The kernels of one instance, each made when it is first needed.
 
 use super::{Digits, Frame};
-use crate::backend::{Checker, Instance, Kernel};
+use crate::backend::{Checker, Instance, Kernel, Mending};
 use crate::scale::largest;
 use lagrange_tape::{Dual, Interval, Quantity};
 
@@ -33,6 +33,8 @@ pub struct Kernels {
     pub(super) harmless: Vec<f64>,
     /// Whether the accelerations have needed more digits since this was last cleared.
     pub(super) was_weak: bool,
+    /// Whether even the most digits were too few for them, since this was last cleared.
+    pub(super) was_lost: bool,
 }
 
 fn checker<'c>(checkers: &'c mut Cache<Checker>, instance: &Instance, quantity: Quantity) -> &'c mut Checker {
@@ -50,6 +52,7 @@ impl Kernels {
             checkers: Cache(Vec::new()),
             harmless: Vec::new(),
             was_weak: false,
+            was_lost: false,
         }
     }
 
@@ -81,9 +84,12 @@ impl Kernels {
         if Self::is_checked(&self.instance, quantity, digits, 1, kernel.call(frame)) {
             let is_motion = quantity == Quantity::Accelerations;
             let harmless = if is_motion { &self.harmless[..] } else { &[] };
-            let changed =
+            let mending =
                 checker(&mut self.checkers, &self.instance, quantity).mend_values(frame, kernel.out_mut(), harmless);
-            self.was_weak |= changed && (is_motion || quantity == Quantity::Residual);
+            if is_motion || quantity == Quantity::Residual {
+                self.was_weak |= mending != Mending::Needless;
+                self.was_lost |= mending == Mending::Lost;
+            }
         }
         kernel.out()
     }

@@ -1,10 +1,20 @@
 //! Builds nodes. That folds constants and trivial cases, and pulls the numeric factor to the front. It never expands.
+//!
+//! A factor that has grown unwieldy stays inside instead, beside the terms whose size it makes up for.
 
+use super::graph::{bits_of, magnitude_of};
 use super::{Fun, Graph, Id, Node, Symbol};
 use crate::limits;
 use dashu_base::{Abs, UnsignedAbs};
 use dashu_int::IBig;
 use dashu_ratio::RBig;
+
+/// A factor beyond 2 to this power, or its inverse, would push what it multiplies towards the ends of `f64`.
+const WIDEST_FACTOR: usize = 300;
+
+fn is_unwieldy(number: &RBig) -> bool {
+    magnitude_of(number).unsigned_abs() > WIDEST_FACTOR || bits_of(number) > limits::NUMBER_BITS
+}
 
 impl Graph {
     /// A number times a node without a numeric factor.
@@ -27,9 +37,10 @@ impl Graph {
             return self.scaled(total, x);
         }
         // A common factor goes outside, and so does a sign: then `a - b` and `b - a` share their node.
-        let (outside, j, k) = if j == k {
+        let is_movable = !is_unwieldy(self.value(j));
+        let (outside, j, k) = if is_movable && j == k {
             (j, Id::ONE, Id::ONE)
-        } else if self.times(Id::MINUS_ONE, j) == k {
+        } else if is_movable && self.times(Id::MINUS_ONE, j) == k {
             (j, Id::ONE, Id::MINUS_ONE)
         } else if self.has_minus(j) {
             (Id::MINUS_ONE, self.times(Id::MINUS_ONE, j), self.times(Id::MINUS_ONE, k))
@@ -91,6 +102,10 @@ impl Graph {
             let exponent = self.add(m, n);
             let power = self.pow(x_base, exponent);
             return self.mul(number, power);
+        } else if is_unwieldy(self.value(number)) {
+            let [a, b] = [a, b].map(|factor| if self.has_minus(factor) { self.neg(factor) } else { factor });
+            let product = self.intern(Node::Mul(a.min(b), a.max(b)));
+            return if self.has_minus(number) { self.neg(product) } else { product };
         } else {
             self.intern(Node::Mul(x.min(y), x.max(y)))
         };
@@ -118,8 +133,11 @@ impl Graph {
         if let Some(n) = whole.filter(|n| number != Id::ONE && n.unsigned_abs() <= limits::NUMBER_BITS as u64)
             && self.number_bits(number) * n.unsigned_abs() as usize <= 8 * limits::NUMBER_BITS
         {
-            let (number, rest) = (self.number(integer_power(self.value(number), n)), self.pow(rest, exponent));
-            return self.mul(number, rest);
+            let power = integer_power(self.value(number), n);
+            if rest == Id::ONE || !is_unwieldy(&power) {
+                let (number, rest) = (self.number(power), self.pow(rest, exponent));
+                return self.mul(number, rest);
+            }
         }
         match self.node(base) {
             Node::Number(_) if exponent == Id::HALF => {

@@ -84,7 +84,7 @@ impl Simplifier<'_> {
             });
             let Some(written) = written else { break };
             // A sum of plain terms reads better than a fraction that is only a little shorter.
-            let size = length(self.graph, written) * if as_fraction { 13 } else { 10 };
+            let size = length(self.graph, written).saturating_mul(if as_fraction { 13 } else { 10 });
             best = best.filter(|best| best.0 <= size).or(Some((size, written)));
         }
         best.map(|best| best.1)

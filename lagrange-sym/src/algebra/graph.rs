@@ -40,6 +40,11 @@ pub(super) fn bits_of(number: &RBig) -> usize {
     number.numerator().bit_len() + number.denominator().bit_len()
 }
 
+/// The logarithm to base 2 of the absolute value, to within 1.
+pub fn magnitude_of(number: &RBig) -> isize {
+    number.numerator().bit_len() as isize - number.denominator().bit_len() as isize
+}
+
 impl Graph {
     pub fn size(&self) -> usize {
         self.nodes.len()

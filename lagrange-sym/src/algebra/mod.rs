@@ -20,11 +20,12 @@ mod tidy;
 mod traversal;
 mod values;
 
+pub use arithmetic::integer_power;
 pub use ball::Ball;
 pub use calculus::Sparse;
 pub use closed::{Simplifier, isolate, length};
 pub use factor::{Factors, relative};
-pub use graph::Graph;
+pub use graph::{Graph, magnitude_of};
 pub use node::{Fun, Id, Node, Symbol, Uses};
 pub use normal::{Ring, Style};
 pub use number::{Bounds, Number};

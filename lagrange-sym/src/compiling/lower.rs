@@ -2,28 +2,23 @@
 
 use super::builder::{Builder, Value};
 use super::hyperbolic;
-use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses};
+use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses, integer_power, magnitude_of};
+use dashu_ratio::RBig;
 use lagrange_tape::{Binary, Layout, TINY, Tape, Unary};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// A tape for the roots. The `kinks` take their side from the frame's signs; any other looks at its own condition.
 pub fn lower(graph: &Graph, roots: &[Id], layout: Layout, kinks: &[Id]) -> Tape {
     let nodes = graph.reach(roots, |_| true);
-    let mut users: FxHashMap<Id, Option<Id>> = roots.iter().map(|&root| (root, None)).collect();
-    users.reserve(nodes.len().saturating_sub(users.len()));
-    for &id in &nodes {
-        for a in graph.node(id).operands() {
-            users.entry(a).and_modify(|user| *user = None).or_insert(Some(id));
-        }
-    }
+    let absorbed = absorbed(graph, roots, &nodes);
     let angles = nodes
         .iter()
         .filter_map(|&id| if let Node::Apply(Fun::Sin | Fun::Cos, a) = graph.node(id) { Some(a) } else { None })
         .collect();
     let values = FxHashMap::with_capacity_and_hasher(nodes.len(), FxBuildHasher);
-    let mut lowering = Lowering { graph, layout, kinks, users, angles, values, builder: Builder::new(nodes.len()) };
+    let mut lowering = Lowering { graph, layout, kinks, angles, values, builder: Builder::new(nodes.len()) };
     for &id in &nodes {
-        if !lowering.is_absorbed(id) {
+        if !absorbed.contains(&id) {
             let value = lowering.node(id);
             lowering.values.insert(id, value);
         }
@@ -32,12 +27,55 @@ pub fn lower(graph: &Graph, roots: &[Id], layout: Layout, kinks: &[Id]) -> Tape 
     lowering.builder.finish(&outputs)
 }
 
+/// A longer product is not regrouped as a whole: its small factors would meet, and underflow before the large ones came.
+const REGROUPED: usize = 16;
+
+/// The nodes that are only part of a longer sum or product, which may then be regrouped.
+fn absorbed(graph: &Graph, roots: &[Id], nodes: &[Id]) -> FxHashSet<Id> {
+    // The one node that uses each node, where there is just one.
+    let mut users: FxHashMap<Id, Option<Id>> = roots.iter().map(|&root| (root, None)).collect();
+    users.reserve(nodes.len().saturating_sub(users.len()));
+    for &id in nodes {
+        for a in graph.node(id).operands() {
+            users.entry(a).and_modify(|user| *user = None).or_insert(Some(id));
+        }
+    }
+    let (mut absorbed, mut lengths) = (FxHashSet::default(), FxHashMap::default());
+    for &id in nodes {
+        let is_absorbed = match (graph.node(id), users[&id].map(|user| graph.node(user))) {
+            (Node::Add(..), Some(Node::Add(..))) => true,
+            // A numeric factor within a product was left there on purpose.
+            (Node::Mul(a, b), Some(Node::Mul(..))) if graph.as_number(a).is_none() => {
+                let length: usize = [a, b].iter().map(|factor| lengths.get(factor).unwrap_or(&1)).sum();
+                lengths.extend((length < REGROUPED).then_some((id, length)));
+                length < REGROUPED
+            }
+            (Node::Pow(base, Id::MINUS_ONE), Some(Node::Mul(..))) => graph.uses(base, Uses::VARYING),
+            _ => false,
+        };
+        absorbed.extend(is_absorbed.then_some(id));
+    }
+    absorbed
+}
+
+/// Numbers up to 2 to this power, and down to its inverse, have all their digits in `f64`.
+const RANGE: isize = 1020;
+
+/// A number as a product of numbers within that range.
+fn pieces(number: &RBig) -> Vec<f64> {
+    let (count, step) = (magnitude_of(number) / RANGE, integer_power(&RBig::from(2), RANGE as i64));
+    if count == 0 {
+        return vec![f64::from_ratio(number, 53)];
+    }
+    let rest = f64::from_ratio(&(number * integer_power(&step, -count as i64)), 53);
+    let step = 2f64.powi((RANGE * count.signum()) as i32);
+    std::iter::once(rest).chain(std::iter::repeat_n(step, count.unsigned_abs())).collect()
+}
+
 struct Lowering<'a> {
     graph: &'a Graph,
     layout: Layout,
     kinks: &'a [Id],
-    /// The one node that uses each node, where there is just one.
-    users: FxHashMap<Id, Option<Id>>,
     /// The arguments of sines and cosines.
     angles: FxHashSet<Id>,
     values: FxHashMap<Id, Value>,
@@ -48,13 +86,22 @@ struct Lowering<'a> {
 const MULTIPLIED: u64 = 128;
 
 impl Lowering<'_> {
-    /// Whether a node is only part of a longer sum or product, which may then be regrouped.
-    fn is_absorbed(&self, id: Id) -> bool {
-        match (self.graph.node(id), self.users[&id].map(|user| self.graph.node(user))) {
-            (Node::Add(..), Some(Node::Add(..))) | (Node::Mul(..), Some(Node::Mul(..))) => true,
-            (Node::Pow(base, Id::MINUS_ONE), Some(Node::Mul(..))) => self.graph.uses(base, Uses::VARYING),
-            _ => false,
-        }
+    fn times_pieces(&mut self, value: Value, number: &RBig) -> Value {
+        pieces(number).into_iter().fold(value, |product, piece| {
+            let piece = self.builder.number(piece);
+            self.builder.mul(product, piece)
+        })
+    }
+
+    fn product(&mut self, id: Id) -> Value {
+        // A factor that would be 0 by itself comes last. One that overflows is noticed, and taken in more digits.
+        let (number, rest) = self.graph.split(id);
+        let tiny = self.graph.as_number(number).filter(|number| magnitude_of(number) <= -RANGE);
+        let (factors, divisors) = self.parts(if tiny.is_some() { rest } else { id });
+        let top = self.builder.gather(factors, Builder::mul).unwrap_or_else(|| self.builder.number(1.0));
+        // One by one: their product could overflow where the quotient does not.
+        let product = divisors.into_iter().fold(top, |top, divisor| self.builder.div(top, divisor));
+        tiny.map_or(product, |number| self.times_pieces(product, number))
     }
 
     /// The operands of a long sum or product, and its divisors.
@@ -74,19 +121,15 @@ impl Lowering<'_> {
         let at = |a: Id| self.values[&a];
         match self.graph.node(id) {
             Node::Number(_) => {
-                self.builder.number(self.graph.as_number(id).map_or(f64::NAN, |number| f64::from_ratio(number, 53)))
+                let one = self.builder.number(1.0);
+                self.graph.as_number(id).map_or(one, |number| self.times_pieces(one, number))
             }
             Node::Symbol(symbol) => self.symbol(symbol),
             Node::Add(..) => {
                 let terms = self.parts(id).0;
                 self.builder.gather(terms, Builder::add).unwrap_or_else(|| self.builder.number(0.0))
             }
-            Node::Mul(..) => {
-                let (factors, divisors) = self.parts(id);
-                let top = self.builder.gather(factors, Builder::mul).unwrap_or_else(|| self.builder.number(1.0));
-                // One by one: their product could overflow where the quotient does not.
-                divisors.into_iter().fold(top, |top, divisor| self.builder.div(top, divisor))
-            }
+            Node::Mul(..) => self.product(id),
             Node::Pow(base, exponent) => self.power(base, exponent),
             Node::Apply(fun, a) => self.apply(fun, a),
             Node::Atan2(y, x) => self.builder.binary(Binary::Atan2, at(y), at(x)),
