@@ -80,24 +80,23 @@ class Steering:
     """Computes the inputs that are Python functions, and repeats those that are held beside them."""
 
     def __init__(self, model: Model, laws: Mapping[str, Any]) -> None:
-        self.names, self.naming = model.state_names, model._name
-        self.laws = [
-            (model.inputs.index(name), name, law, callable(law) and takes_state(law)) for name, law in laws.items()
-        ]
+        self.names, self.naming, self.laws = model.state_names, model._name, laws
+        self.positions = [model.inputs.index(name) for name in laws]
+        self.of_state = {name for name, law in laws.items() if callable(law) and takes_state(law)}
+
+    def value(self, name: str, t: float, y: Array) -> float:
+        value = self.laws[name]
+        if name in self.of_state:
+            value = value(t, named_state(y.copy(), self.names, self.naming))
+        elif callable(value):
+            value = value(t)
+        if np.size(value) != 1 or np.asarray(value).dtype.kind not in "biuf":
+            return number(name, value)
+        # A trial state may lie where the law is not finite, and the step is then tried again.
+        return float(np.asarray(value).item())
 
     def __call__(self, t: float, y: Array) -> list[tuple[int, float]]:
-        values = []
-        for position, name, law, needs_state in self.laws:
-            value = (
-                law(t, named_state(y.copy(), self.names, self.naming))
-                if needs_state
-                else law(t)
-                if callable(law)
-                else law
-            )
-            # A trial state may lie where the law is not a number, and the step is then tried again.
-            values.append((position, value if isinstance(value, float) else number(name, np.squeeze(value))))
-        return values
+        return [(position, self.value(name, t, y)) for position, name in zip(self.positions, self.laws)]
 
 
 @dataclass
