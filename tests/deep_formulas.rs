@@ -68,3 +68,12 @@ fn what_the_most_digits_do_not_settle_is_refused() {
     let message = acceleration(potential, 5000.0).unwrap_err().to_string();
     assert!(message.contains("rounding leaves no digit of the accelerations"), "{message}");
 }
+
+#[test]
+fn a_factor_that_underflows_is_brought_back_by_another() {
+    for potential in ["exp(-x)*exp(y)", "2*exp(-x)*cosh(y)"] {
+        let model = model(&format!("T = dot(x)^2/2 + dot(y)^2/2, V = {potential}"));
+        let accelerations = model.accelerations(0.0, &[800.0, 700.0], &[0.0; 2]).unwrap();
+        assert!((accelerations[0] / (-100f64).exp() - 1.0).abs() < 1e-12, "{potential}: {accelerations:?}");
+    }
+}

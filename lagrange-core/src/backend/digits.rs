@@ -17,6 +17,9 @@ const OFFSETS: [i32; 2] = [-80, -100];
 /// The most digits that are tried.
 pub const MOST_BITS: usize = 3840;
 
+/// Times an underflow, less than this gives what no tolerance follows.
+const HUGE: f64 = 1e160;
+
 /// What mending has come to.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mending {
@@ -180,6 +183,23 @@ impl Checker {
         self.bounds.call(&frame).to_vec()
     }
 
+    /// Bounds do not see an underflow, which matters only beside a value that is large enough to bring it back.
+    fn may_underflow(&self, frame: &[f64]) -> bool {
+        let (mut has_none, mut has_huge) = (false, false);
+        let mut run = |code: &Code, frame: &[f64], fixed: &[f64]| {
+            let mut out = vec![0.0; code.outputs.len()];
+            code.run_refining(frame, fixed, &mut vec![0.0; code.ops.len()], &mut out, |_, value: f64| {
+                has_none |= value.abs() < f64::MIN_POSITIVE;
+                has_huge |= value.abs() > HUGE && value.is_finite();
+                value
+            });
+            out
+        };
+        let fixed = run(&self.tape.setup, &[], &self.parameters);
+        run(&self.tape.body, frame, &fixed);
+        has_none && has_huge
+    }
+
     /// Replaces the doubtful outputs.
     fn replace(
         &self,
@@ -216,11 +236,12 @@ impl Checker {
     pub fn mend_values(&mut self, frame: &[f64], out: &mut [f64], harmless: &[f64]) -> Mending {
         let (moving, mut random) = (self.moving, Random::new(1));
         let bounds = self.enclose(frame, |i, value| if i < moving { value * random.between(-1.0, 1.0) } else { 0.0 });
+        let may_underflow = self.may_underflow(frame);
         let is_doubtful = |(k, (plain, bounds)): (usize, (&f64, &Dual<Interval>))| {
             let allowed =
                 LOST_DIGITS * (bounds.value.size().low + bounds.slope.size().low) + harmless.get(k).unwrap_or(&0.0);
             let is_sound = bounds.value.width() <= allowed + 1e20 * ASIDE * ASIDE && plain.is_finite();
-            !is_sound && !bounds.value.is_undefined()
+            (may_underflow || !is_sound) && !bounds.value.is_undefined()
         };
         let doubtful: Vec<bool> = out.iter().zip(&bounds).enumerate().map(is_doubtful).collect();
         self.replace(frame, None, out, &doubtful, harmless)
