@@ -4,7 +4,7 @@ use crate::text::short;
 use crate::{Claim, Error, ErrorKind, Model, ModelSlip, Needs, Refutation, Slip, Verdict, Verdicts};
 use lagrange_core::check_motion_claims;
 use lagrange_sym::claims::{self, Culprit, Outcome, Report};
-use lagrange_sym::printing::{Line, Notation, Part};
+use lagrange_sym::printing::{Line, Notation, Part, Writer};
 use lagrange_sym::syntax::ast::Chain;
 use lagrange_sym::{Equations, Sources, Span, mechanism};
 use lagrange_tape::Evidence;
@@ -60,7 +60,7 @@ impl Model {
                 read: equations.reading.claim_text(claim),
                 remark: remark(claim, outcome),
                 scope: scope(claim, sources),
-                latex: latex(&claim.chain),
+                latex: latex(&claim.chain, Notation::Latex.by(equations.mechanism.independent.as_deref())),
                 excerpt: excerpt(claim, outcome, sources),
             }
         };
@@ -135,12 +135,12 @@ fn scope(claim: &mechanism::Claim, sources: &Sources) -> Option<String> {
     head.trim_start_matches("expect").rsplit_once(':').map(|(scope, _)| scope.trim().into())
 }
 
-fn latex(chain: &Chain) -> Vec<String> {
+fn latex(chain: &Chain, writer: Writer) -> Vec<String> {
     let link = |(k, &comparison)| {
         let [left, right] = [k, k + 1].map(|side: usize| chain.sides[side].clone());
-        let shown_before = if k == 0 { 0 } else { Notation::Latex.terms(&left).len() };
+        let shown_before = if k == 0 { 0 } else { writer.terms(&left).len() };
         let line = Line { part: Part::Equations, left, right: Some((comparison, right)) };
-        line.rows(Notation::Latex, 0).into_iter().skip(shown_before)
+        line.rows(writer, 0).into_iter().skip(shown_before)
     };
     chain.comparisons.iter().enumerate().flat_map(link).collect()
 }

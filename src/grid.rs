@@ -100,7 +100,8 @@ pub fn variable_name(system: &impl System, written: &str) -> Result<String, Erro
 impl Grid {
     /// Refuses what the system cannot vary. Without axes, a grid has one run.
     pub fn new(system: &impl System, axes: impl IntoIterator<Item = Axis>) -> Result<Grid, Error> {
-        let states = system.state_names();
+        let (states, instance) = (system.state_names(), system.instance());
+        let column = |name: &String| instance.description().column(name);
         let mut grid = Grid { axes: Vec::new(), runs: 1, columns: vec!["run".into()] };
         for Axis { name, values } in axes {
             let axis = Axis { name: variable_name(system, &name)?, values };
@@ -113,10 +114,15 @@ impl Grid {
             }
             let runs = grid.runs.checked_mul(axis.count()).filter(|&runs| runs <= MOST_RUNS);
             grid.runs = runs.ok_or_else(|| Error::too_large("the sweep passes the limit of 2^40 runs"))?;
-            grid.columns.push(if states.contains(name) { format!("{name}_start") } else { name.clone() });
+            grid.columns.push(if states.contains(name) {
+                format!("{}_start", name.trim_end_matches('_'))
+            } else {
+                column(name)
+            });
             grid.axes.push(axis);
         }
-        grid.columns.extend(["status".into(), "t".into()].into_iter().chain(states).chain(system.outputs()));
+        grid.columns
+            .extend(["status".into(), "t".into()].into_iter().chain(states).chain(system.outputs().iter().map(column)));
         Ok(grid)
     }
 

@@ -7,10 +7,21 @@ pub fn short(value: f64, digits: usize) -> String {
 
 /// A name as a textbook prints it: `θ₁` for `theta1`, and `dθ₁/dt` for `theta1_dot`. Anything else stays as it is.
 pub fn symbol(name: &str) -> String {
+    symbol_by(name, "t")
+}
+
+/// The same for a column of a model with this [`independent`](crate::System::independent) variable, which `t` stands for.
+pub fn symbol_by(name: &str, independent: &str) -> String {
     let moving = name.strip_suffix("_dot").or_else(|| name.strip_prefix("dot(")?.strip_suffix(')'));
-    if let Some(inner) = moving.filter(|inner| inner.chars().all(char::is_alphanumeric)) {
-        return format!("d{}/dt", symbol(inner));
+    match moving.filter(|inner| inner.chars().all(char::is_alphanumeric)) {
+        Some(inner) => format!("d{}/d{}", letters(inner), letters(independent)),
+        None if name == "t" => letters(independent),
+        None if name == "t_" => "t".into(),
+        None => letters(name),
     }
+}
+
+fn letters(name: &str) -> String {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     if stem.is_empty() || !stem.chars().all(char::is_alphabetic) {
         return name.into();

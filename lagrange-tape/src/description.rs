@@ -110,6 +110,8 @@ pub struct Drawing {
 
 #[derive(Clone, Debug, Default, SerBin, DeBin)]
 pub struct Description {
+    /// The variable that takes the place of the time.
+    pub independent: Option<String>,
     pub coordinates: Vec<String>,
     /// The first-order states.
     pub states: Vec<String>,
@@ -130,6 +132,16 @@ pub struct Description {
 }
 
 impl Description {
+    /// What messages call the time.
+    pub fn time(&self) -> &str {
+        self.independent.as_deref().unwrap_or("t")
+    }
+
+    /// A table's column `t` is always the independent variable, so a model's own `t` is `t_` there.
+    pub fn column(&self, name: &str) -> String {
+        if name == "t" && self.independent.is_some() { "t_".into() } else { name.into() }
+    }
+
     pub fn layout(&self) -> Layout {
         Layout {
             n: self.coordinates.len(),
@@ -142,7 +154,8 @@ impl Description {
 
     /// The entry of the state that `theta`, `theta_dot`, `dot(theta)` or a first-order state's name stands for.
     pub fn state_entry(&self, name: &str) -> Option<usize> {
-        let among = |names: &[String], name: &str| names.iter().position(|other| other == name);
+        let among =
+            |names: &[String], name: &str| names.iter().position(|other| other == name || self.column(other) == name);
         let moving = name.strip_suffix("_dot").or_else(|| name.strip_prefix("dot(")?.strip_suffix(')'));
         let layout = self.layout();
         among(&self.coordinates, name)
@@ -162,6 +175,7 @@ impl Description {
     /// The state's columns in a table, with `theta_dot` for a velocity.
     pub fn state_columns(&self) -> Vec<String> {
         let velocities = self.coordinates.iter().map(|name| format!("{name}_dot"));
-        self.coordinates.iter().cloned().chain(velocities).chain(self.states.iter().cloned()).collect()
+        let column = |name: &String| self.column(name);
+        self.coordinates.iter().map(column).chain(velocities).chain(self.states.iter().map(column)).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Named;
 use crate::{Model, System};
-use lagrange_sym::printing::{Detail, Format, Line, Notation, Part, Worked};
+use lagrange_sym::printing::{Detail, Format, Line, Notation, Part, Worked, Writer};
 use std::fmt;
 
 /// An equation or an expression. In JSON it is its text.
@@ -18,8 +18,8 @@ pub struct Formula {
 }
 
 impl Formula {
-    fn of(line: &Line) -> Formula {
-        Formula { text: line.write(Notation::Plain), latex: line.rows(Notation::Latex, 0) }
+    fn of(line: &Line, latex: Writer) -> Formula {
+        Formula { text: line.write(latex.plain()), latex: line.rows(latex, 0) }
     }
 }
 
@@ -94,9 +94,10 @@ impl Model {
 
     fn derived(&self, detail: Detail) -> Derivation {
         let sheet = self.compiler().equations().clone().worked(detail);
-        let lines = |part: Part| sheet.part(part).map(|line| line.write(Notation::Plain)).collect();
+        let plain = sheet.writer(Notation::Plain);
+        let lines = |part: Part| sheet.part(part).map(|line| line.write(plain)).collect();
         let values = |part: Part| {
-            sheet.part(part).filter_map(|line| Some(Notation::Plain.write(&line.right.as_ref()?.1))).collect::<Vec<_>>()
+            sheet.part(part).filter_map(|line| Some(plain.write(&line.right.as_ref()?.1))).collect::<Vec<_>>()
         };
         Derivation {
             coordinates: self.coordinates(),
@@ -122,7 +123,7 @@ impl Derivation {
     pub fn sections(&self) -> Vec<Section> {
         let section = |(title, lines): (&str, &[Line])| Section {
             title: title.into(),
-            lines: lines.iter().map(Formula::of).collect(),
+            lines: lines.iter().map(|line| Formula::of(line, self.sheet.writer(Notation::Latex))).collect(),
         };
         self.sheet.sections().map(section).collect()
     }

@@ -26,6 +26,8 @@ pub struct Evaluation {
     pub energy: f64,
     /// Why these values may mislead.
     pub warnings: Vec<String>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    independent: String,
 }
 
 pub(super) fn doubts_about(state: &State) -> Vec<String> {
@@ -51,6 +53,7 @@ impl Evaluation {
             outputs: Named::numbers(system.outputs(), state.outputs()),
             energy: state.energy(),
             warnings: doubts_about(state),
+            independent: system.independent(),
         }
     }
 }
@@ -61,8 +64,10 @@ impl fmt::Display for Evaluation {
         let (v, z) = rest.split_at(q.len());
         let row =
             |name: &str, values: &[f64]| [name.into()].into_iter().chain(values.iter().copied().map(number)).collect();
-        let mut rows: Vec<Vec<String>> =
-            vec![vec![format!("t = {}", number(self.t)), "value".into(), "velocity".into(), "acceleration".into()]];
+        let [first, second] =
+            if self.independent == "t" { ["velocity", "acceleration"] } else { ["derivative", "second derivative"] };
+        let place = format!("{} = {}", self.independent, number(self.t));
+        let mut rows: Vec<Vec<String>> = vec![vec![place, "value".into(), first.into(), second.into()]];
         rows.extend(self.accelerations.iter().enumerate().map(|(i, (name, &a))| row(name, &[q[i], v[i], a])));
         rows.extend(self.rates.iter().zip(z).map(|((name, &rate), &z)| row(name, &[z, rate])));
         rows.extend((1..).zip(&self.multipliers).map(|(k, &value)| row(&format!("lambda{k}"), &[value])));

@@ -98,10 +98,10 @@ impl Recorder for Tables<'_> {
     }
 }
 
-fn events_text(summary: &Summary) -> String {
+fn events_text(summary: &Summary, time: &str) -> String {
     let listed = summary.events.iter().enumerate().filter(|(k, event)| *k < LISTED || event.kind == EventKind::Stop);
     let rows = listed.map(|(_, event)| vec![event.name.clone(), event.kind.to_string(), short(event.t, 9)]);
-    let table: Vec<Vec<String>> = [["event", "kind", "t"].map(String::from).into()].into_iter().chain(rows).collect();
+    let table: Vec<Vec<String>> = [["event", "kind", time].map(String::from).into()].into_iter().chain(rows).collect();
     match summary.event_count + 1 - table.len() {
         _ if summary.event_count == 0 => String::new(),
         0 => format!("\n{}", aligned(&table)),
@@ -109,8 +109,8 @@ fn events_text(summary: &Summary) -> String {
     }
 }
 
-fn text(summary: &Summary, seconds: f64) -> String {
-    let mut text = Evaluation::at(&summary.last).to_string() + &events_text(summary);
+fn text(summary: &Summary, time: &str, seconds: f64) -> String {
+    let mut text = Evaluation::at(&summary.last).to_string() + &events_text(summary, time);
     text += &format!("\n{} steps of {} in {} s", summary.steps, summary.method, short(seconds, 2));
     text.extend(summary.energy_drift.map(|drift| format!(", energy drift {}", short(drift, 2))));
     if !summary.multipliers.is_empty() {
@@ -133,6 +133,8 @@ impl Simulate {
         drop(tables.progress);
         [tables.rows, tables.events].into_iter().flatten().try_for_each(Table::finish)?;
         summary.warnings.iter().for_each(warn);
-        Ok(Answer::of(&summary, text(&summary, seconds)).with_field("seconds", seconds).with_error(summary.failure))
+        Ok(Answer::of(&summary, text(&summary, &model.independent(), seconds))
+            .with_field("seconds", seconds)
+            .with_error(summary.failure))
     }
 }

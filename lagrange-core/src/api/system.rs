@@ -37,6 +37,11 @@ pub trait System: Sealed {
         self.instance().description().coordinates.clone()
     }
 
+    /// The ASCII name of what derivatives are taken by: `t`, or the model's `independent` variable.
+    fn independent(&self) -> String {
+        self.instance().description().time().into()
+    }
+
     /// The ASCII names of the first-order states, in order.
     fn states(&self) -> Vec<String> {
         self.instance().description().states.clone()
@@ -66,7 +71,9 @@ pub trait System: Sealed {
 
     /// The columns of a motion's table: `t`, the state, the multipliers, the outputs and `energy`.
     fn columns(&self) -> Vec<String> {
-        [vec!["t".into()], self.state_names(), self.multiplier_names(), self.outputs(), vec!["energy".into()]].concat()
+        let instance = self.instance();
+        let outputs = self.outputs().iter().map(|name| instance.description().column(name)).collect();
+        [vec!["t".into()], self.state_names(), self.multiplier_names(), outputs, vec!["energy".into()]].concat()
     }
 
     /// The name of each scalar constraint, in the order of the multipliers.
@@ -182,9 +189,10 @@ pub trait System: Sealed {
             Evidence::Wrong { frame, sides: [left, right], .. } => {
                 let (time, left, right) =
                     (short(frame[instance.layout().time()], 6), short(*left, 9), short(*right, 9));
+                let t = instance.description().time();
                 Err(Error::new(
                     ErrorKind::Unconfirmed,
-                    format!("this claim is wrong: at t = {time} the left side is {left} and the right side {right}"),
+                    format!("this claim is wrong: at {t} = {time} the left side is {left} and the right side {right}"),
                 )
                 .at(&claim.place))
             }

@@ -155,8 +155,9 @@ impl<'a> Integrator<'a> {
     #[cold]
     fn fail(&mut self, cause: Fault) -> Fault {
         self.at.return_to();
+        let t = self.at.dynamics.description().time();
         let circumstances =
-            format!("the run cannot go on at t = {}, where {}", short(self.at.time, 9), self.at.dynamics.describe());
+            format!("the run cannot go on at {t} = {}, where {}", short(self.at.time, 9), self.at.dynamics.describe());
         self.at.failure.insert(cause.during(&circumstances)).clone()
     }
 
@@ -219,8 +220,9 @@ impl<'a> Integrator<'a> {
             });
         let swapped = self.control.swapped_at.map(|time| {
             format!(
-                "{} cannot follow dry friction that sticks, as from t = {}, so dop853 took those steps",
+                "{} cannot follow dry friction that sticks, as from {} = {}, so dop853 took those steps",
                 self.control.named.name(),
+                self.at.dynamics.description().time(),
                 short(time, 6)
             )
         });

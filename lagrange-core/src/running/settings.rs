@@ -108,8 +108,9 @@ pub fn check_end(instance: &Instance, time: f64, until: f64) -> Result<()> {
     if until >= time && (until.is_finite() || instance.description().events.iter().any(|event| event.stops)) {
         return Ok(());
     }
+    let t = instance.description().time();
     Err(Fault::input(match until < time {
-        true => format!("the end of a run must not be before t = {}, where it begins", short(time, 9)),
+        true => format!("the end of a run must not be before {t} = {}, where it begins", short(time, 9)),
         false => "the end of a run must be a finite time, unless the model has a `stop`".into(),
     }))
 }

@@ -5,7 +5,7 @@ use crate::chart::{Against, Chart, Series};
 use crate::curve::{Curve, Sample};
 use crate::markup::escaped;
 use crate::trace::Trace;
-use lagrangian::text::symbol;
+use lagrangian::text::{symbol, symbol_by};
 use lagrangian::{Error, Event, Model, Motion, State, System};
 
 /// The most curves of one kind.
@@ -23,8 +23,9 @@ pub fn pairs(state: &State) -> Vec<[f64; 2]> {
 /// The names of [`pairs`], but for the energy.
 fn names(model: &Model) -> Vec<[String; 2]> {
     let course = |name: String| ["t".into(), name];
-    let both = |name: String| [course(name.clone()), [name.clone(), format!("{name}_dot")]];
-    let phases = model.coordinates().into_iter().take(SHOWN).flat_map(both);
+    let (entries, size) = (model.state_names(), model.coordinates().len());
+    let both = |i: usize| [course(entries[i].clone()), [entries[i].clone(), entries[size + i].clone()]];
+    let phases = (0..size.min(SHOWN)).flat_map(both);
     let others = model.multiplier_names().into_iter().take(SHOWN).chain(model.outputs().into_iter().take(SHOWN));
     phases.chain(others.map(course)).collect()
 }
@@ -43,9 +44,9 @@ fn without_drift(energy: &Curve, motion: &Motion) -> Curve {
     Curve { samples: samples.collect(), ..*energy }
 }
 
-fn figure([x, y]: [&str; 2], curve: &Curve, events: &[Event]) -> Result<String, Error> {
+fn figure(model: &Model, [x, y]: [&str; 2], curve: &Curve, events: &[Event]) -> Result<String, Error> {
     let against = Against::name(x);
-    let labels = [symbol(x), symbol(y)];
+    let labels = [x, y].map(|name| symbol_by(name, &model.independent()));
     let name = escaped(&format!("{} against {}", labels[1], labels[0]));
     let size = [440, if against == Against::Time { 230 } else { 320 }];
     let marks = events.iter().map(Event::time).collect();
@@ -67,17 +68,18 @@ pub fn html(model: &Model, trace: &Trace) -> Result<String, Error> {
     let mut portraits = String::new();
     for ([x, y], curve) in names(model).iter().zip(&trace.curves) {
         match Against::name(x) {
-            Against::Time => courses += &figure([x, y], curve, marked)?,
+            Against::Time => courses += &figure(model, [x, y], curve, marked)?,
             Against::Value if is_still(curve) => {}
-            Against::Value => portraits += &figure([x, y], curve, &[])?,
+            Against::Value => portraits += &figure(model, [x, y], curve, &[])?,
         }
     }
     if let Some(energy) = trace.curves.last() {
-        courses += &figure(["t", "energy"], &without_drift(energy, &trace.summary), marked)?;
+        courses += &figure(model, ["t", "energy"], &without_drift(energy, &trace.summary), marked)?;
     }
     let note = if marked.is_empty() { String::new() } else { Host::Report.note("Grey lines mark the events.") };
     let heading = if portraits.is_empty() { "" } else { "<h2>Phase portraits</h2>" };
+    let time = if model.independent() == "t" { "time".into() } else { escaped(&symbol(&model.independent())) };
     Ok(format!(
-        "<h2>Over time</h2>{note}\n<div class=\"plots\">{courses}</div>\n{heading}\n<div class=\"plots\">{portraits}</div>"
+        "<h2>Over {time}</h2>{note}\n<div class=\"plots\">{courses}</div>\n{heading}\n<div class=\"plots\">{portraits}</div>"
     ))
 }

@@ -5,7 +5,7 @@ use super::{Host, player, typeset};
 use crate::markup::{escaped, prose};
 use crate::scene::{Forces, Scene, states_for};
 use crate::trace::{Trace, states, trace};
-use lagrangian::text::{short, symbol};
+use lagrangian::text::{short, symbol, symbol_by};
 use lagrangian::{Error, Integration, Model, State, System};
 
 /// The most parameters, and the most entries of the start, that are listed.
@@ -85,7 +85,7 @@ fn with_motion(
     Ok(MotionParts {
         player: player::html(&scene, &caption),
         plots: plots::html(model, &trace)?,
-        tables: start_table(model, &states[0]) + &run_table(model, integration, &trace) + &event_table(&trace),
+        tables: start_table(model, &states[0]) + &run_table(model, integration, &trace) + &event_table(model, &trace),
         warnings: trace.warnings(),
         failure: trace.failure,
     })
@@ -131,16 +131,21 @@ fn parameter_table(model: &Model) -> String {
 }
 
 fn start_table(model: &Model, start: &State) -> String {
-    let coordinates = model.coordinates();
-    let velocities = coordinates.iter().map(|name| format!("dot({name})")).collect();
-    let entries = [coordinates, velocities, model.states()].concat().into_iter().zip(start.values());
-    table("Start", entries.take(MOST_ROWS).map(|(name, &value)| [symbol(&name), short(value, 6)]))
+    let (coordinates, time) = (model.coordinates(), model.independent());
+    let velocities = coordinates.iter().map(|name| symbol_by(&format!("dot({name})"), &time)).collect();
+    let symbols = |names: Vec<String>| names.iter().map(|name| symbol(name)).collect::<Vec<_>>();
+    let entries = [symbols(coordinates), velocities, symbols(model.states())].concat().into_iter().zip(start.values());
+    table("Start", entries.take(MOST_ROWS).map(|(name, &value)| [name, short(value, 6)]))
 }
 
 fn run_table(model: &Model, integration: &Integration, trace: &Trace) -> String {
     let motion = &trace.summary;
+    let time = symbol(&model.independent());
     let mut rows = vec![
-        ("time", format!("{} to {}", short(trace.start, 6), short(motion.last().time(), 6))),
+        (
+            if time == "t" { "time" } else { &time },
+            format!("{} to {}", short(trace.start, 6), short(motion.last().time(), 6)),
+        ),
         ("method", motion.method().to_string()),
         ("tolerance", short(integration.tolerance, 3)),
         ("steps", motion.steps().to_string()),
@@ -152,10 +157,12 @@ fn run_table(model: &Model, integration: &Integration, trace: &Trace) -> String 
     table("Run", rows.into_iter().map(|(name, value)| [name.into(), value]))
 }
 
-fn event_table(trace: &Trace) -> String {
+fn event_table(model: &Model, trace: &Trace) -> String {
+    let t = symbol(&model.independent());
     let events = trace.events.iter().take(MOST_EVENTS);
     table(
         "Events",
-        events.map(|event| [format!("{} ({})", event.name(), event.kind()), format!("t = {}", short(event.time(), 9))]),
+        events
+            .map(|event| [format!("{} ({})", event.name(), event.kind()), format!("{t} = {}", short(event.time(), 9))]),
     )
 }

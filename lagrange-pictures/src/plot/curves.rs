@@ -4,23 +4,23 @@ use super::{Picture, Runs, SIZE, shown};
 use crate::chart::{Against, Chart, Series};
 use crate::curve::Curve;
 use crate::trace::{curves, trace};
-use lagrangian::text::{suggestion, symbol};
+use lagrangian::text::{suggestion, symbol_by};
 use lagrangian::{Error, Event, Model, Motion, State, System};
 
 const MOST_MARKED_EVENTS: usize = 60;
 
-fn chart(x: &str, y: &[String], curves: &[Curve], events: &[Event]) -> Chart {
-    let against = Against::name(x);
-    let names: Vec<String> = y.iter().map(|name| symbol(name)).collect();
+fn chart(model: &Model, x: &str, y: &[String], curves: &[Curve], events: &[Event]) -> Chart {
+    let (against, time) = (Against::name(x), model.independent());
+    let names: Vec<String> = y.iter().map(|name| symbol_by(name, &time)).collect();
     let series = curves.iter().zip(&names).map(|(curve, name)| Series::of(name, curve, against)).collect();
     let has_marks = against == Against::Time && events.len() <= MOST_MARKED_EVENTS;
     let marks = events.iter().filter(|_| has_marks).map(Event::time).collect();
-    Chart { size: SIZE, labels: [symbol(x), names.join(", ")], against, series, marks }
+    Chart { size: SIZE, labels: [symbol_by(x, &time), names.join(", ")], against, series, marks }
 }
 
 pub fn draw(runs: &Runs, progress: impl FnMut(f64) -> Result<(), Error>) -> Result<Picture, Error> {
     let trace = trace(&runs.simulation, runs.until, |state| runs.pairs(state), progress)?;
-    let svg = chart(runs.x, &runs.y, &trace.curves, &trace.events).draw()?.svg;
+    let svg = chart(&runs.model, runs.x, &runs.y, &trace.curves, &trace.events).draw()?.svg;
     Ok(Picture { svg, warnings: trace.warnings(), failure: trace.interruption.or(trace.failure) })
 }
 
@@ -66,7 +66,7 @@ pub fn plot_motion(model: &Model, motion: &Motion, x: &str, y: &[&str]) -> Resul
     let across = Column::find(x, model, motion.last())?;
     let columns = y.iter().map(|name| Column::find(name, model, motion.last())).collect::<Result<Vec<_>, _>>()?;
     let curves = curves(motion, |state| columns.iter().map(|column| [across.at(state), column.at(state)]).collect())?;
-    let mut chart = chart(x, &y, &curves, motion.events());
+    let mut chart = chart(model, x, &y, &curves, motion.events());
     // One state makes no line, and the events that led to it lie outside the picture.
     if motion.states().len() == 1 {
         chart.marks.clear();

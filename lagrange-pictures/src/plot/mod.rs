@@ -121,7 +121,10 @@ impl Plot {
         let asked: Vec<&str> =
             if is_sweep && self.y.is_empty() { vec!["t"] } else { self.y.iter().map(String::as_str).collect() };
         let y = shown(model, &asked)?;
-        let observing = model.with_outputs(&[&[self.x.as_str()], &asked[..]].concat())?;
+        let time = model.independent();
+        let observed = [self.x.as_str()].into_iter().chain(asked.iter().copied());
+        let observed: Vec<&str> = observed.map(|text| if text == "t" { &time } else { text }).collect();
+        let observing = model.with_outputs(&observed)?;
         let grid = Grid::new(&observing, self.axes.iter().cloned())?;
         let known = model.warnings();
         let new_warnings: Vec<_> =

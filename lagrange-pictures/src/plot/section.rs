@@ -2,7 +2,7 @@
 
 use super::{Picture, Runs};
 use crate::chart::{Against, Chart, Series};
-use lagrangian::text::{suggestion, symbol};
+use lagrangian::text::{suggestion, symbol_by};
 use lagrangian::{Error, Grid, Motion, SweepRow, System};
 
 const MOST_RUNS: u64 = 1_000;
@@ -32,7 +32,7 @@ pub fn draw(
         Ok(())
     };
     let summary = grid.run(&runs.simulation, runs.until, 0..grid.runs(), take, progress)?;
-    let labels = [symbol(runs.x), symbol(&runs.y[0])];
+    let labels = [runs.x, &runs.y[0]].map(|name| symbol_by(name, &runs.model.independent()));
     let chart = Chart { size: [640, 560], labels, against: Against::Value, series, marks: Vec::new() };
     Ok(Picture { svg: chart.draw()?.svg, warnings: summary.warnings, failure: summary.interruption.or(failure) })
 }

@@ -2,8 +2,8 @@
 
 use super::{Picture, Runs, SIZE};
 use crate::chart::{Against, Chart, Series, heat_map};
-use lagrangian::text::symbol;
-use lagrangian::{Axis, Error, Grid, Motion, SweepRow};
+use lagrangian::text::{symbol, symbol_by};
+use lagrangian::{Axis, Error, Grid, Motion, SweepRow, System};
 use std::ops::Range;
 
 const MOST_RUNS: u64 = 1 << 24;
@@ -31,7 +31,7 @@ pub fn draw(runs: &Runs, grid: &Grid, progress: impl FnMut(f64) -> Result<(), Er
         Ok(())
     };
     let summary = grid.run(&runs.simulation.clone().stops_only(), runs.until, 0..grid.runs(), take, progress)?;
-    let label = format!("{} at the end", symbol(&runs.y[0]));
+    let label = format!("{} at the end", symbol_by(&runs.y[0], &runs.model.independent()));
     let svg = match grid.axes() {
         [x, y] => over_two(x, y, label, &values)?,
         axes => over_one(&axes[0], label, &values)?,

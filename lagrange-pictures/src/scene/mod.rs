@@ -10,7 +10,7 @@ pub use shapes::{Line, Role};
 pub use view::WIDTH;
 
 use geometry::{disc, length};
-use lagrangian::text::symbol;
+use lagrangian::text::{symbol, symbol_by};
 use lagrangian::{Marks, Model, Shape, State, System};
 use view::{Aspect, Fit, MARGIN, View};
 
@@ -81,7 +81,7 @@ impl Scene {
             still: vec![Role::Rod.line(axes), Role::Guide.line(path.clone())],
             frames: path.iter().step_by(FINER).map(|&point| vec![Role::Body.line(disc(point, 7.0))]).collect(),
             trails: vec![path],
-            labels: Some([symbol(name), symbol(&format!("dot({name})"))]),
+            labels: Some([symbol(name), symbol_by(&format!("dot({name})"), &model.independent())]),
         }
     }
 

@@ -108,6 +108,7 @@ impl Compiler {
             Some(MotionClaim { place: place(claim.span), event, links })
         };
         Description {
+            independent: mechanism.independent.clone(),
             coordinates: mechanism.coordinates.clone(),
             states: mechanism.states.clone(),
             parameters: mechanism.parameters().iter().map(|parameter| parameter.name.clone()).collect(),

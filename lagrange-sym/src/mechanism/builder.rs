@@ -102,7 +102,10 @@ impl Builder {
             {
                 reject!(self, "a name is made of letters, digits and `_`, but this is {name:?}")
             }
-            _ if name == Name::Time.text() => reject!(self, "`t` is the time, and cannot be declared"),
+            _ if self.independent.as_deref() == Some(name) => {
+                reject!(self, "`{name}` is the independent variable, and cannot be declared")
+            }
+            _ if name == self.time() => reject!(self, "`t` is the time, and cannot be declared"),
             _ if name == Name::Pi.text() => reject!(self, "`pi` is a constant of the language, and cannot be declared"),
             _ if self.names.contains(name) => reject!(self, "`{name}` is already defined"),
             _ => Ok(()),
@@ -114,6 +117,15 @@ impl Builder {
         self.check_free(name)?;
         self.mechanism.names.insert(name.into());
         Ok(())
+    }
+
+    /// Puts a variable in the place of the time. It must come before any name that could be `t`.
+    pub fn independent(&mut self, name: &str) -> Result<Id> {
+        if name != Name::Time.text() {
+            self.reserve(name)?;
+            self.mechanism.independent = Some(name.into());
+        }
+        Ok(self.graph().symbol(Symbol::Time))
     }
 
     pub fn coordinate(&mut self, name: &str) -> Result<Id> {
@@ -184,7 +196,8 @@ impl Builder {
     /// What the parser must know to read statements about this mechanism, as if a text had declared all of it.
     pub fn declared_names(&self) -> Names {
         Names {
-            declared: self.names.clone(),
+            independent: self.independent.clone(),
+            declared: self.names.iter().filter(|name| *name != self.time()).cloned().collect(),
             in_model: self.names.clone(),
             coordinates: self.coordinates.iter().cloned().collect(),
             moving: self.inputs.iter().cloned().collect(),

@@ -11,6 +11,7 @@ pub use rules::Role;
 pub use terms::Relation;
 
 use crate::algebra::{Graph, Id, Symbol, Values};
+use crate::builtin::Name;
 use crate::source::Span;
 use crate::syntax::ast::{self, Chain};
 use lagrange_tape::{Layout, Shape, StartKind};
@@ -133,6 +134,8 @@ pub enum Energies {
 #[derive(Clone, Default)]
 pub struct Mechanism {
     pub graph: Graph,
+    /// The variable that takes the place of the time.
+    pub independent: Option<String>,
     pub coordinates: Vec<String>,
     pub states: Vec<String>,
     pub parameters: Vec<Parameter>,
@@ -171,6 +174,11 @@ pub struct Mechanism {
 impl Mechanism {
     pub fn size(&self) -> usize {
         self.coordinates.len()
+    }
+
+    /// What derivatives are taken by: `t`, or the independent variable.
+    pub fn time(&self) -> &str {
+        self.independent.as_deref().unwrap_or(Name::Time.text())
     }
 
     /// That of a frame without kinks.

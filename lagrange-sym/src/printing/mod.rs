@@ -5,7 +5,7 @@ mod sheet;
 mod trees;
 mod worked;
 
-pub use crate::syntax::{Notation, latex_name};
+pub use crate::syntax::{Notation, Writer, latex_name};
 pub use sheet::{Format, Line, Part, Worked};
 pub use trees::Trees;
 pub use worked::{Detail, Simplified};

@@ -1,7 +1,7 @@
 //! A derivation, laid out as text, LaTeX or Markdown.
 
 use crate::syntax::ast::{Comparison, Expr};
-use crate::syntax::{Notation, latex_name};
+use crate::syntax::{Notation, Writer, latex_name};
 
 /// The sections, in the order of printing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,31 +40,33 @@ pub struct Worked {
     pub lines: Vec<Line>,
     pub cyclic: Vec<String>,
     pub has_impacts: bool,
+    pub independent: Option<String>,
 }
 
 impl Line {
-    pub fn write(&self, notation: Notation) -> String {
+    pub fn write<'a>(&self, writer: impl Into<Writer<'a>>) -> String {
+        let writer @ Writer { notation, .. } = writer.into();
         let keyword = if self.part == Part::Definitions && notation == Notation::Plain { "let " } else { "" };
         let right = self
             .right
             .as_ref()
-            .map(|(comparison, right)| format!(" {} {}", notation.comparison(*comparison), notation.write(right)));
-        format!("{keyword}{}{}", notation.write(&self.left), right.unwrap_or_default())
+            .map(|(comparison, right)| format!(" {} {}", notation.comparison(*comparison), writer.write(right)));
+        format!("{keyword}{}{}", writer.write(&self.left), right.unwrap_or_default())
     }
 
     /// In rows of about this many characters of plain text. Each further row starts with an operator, and so continues.
-    pub fn rows(&self, notation: Notation, width: usize) -> Vec<String> {
-        let pieces = |notation: Notation| {
-            let mut pieces = notation.terms(&self.left);
+    pub fn rows(&self, writer: Writer, width: usize) -> Vec<String> {
+        let pieces = |writer: Writer| {
+            let mut pieces = writer.terms(&self.left);
             if let Some((comparison, right)) = &self.right {
-                let mut terms = notation.terms(right);
-                terms[0] = format!("{} {}", notation.comparison(*comparison), terms[0]);
+                let mut terms = writer.terms(right);
+                terms[0] = format!("{} {}", writer.notation.comparison(*comparison), terms[0]);
                 pieces.extend(terms);
             }
             pieces
         };
         let (mut rows, mut used): (Vec<String>, usize) = (Vec::new(), 0);
-        for (piece, plain) in pieces(notation).into_iter().zip(pieces(Notation::Plain)) {
+        for (piece, plain) in pieces(writer).into_iter().zip(pieces(writer.plain())) {
             match rows.last_mut() {
                 Some(row) if used + plain.len() < width || used < width / 4 => *row += &format!(" {piece}"),
                 _ => {
@@ -78,8 +80,8 @@ impl Line {
     }
 
     /// As rows of an `aligned` environment.
-    fn aligned(&self) -> String {
-        let mut rows = self.rows(Notation::Latex, 130);
+    fn aligned(&self, latex: Writer) -> String {
+        let mut rows = self.rows(latex, 130);
         let relation = [" = ", " \\ge "].iter().find_map(|sign| rows[0].find(sign)).filter(|&at| at < 70);
         rows[0].insert(relation.map_or(0, |at| at + 1), '&');
         rows.join(" \\\\\n  &\\quad ")
@@ -87,6 +89,10 @@ impl Line {
 }
 
 impl Worked {
+    pub fn writer(&self, notation: Notation) -> Writer<'_> {
+        notation.by(self.independent.as_deref())
+    }
+
     pub fn part(&self, part: Part) -> impl Iterator<Item = &Line> {
         self.lines.iter().filter(move |line| line.part == part)
     }
@@ -116,11 +122,13 @@ impl Worked {
 
     /// The lines alone, without titles.
     pub fn bare(&self, notation: Notation) -> String {
-        self.lines.iter().map(|line| line.write(notation)).collect::<Vec<_>>().join("\n")
+        self.lines.iter().map(|line| line.write(self.writer(notation))).collect::<Vec<_>>().join("\n")
     }
 
     pub fn write(&self, format: Format) -> String {
-        let mut blocks: Vec<String> = self.sections().map(|(title, lines)| section(format, title, lines)).collect();
+        let writer = self.writer(if format == Format::Text { Notation::Plain } else { Notation::Latex });
+        let mut blocks: Vec<String> =
+            self.sections().map(|(title, lines)| section(format, writer, title, lines)).collect();
         if !self.cyclic.is_empty() {
             let math =
                 || self.cyclic.iter().map(|name| format!("${}$", latex_name(name))).collect::<Vec<_>>().join(", ");
@@ -134,12 +142,12 @@ impl Worked {
     }
 }
 
-fn section(format: Format, title: &str, lines: &[Line]) -> String {
-    let aligned = || lines.iter().map(Line::aligned).collect::<Vec<_>>().join(" \\\\\n  ");
+fn section(format: Format, writer: Writer, title: &str, lines: &[Line]) -> String {
+    let aligned = || lines.iter().map(|line| line.aligned(writer)).collect::<Vec<_>>().join(" \\\\\n  ");
     match format {
         Format::Text => {
             let keyword = if lines[0].part == Part::Definitions { "let " } else { "" };
-            let line = |line: &Line| format!("  {keyword}{}\n", line.rows(Notation::Plain, 96).join("\n      "));
+            let line = |line: &Line| format!("  {keyword}{}\n", line.rows(writer, 96).join("\n      "));
             format!("{title}\n{}", lines.iter().map(line).collect::<String>())
         }
         Format::Latex => {

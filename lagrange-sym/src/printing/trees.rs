@@ -112,7 +112,8 @@ impl<'a> Trees<'a> {
             }
             out.push(line);
         }
-        Worked { lines: out, cyclic, has_impacts: mechanism.constraints.iter().any(|row| row.one_sided) }
+        let has_impacts = mechanism.constraints.iter().any(|row| row.one_sided);
+        Worked { lines: out, cyclic, has_impacts, independent: mechanism.independent.clone() }
     }
 
     pub fn definitions(&mut self) -> Vec<Line> {
@@ -239,7 +240,7 @@ impl<'a> Trees<'a> {
                 let negative = terms.iter().filter(|term| term.0).count();
                 let one_minus = terms.len() == 2
                     && matches!(terms[1].1.kind, Kind::Number(_))
-                    && !matches!(terms[0].1.kind, Kind::Name(_) | Kind::Builtin(_));
+                    && !matches!(terms[0].1.kind, Kind::Name(_) | Kind::Builtin(_) | Kind::Independent(_));
                 terms.rotate_right(usize::from(one_minus));
                 let flip = 2 * negative > terms.len() || 2 * negative == terms.len() && terms[0].0;
                 terms.iter_mut().for_each(|term| term.0 ^= flip);
@@ -293,7 +294,7 @@ impl<'a> Trees<'a> {
         let mechanism = &*self.mechanism;
         match (symbol, &self.velocity) {
             (Symbol::Pi, _) => Expr::builtin(Name::Pi),
-            (Symbol::Time, _) => Expr::builtin(Name::Time),
+            (Symbol::Time, _) => Expr::time(mechanism.independent.as_deref()),
             (Symbol::Parameter(i), _) => Expr::name(&mechanism.parameters[i].name),
             (Symbol::Input(i, order), _) => Expr::name(&mechanism.inputs[i]).dotted(order),
             (Symbol::Coordinate(i, 1), Some(letter)) => Expr::name(&format!("{letter}_{}", mechanism.coordinates[i])),

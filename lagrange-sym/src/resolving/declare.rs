@@ -24,6 +24,7 @@ impl Resolver {
         statements: &'a [Statement],
         overrides: &[(String, Expr)],
     ) -> Result<Vec<Unrolled<'a>>> {
+        self.declare_independent(statements)?;
         let nothing = Locals::new();
         let mut constants = Vec::new();
         for statement in statements {
@@ -54,6 +55,24 @@ impl Resolver {
         Ok(unrolled)
     }
 
+    /// The statement may be repeated, as by an include, but only with the same name.
+    fn declare_independent(&mut self, statements: &[Statement]) -> Result<()> {
+        let mut labels = statements.iter().filter_map(|statement| match &statement.item {
+            Item::Independent(label) => Some(label),
+            _ => None,
+        });
+        let Some(Label { name, span, .. }) = labels.next() else { return Ok(()) };
+        if let Some(other) = labels.find(|other| other.name != *name) {
+            refuse!(other.span, "a model has one independent variable, and that is `{name}` already");
+        }
+        if name != self.builder.time() {
+            self.check_free(name, *span)?;
+            let symbol = self.builder.independent(name)?;
+            self.add_symbol(name, symbol);
+        }
+        Ok(())
+    }
+
     fn unroll<'a>(&mut self, statements: &'a [Statement], locals: &Locals, out: &mut Vec<Unrolled<'a>>) -> Result<()> {
         for statement in statements {
             self.spend(4 + (statement.span.end - statement.span.start) as usize / 4, statement.span)?;
@@ -66,7 +85,7 @@ impl Resolver {
                         self.unroll(body, &locals, out)?;
                     }
                 }
-                Item::Const(..) | Item::Include(_) if !locals.is_empty() => {
+                Item::Const(..) | Item::Include(_) | Item::Independent(_) if !locals.is_empty() => {
                     refuse!(statement.span, "this cannot stand in a `for`")
                 }
                 _ => out.push((statement, locals.clone())),

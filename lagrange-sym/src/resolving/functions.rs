@@ -246,7 +246,8 @@ impl Resolver {
                 (_, Some(order @ 1..=8), Some(&last)) => variables.extend((1..order).map(|_| last)),
                 _ => refuse!(
                     argument.span,
-                    "a partial derivative is by a coordinate, a velocity, a momentum, a parameter or `t`"
+                    "a partial derivative is by a coordinate, a velocity, a momentum, a parameter or `{}`",
+                    self.builder.time()
                 ),
             }
         }
@@ -264,7 +265,8 @@ impl Resolver {
             if symbol == Symbol::Time && moves && !coordinate && !self.in_claim {
                 refuse!(
                     arguments[0].span.to(span),
-                    "this is ambiguous: `diff(e, t)` may mean the total derivative `dot(e)`, or the partial one"
+                    "this is ambiguous: `diff(e, {})` may mean the total derivative `dot(e)`, or the partial one",
+                    self.builder.time()
                 );
             }
             value = value.map(|part| {

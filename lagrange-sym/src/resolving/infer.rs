@@ -33,7 +33,9 @@ impl Resolver {
     }
 
     fn is_unclaimed(&self, name: &str, locals: &[String]) -> bool {
-        let builtin = Name::named(name).is_some() || Letter::named(name).is_some();
+        let is_time = name == self.builder.time();
+        let builtin =
+            is_time || Name::named(name).is_some_and(|name| name != Name::Time) || Letter::named(name).is_some();
         !builtin && !self.names.has(name) && !locals.iter().any(|local| local == name)
     }
 
@@ -73,7 +75,7 @@ impl Resolver {
                     unclaimed.push(name.clone())
                 }
                 Kind::Name(name) => moves |= self.builder.coordinates.contains(name),
-                Kind::Builtin(Name::Time) => moves = true,
+                Kind::Builtin(Name::Time) | Kind::Independent(_) => moves = true,
                 _ => {}
             });
             (unclaimed, moves)
@@ -139,7 +141,7 @@ impl Resolver {
                     "`Δ` is read as a factor of its own; for a name such as `Δx`, declare or define it",
                 ));
             }
-            let is_other = |part: &str| part != name && (part == "t" || self.names.has(part));
+            let is_other = |part: &str| part != name && (part == self.builder.time() || self.names.has(part));
             let mut readings: Vec<Option<String>> = vec![None; name.len()];
             readings.push(Some(String::new()));
             for (start, _) in name.char_indices().rev() {

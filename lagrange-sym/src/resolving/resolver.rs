@@ -174,10 +174,10 @@ impl Resolver {
             Kind::OfTime(inner) => {
                 let value = self.value(inner, locals)?;
                 if !value.components().iter().any(|&part| self.builder.graph.uses(part, Uses::VARYING)) {
-                    let name = inner.as_name().unwrap_or("it");
+                    let (name, t) = (inner.as_name().unwrap_or("it"), self.builder.time());
                     refuse!(
                         span,
-                        "`{name}(t)` is ambiguous, as `{name}` is constant: write `{name}*t`, or define it with `let` or in `coords`"
+                        "`{name}({t})` is ambiguous, as `{name}` is constant: write `{name}*{t}`, or define it with `let` or in `coords`"
                     );
                 }
                 value
@@ -186,6 +186,7 @@ impl Resolver {
             Kind::Product(factors) => self.product(factors, locals)?,
             Kind::Power(base, exponent) => self.power(base, exponent, locals)?,
             Kind::Builtin(name) => self.builtin_name(*name, span)?,
+            Kind::Independent(_) => self.builtin_name(Name::Time, span)?,
             Kind::Call(function, arguments) => self.call(*function, arguments, locals, span)?,
             Kind::Apply(function, primes, arguments) => self.apply(function, *primes, arguments, locals, span)?,
             Kind::List(items) => self.list(items, locals)?,

@@ -34,7 +34,7 @@ impl Reading {
             if position > 0 {
                 text += &format!(" {} ", Notation::Plain.comparison(chain.comparisons[position - 1]));
             }
-            text += &Notation::Plain.write(&side);
+            text += &self.syntax.names.plain(&side);
         }
         text
     }

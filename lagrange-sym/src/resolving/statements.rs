@@ -12,7 +12,7 @@ use crate::builtin::Energy;
 use crate::mechanism::{Bound, Claim, Drawing, Energies, Event, Mechanism, Relation, Role, Scope};
 use crate::source::{Diagnostic, Result, Span, refuse};
 use crate::syntax::Syntax;
-use crate::syntax::ast::{self, Chain, Comparison, Expr, Item, Label, Statement};
+use crate::syntax::ast::{self, Chain, Comparison, Expr, Item, Kind, Label, Statement};
 use lagrange_tape::Shape;
 
 /// Each shape, with how many points and how many lengths it takes.
@@ -201,6 +201,12 @@ impl Resolver {
                 for name in self.labelled(label, locals)? {
                     self.output(&name, &Expr::name(&name).at(expr.span))?;
                 }
+            }
+            Item::Initial(Chain { sides, comparisons, .. })
+                if matches!(sides[0].kind, Kind::Independent(_)) && comparisons[..] == [Comparison::Equal] =>
+            {
+                let start = self.constant(&sides[1], locals)?.0;
+                self.builder.start_time(start)?;
             }
             Item::Initial(chain) => {
                 for item in self.start_items(chain, locals)? {

@@ -3,7 +3,6 @@
 
 use super::ast::{Expr, Kind};
 use super::dependence::{Defined, Variable, Variables};
-use super::notation::Notation;
 use super::parser::Parser;
 use super::token::{Bracket, Tok};
 use crate::builtin::{Energy, Function, Name};
@@ -42,17 +41,17 @@ fn is_one_plus_ratio(expr: &Expr) -> bool {
     matches!(&terms[..], [(false, one), (_, term), ..] if one.as_small_number() == Some(1) && has_two_names(term))
 }
 
-/// `t0`, `t_f` or `tau`.
-fn names_a_time(expr: &Expr) -> bool {
+/// `t0`, `t_f` or `tau`, where `time` is `t`.
+fn names_a_time(expr: &Expr, time: &str) -> bool {
     let stem = expr.as_name().and_then(|name| name.split(|c: char| c == '_' || c.is_ascii_digit()).next());
-    matches!(stem, Some("t" | "tau"))
+    stem == Some(time) || stem == Some("tau") && time == Name::Time.text()
 }
 
 impl Parser<'_> {
     /// Whether `(t)` or `[t]` is next.
     pub fn at_time_in_brackets(&self) -> bool {
         self.peek().is_bracket()
-            && self.ahead(1).plain_name().is_some_and(|name| Name::named(&name) == Some(Name::Time))
+            && self.ahead(1).plain_name().is_some_and(|name| name == self.names.time())
             && matches!(self.ahead(2).tok, Tok::Close(_))
     }
 
@@ -93,8 +92,8 @@ impl Parser<'_> {
                 && (opener.latex || !opener.spaced)
                 && self.may_be_a_fixed_place(name, argument)
             {
-                let (written, factor) = (self.written(whole), Notation::Plain.write(&value.clone().dotted(primes)));
-                let inner = Notation::Plain.write(argument);
+                let (written, factor) = (self.written(whole), self.names.plain(&value.clone().dotted(primes)));
+                let inner = self.names.plain(argument);
                 let message = format!(
                     "`{written}` is read as a product, not as a value at `{inner}`; write `{factor}*({inner})` if that is meant"
                 );
@@ -106,7 +105,7 @@ impl Parser<'_> {
         if self.surveying {
             return Ok(Some(value.clone()));
         }
-        let plain = |expr: &Expr| Notation::Plain.write(expr);
+        let plain = |expr: &Expr| names.plain(expr);
         let (subject, factor) = (plain(name), plain(&value.clone().dotted(primes)));
         let inner = arguments.iter().map(plain).collect::<Vec<_>>().join(", ");
         let product = match &arguments[..] {
@@ -161,9 +160,8 @@ impl Parser<'_> {
     /// `V(x)` and `V(y)` cannot both be just `V`.
     pub fn check_same_arguments(&mut self, name: &Expr, arguments: &[Expr], span: Span) -> Result<()> {
         let Some(defined): Option<Defined> = self.names.defined(name) else { return Ok(()) };
-        let list = arguments.iter().map(|argument| Notation::Plain.write(argument)).collect::<Vec<_>>().join(", ");
-        let (first, name) =
-            (self.findings.arguments.entry(defined).or_insert(list.clone()), Notation::Plain.write(name));
+        let list = arguments.iter().map(|argument| self.names.plain(argument)).collect::<Vec<_>>().join(", ");
+        let (first, name) = (self.findings.arguments.entry(defined).or_insert(list.clone()), self.names.plain(name));
         if *first != list && !self.surveying {
             refuse!(
                 span,
@@ -191,7 +189,7 @@ impl Parser<'_> {
             Some([Variable::Named(by)]) if is_potential && !matches!(value.kind, Kind::OfTime(_)) => {
                 let slope = |inner: Expr, _| Expr::call(Function::Diff, vec![inner, Expr::name(by)]);
                 let [slope, rate] = [(0..primes).fold(value.clone(), slope), value.clone().dotted(primes)];
-                self.ambiguous(start.to(self.last), Notation::Plain.write(&slope), Notation::Plain.write(&rate))
+                self.ambiguous(start.to(self.last), self.names.plain(&slope), self.names.plain(&rate))
             }
             _ => Ok(()),
         }
@@ -211,6 +209,8 @@ impl Parser<'_> {
         }
         let is_sum = matches!(&argument.kind, Kind::Sum(terms) if terms.len() > 1);
         let is_instant = argument.any(|part| part.is(Name::Pi)) || !argument.any(|part| part.as_name().is_some());
-        names.varies(argument) || argument.any(names_a_time) || !is_sum && (variables.is_some() || is_instant)
+        names.varies(argument)
+            || argument.any(|part| names_a_time(part, names.time()))
+            || !is_sum && (variables.is_some() || is_instant)
     }
 }

@@ -16,6 +16,8 @@ pub enum Kind {
     /// One of the model's own, or of a loop or a function's arguments.
     Name(String),
     Builtin(Name),
+    /// [`Name::Time`], under the name that `independent` gives it.
+    Independent(String),
     /// `theta[i]`
     Member(String, Box<Expr>),
     /// `x(t)`: the name itself, for one that varies.
@@ -52,6 +54,11 @@ impl Expr {
         Expr::new(Kind::Builtin(name))
     }
 
+    /// The time, or the variable that takes its place.
+    pub fn time(independent: Option<&str>) -> Expr {
+        Expr::new(independent.map_or(Kind::Builtin(Name::Time), |name| Kind::Independent(name.into())))
+    }
+
     pub fn call(function: Function, arguments: Vec<Expr>) -> Expr {
         Expr::new(Kind::Call(function, arguments))
     }
@@ -83,6 +90,7 @@ impl Expr {
     pub fn as_builtin(&self) -> Option<Name> {
         match &self.kind {
             Kind::Builtin(name) => Some(*name),
+            Kind::Independent(_) => Some(Name::Time),
             Kind::OfTime(inner) => inner.as_builtin(),
             _ => None,
         }
@@ -91,7 +99,7 @@ impl Expr {
     /// The name, if this is one of the model's or of the language, perhaps written `x(t)`.
     pub fn as_name(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Name(name) => Some(name),
+            Kind::Name(name) | Kind::Independent(name) => Some(name),
             Kind::Builtin(name) => Some(name.text()),
             Kind::OfTime(inner) => inner.as_name(),
             _ => None,
@@ -110,7 +118,7 @@ impl Expr {
 
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
-            Kind::Number(_) | Kind::Name(_) | Kind::Builtin(_) => vec![],
+            Kind::Number(_) | Kind::Name(_) | Kind::Builtin(_) | Kind::Independent(_) => vec![],
             Kind::Member(_, inner) | Kind::OfTime(inner) | Kind::Component(inner, _) | Kind::Series(_, inner) => {
                 vec![inner]
             }
@@ -123,7 +131,7 @@ impl Expr {
     /// The child at this position of [`Expr::children`].
     pub fn child_mut(&mut self, position: usize) -> Option<&mut Expr> {
         match &mut self.kind {
-            Kind::Number(_) | Kind::Name(_) | Kind::Builtin(_) => None,
+            Kind::Number(_) | Kind::Name(_) | Kind::Builtin(_) | Kind::Independent(_) => None,
             Kind::Member(_, inner) | Kind::OfTime(inner) | Kind::Component(inner, _) | Kind::Series(_, inner) => {
                 Some(inner)
             }
@@ -257,6 +265,7 @@ pub enum Item {
     Energy(Energy, Label, Expr),
     /// Marks that a `coords` or `params` block exists, even an empty one.
     Block(Body),
+    Independent(Label),
     Coordinate(Label),
     State(Label),
     Rate(Label, Expr),

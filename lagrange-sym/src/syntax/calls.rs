@@ -217,7 +217,7 @@ impl Parser<'_> {
         let Token { tok, span, spaced, .. } = self.peek();
         let next = match tok {
             Tok::Name(name, 0) if !self.names.is_function(name) => {
-                let is_time = Name::named(name) == Some(Name::Time);
+                let is_time = name == self.names.time();
                 let belongs = match end {
                     End::Marked => is_time && !self.names.varies(argument),
                     End::Open => is_time || !spaced,
@@ -238,7 +238,9 @@ impl Parser<'_> {
         self.ambiguous(start.to(*span), format!("{function}({inner}*{next})"), format!("{function}({inner})*{next}"))
     }
 
+    /// An independent variable counts, as the θ of a path on a sphere.
     fn has_coordinate(&self, expr: &Expr) -> bool {
-        expr.any(|part| part.as_name().is_some_and(|name| self.names.coordinates.contains(name)))
+        let is_listed = |part: &Expr| part.as_name().is_some_and(|name| self.names.coordinates.contains(name));
+        expr.any(|part| is_listed(part) || matches!(part.kind, Kind::Independent(_)))
     }
 }

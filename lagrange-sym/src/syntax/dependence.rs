@@ -67,7 +67,7 @@ impl Names {
     /// The variable that this is.
     pub fn variable(&self, expr: &Expr) -> Option<Variable> {
         match &expr.kind {
-            Kind::Builtin(Name::Time) => Some(Variable::Time),
+            Kind::Builtin(Name::Time) | Kind::Independent(_) => Some(Variable::Time),
             Kind::Name(name) | Kind::Member(name, _) => {
                 self.moves(name).then(|| Variable::Named(self.family_or(name).into()))
             }

@@ -1,7 +1,6 @@
 //! Derivatives that are written with `d/dt`, `∂`, or a list of variables.
 
 use super::ast::{Expr, Kind, product};
-use super::notation::Notation;
 use super::parser::Parser;
 use super::rates::order_after;
 use super::token::{Tok, Token};
@@ -65,9 +64,9 @@ impl Parser<'_> {
             return Ok(());
         }
         let times = |left: Expr| Expr::new(Kind::Product(vec![(false, left), (divides, factor.clone())]));
-        let covering = Notation::Plain.write(&times(derivative.operand.clone()));
-        let (operator, operand) = (self.written(derivative.operator), Notation::Plain.write(&derivative.operand));
-        let ending = Notation::Plain.write(&times(Expr::name(&format!("({operator}({operand}))"))));
+        let covering = self.names.plain(&times(derivative.operand.clone()));
+        let (operator, operand) = (self.written(derivative.operator), self.names.plain(&derivative.operand));
+        let ending = self.names.plain(&times(Expr::name(&format!("({operator}({operand}))"))));
         self.ambiguous(derivative.operator.to(factor.span), format!("{operator}({covering})"), ending)
     }
 
@@ -76,7 +75,7 @@ impl Parser<'_> {
         if !before.iter().any(|factor| self.names.varies(&factor.1)) {
             return Ok(());
         }
-        let (first, second) = (Notation::Plain.write(&product(before.to_vec())), Notation::Plain.write(rate));
+        let (first, second) = (self.names.plain(&product(before.to_vec())), self.names.plain(rate));
         let (span, operator) = (operator.to(rate.span), self.written(operator));
         self.ambiguous(span, format!("{operator}({first}*{second})"), format!("({operator}({first}))*{second}"))
     }
@@ -142,8 +141,9 @@ impl Parser<'_> {
             let operand = self.written(arguments[0].span);
             refuse!(
                 span,
-                "`{}` is ambiguous: write `dot({operand})` for the total derivative, or `∂({operand})/∂t` for the partial one",
-                self.written(span)
+                "`{}` is ambiguous: write `dot({operand})` for the total derivative, or `∂({operand})/∂{}` for the partial one",
+                self.written(span),
+                names.time()
             );
         }
         if !is_total || !has_time || !Function::Diff.arity().0.contains(&arguments.len()) {

@@ -235,7 +235,7 @@ impl Parser<'_> {
             );
         }
         let is_time = matches!(ends, [.., cut, _] if matches!(&letters[*cut..], [last] if last.is("t")));
-        if is_time && !printed && !self.in_claim && before != "(" {
+        if is_time && self.names.independent.is_none() && !printed && !self.in_claim && before != "(" {
             let factor = joined(&letters[..letters.len() - 1]);
             let message = format!("`{whole}` is read as `{factor}*t`, with the time; if it is one name, declare it");
             self.findings.warnings.push(Diagnostic::at(word.span, message));

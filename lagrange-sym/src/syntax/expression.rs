@@ -293,9 +293,13 @@ impl Parser<'_> {
 
     fn name(&mut self, mut name: String, mut span: Span) -> Result<Expr> {
         let is_local = self.locals.contains(&name);
-        let builtin = Name::named(&name).filter(|_| !is_local && !self.names.declared.contains(&name));
+        let builtin = self.names.builtin(&name).filter(|_| !is_local && !self.names.declared.contains(&name));
         let is_value = |this: &Self| is_local || this.names.knows(&name) || this.names.in_model.contains(&name);
-        let mut value = builtin.map_or_else(|| Expr::name(&name), Expr::builtin).at(span);
+        let mut value = match builtin {
+            Some(Name::Time) => Expr::time(self.names.independent.as_deref()).at(span),
+            Some(builtin) => Expr::builtin(builtin).at(span),
+            None => Expr::name(&name).at(span),
+        };
         if self.names.families.contains(&name) && self.eat(Tok::Open(Bracket::Square)) {
             let index = self.size()?;
             self.expect(Tok::Close(Bracket::Square), "`]`")?;

@@ -234,11 +234,13 @@ impl<'a> Translator<'a> {
     }
 
     fn superscript(&mut self, here: &Token, out: &mut Vec<Token>) -> Result<()> {
-        let exponent = self.argument()?;
+        let mut exponent = self.argument()?;
         if !exponent.is_empty() && exponent.iter().all(|token| matches!(token.tok, Tok::Sign('°' | '\''))) {
             out.extend(exponent);
             return Ok(());
         }
+        // `y^{\prime 2}` is `y'^2`.
+        out.extend(exponent.drain(..exponent.iter().take_while(|token| token.tok == Tok::Sign('\'')).count()));
         // `x^2_1` is `x_1^2`.
         if self.eat("_") {
             self.subscript(self.last, out)?;
@@ -444,8 +446,8 @@ impl<'a> Translator<'a> {
         let starts_d =
             !has_operator && matches!(top.first(), Some(Token { tok: Tok::Word(word), .. }) if word[0].is("d"));
         let leads_with_d = |side: &[Token]| matches!(side, [Token { tok: Tok::Word(word), .. }, rest @ ..] if word[0].is("d") && (word.len() > 1 || !rest.is_empty()));
-        if starts_d && leads_with_d(&bottom) && !rates::is_dt(&bottom) {
-            refuse!(whole.span, "{}", rates::NOT_BY_TIME);
+        if starts_d && leads_with_d(&bottom) && !rates::is_differential(&bottom) {
+            refuse!(whole.span, "{}", rates::NOT_BY_A_NAME);
         }
         let is_number = |tokens: &[Token]| matches!(tokens, [Token { tok: Tok::Number(_), .. }]);
         if is_number(&top) && is_number(&bottom) && is_number(&out[out.len().saturating_sub(1)..]) {
@@ -454,7 +456,7 @@ impl<'a> Translator<'a> {
                 "a number before a fraction of numbers is ambiguous: write either `+` or `\\cdot` between them"
             );
         }
-        if !(starts_partial(&top) && starts_partial(&bottom) || starts_d && rates::is_dt(&bottom)) {
+        if !(starts_partial(&top) && starts_partial(&bottom) || starts_d && rates::is_differential(&bottom)) {
             out.extend(hidden([hidden(top, &whole), slash, hidden(bottom, &whole)].concat(), &whole));
             return Ok(());
         }

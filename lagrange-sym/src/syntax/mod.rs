@@ -41,5 +41,5 @@ mod words;
 
 pub use lexer::{QUOTE_END, QUOTE_START};
 pub use loading::{Files, Loaded, Loader, read_limited};
-pub use notation::{Notation, latex_name};
+pub use notation::{Notation, Writer, latex_name};
 pub use reader::{Addition, Origin, Syntax, Texts, ascii_name, is_plain_name, read};

@@ -1,8 +1,9 @@
 //! What the parser must know of a model's names.
 
-use super::ast::{Body, Item, Statement, flattened};
+use super::ast::{Body, Expr, Item, Statement, flattened};
 use super::dependence::{Defined, Variables};
 use super::letters::joined;
+use super::notation::Notation;
 use super::token::{Tok, Token};
 use crate::builtin::{Form, Function, Name};
 use crate::source::suggestion;
@@ -26,6 +27,8 @@ fn after_power(tokens: &[Token]) -> Option<&Token> {
 
 #[derive(Clone, Debug, Default)]
 pub struct Names {
+    /// The variable that takes the place of the time, and leaves `t` an ordinary name.
+    pub independent: Option<String>,
     pub declared: FxHashSet<String>,
     /// With the first-order states.
     pub coordinates: FxHashSet<String>,
@@ -74,6 +77,9 @@ impl Names {
                     };
                     set.insert(label.name.clone());
                 }
+                Item::Independent(label) if label.name != Name::Time.text() => {
+                    self.independent.get_or_insert_with(|| label.name.clone());
+                }
                 Item::Block(Body::Coords) => self.has_coords = true,
                 Item::Block(Body::Params) => self.has_params = true,
                 Item::Constraint(..) => self.has_constraints = true,
@@ -82,8 +88,24 @@ impl Names {
         }
     }
 
+    /// What derivatives are taken by: `t`, or the independent variable.
+    pub fn time(&self) -> &str {
+        self.independent.as_deref().unwrap_or(Name::Time.text())
+    }
+
+    /// The name of the language that this spells in this model.
+    pub fn builtin(&self, name: &str) -> Option<Name> {
+        if name == self.time() { Some(Name::Time) } else { Name::named(name).filter(|&name| name != Name::Time) }
+    }
+
+    /// As messages about this model write it.
+    pub fn plain(&self, expr: &Expr) -> String {
+        Notation::Plain.by(self.independent.as_deref()).write(expr)
+    }
+
     pub fn declares(&self, name: &str) -> bool {
         [&self.declared, &self.families, &self.functions].iter().any(|set| set.contains(name))
+            || self.independent.as_deref() == Some(name)
     }
 
     /// The family that a name such as `x2` belongs to, or else the name.
@@ -141,7 +163,7 @@ impl Names {
         self.declared.contains(name)
             || self.coordinates.contains(name)
             || self.families.contains(stem)
-            || matches!(Name::named(name), Some(Name::Time | Name::Pi))
+            || matches!(self.builtin(name), Some(Name::Time | Name::Pi))
             || stem == "lambda" && self.has_constraints
     }
 

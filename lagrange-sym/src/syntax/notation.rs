@@ -10,10 +10,25 @@ pub enum Notation {
     Latex,
 }
 
+/// A notation for one model. With an independent variable, derivatives have primes in place of dots.
+#[derive(Clone, Copy)]
+pub struct Writer<'a> {
+    pub notation: Notation,
+    independent: Option<&'a str>,
+}
+
+impl From<Notation> for Writer<'_> {
+    fn from(notation: Notation) -> Self {
+        notation.by(None)
+    }
+}
+
 /// How tightly an expression holds together.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Binding {
     Sum,
+    /// A derivative that is written before its operand, and would seem to reach over a further factor.
+    Operator,
     Product,
     Power,
     Atom,
@@ -57,8 +72,45 @@ impl Notation {
         if self == Notation::Plain { plain } else { latex }
     }
 
+    pub fn by(self, independent: Option<&str>) -> Writer<'_> {
+        Writer { notation: self, independent }
+    }
+
+    pub fn write(self, expr: &Expr) -> String {
+        self.by(None).write(expr)
+    }
+}
+
+impl Writer<'_> {
     pub fn write(self, expr: &Expr) -> String {
         self.bound(expr).0
+    }
+
+    /// For the same model.
+    pub fn plain(self) -> Self {
+        Writer { notation: Notation::Plain, ..self }
+    }
+
+    /// `y''`, or `d/dx(…)` of anything longer than a name, if this is a derivative by an independent variable.
+    fn primed(self, expr: &Expr) -> Option<(String, Binding)> {
+        let (variable, mut inner, mut order) = (self.independent?, expr, 0);
+        while let Kind::Call(function @ (Function::Dot | Function::Ddot), arguments) = &inner.kind
+            && let [operand] = &arguments[..]
+        {
+            (inner, order) = (operand, order + 1 + usize::from(*function == Function::Ddot));
+        }
+        let is_name =
+            inner.as_name().is_some() && inner.as_builtin().is_none() || matches!(inner.kind, Kind::Member(..));
+        let (operand, latex) = ((order > 0).then(|| self.write(inner))?, self.notation == Notation::Latex);
+        if is_name {
+            return Some((operand + &"'".repeat(order), Binding::Atom));
+        }
+        let power = if order > 1 { format!("^{order}") } else { String::new() };
+        let operator = match latex {
+            true => format!("\\frac{{d{power}}}{{d{}{power}}} ", latex_name(variable)),
+            false => format!("d{power}/d{variable}{power}"),
+        };
+        Some((operator + &self.bracketed(&operand), Binding::Operator))
     }
 
     /// The terms of a sum, each with its sign, so that a long line can be broken between them.
@@ -71,13 +123,13 @@ impl Notation {
                 (_, false) => "+ ",
                 (_, true) => "- ",
             };
-            format!("{sign}{}", self.at_least(Binding::Product, term))
+            format!("{sign}{}", self.at_least(Binding::Operator, term))
         };
         terms.iter().enumerate().map(signed).collect()
     }
 
     fn bracketed(self, text: &str) -> String {
-        let tall = self == Notation::Latex && (text.contains("\\frac") || text.contains('^'));
+        let tall = self.notation == Notation::Latex && (text.contains("\\frac") || text.contains('^'));
         if tall { format!("\\left({text}\\right)") } else { format!("({text})") }
     }
 
@@ -91,10 +143,13 @@ impl Notation {
     }
 
     fn bound(self, expr: &Expr) -> (String, Binding) {
-        let latex = self == Notation::Latex;
+        if let Some(primed) = self.primed(expr) {
+            return primed;
+        }
+        let latex = self.notation == Notation::Latex;
         let text = match &expr.kind {
             Kind::Sum(_) => return (self.terms(expr).join(" "), Binding::Sum),
-            Kind::Product(factors) if latex => return (latex_product(factors), Binding::Product),
+            Kind::Product(factors) if latex => return (latex_product(self, factors), Binding::Product),
             Kind::Product(factors) => {
                 let factor = |(position, (divisor, factor)): (usize, &(bool, Expr))| match (position, divisor) {
                     (0, false) => self.at_least(Binding::Product, factor),
@@ -130,15 +185,15 @@ impl Notation {
                 }
                 _ => text.clone(),
             },
-            Kind::Name(name) if latex => latex_name(name),
+            Kind::Name(name) | Kind::Independent(name) if latex => latex_name(name),
             Kind::Builtin(name) if latex => latex_name(name.text()),
             Kind::Builtin(Name::Euler) => "exp(1)".into(),
             Kind::Builtin(name) => name.text().into(),
-            Kind::Name(name) => name.clone(),
+            Kind::Name(name) | Kind::Independent(name) => name.clone(),
             Kind::Member(family, index) if latex => format!("{}_{{{}}}", name_parts(family).0, self.write(index)),
             Kind::Member(family, index) => format!("{family}[{}]", self.write(index)),
             Kind::OfTime(inner) => self.write(inner),
-            Kind::Call(function, arguments) if latex => return latex_call(*function, arguments),
+            Kind::Call(function, arguments) if latex => return latex_call(self, *function, arguments),
             Kind::Call(function, arguments) => format!("{function}({})", self.list(arguments)),
             Kind::Apply(function, primes, arguments) => {
                 let name = if latex { latex_name(function) } else { function.clone() };
@@ -176,16 +231,18 @@ fn bare_call(expr: &Expr) -> Option<String> {
         _ => (expr, String::new()),
     };
     let Kind::Call(function, arguments) = &call.kind else { return None };
-    let [name @ Expr { kind: Kind::Name(_) | Kind::Builtin(_), .. }] = &arguments[..] else { return None };
+    let [name @ Expr { kind: Kind::Name(_) | Kind::Builtin(_) | Kind::Independent(_), .. }] = &arguments[..] else {
+        return None;
+    };
     let is_bare = function.inverse().is_some() || matches!(function, Function::Cot | Function::Sec | Function::Csc);
     is_bare.then(|| format!("\\{function}{power} {}", Notation::Latex.write(name)))
 }
 
-fn latex_factors(factors: &[&Expr]) -> String {
+fn latex_factors(latex: Writer, factors: &[&Expr]) -> String {
     let mut text = String::new();
     for (position, factor) in factors.iter().enumerate() {
-        let own = Notation::Latex.at_least(Binding::Product, factor);
-        let next = factors.get(position + 1).map(|next| Notation::Latex.at_least(Binding::Product, next));
+        let own = latex.at_least(Binding::Product, factor);
+        let next = factors.get(position + 1).map(|next| latex.at_least(Binding::Product, next));
         // Without brackets, a function would seem to reach over what follows it.
         let clear = next.as_ref().is_none_or(|next| {
             ["\\sin", "\\cos", "\\tan", "\\dot", "\\ddot"].iter().any(|start| next.starts_with(start))
@@ -205,31 +262,31 @@ fn latex_factors(factors: &[&Expr]) -> String {
     if text.is_empty() { "1".into() } else { text }
 }
 
-fn latex_product(factors: &[(bool, Expr)]) -> String {
+fn latex_product(latex: Writer, factors: &[(bool, Expr)]) -> String {
     let side = |divisors: bool| {
         factors.iter().filter(|factor| factor.0 == divisors).map(|factor| &factor.1).collect::<Vec<_>>()
     };
     let (above, below) = (side(false), side(true));
     let alone = |side: &[&Expr]| {
-        if let [only @ Expr { kind: Kind::Sum(_), .. }] = side {
-            Notation::Latex.write(only)
-        } else {
-            latex_factors(side)
-        }
+        if let [only @ Expr { kind: Kind::Sum(_), .. }] = side { latex.write(only) } else { latex_factors(latex, side) }
     };
     let is_number = |expr: &Expr| matches!(expr.kind, Kind::Number(_));
     match below[..] {
-        [] => latex_factors(&above),
+        [] => latex_factors(latex, &above),
         [bottom] if is_number(bottom) && above.len() > 1 => {
             let (top, rest) = above.split_at(usize::from(is_number(above[0])));
-            format!("\\tfrac{{{}}}{{{}}} {}", latex_factors(top), latex_factors(&below), latex_factors(rest))
+            format!(
+                "\\tfrac{{{}}}{{{}}} {}",
+                latex_factors(latex, top),
+                latex_factors(latex, &below),
+                latex_factors(latex, rest)
+            )
         }
         _ => format!("\\frac{{{}}}{{{}}}", alone(&above), alone(&below)),
     }
 }
 
-fn latex_call(function: Function, arguments: &[Expr]) -> (String, Binding) {
-    let latex = Notation::Latex;
+fn latex_call(latex: Writer, function: Function, arguments: &[Expr]) -> (String, Binding) {
     let text = match (function, arguments) {
         (Function::Dot | Function::Ddot, [inner]) => match (inner.as_name(), function) {
             (Some(name), _) => format!("\\{function}{{{}}}{}", name_parts(name).0, name_parts(name).1),

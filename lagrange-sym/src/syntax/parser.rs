@@ -76,7 +76,10 @@ impl<'a> Parser<'a> {
     pub fn new(tokens: &[Token], text: &'a str, names: &'a Names, surveying: bool, findings: &'a mut Findings) -> Self {
         let mut tokens = pasted::rewrite(tokens, names);
         tokens.iter_mut().for_each(|token| names.read_accents(token));
-        let mut rest = rates::rewrite(&tokens, |name| names.knows(name) || surveying && name == "dt");
+        let time = names.time();
+        let mut rest = rates::rewrite(&tokens, time, |name| {
+            names.knows(name) || surveying && name.strip_prefix('d') == Some(time)
+        });
         rest.reverse();
         let last = rest[0].span;
         let locals = Vec::new();

@@ -1,12 +1,20 @@
-//! Rewrites Leibniz's `dx/dt`, `d²x/dt²` and `d/dt` around one token, [`Tok::Rate`].
+//! Rewrites Leibniz's `dx/dt`, `d²x/dt²` and `d/dt` around one token, [`Tok::Rate`]. An independent variable takes the
+//! place of `t` in them.
 
 use super::letters::{Letter, joined};
 use super::lexer::hidden;
 use super::token::{Bracket, Tok, Token};
-use crate::Diagnostic;
+use crate::builtin::Name;
+use crate::{Diagnostic, Span};
 
-pub const NOT_BY_TIME: &str =
-    "`d…/d…` is a derivative only by `t`; for a partial derivative, write `∂V/∂x` or `diff(V, x)`";
+pub const NOT_BY_A_NAME: &str = "`d…/d…` is a derivative only by `t` or an `independent` variable; for a partial derivative, write `∂V/∂x` or `diff(V, x)`";
+
+fn not_by_time(time: &str) -> String {
+    if time != Name::Time.text() {
+        return format!("`d…/d…` is a derivative only by `{time}` here; for a partial derivative, write `∂` or `diff`");
+    }
+    "`d…/d…` is a derivative only by `t`; for a partial derivative, write `∂V/∂x` or `diff(V, x)`, and for a variational problem, `independent x`".into()
+}
 
 /// The power `^2` or `^(2)` at the start of the tokens (else 1), and how many tokens it takes.
 pub fn order_after(tokens: &[Token]) -> (u8, usize) {
@@ -18,13 +26,17 @@ pub fn order_after(tokens: &[Token]) -> (u8, usize) {
     }
 }
 
-fn starts_with_dt(token: &Token) -> bool {
-    matches!(&token.tok, Tok::Word(word) if word.len() >= 2 && word[0].is("d") && word[1].is("t") && (word.len() == 2 || token.latex))
+/// How many letters spell `dt` at the start of this word. Only in LaTeX may others follow.
+fn length_of_dt(token: &Token, time: &str) -> Option<usize> {
+    let Tok::Word(word) = &token.tok else { return None };
+    let length = if token.latex { 2 } else { word.len() };
+    let letters = word.get(..length).filter(|letters| letters.iter().all(|letter| letter.dots == 0))?;
+    (letters[0].is("d") && joined(&letters[1..]) == time).then_some(length)
 }
 
-/// Whether the tokens are `dt`, or a power of it.
-pub fn is_dt(tokens: &[Token]) -> bool {
-    tokens.first().is_some_and(|first| first.plain_name().as_deref() == Some("dt"))
+/// Whether the tokens are a differential such as `dt`, or a power of one.
+pub fn is_differential(tokens: &[Token]) -> bool {
+    matches!(tokens.first(), Some(Token { tok: Tok::Word(word), .. }) if word.len() == 2 && word[0].is("d"))
         && tokens.len() == 1 + order_after(&tokens[1..]).1
 }
 
@@ -34,26 +46,30 @@ fn word(letters: &[Letter], like: &Token) -> Option<Token> {
 }
 
 /// `declared` tells the model's names, so that `width/dt` stays a quotient where both are among them.
-pub fn rewrite(tokens: &[Token], declared: impl Fn(&str) -> bool) -> Vec<Token> {
+pub fn rewrite(tokens: &[Token], time: &str, declared: impl Fn(&str) -> bool) -> Vec<Token> {
+    let has_dt = declared(&format!("d{time}"));
     let mut out: Vec<Token> = Vec::with_capacity(tokens.len());
     let mut rest = tokens;
     while let [token, after @ ..] = rest {
         rest = after;
-        let Some(dt @ Token { tok: Tok::Word(letters), .. }) =
-            after.first().filter(|next| token.tok == Tok::Sign('/') && starts_with_dt(next))
+        let Some(dt @ Token { tok: Tok::Word(letters), .. }) = after.first().filter(|_| token.tok == Tok::Sign('/'))
         else {
-            let differential = |token: Option<&Token>| matches!(token, Some(Token { tok: Tok::Word(word), .. }) if word.len() > 1 && word[0].is("d") && !declared(&joined(word)) && declared(&joined(&word[1..])));
-            let leads_with_d = matches!(out.last(), Some(Token { tok: Tok::Word(word), .. }) if word[0].is("d") && !declared(&joined(word)));
-            if token.tok == Tok::Sign('/') && leads_with_d && differential(after.first()) {
-                out.push(token.bad(Diagnostic::at(out[out.len() - 1].span.to(after[0].span), NOT_BY_TIME)));
-            }
             out.push(token.clone());
             continue;
         };
-        let (order, length) = if letters.len() == 2 { order_after(&after[1..]) } else { (1, 0) };
-        let Some((at, d)) = numerator(&out, order, &declared) else {
-            if !declared("dt") && letters.len() == 2 {
-                let message = "this `/dt` lacks its numerator: write `dx/dt`, `d²x/dt²` or `(dx/dt)²`";
+        let Some(own) = length_of_dt(dt, time) else {
+            let span = other_derivative(out.last(), token, dt, &declared);
+            out.extend(span.map(|span| token.bad(Diagnostic::at(span, not_by_time(time)))));
+            out.push(token.clone());
+            continue;
+        };
+        let (order, length) = if letters.len() == own { order_after(&after[1..]) } else { (1, 0) };
+        let Some((at, d)) = numerator(&out, order, |name| has_dt && declared(name)) else {
+            if !has_dt && letters.len() == own {
+                let q = if time == "x" { "y" } else { "x" };
+                let message = format!(
+                    "this `/d{time}` lacks its numerator: write `d{q}/d{time}`, `d²{q}/d{time}²` or `(d{q}/d{time})²`"
+                );
                 out.push(token.bad(Diagnostic::at(dt.span, message)));
             }
             out.push(token.clone());
@@ -77,13 +93,31 @@ pub fn rewrite(tokens: &[Token], declared: impl Fn(&str) -> bool) -> Vec<Token> 
         } else {
             out.extend(hidden([vec![whole.clone()], hidden(operand, &whole)].concat(), &whole));
         }
-        out.extend(word(&letters[2..], dt));
+        out.extend(word(&letters[own..], dt));
     }
     out
 }
 
-/// The word that has the numerator's `d`, and that letter's place in it.
-fn numerator(tokens: &[Token], order: u8, declared: &impl Fn(&str) -> bool) -> Option<(usize, usize)> {
+/// Where a derivative by something else than the time stands, if these three tokens are part of one.
+fn other_derivative(
+    above: Option<&Token>,
+    bar: &Token,
+    below: &Token,
+    declared: impl Fn(&str) -> bool,
+) -> Option<Span> {
+    // Only a `\frac` of differentials has no brackets around what it spans.
+    if bar.latex && bar.span.contains(below.span) {
+        return Some(bar.span);
+    }
+    let (Tok::Word(top), Tok::Word(bottom)) = (&above?.tok, &below.tok) else { return None };
+    let leads_with_d = |word: &[Letter]| word[0].is("d") && !declared(&joined(word));
+    let by = joined(&bottom[1..]);
+    let is_derivative = leads_with_d(top) && leads_with_d(bottom) && (declared(&by) || by == Name::Time.text());
+    is_derivative.then_some(above?.span.to(below.span))
+}
+
+/// The word that has the numerator's `d`, and that letter's place in it. A word that `is_dividend` has none.
+fn numerator(tokens: &[Token], order: u8, is_dividend: impl Fn(&str) -> bool) -> Option<(usize, usize)> {
     let is_word = |at: usize| matches!(tokens[at].tok, Tok::Word(_));
     let power_ends =
         |end: usize| [2, 4].into_iter().find(|&n| end > n && order_after(&tokens[end - n..end]) == (order, n));
@@ -105,7 +139,7 @@ fn numerator(tokens: &[Token], order: u8, declared: &impl Fn(&str) -> bool) -> O
     }
     at = at.checked_sub(1)?;
     let Tok::Word(word) = &tokens[at].tok else { return None };
-    if word.len() > 1 && declared("dt") && declared(&joined(word)) {
+    if word.len() > 1 && is_dividend(&joined(word)) {
         return None;
     }
     let one_letter =

@@ -98,6 +98,11 @@ impl Texts<'_> {
         let mut reader = Reader { loader, sources, names, findings, files: Vec::new(), open: Vec::new(), size: 0 };
         reader.file(main)?;
         additions.iter().try_for_each(|&addition| reader.addition(addition))?;
+        if reader.names.independent.is_some() {
+            // What `dy/dx` and `y(x)` say of the names could not be known the first time.
+            reader.findings = Findings::default();
+            (0..reader.files.len()).for_each(|position| drop(reader.survey(position)));
+        }
         let Reader { sources, mut names, findings, files, .. } = reader;
         if !names.has_coords {
             let undeclared = |name: &String| !names.knows(name) && !names.is_function(name) && !is_energy(name);
@@ -138,15 +143,22 @@ impl Reader<'_> {
         let file = self.sources.add(&text.name, &text.text, text.path.clone());
         let lexed = Lexed { file, tokens: lexer::tokens(&text.text, file)?, has_only_claims };
         self.names.collect_values(&lexed.tokens);
-        let nothing = Names { values: self.names.values.clone(), ..Names::default() };
-        let statements = lexed.statements(self.sources, &nothing, true, &mut self.findings);
-        self.names.collect(&statements);
         self.files.push(lexed);
+        let statements = self.survey(self.files.len() - 1);
         let include = |statement: Statement| match statement.item {
             Item::Include(name) => Some((name, statement.span)),
             _ => None,
         };
         Ok(statements.into_iter().filter_map(include).collect())
+    }
+
+    /// Parses a text without the model's names, to learn them.
+    fn survey(&mut self, position: usize) -> Vec<Statement> {
+        let (values, independent) = (self.names.values.clone(), self.names.independent.clone());
+        let nothing = Names { values, independent, ..Names::default() };
+        let statements = self.files[position].statements(self.sources, &nothing, true, &mut self.findings);
+        self.names.collect(&statements);
+        statements
     }
 
     fn file(&mut self, text: &Loaded) -> Result<()> {
@@ -247,7 +259,7 @@ impl Syntax {
         let tokens = lexer::tokens(text, sources.add(name, text, None))?;
         // By now the inferred parameters are names of the model too.
         let mut names = self.names.clone();
-        names.declared.extend(self.names.used.iter().filter(|name| Name::named(name).is_none()).cloned());
+        names.declared.extend(self.names.used.iter().filter(|name| self.names.builtin(name).is_none()).cloned());
         let mut findings = Findings::default();
         let mut parser = Parser::new(&tokens, text, &names, false, &mut findings);
         let parsed = parse(&mut parser)?;

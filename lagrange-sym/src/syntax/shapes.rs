@@ -21,7 +21,8 @@ impl Parser<'_> {
     /// Notes a name that is written as one letter.
     pub fn note_shape(&mut self, name: &str, letter: &Letter, latex: bool) -> Result<()> {
         let (shape, span) = (letter.shape, letter.span);
-        if shape == Shape::Script && matches!(Name::named(name), Some(Name::Time | Name::Pi)) {
+        let is_fixed = matches!(Name::named(name), Some(Name::Time | Name::Pi)) && self.names.builtin(name).is_some();
+        if shape == Shape::Script && is_fixed {
             refuse!(span, "`{}` is ambiguous: write either `{name}` or another name", self.written(span));
         }
         let sightings = self.findings.shapes.0.entry(name.into()).or_default();

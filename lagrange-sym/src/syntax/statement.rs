@@ -16,7 +16,7 @@ pub const KEYWORDS: &[&str] = &[
 ];
 
 /// These begin statements too, but elsewhere they are names like any other.
-pub const SOFT_KEYWORDS: &[&str] = &["states", "rate"];
+pub const SOFT_KEYWORDS: &[&str] = &["states", "rate", "independent"];
 
 pub const BLOCKS: &[(&str, Body)] = &[
     ("coords", Body::Coords),
@@ -239,6 +239,7 @@ impl Parser<'_> {
             }
             "restitution" => Item::Restitution(self.label()?, self.value()?),
             "rate" if !defines => Item::Rate(self.label()?, self.value()?),
+            "independent" if !defines => Item::Independent(self.name_of_label()?),
             "states" if !defines => return self.expected("`{`"),
             "dissipation" => Item::Dissipation(self.value()?),
             "assume" => Item::Assume(self.chain()?),

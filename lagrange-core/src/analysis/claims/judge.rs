@@ -33,7 +33,8 @@ pub fn verdicts(instance: &Instance, samples: f64, earlier: Vec<Evidence>) -> Ve
             Some(name) => match record.event(name) {
                 Some(sample) => Some((&**name, sample)),
                 None => {
-                    let missed = format!("`{name}` has not happened by t = {HORIZON}, or by the end of the run");
+                    let t = instance.description().time();
+                    let missed = format!("`{name}` has not happened by {t} = {HORIZON}, or by the end of the run");
                     return Evidence::Undecided(record.failure.clone().unwrap_or(missed));
                 }
             },

@@ -22,11 +22,13 @@ pub struct Draw {
     pub spread: Spread,
     pub attempt: usize,
     pub random: Random,
+    /// Unlike a time, an independent variable is as readily negative as a coordinate.
+    pub has_time: bool,
 }
 
 impl Draw {
     pub fn new(spread: Spread, attempt: usize) -> Draw {
-        Draw { spread, attempt, random: Random::new(4 * attempt as u64 + spread as u64) }
+        Draw { spread, attempt, random: Random::new(4 * attempt as u64 + spread as u64), has_time: true }
     }
 
     /// Whether conditions are met by moving parameters as readily as the state.
@@ -49,6 +51,7 @@ impl Draw {
                 let middle = if self.ignores_units() { default.signum() } else { default };
                 middle * self.random.between(-1.0, 1.0).exp2() * self.stretch()
             }
+            Symbol::Time if !self.has_time => self.entry(),
             Symbol::Time if self.spread == Spread::Round => self.entry().abs(),
             Symbol::Time => 3.0 * self.entry().abs(),
             _ => self.entry(),

@@ -87,15 +87,15 @@ impl Judge {
             Simplifier { graph: &mut self.equations.mechanism.graph, positive: self.positive.clone(), budget: 5_000 }
                 .simplify(difference);
         let is_short = length(self.graph(), difference) <= 200;
+        let plain = Notation::Plain.by(self.equations.reading.syntax.names.independent.as_deref());
         let mut trees = Trees::new(&mut self.equations.mechanism, &[]);
         let mut counterexample: Vec<(String, f64)> =
-            shown.into_iter().map(|(symbol, value)| (Notation::Plain.write(&trees.symbol(symbol)), value)).collect();
-        counterexample.extend(
-            calls.into_iter().filter(|_| is_short).map(|(id, value)| (Notation::Plain.write(&trees.tree(id)), value)),
-        );
+            shown.into_iter().map(|(symbol, value)| (plain.write(&trees.symbol(symbol)), value)).collect();
+        counterexample
+            .extend(calls.into_iter().filter(|_| is_short).map(|(id, value)| (plain.write(&trees.tree(id)), value)));
         let [first, second] = [&claim.chain.sides[position], &claim.chain.sides[position + 1]];
-        let as_written = || format!("({}) - ({})", Notation::Plain.write(first), Notation::Plain.write(second));
-        let difference = if is_short { Notation::Plain.write(&trees.tree(difference)) } else { as_written() };
+        let as_written = || format!("({}) - ({})", plain.write(first), plain.write(second));
+        let difference = if is_short { plain.write(&trees.tree(difference)) } else { as_written() };
         let span = if position > 0 { second.span } else { first.span.to(second.span) };
         Refutation {
             link: position,

@@ -28,6 +28,8 @@ pub struct Region {
     natural: BTreeMap<Symbol, i32>,
     /// The rank that the model's equations have at most points.
     pub usual_rank: usize,
+    /// Whether derivatives are by the time, and not by an independent variable.
+    has_time: bool,
 }
 
 /// Which premises a search holds to.
@@ -121,7 +123,9 @@ impl Region {
         let rows = rows(graph, &values, |symbol| !premises.is_fixed(symbol))?.into_iter().zip(&premises.bounds);
         let inequalities = rows.map(|(row, bound)| Inequality { row, is_strict: bound.is_strict }).collect();
         let flattened = premises.given.iter().take(MOST_FLAT).filter_map(|&id| premises.flattened(graph, id)).collect();
-        let mut region = Region { premises, flattened, inequalities, defaults, natural: BTreeMap::new(), usual_rank };
+        let has_time = mechanism.independent.is_none();
+        let mut region =
+            Region { premises, flattened, inequalities, defaults, natural: BTreeMap::new(), usual_rank, has_time };
         region.natural = region.sizes_with(graph, &[mechanism.lagrangian]);
         Some(region)
     }
@@ -166,7 +170,8 @@ impl Region {
     }
 
     fn draw_at(&self, natural: &BTreeMap<Symbol, i32>, spread: Spread, attempt: usize) -> Guess {
-        let (mut draw, mut values, mut sizes) = (Draw::new(spread, attempt), Vec::new(), BTreeMap::new());
+        let mut draw = Draw { has_time: self.has_time, ..Draw::new(spread, attempt) };
+        let (mut values, mut sizes) = (Vec::new(), BTreeMap::new());
         for &symbol in &self.premises.symbols {
             let default = self.default(symbol).map(|default| default.1);
             let natural = natural.get(&symbol).copied().unwrap_or(0);
@@ -231,7 +236,8 @@ impl Region {
             (settled && self.is_inside(graph, &mut guess)).then_some(())?;
         }
         self.premises.defined.iter().all(|&id| guess.values.get(graph, id).is_bounded()).then_some(())?;
-        let is_unusual = guess.value(Symbol::Time) < 0.0 || self.rank(graph, &mut guess) < self.usual_rank;
+        let is_early = self.has_time && guess.value(Symbol::Time) < 0.0;
+        let is_unusual = is_early || self.rank(graph, &mut guess) < self.usual_rank;
         (guess.pinned, guess.trials) = (Vec::new(), MANY_TRIALS);
         Some(Point { rough: guess, is_unusual, certificates: BTreeMap::new(), polished: BTreeMap::new(), failures: 0 })
     }

@@ -12,7 +12,6 @@ use crate::builtin::Energy;
 use crate::claims::decide::{SizedPoint, ordinary_point};
 use crate::claims::{Culprit, Integrator, Needs, Outcome, Slip, outcomes};
 use crate::mechanism::{Claim, Link, Scope};
-use crate::printing::Notation;
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Comparison, Expr, Item};
 use std::cell::LazyCell;
@@ -203,8 +202,8 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
         let holds = |outcomes: &[Option<Outcome>], k: usize| outcomes[k].as_ref().is_some_and(Outcome::holds);
         let mends: Vec<usize> = wrong.iter().copied().filter(|&k| holds(&after, k)).collect();
         let fix = match &item {
-            Item::Energy(_, letter, expr) => format!("{} = {}", letter.name, Notation::Plain.write(expr)),
-            Item::Constraint(_, chain) => format!("constraint {}", write(chain)),
+            Item::Energy(_, letter, expr) => format!("{} = {}", letter.name, syntax.names.plain(expr)),
+            Item::Constraint(_, chain) => format!("constraint {}", write(chain, &syntax.names)),
             _ => return None,
         };
         let breaks = (0..before.len()).any(|k| holds(before, k) && !holds(&after, k));

@@ -1,11 +1,9 @@
 //! The single edits of a syntax tree that would undo one slip, and how likely each slip is.
 
-use super::tree::{Parts, Site, factors, fraction, is_number, negated, plain, replaced, terms, with_factors};
+use super::tree::{Parts, Site, factors, fraction, is_number, negated, replaced, terms, with_factors};
 use super::vocabulary::Vocabulary;
 use crate::Span;
 use crate::builtin::{Function, Name};
-
-use crate::printing::Notation;
 use crate::syntax::ast::{Expr, Kind, product, sum};
 
 /// A kind of slip. Its number is its cost: the higher, the less likely it is, or the more easily it fits by chance.
@@ -59,16 +57,16 @@ impl Edit {
         let divides = further.iter().all(|part| part.0);
         let named = further.iter().map(|(own, part)| (own ^ divides, part.clone())).collect();
         let what = if divides { "divisor" } else { "factor" };
-        let hint = format!("a {what} {} is missing here", plain(&fraction(named)));
+        let hint = format!("a {what} {} is missing here", vocabulary.plain(&fraction(named)));
         Edit::at(site, rank, with_factors(site.expr, further, |part| vocabulary.varies(part)), hint)
             .dearer(u32::from(divides))
     }
 
     /// Gives a sum a further term, at its start or its end.
-    pub fn term(site: &Site, term: &Expr, leads: bool) -> Edit {
+    pub fn term(site: &Site, term: &Expr, leads: bool, vocabulary: &Vocabulary) -> Edit {
         let mut all = [terms(site.expr), terms(term)];
         all.rotate_left(usize::from(leads));
-        let hint = format!("a term {} is missing here", Notation::Plain.write(term));
+        let hint = format!("a term {} is missing here", vocabulary.write(term));
         Edit::at(site, Rank::MissingTerm, sum(all.concat()), hint)
     }
 }
@@ -85,7 +83,7 @@ pub fn structural(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
             } else {
                 site.is_term() && site.expr.as_name().is_none()
             };
-        let hint = format!("this should be {}", plain(&new));
+        let hint = format!("this should be {}", vocabulary.plain(&new));
         edits.push(
             Edit::at(site, rank, new, hint)
                 .dearer(u32::from(is_wrapped) + u32::from(is_far) * (3 + u32::from(site.in_derivative))),
@@ -159,7 +157,7 @@ pub fn structural(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
         && matches!(&arguments[1..], [by] if by.is(Name::Time))
     {
         let total = arguments[0].clone().dotted(1);
-        let hint = format!("this is the partial derivative; the total one is {}", plain(&total));
+        let hint = format!("this is the partial derivative; the total one is {}", vocabulary.plain(&total));
         edits.push(Edit::at(site, Rank::TotalDerivative, total, hint));
     }
     edits
@@ -175,7 +173,7 @@ pub fn of_coefficient(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
     named.sort_by_key(|part| part.0);
     let (old, mut edits) = (fraction(named.clone()), Vec::new());
     let mut instead = |rank: Rank, new: Expr| {
-        let hint = format!("{} should be {}", plain(&old), plain(&new));
+        let hint = format!("{} should be {}", vocabulary.plain(&old), vocabulary.plain(&new));
         let place = rest.iter().position(|part| vocabulary.varies(&part.1)).unwrap_or(rest.len());
         let whole = fraction([&rest[..place], &factors(&new), &rest[place..]].concat());
         edits.push(Edit::at(site, rank, whole, hint));
@@ -191,12 +189,12 @@ pub fn of_coefficient(site: &Site, vocabulary: &Vocabulary) -> Vec<Edit> {
 }
 
 /// A product with its one bracket above the bar and its one bracket below in each other's place.
-pub fn of_brackets(site: &Site) -> Option<Edit> {
+pub fn of_brackets(site: &Site, vocabulary: &Vocabulary) -> Option<Edit> {
     let mut parts = factors(site.expr);
     let brackets: Vec<usize> = (0..parts.len()).filter(|&k| terms(&parts[k].1).len() > 1).collect();
     let &[first, second] = &brackets[..] else { return None };
     let (a, b) = (parts[first].1.clone(), parts[second].1.clone());
-    let hint = format!("{} and {} should change places", plain(&a), plain(&b));
+    let hint = format!("{} and {} should change places", vocabulary.plain(&a), vocabulary.plain(&b));
     (parts[first].1, parts[second].1) = (b, a);
     (parts[first].0 != parts[second].0).then(|| Edit::at(site, Rank::Inverted, fraction(parts), hint))
 }

@@ -26,7 +26,7 @@ pub fn at(site: &Site, pieces: &Pieces, vocabulary: &Vocabulary) -> Vec<Edit> {
         edits.extend(as_factors(site, &pieces, vocabulary));
     }
     if site.may_be_sum() || is_base {
-        edits.extend(as_terms(site, &pieces));
+        edits.extend(as_terms(site, &pieces, vocabulary));
     }
     edits
 }
@@ -46,12 +46,14 @@ fn as_factors(site: &Site, pieces: &[&Piece], vocabulary: &Vocabulary) -> Vec<Ed
     edits
 }
 
-fn as_terms(site: &Site, pieces: &[&Piece]) -> Vec<Edit> {
+fn as_terms(site: &Site, pieces: &[&Piece], vocabulary: &Vocabulary) -> Vec<Edit> {
     let (mut edits, brackets) = (Vec::new(), if matches!(site.expr.kind, Kind::Sum(_)) { 0 } else { BRACKETS });
     for piece in pieces.iter().filter(|piece| terms(&piece.tree).len() == 1) {
         let twice = product(vec![(false, Expr::number(2)), (false, piece.tree.clone())]);
         for (term, cost) in [(piece.tree.clone(), piece.cost), (twice, piece.cost + WORD / 2)] {
-            edits.extend([negated(&term), term].map(|term| Edit::term(site, &term, false).dearer(cost + brackets)));
+            edits.extend(
+                [negated(&term), term].map(|term| Edit::term(site, &term, false, vocabulary).dearer(cost + brackets)),
+            );
         }
     }
     edits

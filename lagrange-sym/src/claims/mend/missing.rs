@@ -7,9 +7,7 @@ use super::fit::{self, Fit, Written};
 use super::guesses;
 use super::line::Line;
 use super::pieces::{NEVER, Piece, Pieces, WORD, power, words};
-use super::tree::{
-    Parts, Site, factors, fraction, is_number, is_subject, negated, plain, reversed, terms, with_factors,
-};
+use super::tree::{Parts, Site, factors, fraction, is_number, is_subject, negated, reversed, terms, with_factors};
 use super::vocabulary::Vocabulary;
 use super::wanted::{self, Wanted};
 use crate::algebra::{Id, Uses};
@@ -100,7 +98,7 @@ impl Finder<'_, '_> {
         let written = constant_value(&product(numbers.clone())).ok()?;
         let Written { top, bottom } = fit::number(written * ratio, self.line.tolerance())?;
         let number = vec![(false, Expr::number(top)), (true, Expr::number(bottom))];
-        let text = plain(&fraction(number.clone()));
+        let text = self.vocabulary.plain(&fraction(number.clone()));
         let hint = match numbers.len() {
             0 => format!("a factor {text} is missing here"),
             _ if fraction(number.clone()).kind == Expr::number(1).kind => "this number should not be here".into(),
@@ -235,7 +233,7 @@ impl Finder<'_, '_> {
             Some(_) => BRACKETS,
         };
         let leads = is_inertial && self.side.index == 0 && terms(term).iter().all(|term| !term.0);
-        Some(Edit::term(site, term, leads).dearer(cost + place))
+        Some(Edit::term(site, term, leads, self.vocabulary).dearer(cost + place))
     }
 
     /// Guesses, where the line cannot be solved for a part.

@@ -7,13 +7,14 @@ use super::line::{Line, Points};
 use super::missing::{Finder, Side};
 use super::pieces::Pieces;
 use super::sense::{self, Standing};
-use super::tree::{Site, factors, is_subject, plain, sites, size, terms, write};
+use super::tree::{Site, factors, is_subject, sites, size, terms, write};
 use super::vocabulary::Vocabulary;
 use super::wanted;
 use super::witness::Witness;
 use crate::builtin::{Function, Name};
 use crate::claims::{Needs, Slip};
 use crate::mechanism::Scope;
+use crate::syntax::Notation;
 use crate::syntax::ast::{Expr, Kind, sum};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -76,7 +77,7 @@ pub fn find(
         search.line.spend(vocabulary.names.len() / 8)?;
         search.offer(side, edits::structural(site, vocabulary));
         search.offer(side, edits::of_coefficient(site, vocabulary));
-        search.offer(side, edits::of_brackets(site).into_iter().collect());
+        search.offer(side, edits::of_brackets(site, vocabulary).into_iter().collect());
     }
     if let Some(mend) = search.best(Rank::Number as u32) {
         return Some(mend);
@@ -249,7 +250,8 @@ impl Search<'_, '_> {
             needs != Needs::Constraints || sense::makes_sense(line, &chain.sides, &Standing { needs, ..hoped });
         // A test that the budget cut short has not been passed.
         line.spend(0).filter(|()| makes_sense)?;
-        Some(Mend { cost: edit.cost, slip: Slip { span: edit.span, hint: edit.hint, fix: write(&chain) } })
+        let fix = write(&chain, &line.equations().reading.syntax.names);
+        Some(Mend { cost: edit.cost, slip: Slip { span: edit.span, hint: edit.hint, fix } })
     }
 }
 
@@ -267,12 +269,13 @@ fn digits(line: &mut Line) -> Option<Mend> {
     let hint = format!(
         "the value rounds to {}{}{}",
         if value < 0.0 { "-" } else { "" },
-        plain(&number),
+        Notation::Plain.write(&number),
         if in_degrees { "°" } else { "" }
     );
     let new = sum(vec![(value < 0.0, if in_degrees { Expr::call(Function::Deg, vec![number]) } else { number })]);
     let chain = line.with_side(1, new);
     let link = line.resolved(&chain)?;
     line.holds(&link)?;
-    Some(Mend { cost: Rank::Number as u32, slip: Slip { span: rounded.span, hint, fix: write(&chain) } })
+    let fix = write(&chain, &line.equations().reading.syntax.names);
+    Some(Mend { cost: Rank::Number as u32, slip: Slip { span: rounded.span, hint, fix } })
 }

@@ -3,6 +3,7 @@
 use crate::builtin::Function;
 use crate::printing::Notation;
 use crate::syntax::ast::{Chain, Expr, Kind, product, sum};
+use crate::syntax::names::Names;
 
 /// The most parts of one side that are looked at.
 const MOST_SITES: usize = 600;
@@ -29,7 +30,10 @@ impl Site<'_> {
 
     pub fn is_dotted_name(&self) -> bool {
         self.parent.is_some_and(|parent| parent.rate_of().is_some())
-            && matches!(self.expr.kind, Kind::Name(_) | Kind::Builtin(_) | Kind::Member(..) | Kind::OfTime(_))
+            && matches!(
+                self.expr.kind,
+                Kind::Name(_) | Kind::Builtin(_) | Kind::Independent(_) | Kind::Member(..) | Kind::OfTime(_)
+            )
     }
 
     pub fn is_exponent(&self) -> bool {
@@ -209,16 +213,9 @@ pub fn replaced(root: &Expr, path: &[usize], new: &Expr) -> Expr {
     }
 }
 
-/// As it is named in a hint.
-pub fn plain(expr: &Expr) -> String {
-    let text = Notation::Plain.write(expr);
-    if terms(expr).len() > 1 { format!("({text})") } else { text }
-}
-
-pub fn write(chain: &Chain) -> String {
-    let link = |(comparison, side): (_, &Expr)| {
-        format!(" {} {}", Notation::Plain.comparison(comparison), Notation::Plain.write(side))
-    };
-    Notation::Plain.write(&chain.sides[0])
+pub fn write(chain: &Chain, names: &Names) -> String {
+    let link =
+        |(comparison, side): (_, &Expr)| format!(" {} {}", Notation::Plain.comparison(comparison), names.plain(side));
+    names.plain(&chain.sides[0])
         + &chain.comparisons.iter().copied().zip(&chain.sides[1..]).map(link).collect::<String>()
 }

@@ -1,10 +1,11 @@
 //! The names that one might write for another, and what kind of thing each is.
 
 use super::line::Line;
-use super::tree::Site;
+use super::tree::{Site, terms};
 use crate::Equations;
 use crate::algebra::Uses;
 use crate::builtin::Name;
+use crate::syntax::Notation;
 use crate::syntax::ast::{Expr, Item, Kind};
 use rustc_hash::FxHashSet;
 
@@ -18,6 +19,7 @@ pub struct Vocabulary {
     pub names: Vec<Expr>,
     constants: FxHashSet<String>,
     coordinates: FxHashSet<String>,
+    independent: Option<String>,
 }
 
 /// The names that `let` and `output` give, without indices or arguments.
@@ -47,8 +49,10 @@ impl Vocabulary {
             mechanism.parameters.iter().map(|parameter| &parameter.name),
         );
         let names = moving.clone().chain(parameters.clone()).chain(&mechanism.inputs);
+        let independent = mechanism.independent.as_deref().map(|name| Expr::time(Some(name)));
         Vocabulary {
-            names: names.map(|name| Expr::name(name)).collect(),
+            names: names.map(|name| Expr::name(name)).chain(independent).collect(),
+            independent: mechanism.independent.clone(),
             constants: parameters.cloned().collect(),
             coordinates: moving.cloned().collect(),
         }
@@ -73,6 +77,16 @@ impl Vocabulary {
         let mut seen = FxHashSet::default();
         vocabulary.names.retain(|name| seen.insert(name.as_name().map(str::to_owned)));
         vocabulary
+    }
+
+    pub fn write(&self, expr: &Expr) -> String {
+        Notation::Plain.by(self.independent.as_deref()).write(expr)
+    }
+
+    /// As it is named in a hint.
+    pub fn plain(&self, expr: &Expr) -> String {
+        let text = self.write(expr);
+        if terms(expr).len() > 1 { format!("({text})") } else { text }
     }
 
     /// Whether an expression may change during a motion, by the names in it.
