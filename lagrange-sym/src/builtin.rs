@@ -252,6 +252,8 @@ pub enum Name {
     ScriptL,
     /// The right side of `A = const`.
     Const,
+    /// The factor 1 or −1 that `±` puts before a term.
+    PlusMinus,
     /// A constant that is being solved for. No text spells it.
     Hole,
     /// The value of a statement that could not be read.
@@ -276,6 +278,7 @@ impl Name {
             Name::L => "L",
             Name::ScriptL => "ℒ",
             Name::Const => "const",
+            Name::PlusMinus => "(±1)",
             Name::Hole | Name::Unread => "?",
         }
     }

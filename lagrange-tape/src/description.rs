@@ -72,8 +72,29 @@ pub struct StartItem {
 pub struct MotionClaim {
     pub place: Place,
     pub event: Option<String>,
-    /// Each link's number of components and, for `≈`, its largest gap.
-    pub links: Vec<(usize, Option<f64>)>,
+    pub links: Vec<MotionLink>,
+}
+
+#[derive(Clone, Copy, Debug, SerBin, DeBin)]
+pub struct MotionLink {
+    pub components: usize,
+    /// For `≈`, its largest gap.
+    pub rounding: Option<f64>,
+    pub inequality: Option<Inequality>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
+pub struct Inequality {
+    /// Whether the right side is the greater.
+    pub is_reversed: bool,
+    pub is_strict: bool,
+}
+
+impl Inequality {
+    /// The side that should be the greater comes first.
+    pub fn ordered<T>(self, (left, right): (T, T)) -> (T, T) {
+        if self.is_reversed { (right, left) } else { (left, right) }
+    }
 }
 
 impl MotionClaim {
@@ -82,7 +103,7 @@ impl MotionClaim {
 
     /// How many values of `Quantity::Claims` are this claim's.
     pub fn values(&self) -> usize {
-        self.links.iter().map(|link| Self::VALUES_OF_A_COMPONENT * link.0).sum()
+        self.links.iter().map(|link| Self::VALUES_OF_A_COMPONENT * link.components).sum()
     }
 }
 

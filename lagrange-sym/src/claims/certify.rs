@@ -72,13 +72,18 @@ impl Certificate {
             let gap = sides[0].minus(&sides[1]).apply(Fun::Abs);
             // The allowance is rounded to binary, and a gap of just half a digit is within it.
             let excess = gap.minus(&self.0.constant(link.rounding.unwrap_or(0.0) * (1.0 + 1e-12)));
-            if excess.is_positive() {
+            let demand = link.inequality.map(|order| (order.ordered((&sides[0], &sides[1])), order.is_strict));
+            if demand.is_some_and(|((greater, lesser), _)| greater.minus(lesser).is_positive()) {
+                continue;
+            }
+            let is_strict = demand.is_some_and(|demand| demand.1);
+            if excess.is_positive() || is_strict && gap.is_zero() {
                 return Comparison::Differs(component);
             }
             let size = sides.iter().filter(|side| side.is_clear_of_zero()).map(Ball::scale).reduce(f64::max);
             is_sharp &= match link.rounding {
                 Some(_) => excess.is_clear_of_zero(),
-                None => size.is_none_or(|size| gap.scale() < size - digits as f64),
+                None => !is_strict && size.is_none_or(|size| gap.scale() < size - digits as f64),
             };
             largest = largest.max(if gap.is_clear_of_zero() { gap.to_f64() } else { 0.0 });
         }

@@ -11,7 +11,7 @@ mod verdict;
 
 pub use verdict::{Culprit, Needs, Outcome, Refutation, Slip};
 
-use crate::mechanism::Mechanism;
+use crate::mechanism::{Link, Mechanism};
 use crate::{Equations, Span};
 use decide::Judge;
 use lagrange_tape::Evidence;
@@ -94,7 +94,9 @@ fn judged<'a>(
         let judge = judge.get_or_insert_with(|| Judge::new(equations.clone()));
         let mut outcome =
             if claim.scope.is_one_motion() { judge.on_motion(claim, evidence.next()?) } else { judge.claim(claim) };
-        if let (Outcome::Wrong(refutation), true) = (&mut outcome, explain) {
+        if let (Outcome::Wrong(refutation), true) = (&mut outcome, explain)
+            && claim.links.get(refutation.link).is_some_and(Link::is_plain)
+        {
             mender.explain(judge, claim, &claims[..position], refutation);
         }
         Some(outcome)

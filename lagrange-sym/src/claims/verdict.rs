@@ -70,8 +70,10 @@ pub struct Refutation {
     pub right: f64,
     /// Left minus right, which may be too small to show in the sides.
     pub gap: f64,
+    /// What is amiss at the counterexample, where the two sides would not tell it.
+    pub finding: Option<String>,
     pub slip: Option<Slip>,
-    /// How the claim was read, where its author may have meant something else.
+    /// How the claim was read, where its author may have meant something else, or what it fails to meet.
     pub note: Option<String>,
 }
 
@@ -107,6 +109,7 @@ impl Refutation {
             format!("at {}{}", values.concat(), if self.counterexample.len() > 16 { "…, " } else { "" })
         };
         match close {
+            _ if let Some(finding) = &self.finding => format!("{place}{finding}"),
             _ if self.gap == 0.0 => {
                 format!("{place}both sides are near {}, but differ by less than 1e-300", short(self.left, 6))
             }

@@ -5,7 +5,7 @@ use super::solving::Solution;
 use crate::algebra::{Factors, Graph, Id, Node, Sparse, Symbol, Uses};
 use crate::mechanism::{Link, Scope};
 use crate::{Equations, Sources};
-use lagrange_tape::{Description, Drawing, EventInfo, Layout, MotionClaim, Quantity, StartItem, Tape};
+use lagrange_tape::{Description, Drawing, EventInfo, Layout, MotionClaim, MotionLink, Quantity, StartItem, Tape};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -104,8 +104,12 @@ impl Compiler {
                 Scope::At(event) => Some(event.clone()),
                 _ => return None,
             };
-            let links = claim.links.iter().map(|link| (link.sides.len(), link.rounding)).collect();
-            Some(MotionClaim { place: place(claim.span), event, links })
+            let link = |&Link { ref sides, rounding, inequality, .. }| MotionLink {
+                components: sides.len(),
+                rounding,
+                inequality,
+            };
+            Some(MotionClaim { place: place(claim.span), event, links: claim.links.iter().map(link).collect() })
         };
         Description {
             independent: mechanism.independent.clone(),
@@ -240,8 +244,14 @@ impl Compiler {
             values.extend([left, right, graph.largest_term(&[left, right])]);
         }
         let along = claims.iter().filter(|claim| matches!(claim.scope, Scope::Along)).flat_map(|claim| &claim.links);
-        let operands = graph.sharp_operands(&along.flat_map(Link::all_sides).collect::<Vec<_>>());
+        let operands = graph.sharp_operands(&along.clone().flat_map(Link::all_sides).collect::<Vec<_>>());
         values.extend(graph.inner_parts(&operands).into_iter().filter(|&part| graph.uses(part, Uses::VARYING)));
+        // An inequality comes nearest to failing where its sides have the same rate.
+        for &(left, right) in along.filter(|link| link.inequality.is_some()).flat_map(|link| &link.sides) {
+            let gap = graph.sub(left, right);
+            let rate = graph.rate(gap);
+            values.push(if graph.uses(rate, Uses::HIGHER) { gap } else { rate });
+        }
         values
     }
 

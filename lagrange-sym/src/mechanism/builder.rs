@@ -151,11 +151,20 @@ impl Builder {
         default.map(|default| self.constant(default)).transpose()?;
         self.reserve(name)?;
         let (index, span) = (self.parameters.len(), self.span());
-        self.mechanism.parameters.push(Parameter { name: name.into(), span, default });
+        self.mechanism.parameters.push(Parameter { name: name.into(), span, default, is_arbitrary: false });
         if !self.claims_only {
             self.mechanism.run_parameters = index + 1;
         }
         Ok(self.graph().symbol(Symbol::Parameter(index)))
+    }
+
+    /// A constant of a solution, of either sign. It takes no name from the model.
+    pub fn arbitrary_constant(&mut self, name: &str) -> Id {
+        let known = self.parameters.iter().position(|other| other.is_arbitrary && other.name == name);
+        let (index, span) = (known.unwrap_or(self.parameters.len()), self.span());
+        let new = Parameter { name: name.into(), span, default: Some(Id::ZERO), is_arbitrary: true };
+        self.mechanism.parameters.extend(known.is_none().then_some(new));
+        self.graph().symbol(Symbol::Parameter(index))
     }
 
     pub fn set_parameter(&mut self, index: usize, value: Id) -> Result<()> {

@@ -1,12 +1,15 @@
 //! A mechanical system as expressions on one graph. It needs no text: a [`Builder`] makes it and refuses what is not valid.
 //!
 //! `builder` introduces the names, `terms` adds what is made of them, and `rules` says what each part may depend on.
+//! `claims` has the parts of a solution in closed form.
 
 mod builder;
+mod claims;
 mod rules;
 mod terms;
 
 pub use builder::Builder;
+pub use claims::{Motion, Remark, Solution, inequality};
 pub use rules::Role;
 pub use terms::Relation;
 
@@ -14,7 +17,7 @@ use crate::algebra::{Graph, Id, Symbol, Values};
 use crate::builtin::Name;
 use crate::source::Span;
 use crate::syntax::ast::{self, Chain};
-use lagrange_tape::{Layout, Shape, StartKind};
+use lagrange_tape::{Inequality, Layout, Shape, StartKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone)]
@@ -24,6 +27,8 @@ pub struct Parameter {
     pub span: Span,
     /// Its default, or what it was set to.
     pub default: Option<Id>,
+    /// Whether it is a constant of solutions alone, which has no name in the model.
+    pub is_arbitrary: bool,
 }
 
 /// One scalar constraint: `function` is 0, or at least 0.
@@ -77,6 +82,9 @@ pub enum Scope {
     /// What must vanish, and the inequalities.
     Given(Vec<Id>, Vec<Bound>),
     Near(Vec<StartItem>),
+    /// A claim of these two kinds has no links.
+    Solution(Solution),
+    Frequencies(Vec<StartItem>, Vec<Id>),
     Along,
     At(String),
 }
@@ -96,9 +104,17 @@ pub struct Link {
     pub rounding: Option<f64>,
     /// What must be defined for the sides to be, though it may have cancelled in them.
     pub roots: Vec<Id>,
+    pub inequality: Option<Inequality>,
+    /// With `±`, the sides for each sign. At each state, `sides` are then those that come nearer to holding.
+    pub choices: Vec<Vec<(Id, Id)>>,
 }
 
 impl Link {
+    /// Whether it is an equation with one choice of signs.
+    pub fn is_plain(&self) -> bool {
+        self.inequality.is_none() && self.choices.is_empty()
+    }
+
     pub fn all_sides(&self) -> Vec<Id> {
         self.sides.iter().flat_map(|&(left, right)| [left, right]).collect()
     }

@@ -1,12 +1,13 @@
 //! What an equation or an inequality comes to: as a condition, as a claim's link, or as part of a start.
 
+use super::claims::better_choice;
 use super::constant_value;
 use super::functions::parse_number;
 use super::names::Meaning;
 use super::resolver::{Locals, Resolver};
 use crate::algebra::{Id, Number, Uses};
 use crate::builtin::{Function, Name};
-use crate::mechanism::{Bound, Link, Relation, StartItem};
+use crate::mechanism::{Bound, Link, Relation, StartItem, inequality};
 use crate::source::{Result, refuse};
 use crate::syntax::ast::{Chain, Comparison, Expr, Kind};
 
@@ -40,21 +41,32 @@ impl Resolver {
 
     pub fn link(&mut self, chain: &Chain, link: usize, locals: &Locals) -> Result<Link> {
         let rounding = match chain.comparisons[link] {
-            Comparison::Equal => None,
             Comparison::About if link + 1 == chain.comparisons.len() => Some(last_digit(&chain.sides[link + 1])? / 2.0),
             Comparison::About => refuse!(chain.span, "`≈` can only end a chain"),
-            _ => refuse!(chain.span, "a claim is an equation, with `=` or `≈`"),
+            _ => None,
         };
+        let inequality = inequality(chain.comparisons[link]);
+        if inequality.is_some() && chain.sides[link + 1].is(Name::Const) {
+            refuse!(chain.span, "`const` follows `=`; a bound must be written out");
+        }
         self.roots.clear();
-        let sides = if chain.sides[link + 1].is(Name::Const) {
-            let parts = self.evaluate(&chain.sides[link], locals)?.components();
-            self.roots.extend(&parts);
-            parts.into_iter().map(|part| (self.graph().rate(part), Id::ZERO)).collect()
-        } else {
-            self.sides(chain, link, locals)?
-        };
+        let mut choices =
+            self.with_each_sign(&chain.sides[link..link + 2], |this| this.claimed(chain, link, locals))?;
+        let sides = better_choice(self.graph(), &choices, inequality);
+        if choices.len() == 1 {
+            choices.clear();
+        }
         let roots = std::mem::take(&mut self.roots).into_iter().map(|root| self.in_velocities(root)).collect();
-        Ok(Link { sides, rounding, roots })
+        Ok(Link { sides, rounding, roots, inequality, choices })
+    }
+
+    fn claimed(&mut self, chain: &Chain, link: usize, locals: &Locals) -> Result<Vec<(Id, Id)>> {
+        if !chain.sides[link + 1].is(Name::Const) {
+            return self.sides(chain, link, locals);
+        }
+        let parts = self.evaluate(&chain.sides[link], locals)?.components();
+        self.roots.extend(&parts);
+        Ok(parts.into_iter().map(|part| (self.graph().rate(part), Id::ZERO)).collect())
     }
 
     pub(super) fn start_items(&mut self, chain: &Chain, locals: &Locals) -> Result<Vec<StartItem>> {
@@ -89,6 +101,7 @@ fn last_digit(rounded: &Expr) -> Result<f64> {
     match &rounded.kind {
         Kind::Number(text) => Ok(f64::from_ratio(&parse_number(text, rounded.span)?.1, 53)),
         Kind::Sum(terms) if terms.len() == 1 => last_digit(&terms[0].1),
+        _ if let Some(size) = rounded.after_plus_minus() => last_digit(size),
         // 6.67×10⁻¹¹
         Kind::Product(factors) if matches!(&factors[..], [_, (false, Expr { kind: Kind::Power(base, _), .. })] if base.kind == Kind::Number("10".into())) => {
             Ok(last_digit(&factors[0].1)? * constant_value(&factors[1].1)?)

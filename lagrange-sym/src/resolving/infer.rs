@@ -110,7 +110,7 @@ impl Resolver {
     pub fn warn_of_parameters(&mut self, in_model: usize) {
         let in_energies = self.builder.graph.symbols(&[self.builder.lagrangian]);
         let mut warnings: Vec<Diagnostic> = self.doubtful_parameters(&in_energies).collect();
-        for Parameter { name, span, .. } in &self.builder.parameters[in_model..] {
+        for Parameter { name, span, .. } in self.builder.parameters[in_model..].iter().filter(|own| !own.is_arbitrary) {
             let advice = match Letter::named(name) {
                 Some(Letter::SmallE) => "Euler's number is `exp(1)`",
                 _ => "define it with `let`",
@@ -133,7 +133,7 @@ impl Resolver {
             .filter(|(i, _)| in_energies.binary_search(&Symbol::Coordinate(*i, 0)).is_err())
             .map(|entry| entry.1)
             .collect();
-        self.builder.parameters.iter().filter_map(move |parameter| {
+        self.builder.parameters.iter().filter(|parameter| !parameter.is_arbitrary).filter_map(move |parameter| {
             let name = parameter.name.as_str();
             if name == "Delta" {
                 return Some(Diagnostic::at(

@@ -3,9 +3,11 @@
 //! `declare` writes out loops and introduces the `names`, and `infer` finds those that are not declared. The `resolver`
 //! gives each expression its `value`, with the help of `functions`, `momenta` and `letters`. `statements` goes through the
 //! model and its `chains` and collects the `errors`, `states` works out the rates of first-order states, and
-//! `settings` applies values and a start from outside. `shown` writes a claim back as it was read.
+//! `settings` applies values and a start from outside. `claims` and `solution` resolve what follows `expect`, and `shown`
+//! writes that back as it was read.
 
 mod chains;
+mod claims;
 mod declare;
 mod errors;
 mod functions;
@@ -16,6 +18,7 @@ mod names;
 mod resolver;
 mod settings;
 mod shown;
+mod solution;
 mod statements;
 mod states;
 mod value;

@@ -46,6 +46,10 @@ pub struct Resolver {
     pub multipliers: Option<usize>,
     pub has_constraints: bool,
     pub in_claim: bool,
+    /// What a `±` stands for, within the sides of a claim.
+    pub sign: Option<Id>,
+    /// Whether a name that is not declared is an arbitrary constant, as in a solution.
+    pub has_constants: bool,
     /// Whether the expression at hand must be a constant.
     pub in_constant: bool,
     /// The roots that the claim at hand takes. It says nothing where one is not defined, even if it cancels.
@@ -320,6 +324,7 @@ impl Resolver {
             Name::Pi => self.graph().symbol(Symbol::Pi),
             Name::Hole => self.graph().symbol(Symbol::Hole),
             Name::Euler => self.graph().apply(Fun::Exp, Id::ONE),
+            Name::PlusMinus => self.plus_or_minus(span)?,
             Name::Unread => refuse!(span, "this could not be read"),
             Name::Const => refuse!(span, "`const` can only be the last side of a claim"),
             Name::T | Name::V | Name::U | Name::L | Name::ScriptL => return self.energy(name, span),
@@ -345,6 +350,7 @@ impl Resolver {
                 refuse!(span, "there is no `{name}`: the multipliers are numbered from 1 to {count}")
             }
             (_, Some(k @ 1..), _) if self.has_constraints => Symbol::Multiplier(k - 1, 0),
+            _ if self.has_constants && self.in_claim => return Ok(self.arbitrary_constant(name, span)),
             _ if self.infers_parameters => return Ok(self.add_parameter(name, span, None)?),
             _ if self.names.letters.may_be_euler(name) => {
                 let error = self.unknown(name, span);

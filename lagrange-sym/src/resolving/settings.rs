@@ -117,7 +117,7 @@ impl Resolver {
                 )
             }
         };
-        if let Some(i) = self.builder.parameters.iter().position(|parameter| parameter.name == name) {
+        if let Some(i) = self.builder.parameters.iter().position(|own| own.name == name && !own.is_arbitrary) {
             let value = self.constant(value, &locals)?.0;
             self.builder.set_parameter(i, value)
         } else if let Some(i) = self.builder.inputs.iter().position(|input| *input == name) {
@@ -129,7 +129,7 @@ impl Resolver {
         } else if self.builder.states.contains(&name) {
             refuse!(target.span, "`{name}` is a state; its start is changed with `{start}`");
         } else {
-            let parameters = self.builder.parameters.iter().map(|parameter| &parameter.name);
+            let parameters = self.builder.parameters.iter().filter(|own| !own.is_arbitrary).map(|own| &own.name);
             let close = suggestion(&name, parameters.chain(&self.builder.inputs));
             refuse!(target.span, "the model has no parameter, constant or input `{name}`{close}");
         }

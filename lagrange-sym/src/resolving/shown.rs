@@ -10,20 +10,38 @@ impl Reading {
     /// The whole statement. In a loop, a comment gives the indices.
     pub fn claim_text(&self, claim: &Claim) -> String {
         let locals: Vec<&str> = claim.indices.iter().map(|index| index.0.as_str()).collect();
-        let list = |chains: &[Chain]| {
-            chains.iter().map(|chain| self.chain_text(chain, &locals)).collect::<Vec<_>>().join(", ")
+        let scope = match &claim.scope {
+            Scope::At(event) => format!("at {event}"),
+            _ => self.scope_text(&claim.written_scope, &locals),
         };
-        let scope = match (&claim.written_scope, &claim.scope) {
-            (_, Scope::At(event)) => format!("at {event}: "),
-            (ast::Scope::Always | ast::Scope::At(_), _) => String::new(),
-            (ast::Scope::Identically, _) => "identically: ".into(),
-            (ast::Scope::Given(conditions), _) => format!("given {{ {} }}: ", list(conditions)),
-            (ast::Scope::Near(state), _) => format!("near {{ {} }}: ", list(state)),
-            (ast::Scope::Along, _) => "along motion: ".into(),
+        let scope = if scope.is_empty() { scope } else { scope + ": " };
+        let equations = claim.equations();
+        let text = if equations.len() > 1 {
+            self.block_text(&equations, &locals)
+        } else {
+            self.chain_text(&claim.chain, &locals)
         };
         let indices: Vec<String> = claim.indices.iter().map(|(name, index)| format!("{name} = {index}")).collect();
         let comment = if indices.is_empty() { String::new() } else { format!("  # {}", indices.join(", ")) };
-        format!("expect {scope}{}{comment}", self.chain_text(&claim.chain, &locals))
+        format!("expect {scope}{text}{comment}")
+    }
+
+    fn scope_text(&self, scope: &ast::Scope, locals: &[&str]) -> String {
+        let block = |chains: &[Chain]| self.block_text(chains, locals);
+        match scope {
+            ast::Scope::Always | ast::Scope::At(_) => String::new(),
+            ast::Scope::Identically => "identically".into(),
+            ast::Scope::Given(conditions) => format!("given {}", block(conditions)),
+            ast::Scope::Near(state, None) => format!("near {}", block(state)),
+            ast::Scope::Near(state, Some(order)) => format!("near {} order {order}", block(state)),
+            ast::Scope::Solution(inner) => format!("{} solution", self.scope_text(inner, locals)).trim_start().into(),
+            ast::Scope::Frequencies(state) => format!("frequencies {}", block(state)),
+            ast::Scope::Along => "along motion".into(),
+        }
+    }
+
+    fn block_text(&self, chains: &[Chain], locals: &[&str]) -> String {
+        format!("{{ {} }}", chains.iter().map(|chain| self.chain_text(chain, locals)).collect::<Vec<_>>().join(", "))
     }
 
     fn chain_text(&self, chain: &Chain, locals: &[&str]) -> String {

@@ -9,10 +9,10 @@ use super::settings::Outside;
 use super::value::Value;
 use crate::algebra::{Id, Symbol};
 use crate::builtin::Energy;
-use crate::mechanism::{Bound, Claim, Drawing, Energies, Event, Mechanism, Relation, Role, Scope};
+use crate::mechanism::{Bound, Drawing, Energies, Event, Mechanism, Relation, Role};
 use crate::source::{Diagnostic, Result, Span, refuse};
 use crate::syntax::Syntax;
-use crate::syntax::ast::{self, Chain, Comparison, Expr, Item, Kind, Label, Statement};
+use crate::syntax::ast::{Chain, Comparison, Expr, Item, Kind, Label, Statement};
 use lagrange_tape::Shape;
 
 /// Each shape, with how many points and how many lengths it takes.
@@ -74,6 +74,7 @@ impl Resolver {
         let in_model = self.builder.parameters.len();
         self.builder.begin_claims();
         self.each(&unrolled, Resolver::assertion)?;
+        self.each(&unrolled, Resolver::expectation)?;
         for (name, span) in &syntax.vectors {
             if let Some(Meaning::Known(Value::Scalar(_))) = self.names.get(name) {
                 let message = format!(
@@ -272,15 +273,9 @@ impl Resolver {
         self.builder.drawing(drawing)
     }
 
-    /// What no run needs: claims, assumptions, and a `let` that nothing has used.
+    /// What no run needs, beside claims: assumptions, and a `let` that nothing has used.
     fn assertion(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
         match &statement.item {
-            Item::Claim(scope, chain) => {
-                self.in_claim = true;
-                let claim = self.claim(scope, chain, locals, statement.span);
-                self.in_claim = false;
-                self.builder.at(chain.span).claim(claim?)?;
-            }
             Item::Assume(chain) => {
                 for bound in self.bounds(chain, locals)? {
                     self.builder.assume(bound);
@@ -294,40 +289,6 @@ impl Resolver {
             _ => {}
         }
         Ok(())
-    }
-
-    fn claim(&mut self, written_scope: &ast::Scope, chain: &Chain, locals: &Locals, span: Span) -> Result<Claim> {
-        let scope = match written_scope {
-            ast::Scope::Always => Scope::Always,
-            ast::Scope::Identically => Scope::Identically,
-            ast::Scope::Along => Scope::Along,
-            ast::Scope::Near(items) => Scope::Near(
-                items.iter().map(|item| self.start_items(item, locals)).collect::<Result<Vec<_>>>()?.concat(),
-            ),
-            ast::Scope::Given(conditions) => {
-                let (mut zero, mut bounds) = (Vec::new(), Vec::new());
-                for condition in conditions {
-                    if condition.comparisons.iter().any(|&comparison| comparison != Comparison::Equal) {
-                        bounds.extend(self.bounds(condition, locals)?);
-                        continue;
-                    }
-                    for link in 0..condition.comparisons.len() {
-                        zero.extend(self.differences(condition, link, locals)?);
-                    }
-                }
-                Scope::Given(zero, bounds)
-            }
-            ast::Scope::At(label) => {
-                let name = self.labelled(label, locals)?.concat();
-                let cause = self.errors.of_event.clone().or(self.errors.of_constraint.clone());
-                self.builder.at(label.span).check_event(&name).map_err(|error| cause.unwrap_or(error))?;
-                Scope::At(name)
-            }
-        };
-        let links = (0..chain.comparisons.len()).map(|link| self.link(chain, link, locals)).collect::<Result<_>>()?;
-        let index = |(name, value): &(String, Value)| Ok((name.clone(), self.whole(value, span)?));
-        let indices = locals.iter().map(index).collect::<Result<_>>()?;
-        Ok(Claim { span, scope, links, chain: chain.clone(), written_scope: written_scope.clone(), indices })
     }
 }
 

@@ -24,7 +24,7 @@ impl Parser<'_> {
             let word = self.written(span);
             refuse!(span, "`{word}` belongs in the model; beside claims there can be `let` and `assume`");
         }
-        let (scope, chain) = (self.scope()?, self.claim()?);
+        let (scope, chain) = self.scoped_claim()?;
         self.check_line_breaks(&chain)?;
         Ok(Item::Claim(scope, chain))
     }
@@ -36,7 +36,7 @@ impl Parser<'_> {
             let stretch = Span { end: next.start.max(sides[0].span.start), ..sides[0].span };
             let Some((_, line)) = self.written(stretch).rsplit_once(['\n', '\r']) else { continue };
             let line = line.trim_start();
-            if line.starts_with(['+', '-', '−', '–']) {
+            if line.starts_with(['+', '-', '−', '–', '±', '∓']) {
                 refuse!(
                     Span { start: stretch.end - line.len() as u32, ..next },
                     "this may be a claim of its own or continue the line before; write `expect` before each claim"

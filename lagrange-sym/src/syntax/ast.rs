@@ -116,6 +116,14 @@ impl Expr {
         }
     }
 
+    /// The `a` of a term `± a`.
+    pub fn after_plus_minus(&self) -> Option<&Expr> {
+        match &self.kind {
+            Kind::Product(factors) if factors.len() == 2 && factors[0].1.is(Name::PlusMinus) => Some(&factors[1].1),
+            _ => None,
+        }
+    }
+
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
             Kind::Number(_) | Kind::Name(_) | Kind::Builtin(_) | Kind::Independent(_) => vec![],
@@ -209,6 +217,22 @@ pub struct Chain {
     pub span: Span,
 }
 
+impl Chain {
+    /// The left and right side of each link, or of each item where both sides are lists of one length.
+    pub fn paired(&self) -> Vec<[&Expr; 2]> {
+        let mut pairs = Vec::new();
+        for sides in self.sides.windows(2) {
+            match (&sides[0].kind, &sides[1].kind) {
+                (Kind::List(lefts), Kind::List(rights)) if lefts.len() == rights.len() => {
+                    pairs.extend(lefts.iter().zip(rights).map(|(left, right)| [left, right]))
+                }
+                _ => pairs.push([&sides[0], &sides[1]]),
+            }
+        }
+        pairs
+    }
+}
+
 /// A name that is being introduced or referred to: `x`, `x[i]` or `x[1...N]`.
 #[derive(Clone, Debug)]
 pub struct Label {
@@ -223,7 +247,12 @@ pub enum Scope {
     Always,
     Identically,
     Given(Vec<Chain>),
-    Near(Vec<Chain>),
+    /// With the order, if one is written.
+    Near(Vec<Chain>, Option<usize>),
+    /// Within `Always`, `Given` or `Near`. Its chain has one equation, or lists of the left and the right sides.
+    Solution(Box<Scope>),
+    /// Its chain has one side, a list, and no comparison.
+    Frequencies(Vec<Chain>),
     Along,
     At(Label),
 }

@@ -117,6 +117,11 @@ impl Writer<'_> {
     pub fn terms(self, expr: &Expr) -> Vec<String> {
         let Kind::Sum(terms) = &expr.kind else { return vec![self.write(expr)] };
         let signed = |(position, (minus, term)): (usize, &(bool, Expr))| {
+            if let Some(term) = term.after_plus_minus() {
+                let signs = if self.notation == Notation::Plain { ["±", "∓"] } else { ["\\pm", "\\mp"] };
+                let gap = if position == 0 && self.notation == Notation::Plain { "" } else { " " };
+                return format!("{}{gap}{}", signs[usize::from(*minus)], self.at_least(Binding::Product, term));
+            }
             let sign = match (position, minus) {
                 (0, false) => "",
                 (0, true) => "-",

@@ -1,6 +1,9 @@
 //! Statements and the items of blocks.
 
-use super::ast::{Body, Chain, Comparison, Expr, Item, Kind, Label, Scope, Statement};
+#[path = "claims.rs"]
+mod claims;
+
+use super::ast::{Body, Chain, Comparison, Expr, Item, Kind, Label, Statement};
 use super::letters::{Shape, joined, with_accents};
 use super::names::is_energy;
 use super::parser::Parser;
@@ -100,7 +103,7 @@ impl Parser<'_> {
         self.rest.iter().rev().take_while(in_head).take(256).cloned().collect()
     }
 
-    fn block(&mut self, body: Body) -> Result<Vec<Statement>> {
+    pub fn block(&mut self, body: Body) -> Result<Vec<Statement>> {
         self.expect(Tok::Open(Bracket::Curly), "`{`")?;
         let statements = self.nested(|parser| Ok(parser.statements(body)))?;
         self.expect(Tok::Close(Bracket::Curly), "`}`")?;
@@ -253,7 +256,7 @@ impl Parser<'_> {
             }
             "force" => Item::Force(self.expression()?, self.value()?),
             "event" | "stop" => self.event(word == "stop")?,
-            "expect" => Item::Claim(self.scope()?, self.claim()?),
+            "expect" => self.scoped_claim().map(|(scope, chain)| Item::Claim(scope, chain))?,
             "draw" => {
                 let shape = self.label()?;
                 if !self.at(Tok::Open(Bracket::Round)) {
@@ -316,7 +319,7 @@ impl Parser<'_> {
         Ok(Label { name, span, index: None, last_index: None })
     }
 
-    fn label(&mut self) -> Result<Label> {
+    pub fn label(&mut self) -> Result<Label> {
         let mut label = self.name_of_label()?;
         if self.written(self.peek().span) == "[" && !self.at_patterns() {
             // Should the index be at fault, the name is still that of a family.
@@ -377,17 +380,6 @@ impl Parser<'_> {
         Ok(Chain { sides, comparisons, span: start.to(self.last) })
     }
 
-    pub fn claim(&mut self) -> Result<Chain> {
-        let mut chain = self.chain()?;
-        for side in &mut chain.sides[1..] {
-            let is_free = |name: &str| !self.names.knows(name) && !self.names.in_model.contains(name);
-            if side.as_name().is_some_and(|name| matches!(name, "const" | "constant") && is_free(name)) {
-                side.kind = Kind::Builtin(Name::Const);
-            }
-        }
-        Ok(chain)
-    }
-
     fn event(&mut self, stops: bool) -> Result<Item> {
         let label = self.label()?;
         let mut conditions = Vec::new();
@@ -398,37 +390,5 @@ impl Parser<'_> {
         self.in_condition = false;
         self.expect(Tok::Sign(':'), "`:`, as in `event low: phi = 0`")?;
         Ok(Item::Event { label, stops, conditions, crossing: self.chain()? })
-    }
-
-    pub fn scope(&mut self) -> Result<Scope> {
-        let before_block = self.ahead(1).tok == Tok::Open(Bracket::Curly);
-        let before_name = matches!(self.ahead(1).tok, Tok::Word(_));
-        let scope = if self.ahead(1).tok == Tok::Sign(':') && self.eat_word("identically") {
-            Scope::Identically
-        } else if before_block && self.eat_word("given") {
-            Scope::Given(self.conditions()?)
-        } else if before_block && self.eat_word("near") {
-            Scope::Near(self.conditions()?)
-        } else if self.ahead(1).is_word("motion") && self.eat_word("along") {
-            self.take();
-            Scope::Along
-        } else if before_name && self.eat_word("at") {
-            Scope::At(self.label()?)
-        } else if before_block || self.ahead(1).tok == Tok::Sign(':') {
-            return self
-                .expected("a claim, or `identically:`, `given {…}:`, `near {…}:`, `along motion:` or `at NAME:`");
-        } else {
-            return Ok(Scope::Always);
-        };
-        self.expect(Tok::Sign(':'), "`:`")?;
-        Ok(scope)
-    }
-
-    fn conditions(&mut self) -> Result<Vec<Chain>> {
-        let chain = |statement: Statement| match statement.item {
-            Item::Initial(chain) => Ok(chain),
-            _ => refuse!(statement.span, "a claim's conditions cannot have a `for`"),
-        };
-        self.block(Body::Initial)?.into_iter().map(chain).collect()
     }
 }

@@ -22,7 +22,7 @@ pub enum Tok {
     /// One name, with the number of its dots.
     Name(String, u8),
     Text(String),
-    /// One of `+ - * / ^ , ; : . ' ° ∂ √ | & $ →`.
+    /// One of `+ - ± ∓ * / ^ , ; : . ' ° ∂ √ | & $ →`.
     Sign(char),
     Compare(Comparison),
     /// `:=`

@@ -2,7 +2,7 @@
 
 use super::record::{HORIZON, Record, Sample, Sampler};
 use crate::backend::Instance;
-use lagrange_tape::{Evidence, MotionClaim};
+use lagrange_tape::{Evidence, Inequality, MotionClaim, MotionLink};
 use std::cell::LazyCell;
 
 /// The share of the largest term by which sides may differ.
@@ -15,6 +15,8 @@ const PEAKS: f64 = 0.02;
 /// Beyond that, a gap is the run's own error if it is this small beside its change in the twin, and real if this large.
 const EXPLAINED: f64 = 1e-2;
 const CONFIRMED: f64 = 4.0;
+/// The sides of `>` must stay this many times further apart than equal ones may be.
+const CLEAR: f64 = 100.0;
 /// That change is taken from so many later samples too, as it passes through zero now and then.
 const WINDOW: usize = 16;
 
@@ -73,6 +75,12 @@ impl Sides {
         sample.values[self.0] - sample.values[self.0 + 1]
     }
 
+    /// By how much the sides fail to be equal, or in this order.
+    fn miss(self, sample: &Sample, inequality: Option<Inequality>) -> f64 {
+        let [left, right] = self.of(sample);
+        inequality.map(|order| order.ordered((left, right))).map_or((left - right).abs(), |(high, low)| low - high)
+    }
+
     fn term(self, sample: &Sample) -> f64 {
         sample.values[self.0 + 2]
     }
@@ -88,12 +96,12 @@ impl Trial<'_> {
         let (samples, mut doubt) = (self.samples(), None);
         let (mut points, mut largest) = (samples.len(), 0.0f64);
         let links = claim.links.iter().enumerate();
-        let components = links.flat_map(|(link, &(count, rounding))| (0..count).map(move |k| (link, k, rounding)));
-        for (position, (link, component, rounding)) in components.enumerate() {
+        let components = links.flat_map(|(link, &own)| (0..own.components).map(move |k| (link, k, own)));
+        for (position, (link, component, MotionLink { rounding, inequality, .. })) in components.enumerate() {
             let sides = Sides(offset + MotionClaim::VALUES_OF_A_COMPONENT * position);
             let defined: Vec<usize> = (0..samples.len()).filter(|&k| sides.gap(&samples[k]).is_finite()).collect();
             let allowed = rounding.map_or_else(|| self.allowances(sides), |allowed| vec![allowed; samples.len()]);
-            let excess = |k: usize| sides.gap(&samples[k]).abs() - allowed[k];
+            let excess = |k: usize| sides.miss(&samples[k], inequality) - allowed[k];
             let outlasts_rounding = |&k: &usize| {
                 let bounds = self.sampler.bounds(&samples[k].state);
                 (bounds[sides.0] - bounds[sides.0 + 1]).size().low > allowed[k]
@@ -105,21 +113,26 @@ impl Trial<'_> {
             let real = || beyond.iter().copied().filter(|&k| excess(k) > CONFIRMED * noise[k]);
             let worst = real().map(excess).fold(0.0, f64::max);
             // The first state at which the gap is plain to see.
-            if let Some(sample) = real().find(|&k| excess(k) > worst / 10.0).map(|k| &samples[k]) {
+            let is_strict = inequality.is_some_and(|inequality| inequality.is_strict);
+            // Only the start is known well enough to show that the sides meet.
+            let meets = is_strict && self.event.is_none() && samples.first().is_some_and(|own| sides.gap(own) == 0.0);
+            if let Some(sample) = real().find(|&k| excess(k) > worst / 10.0).or(meets.then_some(0)).map(|k| &samples[k])
+            {
                 let some = defined.iter().step_by(defined.len().div_ceil(64)).map(|&k| samples[k].state.frame().into());
                 let (frame, sides) = (sample.state.frame().into(), sides.of(sample));
                 return Evidence::Wrong { link, component, frame, sides, samples: some.collect() };
             }
+            let may_meet = |k: &&usize| is_strict && -excess(**k) <= CLEAR * allowed[**k];
             let unexplained = |k: &&usize| !samples[**k].is_at_zero && excess(**k) > EXPLAINED * noise[**k].max(0.0);
             // Where nearly all is lost to rounding, only the twin can show that the gap is the run's own.
             let lost = if 10 * rounded.len() > 9 * defined.len() { &rounded[..] } else { &[] };
             if 2 * defined.len() <= samples.len() {
                 doubt = Some(Evidence::Undecided("its sides are not defined on most of the motion".into()));
-            } else if let Some(&k) = beyond.iter().chain(lost).find(unexplained) {
+            } else if let Some(&k) = beyond.iter().chain(lost).find(unexplained).or(defined.iter().find(may_meet)) {
                 doubt = doubt.or(Some(Evidence::Blurred(samples[k].state.frame().into())));
             }
             points = points.min(defined.len());
-            largest = defined.iter().map(|&k| sides.gap(&samples[k]).abs()).fold(largest, f64::max);
+            largest = defined.iter().map(|&k| sides.miss(&samples[k], inequality)).fold(largest, f64::max);
         }
         doubt.unwrap_or(Evidence::Agrees { points, gap: largest, units: Vec::new() })
     }

@@ -20,8 +20,8 @@ pub fn check_motion_claims(instance: &Instance) -> Vec<Evidence> {
         return Vec::new();
     }
     let mut all = verdicts(instance, SAMPLES, verdicts(instance, FEW_SAMPLES, Vec::new()));
-    // A rounded number is only ever meant for these values.
-    let is_exact = |k: usize| claims[k].links.iter().all(|link| link.1.is_none());
+    // A rounded number or a bound is only ever meant for these values.
+    let is_exact = |k: usize| claims[k].links.iter().all(|link| link.rounding.is_none() && link.inequality.is_none());
     let mut open: Vec<usize> =
         (0..all.len()).filter(|&k| matches!(all[k], Evidence::Agrees { .. }) && is_exact(k)).collect();
     let ones: Vec<usize> = (0..instance.values().len()).filter(|&i| instance.values()[i] == 1.0).collect();

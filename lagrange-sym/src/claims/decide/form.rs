@@ -4,7 +4,7 @@ use crate::Equations;
 use crate::algebra::Uses;
 use crate::builtin::{Function, Name};
 use crate::mechanism::{Claim, Link};
-use crate::syntax::ast::{Expr, Item, Kind};
+use crate::syntax::ast::{Expr, Item, Kind, Scope};
 use rustc_hash::FxHashSet;
 
 /// The parts of an expression and of the definitions that it names, without those within a part that `is_whole`.
@@ -49,14 +49,22 @@ pub fn differentiates(equations: &Equations, claim: &Claim) -> bool {
     })
 }
 
-/// To which order `near` compares: the second if a side has an energy itself, rather than a derivative of one.
-pub fn order(equations: &Equations, claim: &Claim) -> usize {
+/// Whether a side has an energy itself, rather than a derivative of one.
+pub fn has_energy(equations: &Equations, claim: &Claim) -> bool {
     let is_energy = |part: &Expr| part.as_builtin().is_some_and(|name| name.energy().is_some());
-    let has_energy = claim.chain.sides.iter().flat_map(|side| parts(equations, side, is_derivative)).any(is_energy);
+    claim.chain.sides.iter().flat_map(|side| parts(equations, side, is_derivative)).any(is_energy)
+}
+
+pub fn written_order(claim: &Claim) -> Option<usize> {
+    if let Scope::Near(_, order) = claim.written_scope { order } else { None }
+}
+
+/// To which order `near` compares. Unless that is written, it is the second for an energy.
+pub fn order(equations: &Equations, claim: &Claim) -> usize {
     // Beside an acceleration, as in `m*ddot(x) = -2*V/x`, an energy is part of a force.
     let is_of_forces = !says_constant(claim)
         && claim.links.iter().flat_map(Link::all_sides).any(|side| equations.mechanism.graph.uses(side, Uses::FORCE));
-    1 + usize::from(has_energy && !is_of_forces)
+    written_order(claim).unwrap_or_else(|| 1 + usize::from(has_energy(equations, claim) && !is_of_forces))
 }
 
 pub fn says_constant(claim: &Claim) -> bool {

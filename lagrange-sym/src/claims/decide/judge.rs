@@ -56,6 +56,11 @@ impl Judge {
 
     pub fn claim(&mut self, claim: &Claim) -> Outcome {
         self.budget += BUDGET_PER_CLAIM;
+        match &claim.scope {
+            Scope::Solution(solution) => return self.solution(claim, solution),
+            Scope::Frequencies(items, claimed) => return self.frequencies(claim, items, claimed),
+            _ => {}
+        }
         let order = matches!(claim.scope, Scope::Near(_)).then(|| form::order(&self.equations, claim));
         let mut whole = Outcome::Proved(Needs::Nothing);
         for (position, link) in claim.links.iter().enumerate() {

@@ -21,6 +21,12 @@ impl Judge {
                 return self
                     .unless_it_jumps(claim, Outcome::Agrees { needs: Needs::Motion, points, gap, order: None, note });
             }
+            Evidence::Blurred(_) if claim.links.iter().any(|link| link.inequality.is_some_and(|own| own.is_strict)) => {
+                return Outcome::Undecided(
+                    "its sides come within the run's error of each other, so the run cannot tell whether they meet"
+                        .into(),
+                );
+            }
             Evidence::Blurred(_) => return Outcome::Undecided(Evidence::BLURRED.into()),
             Evidence::Undecided(reason) => return Outcome::Undecided(reason),
             Evidence::Wrong { link, component, frame, sides, samples } => (link, component, frame, sides, samples),

@@ -26,7 +26,11 @@ pub struct Probe {
 
 impl Probe {
     pub fn zero_of(part: Id) -> Probe {
-        Probe { goals: vec![part], looks_beside: false }
+        Probe::common_zero_of(vec![part])
+    }
+
+    pub fn common_zero_of(goals: Vec<Id>) -> Probe {
+        Probe { goals, looks_beside: false }
     }
 }
 

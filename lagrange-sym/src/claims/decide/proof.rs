@@ -3,9 +3,12 @@
 //! The relations are brought to triangular form by pseudo-division, after Ritt and Wu. That multiplies by leading
 //! coefficients, so each must be shown not to vanish on the domain, which is done at its sample points.
 
+use super::signs::follows;
 use crate::algebra::isolate;
 use crate::algebra::{Fun, Graph, Id, Monomial, Node, Poly, Ring, Style, Symbol, Uses};
+use crate::mechanism::Bound;
 use dashu_ratio::RBig;
+use lagrange_tape::Inequality;
 
 /// Whether an expression is clear of zero at every sample point.
 pub type NonZero<'a> = &'a mut dyn FnMut(&mut Graph, Id) -> bool;
@@ -83,6 +86,29 @@ pub fn prove(
         Some(poly) if poly.is_zero() => Proof::Complete,
         Some(poly) if prover.never_vanishes(&poly) => Proof::Contradicted,
         _ => Proof::Failed(remainder.filter(|poly| poly.size() <= SHORT).map(|poly| poly.node(graph))),
+    }
+}
+
+/// The same for an inequality.
+pub fn prove_order(
+    graph: &mut Graph,
+    demand: Inequality,
+    sides: (Id, Id),
+    relations: &[Id],
+    bounds: &[Bound],
+    non_zero: NonZero,
+    budget: &mut usize,
+) -> Proof {
+    let (greater, lesser) = demand.ordered(sides);
+    let solved = substitute_explicit(graph, [&[greater, lesser], relations].concat(), non_zero, budget);
+    let holds = |(greater, lesser): (Id, Id)| {
+        let value = graph.sub(greater, lesser);
+        follows(graph, Bound { value, is_strict: demand.is_strict }, bounds, budget)
+    };
+    if [(greater, lesser), (solved[0], solved[1])].into_iter().any(holds) {
+        Proof::Complete
+    } else {
+        Proof::Failed(None)
     }
 }
 

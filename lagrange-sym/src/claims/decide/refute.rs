@@ -11,6 +11,7 @@ use crate::claims::premises::lateness;
 use crate::claims::{Needs, Outcome, Refutation};
 use crate::mechanism::{Claim, Scope};
 use crate::printing::{Notation, Trees};
+use lagrange_tape::short;
 
 impl Judge {
     pub(super) fn refute(&mut self, claim: &Claim, position: usize, needs: Needs, mut failure: Failure) -> Outcome {
@@ -33,6 +34,13 @@ impl Judge {
             let is_shown = |symbol: &Symbol| is_given(symbol) || !is_solved && written.contains(symbol);
             let shown: Vec<Symbol> = bearing.symbols.into_iter().filter(is_shown).collect();
             match &claim.scope {
+                Scope::Near(items) if let Some(order) = form::written_order(claim) => {
+                    let agrees = |&lower: &usize| {
+                        matches!(judge.near(items, link, lower, &sample.region), Finding::Agrees { .. })
+                    };
+                    let reached = (0..order).take_while(agrees).last();
+                    note = reached.map(|reached| format!("the sides first differ in order {}", reached + 1));
+                }
                 Scope::Near(_) if form::order(&judge.equations, claim) == 1 => {}
                 Scope::Near(items) => {
                     let agrees = matches!(judge.near(items, link, 1, &sample.region), Finding::Agrees { .. });
@@ -61,7 +69,7 @@ impl Judge {
         let (mechanism, graph) = (&self.equations.mechanism, self.graph());
         shown.retain(|&symbol| match symbol {
             Symbol::Pi | Symbol::SampleCoefficient(..) => false,
-            Symbol::Parameter(i) => {
+            Symbol::Parameter(i) if !mechanism.parameters[i].is_arbitrary => {
                 mechanism.value(&mechanism.parameters[i]) != Some(survey::shown(&values.symbol(symbol)))
             }
             _ => true,
@@ -86,7 +94,7 @@ impl Judge {
         let difference =
             Simplifier { graph: &mut self.equations.mechanism.graph, positive: self.positive.clone(), budget: 5_000 }
                 .simplify(difference);
-        let is_short = length(self.graph(), difference) <= 200;
+        let is_short = length(self.graph(), difference) <= 200 && claim.links[position].choices.is_empty();
         let plain = Notation::Plain.by(self.equations.reading.syntax.names.independent.as_deref());
         let mut trees = Trees::new(&mut self.equations.mechanism, &[]);
         let mut counterexample: Vec<(String, f64)> =
@@ -97,6 +105,7 @@ impl Judge {
         let as_written = || format!("({}) - ({})", plain.write(first), plain.write(second));
         let difference = if is_short { plain.write(&trees.tree(difference)) } else { as_written() };
         let span = if position > 0 { second.span } else { first.span.to(second.span) };
+        let meet = gap == 0.0 && claim.links[position].inequality.is_some_and(|order| order.is_strict);
         Refutation {
             link: position,
             span,
@@ -105,6 +114,7 @@ impl Judge {
             left: sides[0],
             right: sides[1],
             gap,
+            finding: meet.then(|| format!("both sides are {}", short(sides[0], 6))),
             slip: None,
             note: None,
         }

@@ -96,8 +96,10 @@ impl Judge {
         };
         let sieve = |judge: &mut Judge, cases: &mut [Sample]| {
             if let (Scope::Near(items), [sample]) = (&claim.scope, &*cases) {
-                let (depth, tolerance) =
-                    if form::order(&judge.equations, claim) == 1 { (24, 1e-6) } else { (12, 1e-9) };
+                let (depth, tolerance) = match form::order(&judge.equations, claim) {
+                    0 | 1 => (24, 1e-6),
+                    order => (36 / (order as i32 + 1), 1e-9),
+                };
                 return Sieve { points: judge.points_near(items, &sample.region, depth, POINTS_NEAR), tolerance };
             }
             let (survey, mut points) = (judge.survey(claim, link, cases), Vec::new());

@@ -149,7 +149,10 @@ impl<'a> Survey<'a> {
     fn look(&self, graph: &Graph, values: &mut Values<Interval>) -> Look {
         let mut look = Look::Alike;
         for &(left, right) in &self.link.sides {
-            let gap = (values.get(graph, left) - values.get(graph, right)).size();
+            let (left, right) = (values.get(graph, left), values.get(graph, right));
+            let shortfall =
+                self.link.inequality.map(|order| order.ordered((left, right))).map(|(high, low)| low - high);
+            let gap = shortfall.unwrap_or((left - right).size());
             if gap.is_undefined() {
                 return Look::Undefined;
             }
@@ -210,7 +213,7 @@ impl<'a> Survey<'a> {
                     let found = Failure::new(graph, certificate, self.link, component);
                     failure = Some(Box::new(Failure { case: self.case, ..*found }));
                     // The sides are shown too, so all their digits must be right.
-                    if gap.error_scale() < gap.scale() - 64.0 {
+                    if gap.is_zero() || gap.error_scale() < gap.scale() - 64.0 {
                         break;
                     }
                     continue;

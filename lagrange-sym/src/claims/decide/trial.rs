@@ -5,7 +5,7 @@ use super::draws::Spread;
 use super::form;
 use super::judge::{Judge, PROOF_BUDGET};
 use super::probes::{self, Probe, probes, unseen};
-use super::proof::{Proof, prove};
+use super::proof::{Proof, prove, prove_order};
 use super::region::Region;
 use super::sample::Sample;
 use super::survey::{FIRST_LOOKS, Failure, Progress, Survey, jumps};
@@ -141,6 +141,10 @@ impl Judge {
         unseen.truncate(probes::affordable(&sample.region));
         let probes = probes(graph, &unseen, &[&sides[..], &link.roots, &bearing.equations].concat(), &edges);
         survey.probe(graph, sample, &probes, 0)?;
+        if let Some(demand) = link.inequality {
+            self.press(link, demand, survey, sample)?;
+        }
+        let graph = self.equations.graph();
         survey.scatter(graph, sample, looks, wanted - CROSS_CHECKS)?;
         if survey.agreeing < FEWEST_POINTS && survey.faint.is_none() {
             survey.probe(graph, sample, &probes, FEWEST_POINTS)?;
@@ -182,8 +186,8 @@ impl Judge {
             let is_all_edge = sample.any_point(graph, 0).is_some() && !survey.counts_any(graph, sample);
             return if is_all_edge { Proof::Complete } else { Proof::Failed(None) };
         };
-        let own = sample.region.premises.bounds.iter().map(|bound| bound.value);
-        let positive: Vec<Id> = own.collect();
+        let bounds = sample.region.premises.bounds.clone();
+        let positive: Vec<Id> = bounds.iter().map(|bound| bound.value).collect();
         let mut non_zero = |graph: &mut Graph, id: Id| {
             let may_vanish =
                 graph.uses(id, Uses::ANYTHING) && !positive.iter().any(|&own| graph.split(own).1 == graph.split(id).1);
@@ -196,10 +200,23 @@ impl Judge {
         };
         let allowed = self.budget.min(PROOF_BUDGET);
         let mut budget = allowed;
-        let mut proofs =
-            link.sides.iter().map(|&sides| prove(graph, sides, relations, &positive, &mut non_zero, &mut budget));
+        let goals = goals(graph, link);
+        let mut proofs = goals.into_iter().map(|sides| match link.inequality {
+            None => prove(graph, sides, relations, &positive, &mut non_zero, &mut budget),
+            Some(demand) => prove_order(graph, demand, sides, relations, &bounds, &mut non_zero, &mut budget),
+        });
         let proof = proofs.find(|proof| !matches!(proof, Proof::Complete)).unwrap_or(Proof::Complete);
         self.budget -= allowed - budget;
         proof
     }
+}
+
+/// The sides to prove. One of two equations holds just where the product of their gaps vanishes.
+fn goals(graph: &mut Graph, link: &Link) -> Vec<(Id, Id)> {
+    let ([upper, lower], None) = (&link.choices[..], link.inequality) else { return link.sides.clone() };
+    let product = |(a, b): (&(Id, Id), &(Id, Id))| {
+        let gaps = [a, b].map(|&(left, right)| graph.sub(left, right));
+        (graph.mul(gaps[0], gaps[1]), Id::ZERO)
+    };
+    upper.iter().flat_map(|a| lower.iter().map(move |b| (a, b))).map(product).collect()
 }

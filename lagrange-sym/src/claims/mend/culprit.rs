@@ -152,6 +152,7 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
         .iter()
         .copied()
         .filter(|&k| matches!(mechanism.claims[k].scope, Scope::Always | Scope::Identically))
+        .filter(|&k| mechanism.claims[k].links.iter().all(Link::is_plain))
         .collect();
     // Lines that only say that something vanishes or is constant are made true by wiping out a force.
     let is_telling = |&k: &usize| mechanism.claims[k].chain.sides.windows(2).any(|sides| terms(&gap(sides)).len() > 1);

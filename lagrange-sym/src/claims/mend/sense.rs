@@ -69,7 +69,7 @@ pub fn makes_sense(line: &mut Line, mended: &[Expr], standing: &Standing) -> boo
 }
 
 fn repeats_a_condition(line: &Line, mended: &[Expr]) -> bool {
-    let (ast::Scope::Given(conditions) | ast::Scope::Near(conditions)) = &line.claim.written_scope else {
+    let (ast::Scope::Given(conditions) | ast::Scope::Near(conditions, _)) = &line.claim.written_scope else {
         return false;
     };
     let ways = [gap(mended), negated(&gap(mended))].map(|way| shape(&way));
