@@ -47,6 +47,11 @@ pub enum Function {
     RotZ,
     Transpose,
     AngularVelocity,
+    Det,
+    /// An expression with values in the place of some of its variables.
+    Subs,
+    /// dA/dB along the motion.
+    Slope,
 }
 
 struct Spellings {
@@ -108,6 +113,9 @@ const FUNCTIONS: &[Spellings] = &[
     spelled(Function::RotZ, &["rot_z"], &[], None),
     spelled(Function::Transpose, &["transpose"], &["Transpose"], None),
     spelled(Function::AngularVelocity, &["angular_velocity"], &[], None),
+    spelled(Function::Det, &[], &["det", "Det"], Some("det")),
+    spelled(Function::Subs, &[], &["subs"], None),
+    spelled(Function::Slope, &[], &["slope"], None),
 ];
 
 impl Function {
@@ -181,9 +189,10 @@ impl Function {
     /// How many arguments it takes, and the same in words.
     pub fn arity(self) -> (RangeInclusive<usize>, &'static str) {
         match self {
-            Function::Atan2 | Function::Cross => (2..=2, "two arguments"),
+            Function::Atan2 | Function::Cross | Function::Slope => (2..=2, "two arguments"),
             Function::Min | Function::Max | Function::Diag => (2..=limits::NESTING, "two or more arguments"),
             Function::Diff => (2..=9, "an expression and what to differentiate it by, as two arguments"),
+            Function::Subs => (3..=limits::NESTING, "an expression, and then each variable with its value"),
             Function::Dot => (1..=2, "one argument (a time derivative) or two (a scalar product)"),
             _ => (1..=1, "one argument"),
         }

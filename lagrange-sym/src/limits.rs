@@ -2,6 +2,13 @@
 
 /// Bytes of model text, includes counted.
 pub const TEXT: usize = 1 << 20;
+/// Bytes of a document, with all that it inputs.
+pub const DOCUMENT: usize = 8 << 20;
+/// Equations and statements in a document.
+pub const EQUATIONS: usize = 20_000;
+/// The commands and characters that one call of a LaTeX macro comes to, and that a whole document does.
+pub const MACRO: usize = 100_000;
+pub const DOCUMENT_PIECES: usize = 20_000_000;
 /// Brackets, powers, blocks, calls or includes within each other.
 pub const NESTING: usize = 64;
 /// Operations within each other, once functions are written out.
@@ -22,5 +29,7 @@ pub const EXPANSION: usize = 3_000_000;
 pub const NODES: usize = 3_000_000;
 /// Bits of a number's numerator and denominator together.
 pub const NUMBER_BITS: usize = 4_096;
+/// Rows of a matrix whose determinant or inverse is taken.
+pub const DETERMINANT: usize = 8;
 /// The size of a numeric exponent.
 pub const EXPONENT: i64 = 10_000;

@@ -112,6 +112,8 @@ pub struct File {
     /// Where it was read from, if it was.
     pub path: Option<std::path::PathBuf>,
     line_starts: Vec<usize>,
+    /// For a text that is made from others: where each stretch of it begins, and the place that it stands for.
+    origins: Vec<(u32, Span)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -126,8 +128,39 @@ impl Sources {
     pub fn add(&mut self, name: &str, text: &str, path: Option<std::path::PathBuf>) -> u32 {
         let ends_line = |&(i, c): &(usize, char)| c == '\n' || c == '\r' && !text[i..].starts_with("\r\n");
         let line_starts = [0].into_iter().chain(text.char_indices().filter(ends_line).map(|(i, _)| i + 1)).collect();
-        self.files.push(File { name: name.into(), text: text.into(), path, line_starts });
+        self.files.push(File { name: name.into(), text: text.into(), path, line_starts, origins: Vec::new() });
         self.files.len() as u32 - 1
+    }
+
+    /// Adds a text whose places are shown as those that it is made from.
+    pub fn add_transcript(&mut self, text: &str, origins: Vec<(u32, Span)>) -> u32 {
+        let file = self.add("", text, None);
+        self.files[file as usize].origins = origins;
+        file
+    }
+
+    /// Where its author has written what stands at this place.
+    pub fn written(&self, span: Span) -> Span {
+        let Some(File { text, origins, .. }) = self.files.get(span.file as usize).filter(|it| !it.origins.is_empty())
+        else {
+            return span;
+        };
+        let of_byte = |at: u32| {
+            let next = origins.partition_point(|origin| origin.0 <= at).max(1);
+            let ((start, origin), end) =
+                (origins[next - 1], origins.get(next).map_or(text.len() as u32, |next| next.0));
+            let is_copy = text[start as usize..end as usize] == *self.text(origin) && at < end;
+            let start = origin.start + at.saturating_sub(start);
+            if is_copy { Span { start, end: start + 1, ..origin } } else { origin }
+        };
+        of_byte(span.start).to(of_byte(span.end.saturating_sub(1).max(span.start)))
+    }
+
+    /// The author's own text at this place.
+    pub fn as_written(&self, span: Span) -> &str {
+        let Span { file, start, end } = self.written(span);
+        let text = &self.files[file as usize].text;
+        &text[text.floor_char_boundary(start as usize)..text.ceil_char_boundary(end as usize)]
     }
 
     pub fn text(&self, span: Span) -> &str {
@@ -136,6 +169,7 @@ impl Sources {
 
     /// The span's first line. In a model that was built without text it is the default, which stands for no place.
     pub fn place(&self, span: Span) -> Place {
+        let span = self.written(span);
         let has_text = |file: &&File| span.file > 0 || !file.text.is_empty();
         let Some(File { name, text, line_starts, .. }) = self.files.get(span.file as usize).filter(has_text) else {
             return Place::default();
@@ -153,7 +187,7 @@ impl Sources {
             column: text[first..start].chars().count() + 1,
             text: shown(from, to).trim_end().into(),
             indent: shown(from, start).width(),
-            width: shown(start, to.min(span.end as usize)).trim_end().width(),
+            width: shown(start, to.min(text.ceil_char_boundary(span.end as usize))).trim_end().width(),
         }
     }
 }

@@ -9,6 +9,7 @@ mod mend;
 mod premises;
 mod verdict;
 
+pub use decide::ordinary_point;
 pub use verdict::{Culprit, Needs, Outcome, Refutation, Slip};
 
 use crate::mechanism::{Link, Mechanism};

@@ -5,13 +5,22 @@
 use super::resolver::Resolver;
 use crate::limits;
 use crate::source::{Diagnostic, DiagnosticKind, Result, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+
+/// What keeps a tree from being resolved.
+pub struct Screening {
+    /// By the statement's place.
+    pub statements: FxHashMap<Span, Diagnostic>,
+    pub others: Vec<Diagnostic>,
+}
 
 #[derive(Default)]
 pub struct Errors {
     found: Vec<Diagnostic>,
-    /// The statements that failed. Their further passes of a loop are left out.
-    statements: FxHashSet<Span>,
+    /// The statements that failed, and why. Their further passes of a loop are left out.
+    statements: FxHashMap<Span, Diagnostic>,
+    /// Whether each statement is to have an error of its own, however many there are.
+    pub is_screening: bool,
     by_name: FxHashMap<String, Diagnostic>,
     /// That of a constraint, without which the multipliers cannot be counted.
     pub of_constraint: Option<Diagnostic>,
@@ -39,6 +48,9 @@ impl Errors {
 
     /// The first error about this name, which is this one if there was none.
     pub fn about(&mut self, name: &str, error: impl FnOnce() -> Diagnostic) -> Diagnostic {
+        if self.is_screening {
+            return error();
+        }
         self.by_name.entry(name.into()).or_insert_with(error).clone()
     }
 
@@ -46,18 +58,25 @@ impl Errors {
     pub fn finish(&mut self, first: impl IntoIterator<Item = Diagnostic>) -> Result<()> {
         Diagnostic::gather(first.into_iter().chain(self.found.drain(..)))
     }
+
+    pub fn screening(self, first: impl IntoIterator<Item = Diagnostic>) -> Screening {
+        let is_told = |error: &Diagnostic| self.statements.values().any(|told| told.span == error.span);
+        let others = first.into_iter().chain(self.found).filter(|error| !is_told(error)).collect();
+        Screening { statements: self.statements, others }
+    }
 }
 
 impl Resolver {
     /// Does the work for one statement, and keeps its error.
     pub fn attempt(&mut self, statement: Span, work: impl FnOnce(&mut Resolver) -> Result<()>) -> Result<()> {
-        if self.errors.statements.contains(&statement) {
+        if self.errors.statements.contains_key(&statement) {
             return Ok(());
         }
-        let result = work(self);
-        if self.errors.keep(result)?.is_none() {
-            self.errors.statements.insert(statement);
+        let Err(error) = work(self) else { return Ok(()) };
+        self.errors.statements.insert(statement, error.clone());
+        if self.errors.is_screening && self.work <= limits::EXPANSION {
+            return Ok(());
         }
-        Ok(())
+        self.errors.keep::<()>(Err(error)).map(drop)
     }
 }

@@ -1,5 +1,6 @@
 //! Numbers, and calls of the language's functions and the model's own.
 
+use super::matrices;
 use super::names::Meaning;
 use super::resolver::{Attempt, Locals, Resolver};
 use super::value::{Matrix, Value, transform};
@@ -188,6 +189,7 @@ impl Resolver {
                 }
                 minor(0, 1)
             }
+            (Function::Dot, [a @ Value::Matrix(_), b]) => return a.times(b, graph, span),
             (Function::Dot | Function::Cross, [a, b]) => {
                 refuse!(
                     span,
@@ -201,7 +203,13 @@ impl Resolver {
                 graph.pow(square, Id::HALF)
             }
             (Function::Norm, [Value::Scalar(a)]) => graph.apply(Fun::Abs, *a),
+            (Function::Abs, [matrix @ Value::Matrix(_)]) | (Function::Det, [matrix]) => {
+                matrices::determinant(graph, matrix, span)?
+            }
+            (Function::Subs, _) => return self.substituted(values, arguments, span),
+            (Function::Slope, _) => return self.slope(values, arguments, span),
             (Function::Transpose, [Value::Matrix(matrix)]) => return Ok(Value::matrix(matrix.transposed())),
+            (Function::Transpose, [Value::Vector(parts)]) => return Ok(Value::matrix(vec![parts.clone()])),
             (Function::AngularVelocity, [Value::Matrix(Matrix { spin: Some(spin), .. })]) => {
                 return Ok(Value::Vector(spin.clone()));
             }
@@ -216,7 +224,7 @@ impl Resolver {
                 return Ok(Value::Vector(vec![about(2, 1), about(0, 2), about(1, 0)]));
             }
             (Function::Transpose, [other]) => {
-                refuse!(span, "`transpose` needs a matrix, but is given {}", other.describe())
+                refuse!(span, "`transpose` needs a matrix or a vector, but is given {}", other.describe())
             }
             (Function::AngularVelocity, [other]) => {
                 refuse!(span, "`angular_velocity` needs a 3×3 matrix, but is given {}", other.describe())
@@ -237,7 +245,7 @@ impl Resolver {
     }
 
     /// `diff(e, x)`, `diff(e, x, y)` or `diff(e, x, 2)`.
-    fn partial(&mut self, values: &[Value], arguments: &[Expr]) -> Result<Value> {
+    pub(super) fn partial(&mut self, values: &[Value], arguments: &[Expr]) -> Result<Value> {
         let mut variables: Vec<(Symbol, Span)> = Vec::new();
         for (value, argument) in values.iter().zip(arguments).skip(1) {
             let id = value.scalar(argument.span)?;

@@ -1,7 +1,7 @@
 //! From a syntax tree to a [`Mechanism`], through its builder.
 //!
 //! `declare` writes out loops and introduces the `names`, and `infer` finds those that are not declared. The `resolver`
-//! gives each expression its `value`, with the help of `functions`, `momenta` and `letters`. `statements` goes through the
+//! gives each expression its `value`, with the help of `functions`, `matrices`, `places`, `momenta` and `letters`. `statements` goes through the
 //! model and its `chains` and collects the `errors`, `states` works out the rates of first-order states, and
 //! `settings` applies values and a start from outside. `claims` and `solution` resolve what follows `expect`, and `shown`
 //! writes that back as it was read.
@@ -13,8 +13,10 @@ mod errors;
 mod functions;
 mod infer;
 mod letters;
+mod matrices;
 mod momenta;
 mod names;
+mod places;
 mod resolver;
 mod settings;
 mod shown;
@@ -23,6 +25,7 @@ mod statements;
 mod states;
 mod value;
 
+pub use errors::Screening;
 pub use functions::{IN_GRAPH, parse_number, scalar_function};
 pub use settings::{Naming, Settings, resolve_with};
 
@@ -60,6 +63,12 @@ impl Reading {
     /// What an edited tree comes to in the place of this one.
     pub fn resolve(&self, syntax: &Syntax) -> Result<(Mechanism, Reading)> {
         Resolver::of_model(syntax, &self.outside)?.finish(syntax.clone())
+    }
+
+    /// What would keep such a tree from being resolved, statement by statement.
+    pub fn screen(&self, syntax: &Syntax) -> Screening {
+        let (resolver, conflicts) = Resolver::with_errors(syntax, &self.outside, true);
+        resolver.errors.screening(conflicts)
     }
 
     /// The first link of a chain that stands in the place of this claim's own.

@@ -3,6 +3,7 @@
 use super::errors::Errors;
 use super::functions::parse_number;
 use super::letters::Letter;
+use super::matrices;
 use super::names::{Key, Meaning, Names, member};
 use super::settings::Outside;
 use super::states::Rates;
@@ -54,6 +55,7 @@ pub struct Resolver {
     pub in_constant: bool,
     /// The roots that the claim at hand takes. It says nothing where one is not defined, even if it cancels.
     pub roots: Vec<Id>,
+    pub questions: FxHashSet<String>,
     pub warnings: Vec<Diagnostic>,
     pub errors: Errors,
     pub work: usize,
@@ -252,6 +254,7 @@ impl Resolver {
             Value::Scalar(Id::ZERO) if negative => refuse!(span, "this divides by zero"),
             Value::Scalar(base) => self.raise(base, power),
             Value::Vector(parts) if power == Id::TWO => self.graph().dot(&parts, &parts),
+            matrix @ Value::Matrix(_) => return Ok(matrices::power(self.graph(), &matrix, power, span)?),
             other => refuse!(span, "{} has no such power; only the square of a vector is defined", other.describe()),
         }))
     }

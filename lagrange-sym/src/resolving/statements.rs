@@ -26,10 +26,18 @@ const SHAPES: &[(&str, Shape, usize, usize, &str)] = &[
 
 impl Resolver {
     pub fn of_model(syntax: &Syntax, outside: &Outside) -> Result<Resolver> {
+        let (mut resolver, conflicts) = Resolver::with_errors(syntax, outside, false);
+        resolver.errors.finish(conflicts)?;
+        Ok(resolver)
+    }
+
+    /// Beside its own errors, gives those of the model as a whole.
+    pub fn with_errors(syntax: &Syntax, outside: &Outside, is_screening: bool) -> (Resolver, Vec<Diagnostic>) {
         let read = |letters: Letters| {
             let mut resolver =
                 Resolver { outside: outside.clone(), warnings: syntax.warnings.clone(), ..Resolver::default() };
             resolver.names.letters = letters;
+            resolver.errors.is_screening = is_screening;
             if let Err(last) = resolver.model(syntax, outside) {
                 resolver.errors.push(last);
             }
@@ -39,9 +47,8 @@ impl Resolver {
         if let Some(letters) = resolver.names.letters.revised(!syntax.names.has_params) {
             resolver = read(letters);
         }
-        let conflicts = resolver.names.letters.settle().into_iter().chain(resolver.names.momenta.conflict());
-        resolver.errors.finish(conflicts)?;
-        Ok(resolver)
+        let conflicts = resolver.names.letters.settle().into_iter().chain(resolver.names.momenta.conflict()).collect();
+        (resolver, conflicts)
     }
 
     pub fn finish(self, syntax: Syntax) -> Result<(Mechanism, Reading)> {
@@ -55,7 +62,7 @@ impl Resolver {
             self.adopt(built);
         }
         let unrolled = self.declare(&syntax.statements, &outside.constants)?;
-        self.check_energies(&unrolled)?;
+        self.check_energies(&unrolled, syntax)?;
         if !syntax.names.has_coords {
             self.infer_coordinates(&unrolled, syntax.names.has_params)?;
         }
@@ -100,7 +107,7 @@ impl Resolver {
             .try_for_each(|(statement, locals)| self.attempt(statement.span, |this| step(this, statement, locals)))
     }
 
-    fn check_energies(&mut self, unrolled: &[Unrolled]) -> Result<()> {
+    fn check_energies(&mut self, unrolled: &[Unrolled], syntax: &Syntax) -> Result<()> {
         if !self.names.gives(Energy::Kinetic) && !self.names.gives(Energy::Lagrangian) {
             let advice =
                 if self.names.has("T") || self.names.has("L") { "; an energy is written without `let`" } else { "" };
@@ -110,7 +117,9 @@ impl Resolver {
         }
         let Some((_, letter, lagrangian)) = statement_of(Energy::Lagrangian, unrolled) else { return Ok(()) };
         let is_unused = |&part: &Energy| self.names.gives(part) && !self.mentions(lagrangian, part);
-        if let Some(unused) = [Energy::Kinetic, Energy::Potential].into_iter().find(is_unused) {
+        if let Some(unused) = [Energy::Kinetic, Energy::Potential].into_iter().find(is_unused)
+            && !syntax.names.is_document
+        {
             let message = format!(
                 "the model gives both `L` and `{}`, which `L` does not use; keep one, or claim the other with `expect`",
                 unused.name()
@@ -273,9 +282,23 @@ impl Resolver {
         self.builder.drawing(drawing)
     }
 
+    fn question(&mut self, label: &Label, quantity: &Expr, locals: &Locals) -> Result<()> {
+        let name = label.name.as_str();
+        if !locals.is_empty() {
+            refuse!(label.span, "this cannot stand in a `for`");
+        } else if ["sheet", "first_slip"].contains(&name) || !self.questions.insert(name.into()) {
+            refuse!(label.span, "the table of marks already has a column `{name}`");
+        }
+        self.in_claim = true;
+        let value = self.scalar(quantity, locals);
+        self.in_claim = false;
+        value.map(drop)
+    }
+
     /// What no run needs, beside claims: assumptions, and a `let` that nothing has used.
     fn assertion(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
         match &statement.item {
+            Item::Question(label, quantity) => self.question(label, quantity, locals)?,
             Item::Assume(chain) => {
                 for bound in self.bounds(chain, locals)? {
                     self.builder.assume(bound);

@@ -106,6 +106,9 @@ impl Value {
             (Value::Scalar(factor), value) | (value, Value::Scalar(factor)) => {
                 value.map(|part| graph.mul(*factor, part))
             }
+            (Value::Matrix(a), Value::Vector(v)) if a.rows.len() == 1 && a.rows[0].len() == v.len() => {
+                Value::Scalar(graph.dot(&a.rows[0], v))
+            }
             (Value::Matrix(a), Value::Vector(v)) if a.rows[0].len() == v.len() => {
                 Value::Vector(transform(graph, &a.rows, v))
             }

@@ -59,6 +59,9 @@ impl Parser<'_> {
     /// bracket that is a factor is left.
     pub fn with_arguments(&mut self, value: &Expr, primes: u8, start: Span) -> Result<Option<Expr>> {
         let Some(name) = subject(value).filter(|_| self.peek().is_bracket()) else { return Ok(None) };
+        if let Some(read) = self.at_other_arguments(value, primes, start)? {
+            return Ok(Some(read));
+        }
         if self.at_time_in_brackets() {
             (0..3).for_each(|_| drop(self.take()));
             return self.dotted(of_time(value.clone(), self.last), primes, start).map(Some);

@@ -318,6 +318,8 @@ pub enum Item {
         crossing: Chain,
     },
     Claim(Scope, Chain),
+    /// What a sheet has to find.
+    Question(Label, Expr),
     Draw(Label, Vec<Expr>),
     Include(String),
     For(Range, Vec<Statement>),

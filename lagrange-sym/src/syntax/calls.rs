@@ -56,6 +56,11 @@ impl Parser<'_> {
                 let arguments = self.arguments(&spelling, start)?;
                 self.since(start, Kind::Apply(spelling, primes, arguments))
             }
+            Some(Function::Det) if self.starts_factor() => {
+                let matrix = self.postfix()?;
+                self.since(start, Kind::Call(Function::Det, vec![matrix]))
+            }
+            None if let Some(call) = self.usual_call(&spelling, primes, start) => call,
             Some(function) if function.is_elementary() => {
                 let argument = self.bare_argument(function, start)?;
                 self.since(start, Kind::Call(function, vec![argument]))
@@ -125,6 +130,11 @@ impl Parser<'_> {
         let (opener, is_construct) = (self.peek().clone(), self.opens_construct());
         let unseen = opener.latex && opener.tok == Tok::Open(Bracket::Hidden) && !self.ahead(1).is_bracket();
         let arguments = self.bracket()?;
+        if let Some(function) = self.names.function(function).filter(|_| opener.span != start && is_construct)
+            && let Some(whole) = self.whole_argument(&arguments[0], function)?
+        {
+            return Ok(vec![whole]);
+        }
         let (argument, is_constant) = (&arguments[0], !self.names.varies(&arguments[0]));
         // The bracket that `\sqrt` is given has the place of the whole root.
         if opener.span != start && (is_construct || unseen) {
@@ -164,6 +174,9 @@ impl Parser<'_> {
             1 => factors.remove(0).1,
             _ => self.since(first, Kind::Product(factors)),
         };
+        if let Some(whole) = self.whole_argument(&argument, function)? {
+            return Ok(whole);
+        }
         let (inner, is_number) = (self.written(argument.span), matches!(argument.kind, Kind::Number(_)));
         let (next, after) = (self.peek(), self.ahead(1));
         if next.tok == Tok::Sign('^') {
@@ -229,7 +242,9 @@ impl Parser<'_> {
                 let touches = end == End::Open && !spaced && !self.has_coordinate(argument);
                 (end == End::Doubtful || touches).then_some("(…)")
             }
-            Tok::Open(_) if self.opens_construct() && !matches!(self.ahead(1).tok, Tok::Rate(_) | Tok::Sign('∂')) => {
+            Tok::Open(_)
+                if self.opens_construct() && !matches!(self.ahead(1).tok, Tok::Rate(_) | Tok::Sign('∂' | 'đ')) =>
+            {
                 (end == End::Doubtful).then_some("(…)")
             }
             _ => None,

@@ -40,9 +40,10 @@ impl Parser<'_> {
     /// What `d/dt` or `∂/∂x` acts on: a bracket, or else the rest of the term.
     pub fn operand(&mut self, operator: Span) -> Result<Expr> {
         if !matches!(self.peek().tok, Tok::Open(_)) || self.opens_construct() {
-            return self.nested(|parser| parser.product_under(Some(operator)));
+            let operand = self.nested(|parser| parser.product_under(Some(operator)))?;
+            return self.check_evaluated(operand, operator);
         }
-        let operand = self.nested(Self::power)?;
+        let operand = self.nested(Self::power).and_then(|operand| self.check_evaluated(operand, operator))?;
         let needs_brackets = match &operand.kind {
             Kind::Sum(terms) => terms.len() > 1,
             Kind::Power(base, _) => base.span.start == operand.span.start,
@@ -87,14 +88,14 @@ impl Parser<'_> {
         order.min(HIGHEST_ORDER)
     }
 
-    /// After the first `∂` of `∂L/∂x`, `∂²L/∂x∂y` or `∂/∂x`.
-    pub fn partial(&mut self, start: Span) -> Result<Expr> {
+    /// After the first `∂` of `∂L/∂x`, `∂²L/∂x∂y` or `∂/∂x`, or the same with another `sign`.
+    pub fn partial(&mut self, sign: char, start: Span) -> Result<Expr> {
         let order = usize::from(self.order());
         let inner = if self.at(Tok::Sign('/')) { None } else { Some(self.postfix()?) };
         self.expect(Tok::Sign('/'), "`/∂`")?;
         let mut variables = Vec::new();
         while variables.len() < order {
-            self.expect(Tok::Sign('∂'), "`∂`")?;
+            self.expect(Tok::Sign(sign), "`∂`")?;
             // In `∂/∂x(…)` the bracket is the operand.
             let variable = if inner.is_some() { self.postfix()? } else { self.variable_alone()? };
             variables.extend(std::iter::repeat_n(variable, self.order().into()));
@@ -104,7 +105,11 @@ impl Parser<'_> {
         }
         self.eat(Tok::Rate(0));
         let inner = inner.map_or_else(|| self.operand(start.to(self.last)), Ok)?;
-        let by = |inner: Expr, by: Expr| Expr::call(Function::Diff, vec![inner, by]).at(start.to(self.last));
+        if sign != '∂' && variables.iter().all(|by| by.is(Name::Time)) {
+            return self.dotted(inner, order as u8, start);
+        }
+        let function = if sign == '∂' { Function::Diff } else { Function::Slope };
+        let by = |inner: Expr, by: Expr| Expr::call(function, vec![inner, by]).at(start.to(self.last));
         Ok(variables.into_iter().fold(inner, by))
     }
 

@@ -13,7 +13,7 @@ use super::derivatives::ByTime;
 use super::greek;
 use super::parser::{BeforeBracket, Parser};
 use super::token::{Bracket, Tok, Token};
-use crate::builtin::{Function, Name};
+use crate::builtin::Function;
 use crate::source::{exceed, refuse};
 use crate::{Diagnostic, DiagnosticKind, Result, Span, limits};
 
@@ -49,7 +49,7 @@ impl Parser<'_> {
             Tok::Open(kind) => kind != Bracket::Curly,
             Tok::Sign('|') => !self.in_bars,
             Tok::Rate(order) => order > 0,
-            Tok::Number(_) | Tok::Name(..) | Tok::Sign('∂' | '√') => true,
+            Tok::Number(_) | Tok::Name(..) | Tok::Sign('∂' | 'đ' | '√') => true,
             _ => false,
         }
     }
@@ -71,6 +71,9 @@ impl Parser<'_> {
         let (mut factors, mut derivative) = (vec![(false, self.power()?)], None);
         loop {
             derivative = self.loose_derivative.take().or(derivative);
+            if let Some(product) = self.vector_product(&factors, start)? {
+                return Ok(product);
+            }
             let divisor = factors[factors.len() - 1].0;
             let (next, after) = (self.peek().tok.clone(), self.ahead(1).tok.clone());
             let opens_rate = matches!((next, after), (Tok::Rate(1..), _) | (Tok::Sign('*'), Tok::Rate(1..)));
@@ -80,10 +83,11 @@ impl Parser<'_> {
                 self.check_juxtaposition()?;
                 let (doubtful, spaced) = (divisor && self.may_join_divisor(&factors)?, self.peek().spaced);
                 let factor = self.power()?;
-                if doubtful {
+                let joins = doubtful && !spaced && self.joins_divisor(&factors, &factor);
+                if doubtful && !joins {
                     self.check_divisor(start, &factors[factors.len() - 1].1, &factor, spaced)?;
                 }
-                (false, factor)
+                (joins, factor)
             } else if factors.len() == 1 {
                 return Ok(factors.remove(0).1);
             } else {
@@ -116,6 +120,9 @@ impl Parser<'_> {
         }
         if !self.eat(Tok::Sign('^')) {
             return Ok(base);
+        }
+        if self.names.is_document && self.names.has_components(&base) && self.eat_transpose() {
+            return Ok(self.since(start, Kind::Call(Function::Transpose, vec![base])));
         }
         let is_grouped = self.at(Tok::Open(Bracket::Hidden));
         let exponent = self.nested(Self::signed_power)?;
@@ -177,6 +184,7 @@ impl Parser<'_> {
                     }
                 }
                 Tok::Sign('°') => Expr::call(Function::Deg, vec![value]).at(start.to(self.take().span)),
+                Tok::Sign('@') => self.evaluated(value, start)?,
                 Tok::Sign('.') => self.member(value, start)?,
                 _ => break,
             };
@@ -223,7 +231,9 @@ impl Parser<'_> {
                 called.map(|called| called.name.as_str()).filter(|name| !self.names.knows(name)).unwrap_or("");
             return match items.len() {
                 1 => Ok(items.remove(0).at(start.to(self.last))),
-                _ if kind == Bracket::Square || self.surveying => Ok(self.since(start, Kind::List(items))),
+                _ if kind == Bracket::Square || self.surveying || self.names.is_document && function.is_empty() => {
+                    Ok(self.since(start, Kind::List(items)))
+                }
                 _ if !function.is_empty() => Err(self.names.unknown_function(function, before)),
                 _ => refuse!(start.to(self.last), "a vector takes square brackets, and a decimal takes a point"),
             };
@@ -244,7 +254,7 @@ impl Parser<'_> {
                 self.dotted(value, dots, span)
             }
             Tok::Sign('√') => self.call("sqrt".into(), span),
-            Tok::Sign('∂') => self.partial(span),
+            Tok::Sign(sign @ ('∂' | 'đ')) => self.partial(sign, span),
             Tok::Rate(order) => {
                 let operand = self.operand(span)?;
                 self.dotted(operand, order, span)
@@ -295,11 +305,7 @@ impl Parser<'_> {
         let is_local = self.locals.contains(&name);
         let builtin = self.names.builtin(&name).filter(|_| !is_local && !self.names.declared.contains(&name));
         let is_value = |this: &Self| is_local || this.names.knows(&name) || this.names.in_model.contains(&name);
-        let mut value = match builtin {
-            Some(Name::Time) => Expr::time(self.names.independent.as_deref()).at(span),
-            Some(builtin) => Expr::builtin(builtin).at(span),
-            None => Expr::name(&name).at(span),
-        };
+        let mut value = if is_local { Expr::name(&name) } else { self.names.expr(&name) }.at(span);
         if self.names.families.contains(&name) && self.eat(Tok::Open(Bracket::Square)) {
             let index = self.size()?;
             self.expect(Tok::Close(Bracket::Square), "`]`")?;

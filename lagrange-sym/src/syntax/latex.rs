@@ -42,9 +42,12 @@ struct Translator<'a> {
     rest: Vec<Piece<'a>>,
     last: Span,
     depth: usize,
+    /// Whether this is a document's display, written out.
+    is_transcript: bool,
 }
 
-pub fn translate(math: Pair<Rule>, file: u32) -> Result<Vec<Token>> {
+/// What cannot be read becomes a token that spoils its own equation.
+pub fn translate(math: Pair<Rule>, file: u32, is_transcript: bool) -> Result<Vec<Token>> {
     let whole = span_of(&math, file);
     let opener = Span { end: whole.start + 1, ..whole };
     let (mut rest, mut spaced, mut closed) = (Vec::new(), false, false);
@@ -61,12 +64,30 @@ pub fn translate(math: Pair<Rule>, file: u32) -> Result<Vec<Token>> {
         refuse!(opener, "this LaTeX is never closed");
     }
     rest.reverse();
-    let mut translator = Translator { rest, last: opener, depth: 0 };
+    let mut translator = Translator { rest: rest.clone(), is_transcript, last: opener, depth: 0 };
     let mut out = Vec::new();
     while !translator.rest.is_empty() {
-        translator.piece(&mut out)?;
+        let left = translator.rest.len();
+        if let Err(error) = translator.piece(&mut out) {
+            let Piece { span, spaced, .. } = rest[left - 1];
+            out.push(Token { tok: Tok::Bad(Box::new(error)), span, spaced, latex: true });
+            let left = left - spoiled(&rest[..left], left - translator.rest.len());
+            translator.rest.truncate(left);
+            translator.rest.extend(&rest[translator.rest.len()..left]);
+            translator.depth = 0;
+        }
     }
-    super::rows::rows(out)
+    Ok(super::rows::rows(out))
+}
+
+/// How many pieces an error takes with it, of which so many had been `taken`: up to the end of its braces or of its row.
+fn spoiled(rest: &[Piece], taken: usize) -> usize {
+    let mut depth = 0;
+    let last = rest.iter().rev().enumerate().position(|(count, piece)| {
+        depth += i32::from(piece.text == "{") - i32::from(piece.text == "}");
+        depth <= 0 && count + 1 >= taken || rest.iter().rev().nth(count + 1).is_some_and(|next| next.text == "\\\\")
+    });
+    last.map_or(rest.len(), |last| last + 1)
 }
 
 /// Appends a token, running letters together into one word.
@@ -182,6 +203,7 @@ impl<'a> Translator<'a> {
                     (self.depth == 1).then(|| here.with(if text == "&" { Tok::Sign('&') } else { Tok::Newline })),
                 );
             }
+            (_, "đ" | "@") if self.is_transcript => out.extend(text.chars().map(|sign| here.with(Tok::Sign(sign)))),
             (Rule::command, _) => self.command(&text[1..], here, out)?,
             (Rule::tex_letter, _) => append(out, here.with(Tok::Word(letters(text, span)))),
             (Rule::raised, _) => out.extend(raised(text, &here)),
@@ -441,8 +463,9 @@ impl<'a> Translator<'a> {
             side.len() > 1
                 && side[1..].get(rates::order_after(&side[1..]).1).is_some_and(|next| next.tok == Tok::Sign('/'))
         });
-        let starts_partial =
-            |side: &[Token]| !has_operator && side.first().is_some_and(|token| token.tok == Tok::Sign('∂'));
+        let starts_partial = |side: &[Token]| {
+            !has_operator && side.first().is_some_and(|token| matches!(token.tok, Tok::Sign('∂' | 'đ')))
+        };
         let starts_d =
             !has_operator && matches!(top.first(), Some(Token { tok: Tok::Word(word), .. }) if word[0].is("d"));
         let leads_with_d = |side: &[Token]| matches!(side, [Token { tok: Tok::Word(word), .. }, rest @ ..] if word[0].is("d") && (word.len() > 1 || !rest.is_empty()));

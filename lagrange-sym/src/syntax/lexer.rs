@@ -28,7 +28,7 @@ pub fn tokens(text: &str, file: u32) -> Result<Vec<Token>> {
         let here = Token { tok: Tok::End, span, spaced: span.start > end, latex: false };
         end = span.end;
         match pair.as_rule() {
-            Rule::math => match latex::translate(pair, file) {
+            Rule::math => match latex::translate(pair, file, false).and_then(sound) {
                 Ok(inner) => {
                     let is_equation = has_comparison(&inner);
                     out.extend(last_equation.and_then(|at| between_equations(&out[at..], &inner, &here)));
@@ -56,6 +56,25 @@ pub fn tokens(text: &str, file: u32) -> Result<Vec<Token>> {
     let span = last.map_or(Span { file, start: 0, end: 0 }, |token| token.span);
     out.push(Token { tok: Tok::End, span, spaced: true, latex: false });
     Ok(out)
+}
+
+/// In a model, the first error in a piece of LaTeX stands for all of it.
+fn sound(tokens: Vec<Token>) -> Result<Vec<Token>> {
+    let bad = tokens.iter().find_map(|token| if let Tok::Bad(error) = &token.tok { Some(&**error) } else { None });
+    bad.cloned().map_or(Ok(tokens), Err)
+}
+
+/// The equations in a text that is one display of a document, written out.
+pub fn equations(text: &str, file: u32) -> Vec<Vec<Token>> {
+    let whole =
+        Token { tok: Tok::End, span: Span { file, start: 0, end: text.len() as u32 }, spaced: true, latex: true };
+    let math = Grammar::parse(Rule::math, text).ok().and_then(|mut pairs| pairs.next());
+    let tokens =
+        math.map_or(Err(Diagnostic::at(whole.span, "this is no formula")), |it| latex::translate(it, file, true));
+    let tokens = tokens.unwrap_or_else(|error| vec![whole.bad(error)]);
+    let mut equations: Vec<Vec<Token>> = tokens.split(|token| token.tok == Tok::Row).map(<[Token]>::to_vec).collect();
+    equations.iter_mut().for_each(|equation| brackets::pair(equation, text));
+    equations
 }
 
 fn simple(rule: Rule, written: &str, span: Span) -> Result<Tok> {

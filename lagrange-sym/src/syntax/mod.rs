@@ -6,7 +6,7 @@
 //! 3. `statement`, `expression`, `calls`, `arguments` and `derivatives` parse. They do so three times: cutting `words` such
 //!    as `mgr` takes the model's `names`, reading `F(x)` takes their `dependence`, and both may come later in the text.
 //!    `doubts` and `shapes` stop what is likely to be misread, and `recovery` goes on after an error.
-//!    `added` reads claims that come apart from their model.
+//!    `added` reads claims that come apart from their model, and `printed` what only a document may leave unsaid.
 //! 4. `reader` runs all this over a text, what it includes and what is added to it. `loading` finds the texts.
 //!
 //! `notation` writes a tree as text again.
@@ -16,30 +16,33 @@ mod arguments;
 pub mod ast;
 mod brackets;
 mod calls;
-mod dependence;
+pub(crate) mod dependence;
 mod derivatives;
 mod doubts;
 mod expression;
 mod grammar;
 pub mod greek;
 mod latex;
-mod letters;
-mod lexer;
+pub(crate) mod letters;
+pub(crate) mod lexer;
 mod loading;
 pub mod names;
 mod notation;
-mod parser;
+pub(crate) mod parser;
 mod pasted;
+mod printed;
 mod rates;
 mod reader;
 mod recovery;
 mod rows;
 mod shapes;
 mod statement;
-mod token;
+pub(crate) mod token;
 mod words;
 
+pub use added::take_claims;
 pub use lexer::{QUOTE_END, QUOTE_START};
 pub use loading::{Files, Loaded, Loader, read_limited};
 pub use notation::{Notation, Writer, latex_name};
 pub use reader::{Addition, Origin, Syntax, Texts, ascii_name, is_plain_name, read};
+pub use statement::is_keyword;

@@ -53,6 +53,12 @@ pub struct Names {
     pub has_coords: bool,
     pub has_params: bool,
     pub has_constraints: bool,
+    /// Whether the text is a document's, which is read as its readers would.
+    pub is_document: bool,
+    /// The arguments with which a document writes a name, as the `r` of `V(r) = …`.
+    pub arguments: FxHashMap<String, Vec<String>>,
+    /// A document's definitions that have components.
+    pub vectors: FxHashSet<String>,
 }
 
 impl Names {
@@ -96,6 +102,15 @@ impl Names {
     /// The name of the language that this spells in this model.
     pub fn builtin(&self, name: &str) -> Option<Name> {
         if name == self.time() { Some(Name::Time) } else { Name::named(name).filter(|&name| name != Name::Time) }
+    }
+
+    /// What a name that stands by itself is read as.
+    pub fn expr(&self, name: &str) -> Expr {
+        match self.builtin(name).filter(|_| !self.declared.contains(name)) {
+            Some(Name::Time) => Expr::time(self.independent.as_deref()),
+            Some(builtin) => Expr::builtin(builtin),
+            None => Expr::name(name),
+        }
     }
 
     /// As messages about this model write it.

@@ -228,7 +228,7 @@ fn pass(
 
 impl Findings {
     /// A name before a bracket is a factor only if the model has it elsewhere. A claim cannot make `f(x)` a product.
-    fn check_calls(&mut self, names: &Names, sources: &Sources) {
+    pub fn check_calls(&mut self, names: &Names, sources: &Sources) {
         let mut seen = FxHashSet::default();
         let strange = |BeforeBracket { name, lone, .. }: &&BeforeBracket| {
             let elsewhere = if *lone { &self.in_model } else { &self.used };

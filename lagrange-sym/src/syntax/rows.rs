@@ -34,8 +34,13 @@ impl Cell {
 /// A wide gap stands as a line break so far.
 fn cells(tokens: Vec<Token>) -> Vec<Cell> {
     let equations = has_comparison(&tokens);
+    // A bracket without a partner must not swallow the rows after it.
+    let is_balanced = tokens.iter().map(Token::depth_change).sum::<i32>() == 0;
     let (mut cells, mut cell, mut depth) = (Vec::new(), Cell::default(), 0);
     for token in tokens {
+        if token.tok == Tok::Row && !is_balanced {
+            depth = 0;
+        }
         let punctuation = matches!(token.tok, Tok::Sign(',' | ';' | '.')) && depth == 0 && equations;
         let is_break = punctuation || matches!(token.tok, Tok::Row | Tok::Newline | Tok::Sign('&'));
         if !cell.tokens.is_empty() && (is_break || token.tok == Tok::Remark || cell.is_remark()) {
@@ -127,26 +132,30 @@ fn begins_statement(cell: &Cell, before: Option<Relation>, own: Option<Relation>
     }
 }
 
-/// Drops the layout, and leaves a [`Tok::Row`] where a further statement begins.
-pub fn rows(tokens: Vec<Token>) -> Result<Vec<Token>> {
+/// Drops the layout, and leaves a [`Tok::Row`] where a further statement begins. What is in doubt spoils its statement.
+pub fn rows(tokens: Vec<Token>) -> Vec<Token> {
     let (mut out, mut before): (Vec<Token>, Option<Relation>) = (Vec::new(), None);
     let mut cells = cells(tokens).into_iter().peekable();
     while let Some(first) = cells.next() {
         let mut row: Vec<Cell> =
             [first].into_iter().chain(std::iter::from_fn(|| cells.next_if(|cell| !cell.new_row))).collect();
-        without_asides(&mut row)?;
+        let mut error = without_asides(&mut row).err();
         for (own, cell) in relations(&row).into_iter().zip(row) {
             if cell.new_row || cell.punctuated {
-                check_repeated_sign(out.last(), &cell.tokens[0])?;
+                error = error.or(check_repeated_sign(out.last(), &cell.tokens[0]).err());
             }
             let finished = !cell.in_brackets && out.last().is_some_and(|last| !continues(last));
-            if finished && begins_statement(&cell, before, own)? {
-                out.extend(cell.after.map(|token| token.with(Tok::Row)));
-                before = None;
+            match if finished { begins_statement(&cell, before, own) } else { Ok(false) } {
+                Ok(true) => {
+                    out.extend(cell.after.map(|token| token.with(Tok::Row)));
+                    before = None;
+                }
+                begins => error = error.or(begins.err()),
             }
+            out.extend(error.take().map(|error| cell.tokens[0].bad(error)));
             before = own.filter(|_| has_comparison(&cell.tokens)).or(before);
             out.extend(cell.tokens);
         }
     }
-    Ok(out)
+    out
 }

@@ -19,7 +19,7 @@ pub const KEYWORDS: &[&str] = &[
 ];
 
 /// These begin statements too, but elsewhere they are names like any other.
-pub const SOFT_KEYWORDS: &[&str] = &["states", "rate", "independent"];
+pub const SOFT_KEYWORDS: &[&str] = &["states", "rate", "question", "independent"];
 
 pub const BLOCKS: &[(&str, Body)] = &[
     ("coords", Body::Coords),
@@ -29,6 +29,12 @@ pub const BLOCKS: &[(&str, Body)] = &[
     ("functions", Body::Functions),
     ("initial", Body::Initial),
 ];
+
+/// Whether a statement begins with this word, given what follows it.
+pub fn is_keyword(word: &Token, next: Option<&Tok>) -> bool {
+    let is_defined = matches!(next, Some(Tok::Compare(_) | Tok::Define));
+    KEYWORDS.iter().chain(SOFT_KEYWORDS.iter().filter(|_| !is_defined)).any(|keyword| word.is_word(keyword))
+}
 
 /// Stands for the value of a statement that could not be read.
 fn unread(span: Span) -> Expr {
@@ -244,6 +250,12 @@ impl Parser<'_> {
             "rate" if !defines => Item::Rate(self.label()?, self.value()?),
             "independent" if !defines => Item::Independent(self.name_of_label()?),
             "states" if !defines => return self.expected("`{`"),
+            "question" if !defines => {
+                let label = self.name_of_label()?;
+                self.expect(Tok::Sign(':'), "`:`, as in `question motion: ddot(x)`")?;
+                self.in_claim = true;
+                Item::Question(label, self.expression()?)
+            }
             "dissipation" => Item::Dissipation(self.value()?),
             "assume" => Item::Assume(self.chain()?),
             "constraint" => {

@@ -23,6 +23,7 @@ pub enum Tok {
     Name(String, u8),
     Text(String),
     /// One of `+ - ± ∓ * / ^ , ; : . ' ° ∂ √ | & $ →`.
+    /// A document also has `đ` for the `d` of dA/dB, and `@` for `|_`.
     Sign(char),
     Compare(Comparison),
     /// `:=`
