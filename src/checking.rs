@@ -60,7 +60,7 @@ impl Model {
                 read: equations.reading.claim_text(claim),
                 remark: remark(claim, outcome),
                 scope: scope(claim, sources),
-                latex: latex(&claim.chain, Notation::Latex.by(equations.mechanism.independent.as_deref())),
+                latex: latex(claim, Notation::Latex.by(equations.mechanism.independent.as_deref())),
                 excerpt: excerpt(claim, outcome, sources),
             }
         };
@@ -117,7 +117,12 @@ fn remark(claim: &mechanism::Claim, outcome: &Outcome) -> String {
     match outcome {
         Outcome::Proved(level) => needs(level).into(),
         Outcome::Agrees { order: Some(order), .. } => {
-            format!("to {} order; higher orders are not compared", if *order == 1 { "first" } else { "second" })
+            let order = match order {
+                1 => "first order".into(),
+                2 => "second order".into(),
+                _ => format!("order {order}"),
+            };
+            format!("to {order}; higher orders are not compared")
         }
         Outcome::Agrees { needs: level, points, gap, .. } => {
             let at_defaults = claim.scope.is_one_motion() || claim.links.iter().any(|link| link.rounding.is_some());
@@ -135,7 +140,19 @@ fn scope(claim: &mechanism::Claim, sources: &Sources) -> Option<String> {
     head.trim_start_matches("expect").rsplit_once(':').map(|(scope, _)| scope.trim().into())
 }
 
-fn latex(chain: &Chain, writer: Writer) -> Vec<String> {
+fn latex(claim: &mechanism::Claim, writer: Writer) -> Vec<String> {
+    let mut pieces: Vec<String> = Vec::new();
+    for chain in claim.equations() {
+        pieces.last_mut().into_iter().for_each(|last| *last += ", \\quad");
+        pieces.extend(chain_latex(&chain, writer));
+    }
+    pieces
+}
+
+fn chain_latex(chain: &Chain, writer: Writer) -> Vec<String> {
+    if let [values] = &chain.sides[..] {
+        return vec![writer.write(values)];
+    }
     let link = |(k, &comparison)| {
         let [left, right] = [k, k + 1].map(|side: usize| chain.sides[side].clone());
         let shown_before = if k == 0 { 0 } else { writer.terms(&left).len() };
@@ -155,6 +172,7 @@ fn excerpt(claim: &mechanism::Claim, outcome: &Outcome, sources: &Sources) -> St
     match outcome {
         Outcome::Wrong(refutation) => match &refutation.slip {
             Some(slip) => marked(sources, slip.span, &slip.hint) + &format!("   this holds: {}\n", slip.fix),
+            None if claim.links.is_empty() && refutation.finding.is_some() => marked(sources, refutation.span, ""),
             None => {
                 let link =
                     (claim.links.len() > 1).then(|| format!("link {} is the first that fails", refutation.link + 1));

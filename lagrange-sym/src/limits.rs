@@ -31,5 +31,7 @@ pub const NODES: usize = 3_000_000;
 pub const NUMBER_BITS: usize = 4_096;
 /// Rows of a matrix whose determinant or inverse is taken.
 pub const DETERMINANT: usize = 8;
+/// The order to which a claim `near` a state is compared.
+pub const ORDER: usize = 20;
 /// The size of a numeric exponent.
 pub const EXPONENT: i64 = 10_000;

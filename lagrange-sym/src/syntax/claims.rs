@@ -1,13 +1,12 @@
 //! What follows `expect`: a scope, and the claim that it takes.
 
-use crate::Result;
+use super::ast::{Body, Chain, Comparison, Expr, Item, Kind, Scope, Statement};
+use super::parser::Parser;
+use super::token::{Bracket, Tok};
 use crate::builtin::Name;
 use crate::source::{exceed, refuse};
-use crate::syntax::ast::{Body, Chain, Comparison, Expr, Item, Kind, Scope, Statement};
-use crate::syntax::parser::Parser;
-use crate::syntax::token::{Bracket, Tok};
+use crate::{Result, limits};
 
-const HIGHEST_ORDER: usize = 20;
 const SCOPES: &str = "a claim, or `identically:`, `given {…}:`, `near {…}:`, `solution:`, `frequencies {…}:`, `along motion:` or `at NAME:`";
 
 impl Parser<'_> {
@@ -70,8 +69,8 @@ impl Parser<'_> {
         };
         let span = self.take().span;
         match digits.parse() {
-            Ok(order) if order <= HIGHEST_ORDER => Ok(Some(order)),
-            _ => exceed!(span, "this order passes the limit of {}", HIGHEST_ORDER),
+            Ok(order) if order <= limits::ORDER => Ok(Some(order)),
+            _ => exceed!(span, "this order passes the limit of {}", limits::ORDER),
         }
     }
 
@@ -79,7 +78,12 @@ impl Parser<'_> {
     pub fn scoped_claim(&mut self) -> Result<(Scope, Chain)> {
         let scope = self.scope()?;
         let chain = match scope {
-            Scope::Solution(_) => self.solution()?,
+            Scope::Solution(_) => {
+                self.in_solution = true;
+                let chain = self.solution();
+                self.in_solution = false;
+                chain?
+            }
             Scope::Frequencies(_) => self.frequencies()?,
             _ => self.claim()?,
         };
@@ -130,7 +134,7 @@ impl Parser<'_> {
         };
         let is_letter = |name: &str| {
             let stem = name.split(|c: char| c == '_' || c.is_ascii_digit()).next().unwrap_or(name);
-            stem.chars().count() == 1 || crate::syntax::greek::letter(stem).is_some()
+            stem.chars().count() == 1 || super::greek::letter(stem).is_some()
         };
         let mut note = |part: &Expr| {
             let Kind::Product(factors) = &part.kind else { return };

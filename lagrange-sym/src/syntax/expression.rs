@@ -21,11 +21,11 @@ impl Parser<'_> {
     pub fn expression(&mut self) -> Result<Expr> {
         let start = self.peek().span;
         let mut terms = Vec::new();
-        while terms.is_empty() || matches!(self.peek().tok, Tok::Sign('+' | '-')) {
-            terms.push((self.signs(), self.product()?));
+        while terms.is_empty() || matches!(self.peek().tok, Tok::Sign('+' | '-' | '±' | '∓')) {
+            terms.push(self.signed(Self::product)?);
         }
-        Ok(match terms[..] {
-            [(false, _)] => terms.remove(0).1,
+        Ok(match &terms[..] {
+            [(false, only)] if only.after_plus_minus().is_none() => terms.remove(0).1,
             _ => self.since(start, Kind::Sum(terms)),
         })
     }
@@ -103,8 +103,9 @@ impl Parser<'_> {
 
     fn signed_power(&mut self) -> Result<Expr> {
         let start = self.peek().span;
-        let (negative, power) = (self.signs(), self.power()?);
-        Ok(if negative { self.since(start, Kind::Sum(vec![(true, power)])) } else { power })
+        let (negative, power) = self.signed(Self::power)?;
+        let has_sign = negative || power.after_plus_minus().is_some();
+        Ok(if has_sign { self.since(start, Kind::Sum(vec![(negative, power)])) } else { power })
     }
 
     pub fn power(&mut self) -> Result<Expr> {

@@ -354,6 +354,8 @@ impl<'a> Translator<'a> {
             }
             "Rightarrow" | "implies" | "Longrightarrow" | "iff" | "therefore" => Tok::Sign(';'),
             "cdot" | "times" | "ast" => Tok::Sign('*'),
+            "pm" => Tok::Sign('±'),
+            "mp" => Tok::Sign('∓'),
             "div" => Tok::Sign('/'),
             "partial" => Tok::Sign('∂'),
             "circ" | "degree" => Tok::Sign('°'),

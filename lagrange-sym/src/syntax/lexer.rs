@@ -102,7 +102,7 @@ fn simple(rule: Rule, written: &str, span: Span) -> Result<Tok> {
 fn between_equations(between: &[Token], next: &[Token], here: &Token) -> Option<Token> {
     let first =
         next.first().filter(|_| has_comparison(next) && between.iter().all(|token| token.tok == Tok::Newline))?;
-    if matches!(first.tok, Tok::Sign('+' | '-')) {
+    if matches!(first.tok, Tok::Sign('+' | '-' | '±' | '∓')) {
         return rows::signed_equation::<()>(first.span).err().map(|error| here.bad(error));
     }
     (between.is_empty() && !continues(first)).then(|| here.with(Tok::Row))
@@ -114,7 +114,7 @@ pub fn has_comparison(tokens: &[Token]) -> bool {
 
 /// Whether a line or row that starts with this token belongs to the one before.
 pub fn continues(token: &Token) -> bool {
-    matches!(token.tok, Tok::Sign('+' | '-' | '*' | '/' | '^') | Tok::Compare(_))
+    matches!(token.tok, Tok::Sign('+' | '-' | '±' | '∓' | '*' | '/' | '^') | Tok::Compare(_))
 }
 
 /// An expression in LaTeX or a string is bracketed, so that it stays whole; anything more stands as it is.
@@ -165,7 +165,7 @@ pub fn symbol(written: &str, span: Span) -> Result<Tok> {
     let plain: String = written.nfkd().collect();
     let first = written.chars().next().unwrap_or(' ');
     Ok(match written {
-        "+" | "*" | "/" | "^" | "," | ";" | ":" | "." | "°" | "∂" | "√" | "|" => Tok::Sign(first),
+        "+" | "±" | "∓" | "*" | "/" | "^" | "," | ";" | ":" | "." | "°" | "∂" | "√" | "|" => Tok::Sign(first),
         "-" | "−" | "–" | "‐" | "‑" | "‒" => Tok::Sign('-'),
         "·" | "⋅" | "×" | "∗" | "∙" | "•" => Tok::Sign('*'),
         "÷" | "∕" | "⁄" => Tok::Sign('/'),

@@ -3,7 +3,7 @@
 //! 1. `lexer` cuts the text into tokens by its `grammar`, with its words as `letters` and its `brackets` paired. `latex`
 //!    turns LaTeX and its `rows` into the same tokens.
 //! 2. `rates` rewrites Leibniz's `dx/dt`, and `pasted` what other programs write.
-//! 3. `statement`, `expression`, `calls`, `arguments` and `derivatives` parse. They do so three times: cutting `words` such
+//! 3. `statement`, `claims`, `expression`, `calls`, `arguments` and `derivatives` parse. They do so three times: cutting `words` such
 //!    as `mgr` takes the model's `names`, reading `F(x)` takes their `dependence`, and both may come later in the text.
 //!    `doubts` and `shapes` stop what is likely to be misread, and `recovery` goes on after an error.
 //!    `added` reads claims that come apart from their model, and `printed` what only a document may leave unsaid.
@@ -16,6 +16,7 @@ mod arguments;
 pub mod ast;
 mod brackets;
 mod calls;
+mod claims;
 pub(crate) mod dependence;
 mod derivatives;
 mod doubts;

@@ -145,7 +145,7 @@ impl Parser<'_> {
     /// where this one has to be judged as in a model.
     pub fn whole_argument(&mut self, first: &Expr, function: Function) -> Result<Option<Expr>> {
         let (names, mut factors) = (self.names, vec![(false, first.clone())]);
-        while names.is_document && function.is_elementary() && function != Function::Sqrt {
+        while (names.is_document || self.in_solution) && function.is_elementary() && function != Function::Sqrt {
             let argument = super::ast::product(factors.clone()).at(first.span.to(self.last));
             self.split_word()?;
             let (next, is_raised) = (self.peek().tok.clone(), self.ahead(1).tok == Tok::Sign('^'));

@@ -120,7 +120,7 @@ fn begins_statement(cell: &Cell, before: Option<Relation>, own: Option<Relation>
     if !continues(first) {
         return Ok(cell.new_row || cell.punctuated || two_equations);
     }
-    if !two_equations || !matches!(first.tok, Tok::Sign('+' | '-')) {
+    if !two_equations || !matches!(first.tok, Tok::Sign('+' | '-' | '±' | '∓')) {
         return Ok(false);
     }
     let indented = cell.new_row && cell.aligned;

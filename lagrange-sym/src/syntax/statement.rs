@@ -1,8 +1,5 @@
 //! Statements and the items of blocks.
 
-#[path = "claims.rs"]
-mod claims;
-
 use super::ast::{Body, Chain, Comparison, Expr, Item, Kind, Label, Statement};
 use super::letters::{Shape, joined, with_accents};
 use super::names::is_energy;

@@ -4,20 +4,25 @@ use super::cases::{Conditions, cases};
 use super::descent::{Gait, Terrain, length};
 use super::judge::Judge;
 use super::probes::{Probe, probes};
-use super::reach::reach;
+use super::reach::{Way, reach};
 use super::region::{Guess, Region};
 use super::sample::Sample;
 use super::survey::{Care, FIRST_LOOKS, Failure, Progress, Survey};
 use crate::algebra::{Bounds, Fun, Graph, Id, Node, Number, Symbol, Uses};
 use crate::claims::certify::BITS_OF_A_REPEAT;
-use crate::claims::premises::{Row, is_saturated, lateness, rows};
+use crate::claims::premises::{Row, is_saturated, rows};
 use crate::mechanism::Link;
-use lagrange_tape::Inequality;
+use lagrange_tape::{Inequality, Interval, Random};
 use rustc_hash::FxHashMap;
 
 /// Among how many scattered points the descents' starts are chosen, and how many those are.
 const CANDIDATES: usize = 90;
-const DESCENTS: usize = 12;
+const DESCENTS: usize = 10;
+/// How many descents start at the zero of a part, and how many beside the lowest point so far.
+const PARTS: usize = 4;
+const HOPS: usize = 12;
+/// In binary digits from 1.
+const FURTHEST: f64 = 160.0;
 const MOST_SYMBOLS: usize = 200;
 
 /// Where a descent began and ended.
@@ -105,9 +110,8 @@ impl Judge {
                 if !survey.counts(graph, &mut point) {
                     continue;
                 }
-                let Some(certificate) = sample.region.certificate(graph, &mut point, BITS_OF_A_REPEAT) else {
-                    continue;
-                };
+                let Some(bits) = bits_to_tell(&point.rough) else { continue };
+                let Some(certificate) = sample.region.certificate(graph, &mut point, bits) else { continue };
                 if parts.iter().all(|&part| certificate.get(graph, part).is_bounded())
                     && certificate.get(graph, margin).may_be_zero()
                 {
@@ -118,6 +122,13 @@ impl Judge {
         }
         Ok(())
     }
+}
+
+/// Very near a zero that lies outside the region, a margin is smaller than a fixed precision can tell from 0.
+fn bits_to_tell(guess: &Guess) -> Option<usize> {
+    let sizes = guess.values.symbols().keys().map(|&symbol| guess.value(symbol)).filter(|&value| value != 0.0);
+    let furthest = sizes.map(|value| value.abs().log2().abs()).fold(0.0, f64::max);
+    (furthest < FURTHEST).then(|| BITS_OF_A_REPEAT * (1 + furthest as usize / 32))
 }
 
 /// With two heights: the margin, and its share of its terms, which no scaling of the state brings down. `None` if they
@@ -132,7 +143,76 @@ fn terrain(graph: &mut Graph, sample: &mut Sample, margin: Id, size: Id) -> Opti
     Some((Terrain { symbols, equations: rows(graph, &bearing.equations, moves)? }, rows(graph, &heights, moves)?))
 }
 
-/// Half of them start from the lowest of the scattered points, and half from the first.
+/// Walks down from several starts, and has the survey compare the sides wherever that ends.
+struct Walker<'a, 's> {
+    graph: &'a mut Graph,
+    survey: &'a mut Survey<'s>,
+    terrain: &'a Terrain,
+    heights: &'a [Row],
+    /// The margin's slopes, if nothing ties the state.
+    slopes: Option<Vec<Row>>,
+    valleys: Vec<Valley>,
+}
+
+impl Walker<'_, '_> {
+    fn share(&self, guess: &mut Guess) -> f64 {
+        Some(guess.values.get(self.graph, self.heights[1].value).to_f64())
+            .filter(|share| share.is_finite())
+            .unwrap_or(2.0)
+    }
+
+    /// The first of the scattered points, the lowest of them, and the zeros of the margin's parts.
+    fn starts(&mut self, sample: &mut Sample) -> Vec<Guess> {
+        let mut scattered: Vec<(f64, Guess)> = Vec::new();
+        for position in 0..sample.region.affordable(CANDIDATES) {
+            let Some((_, point)) = sample.any_point(self.graph, position) else { continue };
+            let share = self.share(&mut point.rough);
+            scattered
+                .extend((share < 2.0 && self.survey.counts(self.graph, point)).then(|| (share, point.rough.clone())));
+        }
+        let count = sample.region.affordable(DESCENTS).min(scattered.len());
+        scattered[count / 2..].sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut starts: Vec<Guess> = scattered.into_iter().take(count).map(|entry| entry.1).collect();
+        for part in self.graph.inner_parts(&[self.heights[0].value]).into_iter().rev().take(PARTS.min(count)) {
+            let goals = rows(self.graph, &[part], |symbol| !matches!(symbol, Symbol::Parameter(_))).unwrap_or_default();
+            let ways = reach(self.graph, &mut sample.region, &goals, &starts[..1]);
+            starts.extend(ways.into_iter().filter(Way::arrives_nearby).map(|way| way.end));
+        }
+        starts
+    }
+
+    fn walk(&mut self, region: &mut Region, start: Guess, height: usize, gaits: &[Gait]) -> Progress {
+        let mut end = start.clone();
+        for &gait in gaits {
+            end = self.terrain.descend(self.graph, region, &self.heights[height], end, gait);
+            // Newton's method places a minimum twice as well as comparing heights can.
+            let slopes = self.slopes.iter().filter(|_| matches!(gait, Gait::Fine));
+            let settled = slopes.flat_map(|goals| reach(self.graph, region, goals, std::slice::from_ref(&end)));
+            for guess in [settled.map(|way| way.end).collect(), vec![end.clone()]].concat() {
+                let Some(mut point) = region.complete(self.graph, guess) else { continue };
+                let margin = point.rough.values.get(self.graph, self.heights[0].value);
+                let care = if margin.low < 1e3 * margin.width() { Care::Close } else { Care::Glance };
+                self.survey.visit(self.graph, region, &mut point, care, true)?;
+            }
+            self.valleys.push(Valley { start: start.clone(), end: end.clone() });
+        }
+        Ok(())
+    }
+
+    /// A wavy margin may have a deeper minimum beside the deepest one so far.
+    fn hop(&mut self, region: &mut Region, random: &mut Random) -> Progress {
+        let ends: Vec<Guess> = self.valleys.iter().map(|valley| valley.end.clone()).collect();
+        let shares = ends.into_iter().map(|mut end| (self.share(&mut end), end));
+        let Some((_, mut guess)) = shares.min_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(()) };
+        let (units, stride) = (self.terrain.units(&guess, Gait::State), 10f64.powf(random.between(-1.5, 0.0)));
+        for (&symbol, unit) in self.terrain.symbols.iter().zip(units).filter(|entry| entry.1 > 0.0) {
+            let value = guess.value(symbol) + stride * unit * random.between(-1.0, 1.0);
+            guess.values.set(self.graph, [(symbol, Interval::point(value).blurred())]);
+        }
+        region.complete(self.graph, guess).map_or(Ok(()), |point| self.walk(region, point.rough, 0, &[Gait::State]))
+    }
+}
+
 fn descents(
     graph: &mut Graph,
     survey: &mut Survey,
@@ -140,38 +220,16 @@ fn descents(
     terrain: &Terrain,
     heights: &[Row],
 ) -> Result<Vec<Valley>, Box<Failure>> {
-    let mut starts: Vec<(f64, Guess)> = Vec::new();
-    for position in 0..sample.region.affordable(CANDIDATES) {
-        let Some((_, point)) = sample.any_point(graph, position) else { continue };
-        let share = point.rough.values.get(graph, heights[1].value);
-        starts
-            .extend((share.is_bounded() && survey.counts(graph, point)).then(|| (share.to_f64(), point.rough.clone())));
+    let varies = |symbol: Symbol| !matches!(symbol, Symbol::Parameter(_));
+    let slopes: Vec<Id> = heights[0].slopes.iter().filter(|slope| varies(slope.0)).map(|slope| slope.1).collect();
+    let slopes = terrain.equations.is_empty().then(|| rows(graph, &slopes, varies)).flatten();
+    let mut walker = Walker { graph, survey, terrain, heights, slopes, valleys: Vec::new() };
+    for (number, start) in walker.starts(sample).into_iter().enumerate() {
+        walker.walk(&mut sample.region, start, number % 2, &[Gait::State, Gait::Fine, Gait::Everything])?;
     }
-    let (count, region) = (sample.region.affordable(DESCENTS).min(starts.len()), &mut sample.region);
-    starts[count / 2..].sort_by(|a, b| a.0.total_cmp(&b.0));
-    let varying = heights[0].slopes.iter().filter(|slope| !matches!(slope.0, Symbol::Parameter(_)));
-    let is_free = terrain.equations.is_empty() && varying.clone().all(|slope| lateness(slope.0) == 0);
-    let slopes: Vec<Id> = varying.map(|slope| slope.1).collect();
-    let level = rows(graph, &slopes, |symbol| !matches!(symbol, Symbol::Parameter(_))).filter(|_| is_free);
-    let mut valleys = Vec::new();
-    for (number, (_, start)) in starts.into_iter().take(count).enumerate() {
-        let (height, mut end) = (&heights[number % 2], start.clone());
-        for gait in [Gait::State, Gait::Fine, Gait::Everything] {
-            end = terrain.descend(graph, region, height, end, gait);
-            // Newton's method places a minimum twice as well as comparing heights can.
-            let settled = level.iter().filter(|_| matches!(gait, Gait::Fine));
-            let settled = settled.flat_map(|goals| reach(graph, region, goals, std::slice::from_ref(&end)));
-            for guess in [settled.map(|way| way.end).collect(), vec![end.clone()]].concat() {
-                if let Some(mut point) = region.complete(graph, guess) {
-                    let margin = point.rough.values.get(graph, heights[0].value);
-                    let is_close = margin.low < 1e3 * margin.width();
-                    survey.visit(graph, region, &mut point, if is_close { Care::Close } else { Care::Glance }, true)?;
-                }
-            }
-            valleys.push(Valley { start: start.clone(), end: end.clone() });
-        }
-    }
-    Ok(valleys)
+    let mut random = Random::new(0);
+    (0..sample.region.affordable(HOPS)).try_for_each(|_| walker.hop(&mut sample.region, &mut random))?;
+    Ok(walker.valleys)
 }
 
 /// Where the margin is zero or a little less, where its parts are, and the edges of the region.
@@ -196,7 +254,7 @@ fn zeros(graph: &mut Graph, region: &Region, (left, right): (Id, Id), margin: Id
 fn may_touch(graph: &Graph, region: &Region, terrain: &Terrain, margin: &Row, size: Id, valley: Valley) -> bool {
     let Valley { mut start, mut end } = valley;
     let value = |guess: &mut Guess, id: Id| guess.values.get(graph, id).to_f64();
-    let size = value(&mut end, size);
+    let (at_first, size) = (value(&mut start, size), value(&mut end, size));
     let units = terrain.units(&end, Gait::State);
     let mut open_edges = region.premises.bounds.iter().filter(|bound| bound.is_strict);
     let is_near = |&symbol: &Symbol| {
@@ -204,9 +262,9 @@ fn may_touch(graph: &Graph, region: &Region, terrain: &Terrain, margin: &Row, si
         now < 1e2 * before.max(start.size(symbol))
     };
     terrain.symbols.iter().all(is_near)
-        && value(&mut start, margin.value) > 1e6 * value(&mut end, margin.value)
+        && value(&mut start, margin.value) > 1e-2 * at_first
         && value(&mut end, margin.value) < 1e-13 * size
         && length(&terrain.gradient(graph, margin, &mut end, &units)) < 1e-5 * size
-        && open_edges.all(|edge| value(&mut end, edge.value) > 1e-2 * value(&mut start, edge.value))
+        && open_edges.all(|edge| value(&mut end, edge.value) > 0.1 * value(&mut start, edge.value))
         && !is_saturated(graph, &[margin.value], &mut end.values)
 }
