@@ -2,10 +2,10 @@
 
 use crate::*;
 
-const HOLDS: &str = "proved|agrees";
+pub const HOLDS: &str = "proved|agrees";
 
 #[track_caller]
-fn verdicts(base: &str, rows: &[(&str, &str)]) {
+pub fn verdicts(base: &str, rows: &[(&str, &str)]) {
     let row = |(claim, verdict): &(&str, &str)| {
         let fails = matches!(*verdict, "wrong" | "undecided");
         (format!("expect {claim}"), i32::from(fails), json!({ "claims": [{ "verdict": verdict }] }))

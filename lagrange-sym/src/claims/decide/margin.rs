@@ -8,7 +8,7 @@ use super::reach::{Way, reach};
 use super::region::{Guess, Region};
 use super::sample::Sample;
 use super::survey::{Care, FIRST_LOOKS, Failure, Progress, Survey};
-use crate::algebra::{Bounds, Fun, Graph, Id, Node, Number, Symbol, Uses};
+use crate::algebra::{Bounds, Fun, Graph, Id, Node, Number, Symbol, Uses, Values};
 use crate::claims::certify::BITS_OF_A_REPEAT;
 use crate::claims::premises::{Row, is_saturated, rows};
 use crate::mechanism::Link;
@@ -110,9 +110,10 @@ impl Judge {
                 if !survey.counts(graph, &mut point) {
                     continue;
                 }
-                let Some(bits) = bits_to_tell(&point.rough) else { continue };
+                let Some(bits) = bits_to_tell(&point.rough.values) else { continue };
                 let Some(certificate) = sample.region.certificate(graph, &mut point, bits) else { continue };
-                if parts.iter().all(|&part| certificate.get(graph, part).is_bounded())
+                if bits_to_tell(certificate.values()).is_some_and(|needed| needed <= bits)
+                    && parts.iter().all(|&part| certificate.get(graph, part).is_bounded())
                     && certificate.get(graph, margin).may_be_zero()
                 {
                     let failure = Failure::new(graph, certificate, link, component);
@@ -125,9 +126,9 @@ impl Judge {
 }
 
 /// Very near a zero that lies outside the region, a margin is smaller than a fixed precision can tell from 0.
-fn bits_to_tell(guess: &Guess) -> Option<usize> {
-    let sizes = guess.values.symbols().keys().map(|&symbol| guess.value(symbol)).filter(|&value| value != 0.0);
-    let furthest = sizes.map(|value| value.abs().log2().abs()).fold(0.0, f64::max);
+fn bits_to_tell<T: Bounds>(values: &Values<T>) -> Option<usize> {
+    let sizes = values.symbols().values().filter(|value| value.is_clear_of_zero());
+    let furthest = sizes.map(|value| value.scale().abs()).fold(0.0, f64::max);
     (furthest < FURTHEST).then(|| BITS_OF_A_REPEAT * (1 + furthest as usize / 32))
 }
 

@@ -78,5 +78,5 @@ pub fn note(equations: &mut Equations, claim: &Claim, position: usize, has_slip:
         && uses(Uses::STATE)
         && uses(Uses::TIME);
     is_solution
-        .then(|| "a claim is about every motion; for the one from `initial`, write `expect along motion:`".into())
+        .then(|| "a claim is about every motion; for the one from `initial`, write `expect along motion:`, or for any one, `expect solution:`".into())
 }
