@@ -96,6 +96,20 @@ fn state_values(
         }
     }
     entries.iter().for_each(|&(entry, value)| dynamics.frame_mut()[entry] = value);
+    // The ties always hold. Of a velocity and its momentum, the one that is given from outside leads.
+    let (items, carried) = (dynamics.description().start.len(), dynamics.carried());
+    equations.retain(|equation| equation.0 < items - carried.len());
+    equations.extend((items - carried.len()..items).map(|item| (item, Level::Velocity)));
+    let is_set = |entry: usize| entries.iter().any(|set| set.0 == entry);
+    for (velocity, momentum) in layout.velocities().zip(carried) {
+        match (is_set(velocity), is_set(momentum)) {
+            (false, true) => roles[velocity] = Role::Guessed,
+            (is_given, false) if is_given || !leading.is_empty() => {
+                (roles[velocity], roles[momentum]) = (Role::Given, Role::Guessed)
+            }
+            _ => {}
+        }
+    }
     if let Some(entry) = layout.state().find(|&entry| !dynamics.frame()[entry].is_finite()) {
         let name = dynamics.description().state_name(entry);
         return Err(Fault::input(format!("the start of `{name}` is not a finite number")));

@@ -47,6 +47,7 @@ pub enum Function {
     RotZ,
     Transpose,
     AngularVelocity,
+    Poisson,
     Det,
     /// An expression with values in the place of some of its variables.
     Subs,
@@ -113,12 +114,16 @@ const FUNCTIONS: &[Spellings] = &[
     spelled(Function::RotZ, &["rot_z"], &[], None),
     spelled(Function::Transpose, &["transpose"], &["Transpose"], None),
     spelled(Function::AngularVelocity, &["angular_velocity"], &[], None),
+    spelled(Function::Poisson, &[], &["poisson", Function::POISSON_BRACES], None),
     spelled(Function::Det, &[], &["det", "Det"], Some("det")),
     spelled(Function::Subs, &[], &["subs"], None),
     spelled(Function::Slope, &[], &["slope"], None),
 ];
 
 impl Function {
+    /// What `\{A, B\}` calls. No model can take this name.
+    pub const POISSON_BRACES: &str = "{,}";
+
     pub fn all() -> impl Iterator<Item = Function> {
         FUNCTIONS.iter().map(|entry| entry.function)
     }
@@ -189,7 +194,7 @@ impl Function {
     /// How many arguments it takes, and the same in words.
     pub fn arity(self) -> (RangeInclusive<usize>, &'static str) {
         match self {
-            Function::Atan2 | Function::Cross | Function::Slope => (2..=2, "two arguments"),
+            Function::Atan2 | Function::Cross | Function::Poisson | Function::Slope => (2..=2, "two arguments"),
             Function::Min | Function::Max | Function::Diag => (2..=limits::NESTING, "two or more arguments"),
             Function::Diff => (2..=9, "an expression and what to differentiate it by, as two arguments"),
             Function::Subs => (3..=limits::NESTING, "an expression, and then each variable with its value"),
@@ -234,6 +239,7 @@ pub enum Energy {
     Kinetic,
     Potential,
     Lagrangian,
+    Hamiltonian,
 }
 
 impl Energy {
@@ -243,6 +249,7 @@ impl Energy {
             Energy::Kinetic => Name::T,
             Energy::Potential => Name::V,
             Energy::Lagrangian => Name::L,
+            Energy::Hamiltonian => Name::H,
         }
     }
 }
@@ -259,6 +266,8 @@ pub enum Name {
     L,
     /// Books write the Lagrangian in script where `L` is a length.
     ScriptL,
+    /// A text's `H` is read as one of the model's names, since only the resolver knows whether it is a parameter.
+    H,
     /// The right side of `A = const`.
     Const,
     /// The factor 1 or −1 that `±` puts before a term.
@@ -286,6 +295,7 @@ impl Name {
             Name::U => "U",
             Name::L => "L",
             Name::ScriptL => "ℒ",
+            Name::H => "H",
             Name::Const => "const",
             Name::PlusMinus => "(±1)",
             Name::Hole | Name::Unread => "?",
@@ -297,6 +307,7 @@ impl Name {
             Name::T => Some(Energy::Kinetic),
             Name::V | Name::U => Some(Energy::Potential),
             Name::L | Name::ScriptL => Some(Energy::Lagrangian),
+            Name::H => Some(Energy::Hamiltonian),
             _ => None,
         }
     }

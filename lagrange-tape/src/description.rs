@@ -129,6 +129,28 @@ pub struct Drawing {
     pub spatial: bool,
 }
 
+/// How a model comes by its momenta. All but the first are the last first-order states, and the last items of the start
+/// tie them to the velocities.
+#[derive(Clone, Copy, Debug, Default, PartialEq, SerBin, DeBin)]
+pub enum Momenta {
+    #[default]
+    OfVelocities,
+    Carried,
+    Undetermined,
+    Kinked,
+}
+
+impl Momenta {
+    /// What keeps the model from being run.
+    pub fn obstacle(self) -> Option<&'static str> {
+        match self {
+            Momenta::OfVelocities | Momenta::Carried => None,
+            Momenta::Undetermined => Some("the velocities ∂H/∂p do not determine the momenta"),
+            Momenta::Kinked => Some("the velocities ∂H/∂p may jump as functions of the coordinates and momenta"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, SerBin, DeBin)]
 pub struct Description {
     /// The variable that takes the place of the time.
@@ -142,6 +164,7 @@ pub struct Description {
     pub outputs: Vec<String>,
     /// Arbitrary functions. A model that has any cannot be run.
     pub functions: Vec<String>,
+    pub momenta: Momenta,
     pub rows: Vec<Row>,
     pub events: Vec<EventInfo>,
     /// The place of each `abs`, `sign`, `min` or `max` that the accelerations depend on.
@@ -153,6 +176,11 @@ pub struct Description {
 }
 
 impl Description {
+    /// How many of the first-order states are momenta.
+    pub fn carried(&self) -> usize {
+        if self.momenta == Momenta::OfVelocities { 0 } else { self.coordinates.len() }
+    }
+
     /// What messages call the time.
     pub fn time(&self) -> &str {
         self.independent.as_deref().unwrap_or("t")

@@ -7,6 +7,7 @@ mod claims;
 mod doubts;
 mod expressions;
 mod families;
+mod hamiltonians;
 mod independent;
 mod meanings;
 mod mends;

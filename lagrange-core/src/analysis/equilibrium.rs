@@ -72,6 +72,13 @@ fn forces_and_rates(dynamics: &mut Dynamics, active: &[usize]) -> Result<Lineari
         jacobian.rows_range_mut(n..).copy_from(&of_unknowns.rows_range(n..m));
     }
     jacobian.rows_mut(0, n).copy_from(&-slopes.rows(0, n));
+    // Carried momenta have the forces as their rates, and at rest the velocities that they give must vanish too.
+    if !dynamics.carried().is_empty() {
+        let ties = dynamics.ties(self::entries(dynamics));
+        values.rows_mut(0, n).copy_from(&ties.values);
+        jacobian.rows_mut(0, n).copy_from(&ties.jacobian);
+        rounding.rows_mut(0, n).copy_from(&(ties.tolerances / 64.0));
+    }
     Ok(Linearized { values, jacobian, tolerances: 64.0 * rounding })
 }
 

@@ -123,6 +123,12 @@ fn derivatives(dynamics: &mut Dynamics) -> Result<DMatrix<f64>> {
 fn restricted(dynamics: &mut Dynamics, a: &DMatrix<f64>) -> Result<DMatrix<f64>> {
     let (layout, active, units) =
         (dynamics.layout(), dynamics.mode().rows_that_are(RowMode::Active), dynamics.mode().units().to_vec());
+    let carried = dynamics.carried();
+    if !carried.is_empty() {
+        let following = without_rounding(dynamics, |at| at.following(0..carried.start))?;
+        let others = a.rows_range(..carried.start);
+        return Ok(others.columns_range(..carried.start) + others.columns_range(carried) * following);
+    }
     if active.is_empty() {
         return Ok(a.clone());
     }

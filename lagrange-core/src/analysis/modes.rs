@@ -48,7 +48,13 @@ fn quadratic(dynamics: &mut Dynamics) -> Result<Quadratic> {
     let mut by = |entries: std::ops::Range<usize>| {
         let slopes = without_rounding(dynamics, |at| {
             at.sensitivity(0..0)?;
-            Ok(at.jacobian(Quantity::Residual, entries.clone()).rows(0, layout.n).into())
+            let (slopes, carried) = (at.jacobian(Quantity::Residual, entries.clone()), at.carried());
+            if carried.is_empty() {
+                return Ok(slopes.rows(0, layout.n).into());
+            }
+            // The residuals are accelerations then, which the mass matrix makes forces.
+            let through_momenta = at.jacobian(Quantity::Residual, carried) * at.following(entries.clone())?;
+            Ok(at.following(layout.velocities())? * (slopes + through_momenta))
         });
         slopes.map(|slopes| reduced(&slopes, &basis))
     };

@@ -300,6 +300,11 @@ fn by_energy(dynamics: &mut Dynamics, quadratic: &Quadratic, eigenvalues: &[[f64
         return falls;
     }
     let (count, is_worked_on) = (flat.ncols(), !dynamics.instance().program().vanishes(Quantity::Power));
+    if !dynamics.carried().is_empty() && (count > 0 || is_worked_on) {
+        return Err(
+            "the first order does not tell, and higher ones need a Hamiltonian that is quadratic in the momenta",
+        );
+    }
     let is_restored = count == 0 || Valley::new(dynamics, quadratic, flat).verdict()?;
     if is_worked_on && has_potential && (is_restored || count > 1) && circulates(dynamics, &rest, quadratic) {
         Err("forces of a higher order have no potential")
@@ -322,7 +327,7 @@ pub fn is_stable(dynamics: &mut Dynamics, quadratic: &Quadratic, eigenvalues: &[
         );
     }
     dynamics.set_digits(Digits::Checked);
-    let (has_states, touches) = (dynamics.layout().states > 0, has_idle_contact(dynamics));
+    let (has_states, touches) = (dynamics.layout().states > dynamics.carried().len(), has_idle_contact(dynamics));
     // A stiffness that is nearly none may be what is left of a higher order, as the rest is only known to rounding.
     let decays = is_smooth
         && eigenvalues.iter().all(|root| root[0] < 0.0)

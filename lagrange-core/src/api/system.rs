@@ -145,7 +145,10 @@ pub trait System: Sealed {
     fn mass_matrix(&self, t: f64, q: &[f64], v: &[f64]) -> Result<Matrix> {
         let mut dynamics = Evaluator::at(self.instance(), t, q, v)?;
         dynamics.set_digits(Digits::Checked);
-        let mass = Matrix::new(&dynamics.mass_matrix());
+        let velocities = dynamics.layout().velocities();
+        let mass =
+            if dynamics.carried().is_empty() { dynamics.mass_matrix() } else { dynamics.following(velocities)? };
+        let mass = Matrix::new(&mass);
         if largest(mass.as_slice()).is_finite() {
             Ok(mass)
         } else {

@@ -166,6 +166,9 @@ impl Instance {
                 "`{function}` is an arbitrary function, so this model can be derived and checked, but not run"
             )));
         }
+        if let Some(obstacle) = description.momenta.obstacle() {
+            return Err(Fault::input(format!("{obstacle}, so this model can be derived and checked, but not run")));
+        }
         let lacking = description.parameters.iter().zip(&*self.parameters).filter(|entry| !entry.1.is_finite());
         match &lacking.map(|entry| entry.0.as_str()).collect::<Vec<_>>()[..] {
             [] => Ok(()),

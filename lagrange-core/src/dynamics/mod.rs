@@ -1,5 +1,5 @@
 //! A [`Dynamics`] is a `frame`, a `mode`, and the `kernels` to evaluate them with. Its work is in `accelerations`,
-//! `derivatives` and `constraints`. A public `state` is a snapshot of it.
+//! `derivatives`, `constraints` and `ties`. A public `state` is a snapshot of it.
 
 mod accelerations;
 mod constraints;
@@ -8,6 +8,7 @@ mod frame;
 mod kernels;
 mod mode;
 mod state;
+mod ties;
 
 pub use constraints::{Gaps, Projection};
 pub use frame::{Frame, StateVector};

@@ -106,6 +106,10 @@ impl Stepper {
                 let message = "the symplectic method takes no constraints, as projecting onto them would spoil it";
                 return Err(Fault::input(message).at(&description.rows[0].place));
             }
+            Method::Gauss if description.carried() > 0 => {
+                let message = "the symplectic method gauss needs a Hamiltonian that is quadratic in the momenta; choose another method";
+                return Err(Fault::input(message));
+            }
             Method::Gauss if !description.states.is_empty() => {
                 return Err(Fault::input(format!(
                     "the symplectic method gauss takes no first-order state such as `{}`, as that has no momentum; choose another method",

@@ -91,10 +91,13 @@ impl Premises {
     pub fn new(equations: &mut Equations, extent: Extent) -> Option<Premises> {
         let (bounds, symbols) = (equations.mechanism.bounds(), symbols(equations, extent));
         let mut stages = Vec::new();
-        if extent.needs > Needs::Nothing {
+        // The ties only say what the momenta are, so they always count.
+        if extent.needs > Needs::Nothing || equations.mechanism.carries_momenta() {
             let holonomic = equations.mechanism.constraints.iter().filter(|row| row.holonomic);
             let gaps: Vec<Id> = holonomic.map(|row| row.function).collect();
-            for (order, values) in [(0, gaps), (1, equations.constraint_rates.clone())] {
+            for (order, values) in
+                [(0, gaps), (1, [equations.constraint_rates.clone(), equations.mechanism.ties()].concat())]
+            {
                 let moves = |symbol| matches!(symbol, Symbol::Coordinate(_, own) if own == order);
                 stages.push(rows(equations.graph(), &values, moves)?);
             }
@@ -156,6 +159,8 @@ fn laws(equations: &mut Equations, extent: Extent) -> Vec<Id> {
     let (n, count) = (equations.mechanism.size(), equations.gradients.len());
     let mut laws = equations.residuals();
     if extent.needs < Needs::Motion {
+        let ties = equations.mechanism.ties();
+        laws.extend(ties.into_iter().map(|tie| equations.graph().rate(tie)));
         return laws.split_off(n);
     }
     laws.extend(equations.state_residuals());

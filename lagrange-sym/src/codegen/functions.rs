@@ -209,6 +209,9 @@ pub fn all(compiler: &mut Compiler, start: Option<&Start>, target: &Target) -> R
         .zip(&forcing)
         .map(|(inertial, &force)| equations.graph().sub(inertial, force))
         .collect();
+    let [mass, forcing, needed] = [mass, forcing, needed].map(|rows| equations.mechanism.as_forces(rows));
+    let (mass, forcing, needed) =
+        (mass.ok_or_else(too_large)?, forcing.ok_or_else(too_large)?, needed.ok_or_else(too_large)?);
     let unknowns = [equations.coordinates(2), equations.multipliers()].concat();
     let unknowns: FxHashMap<Id, Id> =
         unknowns.into_iter().zip(accelerations.into_iter().chain(multipliers.clone())).collect();

@@ -123,6 +123,9 @@ pub fn generate(compiler: &SharedCompiler, target: &Target, start: Option<&Start
     if let Some(function) = description.functions.first() {
         return Err(Diagnostic::new(format!("`{function}` is an arbitrary function, so no code can be generated")));
     }
+    if let Some(obstacle) = description.momenta.obstacle() {
+        return Err(Diagnostic::new(format!("{obstacle}, so no code can be generated")));
+    }
     let is_word = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

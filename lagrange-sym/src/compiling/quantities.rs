@@ -120,6 +120,7 @@ impl Compiler {
             input_defaults: mechanism.input_defaults.clone(),
             outputs: mechanism.outputs.iter().map(|output| output.0.clone()).collect(),
             functions: mechanism.functions.clone(),
+            momenta: mechanism.kind_of_momenta(),
             rows: self.equations.rows(place),
             events: mechanism
                 .events

@@ -57,7 +57,8 @@ impl SharedCompiler {
     }
 
     fn can_run(&self) -> bool {
-        self.equations().mechanism.functions.is_empty()
+        let mechanism = &self.equations().mechanism;
+        mechanism.functions.is_empty() && mechanism.kind_of_momenta().obstacle().is_none()
     }
 
     pub(crate) fn solved(&self) -> &Compiler {

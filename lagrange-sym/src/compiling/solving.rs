@@ -55,7 +55,7 @@ impl Compiler {
         let mut best = None::<Solution>;
         let before = self.graph().size();
         let constrained = !self.equations.constraint_rates.is_empty();
-        if !constrained {
+        if !constrained && !self.equations.mechanism.carries_momenta() {
             let n = self.equations.mechanism.size();
             let allowed = (40 * before + n.pow(3).min(200_000)).min(limits::NODES);
             best = self.eliminated(false, allowed).or_else(|| self.eliminated(true, allowed));

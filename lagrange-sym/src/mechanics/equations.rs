@@ -2,7 +2,7 @@
 
 use crate::algebra::{Factors, Graph, Id, Node, Sparse, Symbol, Uses};
 use crate::limits;
-use crate::mechanism::{Constraint, Mechanism};
+use crate::mechanism::{Constraint, Mechanism, generalized};
 use crate::resolving::{Reading, Settings, resolve_with};
 use crate::source::{Result, Sources, Span, exceed, refuse};
 use crate::syntax::{self, Origin, Syntax};
@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 pub struct Equations {
     pub mechanism: Mechanism,
     pub reading: Reading,
+    /// Where the momenta are carried, these are the velocities: M is then 1, and f the rate of ∂H/∂p.
     pub momenta: Vec<Id>,
     /// f
     pub forcing: Vec<Id>,
@@ -48,6 +49,9 @@ impl Equations {
 
     /// As [`Equations::new`], without the trial of whether the constraints can be compiled.
     pub fn derive(mut mechanism: Mechanism) -> Result<Equations> {
+        if mechanism.carries_momenta() {
+            return Equations::of_carried_momenta(mechanism);
+        }
         let (n, lagrangian, span) = (mechanism.size(), mechanism.lagrangian, mechanism.span);
         let graph = &mut mechanism.graph;
         let momenta = graph.gradient(&[(lagrangian, Id::ONE)], 1, n);
@@ -87,6 +91,26 @@ impl Equations {
             gradients,
             biases,
         })
+    }
+
+    /// q̈ = d/dt ∂H/∂p, so that q̇ − ∂H/∂p stays at the 0 that it starts with.
+    fn of_carried_momenta(mechanism: Mechanism) -> Result<Equations> {
+        let (reading, momenta, forcing, constraint_rates, gradients, biases) = Default::default();
+        let mut equations = Equations { mechanism, reading, momenta, forcing, constraint_rates, gradients, biases };
+        let rates = equations.states(1).into_iter().zip(equations.mechanism.state_rates.clone()).collect();
+        let (velocities, graph) = (equations.mechanism.carried_velocities(), equations.graph());
+        let changes: Vec<Id> = velocities.into_iter().map(|velocity| graph.rate(velocity)).collect();
+        equations.forcing = graph.substitute(&changes, Uses::RATE, &rates);
+        equations.momenta = equations.coordinates(1);
+        if equations.graph().size() > limits::NODES {
+            exceed!(equations.mechanism.span, "the equations pass the limit of {} parts", limits::NODES)
+        }
+        Ok(equations)
+    }
+
+    /// ∂L/∂q̇, also where the momenta are carried.
+    pub fn canonical_momenta(&self) -> Vec<Id> {
+        if self.mechanism.carries_momenta() { self.mechanism.carried_momenta() } else { &self.momenta }.into()
     }
 
     /// Constraints that share coordinates are solved together, at a cost of the cube of their number.
@@ -220,6 +244,9 @@ impl Equations {
 
     /// Σ q̇ ∂L/∂q̇ − L
     pub fn energy(&mut self) -> Id {
+        if let Some(hamiltonian) = self.mechanism.carried_hamiltonian() {
+            return hamiltonian;
+        }
         let (velocities, lagrangian, graph) =
             (self.coordinates(1), self.mechanism.lagrangian, &mut self.mechanism.graph);
         let action = graph.dot(&velocities, &self.momenta);
@@ -252,15 +279,18 @@ impl Equations {
 
     /// The energy that takes part in the motion, and Σ q̇ ∂L/∂q̇ / 2, which is T for most systems.
     pub fn balance(&mut self) -> [Id; 2] {
-        let (velocities, lagrangian, graph) =
-            (self.coordinates(1), self.moving_lagrangian(), &mut self.mechanism.graph);
-        let action = graph.dot(&velocities, &self.momenta);
+        let (velocities, momenta, lagrangian) =
+            (self.coordinates(1), self.canonical_momenta(), self.moving_lagrangian());
+        let graph = self.graph();
+        let action = graph.dot(&velocities, &momenta);
         [graph.sub(action, lagrangian), graph.mul(Id::HALF, action)]
     }
 
     /// That energy's rate of change: the work of the forces, of moving constraints and of what changes `L` in time.
     pub fn power(&mut self) -> Id {
         let (velocities, multipliers, applied) = (self.coordinates(1), self.multipliers(), self.applied());
+        // L is stationary in a carried momentum.
+        let own_states = self.mechanism.states.len() - self.mechanism.carried_momenta().len();
         let (lagrangian, graph) = (self.moving_lagrangian(), &mut self.mechanism.graph);
         let at_rest = velocities.iter().map(|&velocity| (velocity, Id::ZERO)).collect();
         let carried = graph.substitute(&self.constraint_rates, Uses::VELOCITY, &at_rest);
@@ -272,19 +302,12 @@ impl Equations {
             lost = graph.add_product(lost, slope, rate);
         }
         let slopes = graph.backward(&[(lagrangian, Id::ONE)], Uses::FIRST_ORDER, |_| false);
-        for (i, &rate) in self.mechanism.state_rates.iter().enumerate() {
+        for (i, &rate) in self.mechanism.state_rates[..own_states].iter().enumerate() {
             let slope = slopes.get(&graph.symbol(Symbol::FirstOrder(i, 0))).copied().unwrap_or(Id::ZERO);
             lost = graph.add_product(lost, slope, rate);
         }
         graph.sub(work, lost)
     }
-}
-
-/// What forces on functions of position, and dissipation functions, do to each of the `n` coordinates.
-fn generalized(graph: &mut Graph, forces: &[(Id, Id)], dissipation: &[Id], n: usize) -> Vec<Id> {
-    let driving = graph.gradient(forces, 0, n);
-    let friction = graph.gradient(&dissipation.iter().map(|&function| (function, Id::ONE)).collect::<Vec<_>>(), 1, n);
-    driving.into_iter().zip(friction).map(|(driving, friction)| graph.sub(driving, friction)).collect()
 }
 
 /// Forces on functions of position whose virtual work is that of ∂L/∂q − d/dt ∂L/∂q̇, without the accelerations.

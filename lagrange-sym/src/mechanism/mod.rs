@@ -1,15 +1,18 @@
 //! A mechanical system as expressions on one graph. It needs no text: a [`Builder`] makes it and refuses what is not valid.
 //!
 //! `builder` introduces the names, `terms` adds what is made of them, and `rules` says what each part may depend on.
+//! `legendre` turns a Hamiltonian into a Lagrangian.
 //! `claims` has the parts of a solution in closed form.
 
 mod builder;
 mod claims;
+mod legendre;
 mod rules;
 mod terms;
 
 pub use builder::Builder;
 pub use claims::{Motion, Remark, Solution, inequality};
+pub use legendre::Hamiltonian;
 pub use rules::Role;
 pub use terms::Relation;
 
@@ -142,8 +145,13 @@ pub struct Drawing {
 /// How the Lagrangian was given.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Energies {
-    Parts { kinetic: Id, potential: Id },
+    Parts {
+        kinetic: Id,
+        potential: Id,
+    },
     Lagrangian(Id),
+    /// In [`Symbol::Momentum`].
+    Hamiltonian(Id),
 }
 
 /// A [`Symbol`]'s index points into the list of its kind here.
@@ -165,6 +173,8 @@ pub struct Mechanism {
     /// `None` only while the mechanism is being built.
     pub energies: Option<Energies>,
     pub lagrangian: Id,
+    /// If the mechanism is given by one.
+    pub hamiltonian: Option<Hamiltonian>,
     /// Where the Lagrangian or the kinetic energy is written.
     pub span: Span,
     /// The virtual work: each point's component or coordinate, and the force on it.
@@ -185,6 +195,13 @@ pub struct Mechanism {
     pub drawings: Vec<Drawing>,
     /// Where each kink is written, by its condition.
     pub kinks: FxHashMap<Id, Span>,
+}
+
+/// What forces on functions of position, and dissipation functions, do to each of the `n` coordinates.
+pub fn generalized(graph: &mut Graph, forces: &[(Id, Id)], dissipation: &[Id], n: usize) -> Vec<Id> {
+    let driving = graph.gradient(forces, 0, n);
+    let friction = graph.gradient(&dissipation.iter().map(|&function| (function, Id::ONE)).collect::<Vec<_>>(), 1, n);
+    driving.into_iter().zip(friction).map(|(driving, friction)| graph.sub(driving, friction)).collect()
 }
 
 impl Mechanism {

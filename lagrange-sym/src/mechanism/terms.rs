@@ -31,6 +31,7 @@ impl Builder {
                 self.check(Role::Energy, &[lagrangian])?;
                 lagrangian
             }
+            Energies::Hamiltonian(hamiltonian) => self.legendre(hamiltonian)?,
         };
         self.mechanism.energies = Some(energies);
         self.mechanism.span = self.span();
@@ -67,6 +68,12 @@ impl Builder {
     pub fn constraint(&mut self, name: Option<&str>, functions: &[Id], relation: Relation) -> Result<()> {
         if relation == Relation::About {
             reject!(self, "a constraint is one equation or one inequality");
+        }
+        if self.carries_momenta() {
+            reject!(
+                self,
+                "a constraint needs a Hamiltonian that is quadratic in all its momenta; choose coordinates that meet it, or give `L`"
+            );
         }
         if !functions.iter().any(|&function| self.graph.uses(function, Uses::STATE)) {
             reject!(self, "this constraint involves no coordinate");

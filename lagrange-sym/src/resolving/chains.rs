@@ -52,6 +52,13 @@ impl Resolver {
         self.roots.clear();
         let mut choices =
             self.with_each_sign(&chain.sides[link..link + 2], |this| this.claimed(chain, link, locals))?;
+        // A bound on a velocity is lost in the rounding of its tie, but shows in ∂H/∂p itself.
+        if inequality.is_some() {
+            for (left, right) in choices.iter_mut().flatten() {
+                [*left, *right] =
+                    [*left, *right].map(|side| self.builder.with_mechanism(|it| it.in_carried_momenta(side)));
+            }
+        }
         let sides = better_choice(self.graph(), &choices, inequality);
         if choices.len() == 1 {
             choices.clear();
@@ -92,7 +99,9 @@ impl Resolver {
                 "`{name}` is not a coordinate or a velocity; a parameter gets its value in `params`{or_else}"
             );
         }
-        self.builder.at(chain.span).start_items(&sides, relation)
+        let items = self.builder.at(chain.span).start_items(&sides, relation)?;
+        self.note_stated_momentum(chain, locals, &items);
+        Ok(items)
     }
 }
 

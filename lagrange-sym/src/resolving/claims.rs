@@ -1,5 +1,6 @@
 //! A claim: its scope, and its links with their two signs.
 
+use super::conserved::constancy;
 use super::resolver::{Locals, Resolver};
 use super::value::Value;
 use crate::algebra::{Fun, Graph, Id, Uses};
@@ -11,7 +12,11 @@ use lagrange_tape::Inequality;
 
 impl Resolver {
     pub(super) fn expectation(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
-        let Item::Claim(scope, chain) = &statement.item else { return Ok(()) };
+        let (scope, chain) = match &statement.item {
+            Item::Claim(scope, chain) => (scope, chain),
+            Item::Conserved { value, is_claimed: true, .. } => (&ast::Scope::Always, &constancy(value)),
+            _ => return Ok(()),
+        };
         self.in_claim = true;
         let claim = self.claim(scope, chain, locals, statement.span);
         self.in_claim = false;
@@ -37,7 +42,8 @@ impl Resolver {
 
     pub(super) fn scope(&mut self, written: &ast::Scope, chain: &Chain, locals: &Locals) -> Result<Scope> {
         let mut state = |items: &[Chain]| {
-            items.iter().map(|item| self.start_items(item, locals)).collect::<Result<Vec<_>>>().map(|all| all.concat())
+            let all = items.iter().map(|item| self.start_items(item, locals)).collect::<Result<Vec<_>>>();
+            all.map(|all| self.completed_start(all.concat()))
         };
         Ok(match written {
             ast::Scope::Always => Scope::Always,

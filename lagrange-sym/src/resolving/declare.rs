@@ -166,6 +166,7 @@ impl Resolver {
             | Item::Input(label, _)
             | Item::Function(label)
             | Item::Let(label, ..)
+            | Item::Conserved { label, .. }
             | Item::Output(label, _) => label,
             _ => return Ok(()),
         };
@@ -177,6 +178,10 @@ impl Resolver {
             match &statement.item {
                 Item::Let(_, None, value) | Item::Output(_, value) => {
                     self.introduce(&name, label.span, waiting(value, locals))?;
+                }
+                Item::Conserved { value, .. } => {
+                    self.introduce(&name, label.span, waiting(value, locals))?;
+                    self.names.conserved.insert(name);
                 }
                 Item::Let(_, Some(arguments), expr) => {
                     let definition =

@@ -178,6 +178,7 @@ impl Resolver {
             (Function::Dot, [value]) => return Ok(value.map(|part| graph.rate(part))),
             (Function::Ddot, [value]) => return Ok(value.map(|part| graph.rate(part)).map(|part| graph.rate(part))),
             (Function::Diff, _) => return self.partial(values, arguments),
+            (Function::Poisson, [first, second]) => return self.poisson(first, second, span),
             (Function::Dot, [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() => graph.dot(a, b),
             (Function::Cross, [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() && a.len() <= 3 => {
                 let mut minor = |i: usize, j: usize| {
@@ -263,8 +264,17 @@ impl Resolver {
         // What only comes to a coordinate, as ∂L/∂ẋ does for a unit mass, is not written as one.
         let mut named = arguments[0].rate_of().is_some()
             || !matches!(arguments[0].kind, Kind::Call(..) | Kind::Apply(..) | Kind::Product(_) | Kind::Sum(_));
+        if let ([(Symbol::Time, _), ..], Some(name)) = (&variables[..], arguments[0].as_name())
+            && self.is_variable_of_phase_space(&value)
+        {
+            refuse!(
+                arguments[0].span,
+                "this is ambiguous: write `dot({name})` for the rate, or 0 for the partial derivative"
+            );
+        }
         for (symbol, span) in variables {
-            value = value.try_map(|part| self.in_held_variables(part, symbol, arguments[0].span.to(span)))?;
+            let whole = arguments[0].span.to(span);
+            value = value.try_map(|part| self.in_held_variables(part, symbol, whole))?;
             let graph = self.builder.graph();
             named &= symbol == Symbol::Time;
             let coordinate = named
@@ -277,9 +287,9 @@ impl Resolver {
                     self.builder.time()
                 );
             }
-            value = value.map(|part| {
-                if symbol == Symbol::Time && coordinate { graph.rate(part) } else { graph.partial(part, symbol) }
-            });
+            value = value.try_map(|part| {
+                if coordinate { Ok(self.graph().rate(part)) } else { self.held_slope(part, symbol, whole) }
+            })?;
             self.spend(0, span)?;
         }
         Ok(value)

@@ -5,17 +5,24 @@
 //! model and its `chains` and collects the `errors`, `states` works out the rates of first-order states, and
 //! `settings` applies values and a start from outside. `claims` and `solution` resolve what follows `expect`, and `shown`
 //! writes that back as it was read.
+//!
+//! `holding` decides what a partial derivative holds fixed, `conserved` adds names to that, and `phase` differentiates
+//! in phase space. `hamiltonian` reads a model that is given by H.
 
 mod chains;
 mod claims;
+mod conserved;
 mod declare;
 mod errors;
 mod functions;
+mod hamiltonian;
+mod holding;
 mod infer;
 mod letters;
 mod matrices;
 mod momenta;
 mod names;
+mod phase;
 mod places;
 mod resolver;
 mod settings;

@@ -7,7 +7,7 @@ use super::value::Value;
 use crate::builtin::Energy;
 use crate::source::Diagnostic;
 use crate::syntax::ast::Expr;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// What can be defined. An energy is apart from its letter, since `T` itself may be declared as something else.
@@ -42,6 +42,8 @@ pub struct Names {
     meanings: FxHashMap<String, Meaning>,
     energies: FxHashMap<Energy, Meaning>,
     pub momenta: Momenta,
+    /// The conserved names that have no symbol yet.
+    pub conserved: FxHashSet<String>,
     pub letters: Letters,
 }
 

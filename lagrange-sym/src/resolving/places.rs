@@ -3,6 +3,7 @@
 use super::resolver::Resolver;
 use super::value::Value;
 use crate::algebra::{Id, Symbol, Uses};
+use crate::builtin::Name;
 use crate::source::refuse;
 use crate::syntax::ast::Expr;
 use crate::{Result, Span};
@@ -26,7 +27,8 @@ impl Resolver {
             places.insert(variable, pair[1].scalar(written[1].span)?);
             kinds = kinds | Uses::of(symbol);
         }
-        let (parts, graph) = (values[0].components(), self.graph());
+        let value = values[0].try_map(|part| self.explicit(part, span))?;
+        let (parts, graph) = (value.components(), self.graph());
         // An acceleration depends on the state, and the state on the time, in ways that no formula here shows.
         let symbols = graph.symbols(&parts);
         let moves = parts.iter().any(|&part| graph.uses(part, Uses::STATE | Uses::MOMENTUM));
@@ -40,7 +42,7 @@ impl Resolver {
                 "this value depends on the motion, so a place does not settle it; claim it under `given {{ … }}`"
             );
         }
-        Ok(values[0].map(|part| graph.substitute(&[part], kinds, &places)[0]))
+        Ok(value.map(|part| graph.substitute(&[part], kinds, &places)[0]))
     }
 
     /// `slope(a, b)` is the ratio of their rates. Where `a` depends on `b` alone, that is a partial derivative.
@@ -48,11 +50,14 @@ impl Resolver {
         let by = values[1].scalar(arguments[1].span)?;
         let variable = self.builder.graph.as_symbol(by).filter(|&symbol| symbol != Symbol::Time);
         let others = self.builder.graph.symbols(&values[0].components());
-        let is_fixed = |symbol: Symbol| matches!(symbol, Symbol::Pi | Symbol::Parameter(_));
+        let is_fixed =
+            |symbol: Symbol| matches!(symbol, Symbol::Pi | Symbol::Parameter(_)) || self.is_conserved(symbol);
         if variable.is_some_and(|own| is_fixed(own) || others.iter().all(|&other| other == own || is_fixed(other))) {
             return self.partial(values, arguments);
         }
-        if variable.is_some() && arguments[0].as_builtin().is_some_and(|name| name.energy().is_some()) {
+        let is_hamiltonian = arguments[0].as_name() == Some(Name::H.text()) && !self.names.has(Name::H.text());
+        let is_energy = is_hamiltonian || arguments[0].as_builtin().is_some_and(|name| name.energy().is_some());
+        if variable.is_some() && is_energy {
             refuse!(
                 span,
                 "this energy has other variables too, so the derivative is ambiguous: write `∂` for the partial one"

@@ -2,6 +2,7 @@
 
 use super::errors::Errors;
 use super::functions::parse_number;
+use super::hamiltonian::StatedMomentum;
 use super::letters::Letter;
 use super::matrices;
 use super::names::{Key, Meaning, Names, member};
@@ -41,6 +42,7 @@ pub struct Resolver {
     pub outside: Outside,
     pub names: Names,
     pub rates: Rates,
+    pub stated_momenta: Vec<StatedMomentum>,
     /// Whether a name that is not declared becomes a parameter.
     pub infers_parameters: bool,
     /// The number of multipliers, once the constraints have been read.
@@ -172,7 +174,7 @@ impl Resolver {
             Kind::Member(family, index) => {
                 let index = self.value(index, locals).and_then(|value| Ok(self.whole(&value, index.span)?))?;
                 let name = member(family, index);
-                if !self.names.has(&name) {
+                if !self.names.has(&name) && self.canonical_name(&name, span)?.is_none() {
                     refuse!(span, "the index is out of range: `{family}[{index}]` was never introduced");
                 }
                 self.lookup(&name, span)?
@@ -296,7 +298,7 @@ impl Resolver {
             Some(_) => refuse!(span, "`{name}` is a function, and needs its arguments in brackets"),
             None => return self.undeclared(name, span),
         };
-        Ok(self.as_momentum(name, value))
+        Ok(self.as_held(name, value, span)?)
     }
 
     /// The value of a `let` or an energy, which is worked out once.
@@ -330,14 +332,14 @@ impl Resolver {
             Name::PlusMinus => self.plus_or_minus(span)?,
             Name::Unread => refuse!(span, "this could not be read"),
             Name::Const => refuse!(span, "`const` can only be the last side of a claim"),
-            Name::T | Name::V | Name::U | Name::L | Name::ScriptL => return self.energy(name, span),
+            Name::T | Name::V | Name::U | Name::L | Name::ScriptL | Name::H => return self.energy(name, span),
         }))
     }
 
     fn undeclared(&mut self, name: &str, span: Span) -> Attempt<Value> {
         let numbered = name.strip_prefix("lambda").and_then(|digits| digits.parse::<usize>().ok());
         if let Some(value) =
-            self.canonical_momentum(name, span)?.or_else(|| self.letter_value(name, span).map(Value::Scalar))
+            self.canonical_name(name, span)?.or_else(|| self.letter_value(name, span).map(Value::Scalar))
         {
             return Ok(value);
         }
@@ -384,11 +386,13 @@ impl Resolver {
         Ok(value)
     }
 
-    /// What `T`, `V`, `U` or `L` stands for as an energy.
+    /// What `T`, `V`, `U`, `L` or `H` stands for as an energy.
     pub fn energy(&mut self, name: Name, span: Span) -> Attempt<Value> {
         let energy = name.energy().unwrap_or(Energy::Lagrangian);
-        match (energy, self.names.gives(Energy::Kinetic)) {
+        let main = if self.names.gives(Energy::Hamiltonian) { Name::H } else { Name::L };
+        match (energy, main == Name::L && self.names.gives(Energy::Kinetic)) {
             _ if self.names.gives(energy) => self.defined(Key::Energy(energy), span),
+            (Energy::Hamiltonian, _) => self.hamiltonian_of_lagrangian(span).map(Value::Scalar),
             (Energy::Potential, true) => Ok(Value::Scalar(Id::ZERO)),
             (Energy::Lagrangian, true) => {
                 let kinetic = self.energy(Name::T, span)?.scalar(span)?;
@@ -397,7 +401,7 @@ impl Resolver {
             }
             _ => {
                 let message = format!(
-                    "`{name}` is not defined, as the model gives only `L`; to use it as a parameter, declare it in `params`"
+                    "`{name}` is not defined, as the model gives only `{main}`; to use it as a parameter, declare it in `params`"
                 );
                 Err(self.errors.about(name.text(), || Diagnostic::at(span, message)).into())
             }

@@ -90,6 +90,7 @@ pub fn resolve_with(mut syntax: Syntax, settings: &Settings, sources: &mut Sourc
     }
     Diagnostic::gather(errors)?;
     if !at.is_empty() {
+        resolver.drop_overruled(&items);
         resolver.builder.restart(items);
     }
     for text in &settings.observe {

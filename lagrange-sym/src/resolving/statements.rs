@@ -51,7 +51,8 @@ impl Resolver {
         (resolver, conflicts)
     }
 
-    pub fn finish(self, syntax: Syntax) -> Result<(Mechanism, Reading)> {
+    pub fn finish(mut self, syntax: Syntax) -> Result<(Mechanism, Reading)> {
+        self.complete_start();
         let reading = Reading { syntax, outside: self.outside, warnings: self.warnings, work: 0, names: self.names };
         Ok((self.builder.finish()?, reading))
     }
@@ -63,17 +64,23 @@ impl Resolver {
         }
         let unrolled = self.declare(&syntax.statements, &outside.constants)?;
         self.check_energies(&unrolled, syntax)?;
+        let gives_hamiltonian = self.names.gives(Energy::Hamiltonian);
+        if !syntax.names.has_coords && gives_hamiltonian {
+            self.infer_from_momenta(&syntax.statements)?;
+        }
         if !syntax.names.has_coords {
             self.infer_coordinates(&unrolled, syntax.names.has_params)?;
         }
         self.infers_parameters = !syntax.names.has_params;
         self.has_constraints = syntax.names.has_constraints;
+        self.hamiltonian(&unrolled)?;
         self.each(&unrolled, Resolver::dynamics)?;
-        if outside.built.is_none() {
+        self.drive_momenta()?;
+        if outside.built.is_none() && !gives_hamiltonian {
             self.lagrangian(&unrolled)?;
         }
         self.multipliers = Some(self.builder.constraints.len());
-        for state in 0..self.builder.states.len() {
+        for state in 0..self.rates.count() {
             let rate = self.state_rate(state);
             self.errors.keep(rate)?;
         }
@@ -108,6 +115,9 @@ impl Resolver {
     }
 
     fn check_energies(&mut self, unrolled: &[Unrolled], syntax: &Syntax) -> Result<()> {
+        if self.names.gives(Energy::Hamiltonian) {
+            return self.check_beside_hamiltonian(unrolled);
+        }
         if !self.names.gives(Energy::Kinetic) && !self.names.gives(Energy::Lagrangian) {
             let advice =
                 if self.names.has("T") || self.names.has("L") { "; an energy is written without `let`" } else { "" };
@@ -129,7 +139,7 @@ impl Resolver {
         Ok(())
     }
 
-    fn energy_value(&mut self, energy: Energy, span: Span) -> Result<Id> {
+    pub(super) fn energy_value(&mut self, energy: Energy, span: Span) -> Result<Id> {
         self.settle(|resolver| resolver.energy(energy.name(), span))?.scalar(span)
     }
 
@@ -304,7 +314,7 @@ impl Resolver {
                     self.builder.assume(bound);
                 }
             }
-            Item::Let(label, None, _) => {
+            Item::Let(label, None, _) | Item::Conserved { label, .. } => {
                 for name in self.labelled(label, locals)? {
                     self.evaluate(&Expr::name(&name).at(label.span), &Locals::new())?;
                 }
@@ -316,7 +326,7 @@ impl Resolver {
 }
 
 /// The statement that gives an energy: its place, that of its letter, and its value.
-fn statement_of<'a>(energy: Energy, unrolled: &[Unrolled<'a>]) -> Option<(Span, Span, &'a Expr)> {
+pub(super) fn statement_of<'a>(energy: Energy, unrolled: &[Unrolled<'a>]) -> Option<(Span, Span, &'a Expr)> {
     unrolled.iter().find_map(|(statement, _)| match &statement.item {
         Item::Energy(given, letter, expr) if *given == energy => Some((statement.span, letter.span, expr)),
         _ => None,

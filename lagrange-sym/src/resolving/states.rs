@@ -17,6 +17,16 @@ pub struct Rates {
 }
 
 impl Rates {
+    /// How many states are declared.
+    pub fn count(&self) -> usize {
+        self.written.len()
+    }
+
+    /// Gives the rate of a state that is not declared.
+    pub fn know(&mut self, derivative: Id, rate: Id) {
+        self.derivatives.insert(derivative, rate);
+    }
+
     pub fn add_state(&mut self, span: Span) {
         self.written.push((span, None));
     }
@@ -41,7 +51,10 @@ impl Resolver {
 
     /// The rate of a state as it is written.
     pub(super) fn written_rate(&self, state: usize) -> Result<&(Expr, Locals)> {
-        let (name, (span, rate)) = (&self.builder.states[state], &self.rates.written[state]);
+        let name = &self.builder.states[state];
+        let Some((span, rate)) = self.rates.written.get(state) else {
+            refuse!(self.builder.span, "the forces give the rate of `{name}`, so they cannot depend on it")
+        };
         let Some(rate) = rate else { refuse!(*span, "the state `{name}` has no rate; write `rate {name} = …`") };
         Ok(rate)
     }
@@ -87,8 +100,7 @@ impl Resolver {
     /// The lowest derivative of a state that is not worked out, up to this order, and an expression for it.
     fn next_definition(&mut self, state: usize, order: u8) -> Result<(Id, Id)> {
         let derivative = self.graph().symbol(Symbol::FirstOrder(state, order));
-        let (expr, locals) = self.written_rate(state)?.clone();
-        self.spend(1, expr.span)?;
+        self.spend(1, self.written_rate(state).map_or(self.builder.span, |rate| rate.0.span))?;
         if order > 1 {
             let lower = self.graph().symbol(Symbol::FirstOrder(state, order - 1));
             return match self.rates.derivatives.get(&lower) {
@@ -96,6 +108,7 @@ impl Resolver {
                 None => self.next_definition(state, order - 1),
             };
         }
+        let (expr, locals) = self.written_rate(state)?.clone();
         Ok((derivative, self.scalar(&expr, &locals)?))
     }
 }

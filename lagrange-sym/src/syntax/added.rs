@@ -13,7 +13,11 @@ pub const HELPERS: &[&str] = &["expect", "let", "assume", "for", "functions"];
 impl Parser<'_> {
     /// Whether the next statement is a claim without `expect`.
     pub fn at_bare_claim(&self) -> bool {
-        self.has_only_claims && !HELPERS.iter().any(|word| self.peek().is_word(word)) && !self.at_definition()
+        let conserves = self.peek().is_word("conserved") && !self.names.knows("conserved");
+        self.has_only_claims
+            && !conserves
+            && !HELPERS.iter().any(|word| self.peek().is_word(word))
+            && !self.at_definition()
     }
 
     pub fn bare_claim(&mut self) -> Result<Item> {
@@ -54,6 +58,10 @@ pub fn take_claims(statements: &mut Vec<Statement>, file: u32) -> Vec<Span> {
         Item::Claim(..) if statement.span.file < file => {
             taken.push(statement.span);
             false
+        }
+        Item::Conserved { is_claimed, .. } if statement.span.file < file => {
+            *is_claimed = false;
+            true
         }
         Item::For(_, body) => {
             taken.extend(take_claims(body, file));

@@ -304,6 +304,12 @@ pub enum Item {
     Const(Label, Expr),
     Let(Label, Option<Vec<String>>, Expr),
     Output(Label, Expr),
+    /// A name that partial derivatives hold fixed, and as a rule the claim that it is constant.
+    Conserved {
+        label: Label,
+        value: Expr,
+        is_claimed: bool,
+    },
     Constraint(Option<Label>, Chain),
     Restitution(Label, Expr),
     Force(Expr, Expr),

@@ -46,7 +46,9 @@ fn definition(item: &Item) -> Option<(Defined, &[String], &Expr)> {
         Item::Let(label, arguments, value) => {
             Some((Defined::Named(label.name.clone()), arguments.as_deref().unwrap_or_default(), value))
         }
-        Item::Output(label, value) => Some((Defined::Named(label.name.clone()), &[], value)),
+        Item::Output(label, value) | Item::Conserved { label, value, .. } => {
+            Some((Defined::Named(label.name.clone()), &[], value))
+        }
         Item::Energy(energy, _, value) => Some((Defined::Energy(*energy), &[], value)),
         _ => None,
     }
@@ -57,6 +59,9 @@ impl Names {
     pub fn defined(&self, expr: &Expr) -> Option<Defined> {
         match &expr.kind {
             Kind::Builtin(name) => name.energy().map(Defined::Energy),
+            Kind::Name(name) if self.has_hamiltonian && name == Name::H.text() => {
+                Some(Defined::Energy(Energy::Hamiltonian))
+            }
             Kind::Name(name) | Kind::Member(name, _) | Kind::Apply(name, ..) => {
                 Some(Defined::Named(self.family_or(name).into()))
             }
@@ -111,9 +116,14 @@ impl Names {
             .map(|part| (Defined::Energy(part), vec![Defined::Energy(Energy::Lagrangian)]))
             .into_iter()
             .collect();
+        let [lagrangian, hamiltonian] = [Energy::Lagrangian, Energy::Hamiltonian].map(Defined::Energy);
+        users.extend([(lagrangian.clone(), vec![hamiltonian.clone()]), (hamiltonian, vec![lagrangian])]);
         let mut news: Vec<(Defined, Variable)> = Vec::new();
         let mut of_time: Vec<Defined> = Vec::new();
         for (owner, arguments, value) in flattened(statements).filter_map(|statement| definition(&statement.item)) {
+            if owner == Defined::Energy(Energy::Hamiltonian) {
+                news.push((Defined::Energy(Energy::Lagrangian), Variable::Rate));
+            }
             of_time.extend(value.any(|part| self.is_written_of_time(part)).then(|| owner.clone()));
             value.walk(&mut |part| match (self.variable(part), self.defined(part)) {
                 _ if matches!(&part.kind, Kind::Name(name) if arguments.contains(name)) => {}
@@ -139,7 +149,7 @@ impl Names {
         let (mut values, mut acting): (FxHashMap<Defined, Vec<&Expr>>, Vec<&Expr>) = Default::default();
         for Statement { item, .. } in flattened(statements) {
             match item {
-                Item::Energy(Energy::Potential | Energy::Lagrangian, ..) => return None,
+                Item::Energy(Energy::Potential | Energy::Lagrangian | Energy::Hamiltonian, ..) => return None,
                 Item::Energy(.., value) | Item::Dissipation(value) | Item::Rate(_, value) => acting.push(value),
                 Item::Force(at, value) | Item::ForceAt(at, value) => acting.extend([at, value]),
                 Item::Constraint(_, chain) => acting.extend(&chain.sides),

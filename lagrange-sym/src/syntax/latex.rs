@@ -1,6 +1,7 @@
 //! LaTeX to the tokens of the other notations: `\frac m2` becomes `((m)/(2))`.
 
 use super::ast::Comparison;
+use super::conjugates::call_of_braces;
 use super::doubts::UNITS;
 use super::grammar::Rule;
 use super::letters::{Letter, Shape, joined, letters, with_accents};
@@ -362,7 +363,11 @@ impl<'a> Translator<'a> {
             "prime" => Tok::Sign('\''),
             "|" | "vert" | "lvert" | "rvert" | "Vert" | "lVert" | "rVert" => Tok::Sign('|'),
             "{" | "lbrace" => Tok::Open(Bracket::Round),
-            "}" | "rbrace" => Tok::Close(Bracket::Round),
+            "}" | "rbrace" => {
+                out.push(here.with(Tok::Close(Bracket::Round)));
+                call_of_braces(out);
+                return Ok(());
+            }
             "approx" | "simeq" => Tok::Compare(Comparison::About),
             "equiv" => Tok::Compare(Comparison::Equal),
             "ge" | "geq" | "geqslant" => Tok::Compare(Comparison::AtLeast),

@@ -5,6 +5,7 @@
 //! 2. `rates` rewrites Leibniz's `dx/dt`, and `pasted` what other programs write.
 //! 3. `statement`, `claims`, `expression`, `calls`, `arguments` and `derivatives` parse. They do so three times: cutting `words` such
 //!    as `mgr` takes the model's `names`, reading `F(x)` takes their `dependence`, and both may come later in the text.
+//!    `conjugates` tells which names are momenta.
 //!    `doubts` and `shapes` stop what is likely to be misread, and `recovery` goes on after an error.
 //!    `added` reads claims that come apart from their model, and `printed` what only a document may leave unsaid.
 //! 4. `reader` runs all this over a text, what it includes and what is added to it. `loading` finds the texts.
@@ -17,6 +18,7 @@ pub mod ast;
 mod brackets;
 mod calls;
 mod claims;
+pub mod conjugates;
 pub(crate) mod dependence;
 mod derivatives;
 mod doubts;

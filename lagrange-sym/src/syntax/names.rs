@@ -1,6 +1,7 @@
 //! What the parser must know of a model's names.
 
 use super::ast::{Body, Expr, Item, Statement, flattened};
+use super::conjugates::subscript;
 use super::dependence::{Defined, Variables};
 use super::letters::joined;
 use super::notation::Notation;
@@ -50,6 +51,10 @@ pub struct Names {
     pub in_model: FxHashSet<String>,
     /// Those that are written with a Greek or script letter, as `Π` is, and so are no constants of other programs.
     pub symbols: FxHashSet<String>,
+    /// `p` and `p1`, where they are momenta.
+    pub short_momenta: FxHashSet<String>,
+    /// Whether `H` is the Hamiltonian.
+    pub has_hamiltonian: bool,
     pub has_coords: bool,
     pub has_params: bool,
     pub has_constraints: bool,
@@ -72,13 +77,14 @@ impl Names {
                 | Item::Input(label, _)
                 | Item::Const(label, _)
                 | Item::Let(label, ..)
+                | Item::Conserved { label, .. }
                 | Item::Output(label, _) => {
                     let set = if label.index.is_some() { &mut self.families } else { &mut self.declared };
                     set.insert(label.name.clone());
                     let set = match item {
                         Item::Coordinate(_) | Item::State(_) if label.index.is_none() => &mut self.coordinates,
                         Item::Coordinate(_) | Item::State(_) | Item::Input(..) => &mut self.moving,
-                        Item::Let(..) | Item::Output(..) => &mut self.definitions,
+                        Item::Let(..) | Item::Output(..) | Item::Conserved { .. } => &mut self.definitions,
                         _ => continue,
                     };
                     set.insert(label.name.clone());
@@ -133,7 +139,7 @@ impl Names {
     pub fn moves(&self, name: &str) -> bool {
         let is_listed = |name: &str| self.coordinates.contains(name) || self.moving.contains(self.family_or(name));
         let is_multiplier = self.has_constraints && name.trim_end_matches(|c: char| c.is_ascii_digit()) == "lambda";
-        let is_momentum = name.strip_prefix("p_").is_some_and(is_listed);
+        let is_momentum = subscript(name).is_some_and(|of| is_listed(&of)) || self.short_momenta.contains(name);
         is_listed(name) || (is_multiplier || is_momentum) && !self.declares(self.family_or(name))
     }
 

@@ -306,6 +306,7 @@ fn latex_call(latex: Writer, function: Function, arguments: &[Expr]) -> (String,
             let (top, bottom) = (latex.at_least(Binding::Atom, inner), latex.at_least(Binding::Atom, by));
             return (format!("\\frac{{\\partial {top}}}{{\\partial {bottom}}}"), Binding::Power);
         }
+        (Function::Poisson, _) => format!("\\left\\{{{}\\right\\}}", latex.list(arguments)),
         (Function::Sqrt, [inner]) => format!("\\sqrt{{{}}}", latex.write(inner)),
         (Function::Abs, [inner]) => format!("\\left|{}\\right|", latex.write(inner)),
         (Function::Deg, [inner]) => {

@@ -111,8 +111,9 @@ impl Texts<'_> {
         }
         let mut findings = Findings::default();
         let draft = whole_pass(&files, sources, &names, true, &mut findings);
-        names.collect_dependence(&draft);
         names.in_model.extend(findings.in_model);
+        names.collect_momenta(&draft, &findings.used);
+        names.collect_dependence(&draft);
 
         let mut findings = Findings::default();
         let mut statements = whole_pass(&files, sources, &names, false, &mut findings);
@@ -158,6 +159,7 @@ impl Reader<'_> {
         let nothing = Names { values, independent, ..Names::default() };
         let statements = self.files[position].statements(self.sources, &nothing, true, &mut self.findings);
         self.names.collect(&statements);
+        self.names.collect_family_of_momenta(&statements);
         statements
     }
 

@@ -16,7 +16,7 @@ pub const KEYWORDS: &[&str] = &[
 ];
 
 /// These begin statements too, but elsewhere they are names like any other.
-pub const SOFT_KEYWORDS: &[&str] = &["states", "rate", "question", "independent"];
+pub const SOFT_KEYWORDS: &[&str] = &["states", "rate", "conserved", "question", "independent"];
 
 pub const BLOCKS: &[(&str, Body)] = &[
     ("coords", Body::Coords),
@@ -179,6 +179,7 @@ impl Parser<'_> {
         for argument in arguments.iter().filter(|_| !self.surveying) {
             if let Kind::Name(name) = &argument.kind
                 && !self.names.knows(name)
+                && !self.names.moves(name)
                 && value.any(|part| part.kind == argument.kind)
             {
                 refuse!(
@@ -187,8 +188,9 @@ impl Parser<'_> {
                 );
             }
         }
-        if energy == Energy::Lagrangian && matches!(self.peek().tok, Tok::Compare(_)) {
-            refuse!(self.peek().span, "`L` is defined by one expression; claim another form of it with `expect L = …`");
+        if matches!(energy, Energy::Lagrangian | Energy::Hamiltonian) && matches!(self.peek().tok, Tok::Compare(_)) {
+            let (next, name) = (self.peek().span, energy.name());
+            refuse!(next, "`{name}` is defined by one expression; claim another form of it with `expect {name} = …`");
         }
         Ok(Item::Energy(energy, letter, value))
     }
@@ -227,6 +229,9 @@ impl Parser<'_> {
         if self.at_definition() && word != "dissipation" {
             return self.definition();
         }
+        if word == Name::H.text() {
+            return self.energy(Energy::Hamiltonian);
+        }
         let start = self.take().span;
         let defines = self.at(Tok::Compare(Comparison::Equal));
         Ok(match word.as_str() {
@@ -242,6 +247,12 @@ impl Parser<'_> {
                 let label = self.label()?;
                 self.declaring = Some(Item::Output(label.clone(), unread(label.span)));
                 Item::Output(label, self.value()?)
+            }
+            "conserved" if !defines => {
+                let label = self.label()?;
+                self.declaring = Some(Item::Output(label.clone(), unread(label.span)));
+                self.in_claim = true;
+                Item::Conserved { label, value: self.value()?, is_claimed: true }
             }
             "restitution" => Item::Restitution(self.label()?, self.value()?),
             "rate" if !defines => Item::Rate(self.label()?, self.value()?),

@@ -20,7 +20,8 @@ pub fn whole(equations: &mut Equations, needs: Needs, derivatives: u8) -> Option
     let mut region = region_of(equations, extent, false)?;
     if needs == Needs::Motion {
         let (mechanism, ranks) = (&equations.mechanism, usual_ranks(&equations.mechanism.graph, &region));
-        let (independent, rows) = (ranks[1], mechanism.constraints.len());
+        let (independent, rows) =
+            (ranks[1].saturating_sub(mechanism.carried_momenta().len()), mechanism.constraints.len());
         let is_singular = ranks[2] < mechanism.size() + independent + mechanism.states.len();
         extent.least_multipliers = independent < rows;
         // Without a point on the constraints, the ranks say nothing.

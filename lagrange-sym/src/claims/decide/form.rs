@@ -11,7 +11,11 @@ use rustc_hash::FxHashSet;
 fn parts<'a>(equations: &'a Equations, root: &'a Expr, is_whole: impl Fn(&Expr) -> bool) -> Vec<&'a Expr> {
     let definition = |name: &str| {
         equations.reading.syntax.statements.iter().find_map(|statement| match &statement.item {
-            Item::Let(label, _, value) | Item::Output(label, value) if label.name == name => Some(value),
+            Item::Let(label, _, value) | Item::Output(label, value) | Item::Conserved { label, value, .. }
+                if label.name == name =>
+            {
+                Some(value)
+            }
             _ => None,
         })
     };
@@ -33,7 +37,7 @@ fn parts<'a>(equations: &'a Equations, root: &'a Expr, is_whole: impl Fn(&Expr) 
 
 fn is_derivative(part: &Expr) -> bool {
     match &part.kind {
-        Kind::Call(function, _) => *function == Function::Diff || part.rate_of().is_some(),
+        Kind::Call(function, _) => matches!(function, Function::Diff | Function::Poisson) || part.rate_of().is_some(),
         Kind::Apply(_, primes, _) => *primes > 0,
         _ => false,
     }
@@ -51,7 +55,11 @@ pub fn differentiates(equations: &Equations, claim: &Claim) -> bool {
 
 /// Whether a side has an energy itself, rather than a derivative of one.
 pub fn has_energy(equations: &Equations, claim: &Claim) -> bool {
-    let is_energy = |part: &Expr| part.as_builtin().is_some_and(|name| name.energy().is_some());
+    let is_energy = |part: &Expr| {
+        let is_hamiltonian =
+            part.as_name() == Some(Name::H.text()) && !equations.mechanism.names.contains(Name::H.text());
+        is_hamiltonian || part.as_builtin().is_some_and(|name| name.energy().is_some())
+    };
     claim.chain.sides.iter().flat_map(|side| parts(equations, side, is_derivative)).any(is_energy)
 }
 

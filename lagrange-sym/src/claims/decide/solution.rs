@@ -110,9 +110,14 @@ impl Judge {
     pub(super) fn laws<'a>(&mut self, motion: &Motion) -> Vec<(Duty<'a>, (Id, Id))> {
         let equations = &mut self.equations;
         let (inertia, reactions) = (equations.acceleration_terms(&equations.momenta.clone()), equations.reactions());
+        let velocities = equations.mechanism.carried_velocities();
         let (graph, mut laws) = (&mut equations.mechanism.graph, Vec::new());
         for (i, inertia) in inertia.into_iter().enumerate() {
             laws.push((Duty::Equation(i), (inertia, graph.add(equations.forcing[i], reactions[i]))));
+        }
+        // Beside carried momenta, an acceleration says less than q̇ = ∂H/∂p does.
+        for (i, (law, value)) in laws.iter_mut().zip(velocities).enumerate() {
+            law.1 = (graph.symbol(Symbol::Coordinate(i, 1)), value);
         }
         for &(symbol, _) in &motion.path {
             if let Symbol::FirstOrder(i, _) = symbol {
