@@ -130,11 +130,12 @@ impl Model {
         let model = self.0.clone();
         let derive = move |_: &_| {
             let derivation = if steps { model.worked_solution() } else { model.derivation() };
-            Ok((derivation.latex(), derivation.markdown(), derivation))
+            Ok((derivation.latex(), derivation.latex_document(), derivation.markdown(), derivation))
         };
-        let (latex, markdown, derivation) = wait(py, progress, derive)?.whole(py)?;
+        let (latex, document, markdown, derivation) = wait(py, progress, derive)?.whole(py)?;
         let fields = fields(py, &derivation)?;
         fields.set_item("latex", latex)?;
+        fields.set_item("latex_document", document)?;
         fields.set_item("markdown", markdown)?;
         Ok(fields)
     }

@@ -2,10 +2,11 @@
 
 use super::Named;
 use crate::{Model, System};
-use lagrange_sym::printing::{Detail, Format, Line, Notation, Part, Worked, Writer};
+use lagrange_sym::mechanics::statics;
+use lagrange_sym::printing::{Detail, Format, Line, Notation, Part, Place, Row, Worked, Writer};
 use std::fmt;
 
-/// An equation or an expression. In JSON it is its text.
+/// An equation, an expression, or a sentence about an equilibrium. In JSON it is its text.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(transparent))]
 #[non_exhaustive]
@@ -18,8 +19,8 @@ pub struct Formula {
 }
 
 impl Formula {
-    fn of(line: &Line, latex: Writer) -> Formula {
-        Formula { text: line.write(latex.plain()), latex: line.rows(latex, 0) }
+    fn of(row: &Row, latex: Writer) -> Formula {
+        Formula { text: row.text(latex.plain()), latex: row.pieces(latex) }
     }
 }
 
@@ -32,6 +33,68 @@ pub struct Section {
     pub title: String,
     /// Its equations.
     pub lines: Vec<Formula>,
+}
+
+/// The states of rest that have a closed form.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Equilibria {
+    /// At most eight.
+    pub found: Vec<Rest>,
+    /// Whether there are no others, but for whole turns of angles.
+    pub complete: bool,
+}
+
+/// An equilibrium in symbols, or a family of them. Inputs are held constant.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Rest {
+    /// An equation for each multiplier, and each coordinate that is not free.
+    pub at: Vec<String>,
+    /// The coordinates that may have any value.
+    pub free: Vec<String>,
+    /// It exists where all of these hold.
+    pub conditions: Vec<String>,
+    /// Unless it cannot be told.
+    pub stability: Option<Stability>,
+    /// It has that stability where all of these hold.
+    pub stability_conditions: Vec<String>,
+    /// Those of small motions without friction: all of them, or none.
+    pub squared_frequencies: Vec<String>,
+}
+
+/// What becomes of a small disturbance. In JSON it is its name in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum Stability {
+    /// It stays small.
+    Stable,
+    /// It stays small, but for motion along the free coordinates.
+    Neutral,
+    /// It may grow.
+    Unstable,
+}
+
+impl Rest {
+    fn of(place: &Place, plain: Writer) -> Rest {
+        let texts = |lines: &[Line]| lines.iter().map(|line| line.write(plain)).collect();
+        let squares = place.squares.iter().filter_map(|line| Some(plain.write(&line.right.as_ref()?.1)));
+        Rest {
+            at: texts(&place.values),
+            free: texts(&place.free),
+            conditions: texts(&place.conditions),
+            stability: place.stability.map(|stability| match stability {
+                statics::Stability::Stable => Stability::Stable,
+                statics::Stability::Neutral => Stability::Neutral,
+                statics::Stability::Unstable => Stability::Unstable,
+            }),
+            stability_conditions: texts(&place.stability_conditions),
+            squared_frequencies: squares.collect(),
+        }
+    }
 }
 
 /// What `lagrange derive` finds, from [`Model::derivation`] or [`Model::worked_solution`]. It prints as plain text.
@@ -68,6 +131,12 @@ pub struct Derivation {
     /// Every step, in a worked solution.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub steps: Option<Vec<Section>>,
+    /// In a worked solution that has a Hamiltonian, the rate of each coordinate and of its momentum.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub hamilton_equations: Vec<String>,
+    /// In a worked solution, if some were found or there are none.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub equilibria: Option<Equilibria>,
     #[cfg_attr(feature = "serde", serde(skip))]
     sheet: Worked,
 }
@@ -86,7 +155,7 @@ impl Model {
         self.derived(Detail::Summary)
     }
 
-    /// The same with every step, as a textbook writes it.
+    /// The same with every step, as a textbook writes it, and with Hamilton's equations and the equilibria.
     pub fn worked_solution(&self) -> Derivation {
         let derivation = self.derived(Detail::Steps);
         Derivation { steps: Some(derivation.sections()), ..derivation }
@@ -113,6 +182,11 @@ impl Model {
             conserved: lines(Part::Conserved),
             operations: self.operations(),
             steps: None,
+            hamilton_equations: lines(Part::Hamilton),
+            equilibria: sheet.resting.as_ref().map(|resting| Equilibria {
+                found: resting.places.iter().map(|place| Rest::of(place, plain)).collect(),
+                complete: resting.is_complete,
+            }),
             sheet,
         }
     }
@@ -121,11 +195,11 @@ impl Model {
 impl Derivation {
     /// All its lines, under their headings and in the order of printing.
     pub fn sections(&self) -> Vec<Section> {
-        let section = |(title, lines): (&str, &[Line])| Section {
+        let section = |(title, rows): (&str, Vec<Row>)| Section {
             title: title.into(),
-            lines: lines.iter().map(|line| Formula::of(line, self.sheet.writer(Notation::Latex))).collect(),
+            lines: rows.iter().map(|row| Formula::of(row, self.sheet.writer(Notation::Latex))).collect(),
         };
-        self.sheet.sections().map(section).collect()
+        self.sheet.sections().into_iter().map(section).collect()
     }
 
     /// As part of a LaTeX document.
@@ -133,7 +207,12 @@ impl Derivation {
         self.sheet.write(Format::Latex)
     }
 
-    /// As Markdown, with the mathematics between `$$`.
+    /// As a whole LaTeX document, on A4 paper.
+    pub fn latex_document(&self) -> String {
+        self.sheet.write(Format::LatexDocument)
+    }
+
+    /// As Markdown that GitHub renders, with the mathematics between `$$`.
     pub fn markdown(&self) -> String {
         self.sheet.write(Format::Markdown)
     }

@@ -8,7 +8,7 @@ mod named;
 mod summary;
 mod verdicts;
 
-pub use derivation::{Derivation, Formula, Section};
+pub use derivation::{Derivation, Equilibria, Formula, Rest, Section, Stability};
 pub use errors::{ErrorRecord, Errors};
 pub use evaluation::Evaluation;
 pub use linear::{Equilibrium, StateSpace};

@@ -29,6 +29,7 @@ impl Derive {
         let derivation = if self.steps { model.worked_solution() } else { model.derivation() };
         let text = match self.format {
             FormatName::Text => derivation.to_string(),
+            FormatName::Latex if self.steps => derivation.latex_document(),
             FormatName::Latex => derivation.latex(),
             FormatName::Markdown => derivation.markdown(),
         };

@@ -45,8 +45,14 @@ class Derivation(Printed):
     #: All of it, for a document.
     latex: str
     markdown: str
+    #: All of it, as a document of its own.
+    latex_document: str
     #: In a worked solution, each step's `title` and `lines`.
     steps: list[dict[str, Any]] | None = None
+    #: In a worked solution that has a Hamiltonian, the rate of each coordinate and of its momentum.
+    hamilton_equations: list[str] | None = None
+    #: In a worked solution, those that were `found` in closed form, and whether that list is `complete`.
+    equilibria: dict[str, Any] | None = None
 
     def _repr_markdown_(self) -> str:
         return self.markdown

@@ -135,7 +135,7 @@ fn coupled(matrix: &[Sparse], first: usize) -> Option<Vec<usize>> {
 }
 
 /// By minors: `minors[set]` is the determinant of the first rows with that set of columns.
-fn determinant(graph: &mut Graph, rows: &[Vec<Id>]) -> Id {
+pub fn determinant(graph: &mut Graph, rows: &[Vec<Id>]) -> Id {
     let mut minors = vec![Id::ONE];
     for set in 1usize..1 << rows.len() {
         let row = &rows[set.count_ones() as usize - 1];

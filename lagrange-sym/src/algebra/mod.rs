@@ -23,7 +23,7 @@ mod values;
 pub use arithmetic::integer_power;
 pub use ball::Ball;
 pub use calculus::Sparse;
-pub use closed::{Simplifier, isolate, length};
+pub use closed::{Simplifier, determinant, isolate, length};
 pub use factor::{Factors, relative};
 pub use graph::{Graph, magnitude_of};
 pub use node::{Fun, Id, Node, Symbol, Uses};

@@ -1,11 +1,15 @@
-//! Expressions for readers: `trees` turns nodes into syntax trees, `worked` chooses the lines of a derivation, and `sheet`
-//! lays them out.
+//! Expressions for readers: `trees` turns nodes into syntax trees, `worked` chooses the lines of a derivation, `resting`
+//! words its equilibria, and `sheet` lays them out. `tex` does that for LaTeX, `breaking` what is too wide.
 
+mod breaking;
+mod resting;
 mod sheet;
+mod tex;
 mod trees;
 mod worked;
 
 pub use crate::syntax::{Notation, Writer, latex_name};
-pub use sheet::{Format, Line, Part, Worked};
+pub use resting::Place;
+pub use sheet::{Format, Line, Part, Row, Worked};
 pub use trees::Trees;
 pub use worked::{Detail, Simplified};

@@ -1,7 +1,9 @@
 //! A derivation, laid out as text, LaTeX or Markdown.
 
+use super::resting::{Resting, listed};
+use super::tex;
 use crate::syntax::ast::{Comparison, Expr};
-use crate::syntax::{Notation, Writer, latex_name};
+use crate::syntax::{Notation, Writer};
 
 /// The sections, in the order of printing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,13 +20,17 @@ pub enum Part {
     FirstOrder,
     Momenta,
     Hamiltonian,
+    Hamilton,
     Conserved,
+    Equilibria,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Text,
+    /// Part of a document.
     Latex,
+    LatexDocument,
     Markdown,
 }
 
@@ -36,8 +42,22 @@ pub struct Line {
 }
 
 #[derive(Clone)]
+pub enum Phrase {
+    Words(&'static str),
+    Math(Line),
+}
+
+/// An equation, or a sentence with some in it.
+pub struct Row {
+    pub phrases: Vec<Phrase>,
+    /// Whether it says more of the row above.
+    pub is_indented: bool,
+}
+
+#[derive(Clone)]
 pub struct Worked {
     pub lines: Vec<Line>,
+    pub resting: Option<Resting>,
     pub cyclic: Vec<String>,
     pub has_impacts: bool,
     pub independent: Option<String>,
@@ -78,13 +98,42 @@ impl Line {
         }
         rows
     }
+}
 
-    /// As rows of an `aligned` environment.
-    fn aligned(&self, latex: Writer) -> String {
-        let mut rows = self.rows(latex, 130);
-        let relation = [" = ", " \\ge "].iter().find_map(|sign| rows[0].find(sign)).filter(|&at| at < 70);
-        rows[0].insert(relation.map_or(0, |at| at + 1), '&');
-        rows.join(" \\\\\n  &\\quad ")
+impl Phrase {
+    /// In LaTeX, a line may break between the pieces.
+    fn pieces(&self, latex: Writer) -> Vec<String> {
+        match self {
+            Phrase::Words(words) => vec![format!("\\text{{{words}}}")],
+            Phrase::Math(line) => line.rows(latex, 0),
+        }
+    }
+}
+
+impl Row {
+    pub fn of(phrases: Vec<Phrase>) -> Row {
+        Row { phrases, is_indented: false }
+    }
+
+    pub fn text(&self, plain: Writer) -> String {
+        let text = |phrase: &Phrase| match phrase {
+            Phrase::Words(words) => (*words).into(),
+            Phrase::Math(line) => line.write(plain),
+        };
+        self.phrases.iter().map(text).collect()
+    }
+
+    pub fn pieces(&self, latex: Writer) -> Vec<String> {
+        let mut pieces: Vec<String> = self.phrases.iter().flat_map(|phrase| phrase.pieces(latex)).collect();
+        pieces.first_mut().filter(|_| self.is_indented).into_iter().for_each(|first| first.insert_str(0, "\\quad "));
+        pieces
+    }
+
+    fn indented_text(&self, plain: Writer) -> String {
+        let indent = if self.is_indented { "    " } else { "  " };
+        let [Phrase::Math(line)] = &self.phrases[..] else { return format!("{indent}{}\n", self.text(plain)) };
+        let keyword = if line.part == Part::Definitions { "let " } else { "" };
+        format!("{indent}{keyword}{}\n", line.rows(plain, 96).join(&format!("\n{indent}    ")))
     }
 }
 
@@ -97,9 +146,9 @@ impl Worked {
         self.lines.iter().filter(move |line| line.part == part)
     }
 
-    /// Each section's title and lines.
-    pub fn sections(&self) -> impl Iterator<Item = (&'static str, &[Line])> {
-        self.lines.chunk_by(|a, b| a.part == b.part).map(|lines| {
+    /// Each section's title and rows.
+    pub fn sections(&self) -> Vec<(&'static str, Vec<Row>)> {
+        let sections = self.lines.chunk_by(|a, b| a.part == b.part).map(|lines| {
             let title = match lines[0].part {
                 Part::Definitions => "Definitions",
                 Part::Lagrangian => "The Lagrangian",
@@ -113,11 +162,14 @@ impl Worked {
                 Part::FirstOrder => "First-order form",
                 Part::Momenta => "Momenta",
                 Part::Hamiltonian => "Hamiltonian",
+                Part::Hamilton => "Hamilton's equations",
+                Part::Equilibria => "Equilibria",
                 Part::Conserved if self.has_impacts => "Conserved between impacts",
                 Part::Conserved => "Conserved",
             };
-            (title, lines)
-        })
+            (title, lines.iter().map(|line| Row::of(vec![Phrase::Math(line.clone())])).collect())
+        });
+        sections.chain(self.resting.iter().map(|resting| (resting.title(), resting.rows()))).collect()
     }
 
     /// The lines alone, without titles.
@@ -126,33 +178,18 @@ impl Worked {
     }
 
     pub fn write(&self, format: Format) -> String {
-        let writer = self.writer(if format == Format::Text { Notation::Plain } else { Notation::Latex });
-        let mut blocks: Vec<String> =
-            self.sections().map(|(title, lines)| section(format, writer, title, lines)).collect();
-        if !self.cyclic.is_empty() {
-            let math =
-                || self.cyclic.iter().map(|name| format!("${}$", latex_name(name))).collect::<Vec<_>>().join(", ");
-            blocks.push(match format {
-                Format::Text => format!("Cyclic coordinates\n  {}\n", self.cyclic.join(", ")),
-                Format::Latex => format!("\\paragraph{{Cyclic coordinates}}\n{}\n", math()),
-                Format::Markdown => format!("### Cyclic coordinates\n\n{}\n", math()),
-            });
-        }
-        blocks.join("\n")
-    }
-}
-
-fn section(format: Format, writer: Writer, title: &str, lines: &[Line]) -> String {
-    let aligned = || lines.iter().map(|line| line.aligned(writer)).collect::<Vec<_>>().join(" \\\\\n  ");
-    match format {
-        Format::Text => {
-            let keyword = if lines[0].part == Part::Definitions { "let " } else { "" };
-            let line = |line: &Line| format!("  {keyword}{}\n", line.rows(writer, 96).join("\n      "));
-            format!("{title}\n{}", lines.iter().map(line).collect::<String>())
-        }
-        Format::Latex => {
-            format!("\\paragraph{{{title}}}\n\\[ \\begin{{aligned}}\n  {}\n\\end{{aligned}} \\]\n", aligned())
-        }
-        Format::Markdown => format!("### {title}\n\n$$\n\\begin{{aligned}}\n  {}\n\\end{{aligned}}\n$$\n", aligned()),
+        let name = |name: &String| Line { part: Part::Conserved, left: Expr::name(name), right: None };
+        let cyclic = listed("", &self.cyclic.iter().map(name).collect::<Vec<_>>(), ", ");
+        let mut sections = self.sections();
+        sections.extend((!cyclic.is_empty()).then(|| ("Cyclic coordinates", vec![Row::of(cyclic)])));
+        let section = |(title, rows): &(&str, Vec<Row>)| match format {
+            Format::Text => {
+                let rows = rows.iter().map(|row| row.indented_text(self.writer(Notation::Plain)));
+                format!("{title}\n{}", rows.collect::<String>())
+            }
+            _ => tex::section(format, self.writer(Notation::Latex), title, rows),
+        };
+        let text = sections.iter().map(section).collect::<Vec<_>>().join("\n");
+        if format == Format::LatexDocument { tex::document(&text) } else { text }
     }
 }

@@ -46,7 +46,7 @@ pub struct Trees<'a> {
     velocity: Option<String>,
 }
 
-fn unused_prefix(mechanism: &Mechanism, wishes: &[&str], clashes: impl Fn(&str) -> bool) -> String {
+pub(super) fn unused_prefix(mechanism: &Mechanism, wishes: &[&str], clashes: impl Fn(&str) -> bool) -> String {
     let longer = (1..).map(|count| wishes[0].repeat(count + 1));
     let free = |prefix: &String| !mechanism.names.iter().any(|name| name.strip_prefix(prefix).is_some_and(&clashes));
     wishes.iter().map(|&wish| wish.to_owned()).chain(longer).find(free).unwrap_or_default()
@@ -113,7 +113,7 @@ impl<'a> Trees<'a> {
             out.push(line);
         }
         let has_impacts = mechanism.constraints.iter().any(|row| row.one_sided);
-        Worked { lines: out, cyclic, has_impacts, independent: mechanism.independent.clone() }
+        Worked { lines: out, resting: None, cyclic, has_impacts, independent: mechanism.independent.clone() }
     }
 
     pub fn definitions(&mut self) -> Vec<Line> {

@@ -1,5 +1,6 @@
 //! The derivation as a textbook writes it.
 
+use super::resting::Resting;
 use super::sheet::{Part, Worked};
 use super::trees::{Draft, Side, Trees};
 use crate::algebra::{Ball, Bounds, Id, Number, Simplifier, Sparse, Symbol, Uses, Values, isolate, length};
@@ -62,9 +63,14 @@ impl Equations {
         if detail == Detail::Steps || detail == Detail::Summary && !work.equations.constraint_rates.is_empty() {
             work.with_constraints(detail);
         }
+        if detail == Detail::Steps {
+            work.canonical();
+        }
         let mut lines = work.lines;
         lines.sort_by_key(|line| line.0);
-        Trees::sheet(&mut self.mechanism, lines, cyclic)
+        let sheet = Trees::sheet(&mut self.mechanism, lines, cyclic);
+        let equilibria = (detail == Detail::Steps).then(|| self.equilibria()).flatten();
+        Worked { resting: equilibria.map(|equilibria| Resting::new(&mut self.mechanism, equilibria)), ..sheet }
     }
 }
 
@@ -145,6 +151,11 @@ impl Work<'_> {
         }
     }
 
+    fn samples(&mut self, roots: &[Id]) -> [Values<Ball>; 2] {
+        let (symbols, mut random) = (self.equations.graph().symbols(roots), Random::new(1));
+        [0; 2].map(|_| Values::new(256, symbols.iter().map(|&s| (s, Ball::from_f64(random.between(0.3, 0.9), 256)))))
+    }
+
     /// Whether an expression vanishes identically: by its normal form, or else at scattered points.
     fn vanishes(&mut self, id: Id, samples: &mut [Values<Ball>; 2]) -> bool {
         let graph = self.equations.graph();
@@ -170,10 +181,7 @@ impl Work<'_> {
         let feedback = std::mem::take(&mut self.equations.mechanism.feedback);
         let (power, lagrangian) = (self.equations.power(), self.equations.mechanism.lagrangian);
         self.equations.mechanism.feedback = feedback;
-        let symbols = self.equations.graph().symbols(&[&slopes[..], &others[..], &[power]].concat());
-        let mut random = Random::new(1);
-        let mut samples = [0; 2]
-            .map(|_| Values::new(256, symbols.iter().map(|&s| (s, Ball::from_f64(random.between(0.3, 0.9), 256)))));
+        let mut samples = self.samples(&[&slopes[..], &others[..], &[power]].concat());
         let mut cyclic = Vec::new();
         for (i, &slope) in slopes.iter().enumerate() {
             if self.vanishes(slope, &mut samples) {
@@ -227,6 +235,41 @@ impl Work<'_> {
         let hamiltonian = graph.sub(half, rest);
         (length(graph, hamiltonian) <= LONGEST_SOLUTION.max(20 * mass.len()))
             .then(|| self.line(Part::Hamiltonian, Expr::name("H"), hamiltonian))
+    }
+
+    /// Hamilton's equations, if there is a Hamiltonian and they agree with Lagrange's.
+    fn canonical(&mut self) -> Option<()> {
+        let hamiltonian = self.lines.iter().find_map(|line| match line {
+            (Part::Hamiltonian, _, Some((_, Side::Node(value)))) => Some(*value),
+            _ => None,
+        })?;
+        let (applied, reactions) = (self.equations.applied(), self.equations.reactions());
+        let (others, slopes) = (self.plus(&applied, &reactions), self.equations.by_coordinates());
+        let (velocities, changes) = (self.equations.coordinates(1), self.plus(&slopes, &others));
+        let (n, graph) = (velocities.len(), self.equations.graph());
+        let momenta: Vec<Id> = (0..n).map(|i| graph.symbol(Symbol::Momentum(i))).collect();
+        let by_momenta = graph.backward(&[(hamiltonian, Id::ONE)], Uses::MOMENTUM, |_| false);
+        let mut rates: Vec<Id> = momenta.iter().map(|p| by_momenta.get(p).copied().unwrap_or(Id::ZERO)).collect();
+        let others =
+            graph.substitute(&others, Uses::VELOCITY, &velocities.iter().copied().zip(rates.clone()).collect());
+        let own = graph.gradient(&[(hamiltonian, Id::MINUS_ONE)], 0, n);
+        rates.extend(self.plus(&own, &others));
+        let rates: Vec<Id> = rates.into_iter().map(|rate| self.simple(rate)).collect();
+
+        let values = momenta.iter().copied().zip(self.equations.momenta.clone()).collect();
+        let graph = self.equations.graph();
+        let found = graph.substitute(&rates, Uses::MOMENTUM, &values).into_iter();
+        let gaps: Vec<Id> = found.zip(velocities.iter().chain(&changes)).map(|(a, &b)| graph.sub(a, b)).collect();
+        let mut samples = self.samples(&gaps);
+        for gap in gaps {
+            let is_small = samples.iter_mut().all(|sample| sample.get(self.equations.graph(), gap).may_be_zero());
+            (is_small || self.vanishes(gap, &mut samples)).then_some(())?;
+        }
+        for i in 0..n {
+            self.line(Part::Hamilton, velocities[i], rates[i]);
+            self.lines.push((Part::Hamilton, Side::RateOf(momenta[i]), Some((Comparison::Equal, rates[n + i].into()))));
+        }
+        Some(())
     }
 
     fn steps(&mut self) {
