@@ -84,6 +84,21 @@ fn mirrored(graph: &mut Graph, first: &Equilibrium, second: &Equilibrium) -> Opt
         .then_some((symbol, cosine))
 }
 
+/// `(b - a)/c` for `-(a - b)/c`.
+fn unsigned(tree: Expr) -> Expr {
+    let Kind::Sum(terms) = &tree.kind else { return tree };
+    let [(true, Expr { kind: Kind::Product(factors), .. })] = &terms[..] else { return tree };
+    let mut factors = factors.clone();
+    let difference = factors.iter_mut().find_map(|factor| match &mut factor.1.kind {
+        Kind::Sum(terms) if terms.iter().any(|term| term.0) => Some(terms),
+        _ => None,
+    });
+    let Some(terms) = difference else { return tree };
+    terms.iter_mut().for_each(|term| term.0 ^= true);
+    terms.sort_by_key(|term| term.0);
+    Expr::new(Kind::Product(factors))
+}
+
 /// `a > b` for a − b.
 fn inequality(mechanism: &mut Mechanism, Bound { value, is_strict }: Bound) -> Line {
     let positive = mechanism.positive();
@@ -115,12 +130,12 @@ impl Place {
             };
             let list =
                 if matches!(symbol, Symbol::Parameter(_) | Symbol::Input(..)) { &mut conditions } else { &mut values };
-            list.push(line(left, Some((Comparison::Equal, trees.tree(value)))));
+            list.push(line(left, Some((Comparison::Equal, unsigned(trees.tree(value))))));
         }
         let free = found.free.iter().map(|&symbol| line(trees.symbol(symbol), None)).collect();
         let square = |(k, &square): (usize, &Id)| {
             let name = if found.squares.len() > 1 { format!("{letter}{}", k + 1) } else { letter.clone() };
-            line(Expr::name(&name).power(Expr::number(2)), Some((Comparison::Equal, trees.tree(square))))
+            line(Expr::name(&name).power(Expr::number(2)), Some((Comparison::Equal, unsigned(trees.tree(square)))))
         };
         let squares = found.squares.iter().enumerate().map(square).collect();
         conditions.extend(found.bounds.iter().map(|&bound| inequality(mechanism, bound)));

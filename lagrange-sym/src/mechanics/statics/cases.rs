@@ -63,18 +63,6 @@ impl Reckoner<'_> {
         factors
     }
 
-    /// Tries each atom ± 1, and what multiplies its highest power.
-    fn two_factors(&mut self, form: &Poly) -> Option<Vec<Poly>> {
-        form.atoms().into_iter().find_map(|atom| {
-            self.spend(form.size() * form.size() / 4)?;
-            let lead = form.coefficient(atom, form.degree(atom)).factored().2;
-            let divisors = [lead, Poly::atom(atom).minus(&Poly::number(1)), Poly::atom(atom).plus(&Poly::number(1))];
-            divisors.into_iter().filter(|divisor| divisor.size() > 1).find_map(|divisor| {
-                form.divided(&divisor).filter(|quotient| quotient.size() > 1).map(|quotient| vec![divisor, quotient])
-            })
-        })
-    }
-
     /// Solves for a symbol that stands by itself and in the first power, if its coefficient cannot vanish.
     pub fn by_value(&mut self, form: &Poly, symbol: Symbol) -> Option<Vec<Case>> {
         let atom = self.graph.symbol(symbol);
@@ -131,15 +119,19 @@ impl Reckoner<'_> {
         };
         let mut cases = Vec::new();
         for power in powers {
-            let exponent = self.graph.fraction(1, step as u64);
-            let (root, mut bounds) = (self.graph.pow(power, exponent), vec![discriminant]);
-            let opposite = self.graph.neg(power);
+            let mut bounds = vec![discriminant];
             let values = match step {
                 1 => vec![(power, Id::ONE)],
-                _ if step % 2 == 0 => vec![(root, power), (self.graph.neg(root), power)],
                 _ => {
-                    let size = self.graph.pow(opposite, exponent);
-                    vec![(root, power), (self.graph.neg(size), opposite)]
+                    let (outside, inside) = self.radical(power, step)?;
+                    let other = if step % 2 == 0 { inside } else { self.graph.neg(inside) };
+                    let exponent = self.graph.fraction(1, step as u64);
+                    let signed = [(outside, inside), (self.graph.neg(outside), other)];
+                    let root = |(outside, inside): (Id, Id)| {
+                        let root = self.graph.pow(inside, exponent);
+                        (self.graph.mul(outside, root), inside)
+                    };
+                    signed.map(root).to_vec()
                 }
             };
             for (value, radicand) in values {

@@ -37,14 +37,14 @@ impl Reckoner<'_> {
                 && let Some(quotient) = self.without_root(&polynomial, guess)
             {
                 polynomial = quotient;
-                squares.push(self.simple(guess));
+                squares.push(self.tidy(guess));
             }
         }
         match polynomial[..] {
             [constant, slope] => {
                 let opposite = self.graph.neg(constant);
                 let root = self.graph.div(opposite, slope);
-                squares.push(self.simple(root));
+                squares.push(self.tidy(root));
             }
             [c, b, a] => squares.extend(self.quadratic([c, b, a])?.0),
             _ => return None,

@@ -1,10 +1,11 @@
 //! Equilibria, their stability and their frequencies, in closed form and for readers only.
 //!
 //! `solving` follows the `cases` of the equations at rest. Each solution gets its `linear` equations, and from them its
-//! `stability` and `frequencies`. The `reckoner` does the algebra under one budget, and nothing is given that has not
+//! `stability` and `frequencies`. The `reckoner` does the algebra and finds `factors` under one budget, and nothing is given that has not
 //! passed a `trial` in numbers.
 
 mod cases;
+mod factors;
 mod frequencies;
 mod linear;
 mod reckoner;
@@ -126,12 +127,14 @@ impl Statics<'_> {
         let mut points = self.symbols.points(self.reckoner.graph, &state, &self.reckoner.facts);
         let graph = &*self.reckoner.graph;
         let is_balanced = |point: &mut Point| self.residuals.iter().all(|&id| point.get(graph, id).may_be_zero());
-        let masses = || self.linear.mass.iter().enumerate().map(|(i, row)| row[i]).filter(|&mass| mass != Id::ZERO);
+        // At r = 0 in polar coordinates, a force is balanced only if it is so for every angle.
+        let is_solved = |&i: &usize| values.iter().any(|entry| entry.0 == Symbol::Coordinate(i, 0));
+        let (solved, free): (Vec<usize>, Vec<usize>) = (0..self.at_rest.len()).partition(is_solved);
+        let masses = || solved.iter().map(|&i| self.linear.mass[i][i]).filter(|&mass| mass != Id::ZERO);
         let is_regular = |point: &mut Point| masses().all(|mass| point.get(graph, mass).is_clear_of_zero());
         let mut equilibrium = None;
         if holds(&mut points, is_balanced) && holds(&mut points, is_regular) {
-            let coordinates = (0..self.at_rest.len()).map(|i| Symbol::Coordinate(i, 0));
-            let free = coordinates.filter(|symbol| values.iter().all(|entry| entry.0 != *symbol)).collect();
+            let free = free.into_iter().map(|i| Symbol::Coordinate(i, 0)).collect();
             let found = equilibrium.insert(Equilibrium { values, free, bounds, ..Equilibrium::default() });
             self.small_motions(found, &state, &mut points);
         }

@@ -3,7 +3,6 @@
 use crate::algebra::{
     Ball, Bounds, Fun, Graph, Id, Monomial, Node, Poly, Ring, Simplifier, Style, Symbol, Uses, Values,
 };
-use dashu_base::Abs;
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
 
@@ -79,7 +78,11 @@ impl Reckoner<'_> {
         let is_inverse =
             |&id: &Id| matches!(graph.node(id), Node::Apply(Fun::Asin | Fun::Acos | Fun::Atan | Fun::Ln, _));
         let has_inverse = |id: Id| graph.reach(&[id], |_| true).iter().any(is_inverse);
-        let is_nested = |&id: &Id| matches!(graph.node(id), Node::Apply(_, inner) if has_inverse(inner));
+        let is_nested = |&id: &Id| match graph.node(id) {
+            Node::Apply(Fun::Ln, _) => true,
+            Node::Apply(_, inner) => has_inverse(inner),
+            _ => false,
+        };
         if !graph.reach(&[id], |_| true).iter().any(is_nested) {
             return id;
         }
@@ -186,33 +189,6 @@ impl Reckoner<'_> {
     pub fn is_clear_of_zero(&mut self, id: Id) -> bool {
         matches!(self.sign(id), Sign::Positive | Sign::Negative)
     }
-
-    /// Both roots of a x² + b x + c, and what must not be negative for them to be real.
-    pub fn quadratic(&mut self, [c, b, a]: [Id; 3]) -> Option<([Id; 2], Id)> {
-        let graph = &mut *self.graph;
-        let (square, twice) = (graph.mul(b, b), graph.mul(Id::TWO, a));
-        let other = graph.mul(Id::TWO, c);
-        let discriminant = graph.sub_product(square, twice, other);
-        let (top, bottom) = self.fraction(discriminant)?;
-        let (number, monomial, rest) = top.factored();
-        let monomial = monomial.times(&bottom.inverse());
-        let halves = Monomial(monomial.0.iter().map(|&(atom, n)| (atom, n / 2)).filter(|it| it.1 != 0).collect());
-        let (outside, inside) = match square_root(&rest) {
-            Some(root) => (root, Poly::number(1)),
-            None => (Poly::number(1), rest),
-        };
-        let outside = outside.scaled(&RBig::ONE, &halves).node(self.graph);
-        let inside = inside.scaled(&number, &monomial.times(&halves.times(&halves).inverse())).node(self.graph);
-        let root = self.graph.pow(inside, Id::HALF);
-        let spread = self.graph.mul(outside, root);
-        let roots = [Id::MINUS_ONE, Id::ONE].map(|sign| {
-            let negative = self.graph.neg(b);
-            let top = self.graph.add_product(negative, sign, spread);
-            let root = self.graph.div(top, twice);
-            self.simple(root)
-        });
-        Some((roots, inside))
-    }
 }
 
 /// `a` for `cos(acos(a))`, `sqrt(1 - a^2)` for `sin(acos(a))`, and so on.
@@ -221,7 +197,7 @@ fn undone(graph: &mut Graph, id: Id) -> Option<Id> {
     let Node::Apply(inverse, a) = graph.node(inner) else { return None };
     let square = graph.mul(a, a);
     match (outer, inverse) {
-        (Fun::Sin, Fun::Asin) | (Fun::Cos, Fun::Acos) | (Fun::Exp, Fun::Ln) => Some(a),
+        (Fun::Sin, Fun::Asin) | (Fun::Cos, Fun::Acos) | (Fun::Exp, Fun::Ln) | (Fun::Ln, Fun::Exp) => Some(a),
         (Fun::Sin, Fun::Acos) | (Fun::Cos, Fun::Asin) => {
             let rest = graph.sub(Id::ONE, square);
             Some(graph.pow(rest, Id::HALF))
@@ -233,25 +209,4 @@ fn undone(graph: &mut Graph, id: Id) -> Option<Id> {
         }
         _ => None,
     }
-}
-
-/// The polynomial whose square this is. It is found one atom at a time, from the highest power down.
-fn square_root(square: &Poly) -> Option<Poly> {
-    let Some(&atom) = square.atoms().last() else {
-        let mut graph = Graph::default();
-        let number =
-            graph.number(square.0.values().next().filter(|number| **number == (*number).clone().abs())?.clone());
-        let root = graph.pow(number, Id::HALF);
-        return graph.as_number(root).cloned().map(Poly::number);
-    };
-    let degree = Some(square.degree(atom)).filter(|degree| degree % 2 == 0 && square.size() < 100)?;
-    let lead = square_root(&square.coefficient(atom, degree))?;
-    let twice = lead.scaled(&RBig::from(2), &Monomial::default());
-    let rest = |root: &Poly| root.0.iter().fold(square.clone(), |rest, term| rest.minus(&root.scaled(term.1, term.0)));
-    let mut root = lead.scaled(&RBig::ONE, &Monomial::of(atom, degree / 2));
-    for power in (0..degree / 2).rev() {
-        let next = rest(&root).coefficient(atom, degree / 2 + power).divided(&twice)?;
-        root = root.plus(&next.scaled(&RBig::ONE, &Monomial::of(atom, power)));
-    }
-    rest(&root).is_zero().then_some(root)
 }

@@ -71,8 +71,18 @@ impl<'a, 'b> Solver<'a, 'b> {
             return Some(());
         }
         equations.sort_by_key(|equation| equation.1.size());
-        let (position, cases) = self.split(&equations)?;
-        equations.remove(position);
+        let cases = match self.split(&equations) {
+            Some((position, cases)) => {
+                equations.remove(position);
+                cases
+            }
+            None => {
+                // Where nothing solves the equations, as for sin θ = kθ, 0 may still meet them.
+                self.is_complete = false;
+                let symbol = self.to_solve_for(&equations[0].1).pop().filter(|&symbol| is_unknown(symbol))?;
+                vec![Case { value: Some((symbol, Id::ZERO)), ..Case::default() }]
+            }
+        };
         branch.zero = equations.into_iter().map(|equation| equation.0).collect();
         for case in cases {
             self.is_complete &= case.angle.is_none_or(|angle| self.has_all_turns(angle));
@@ -174,7 +184,8 @@ impl<'a, 'b> Solver<'a, 'b> {
 
     fn keep(&mut self, mut solution: Branch) -> Option<()> {
         for (symbol, value) in &mut solution.values {
-            *value = self.reckoner.simple(*value);
+            let open = self.reckoner.at(*value, &[]);
+            *value = self.reckoner.tidy(open);
             (length(self.reckoner.graph, *value) <= LONGEST).then_some(())?;
             if self.angles.contains(symbol) {
                 *value = within_a_turn(self.reckoner, *value);
