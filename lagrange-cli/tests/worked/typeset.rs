@@ -22,7 +22,7 @@ fn awkward() -> Vec<String> {
 }
 
 fn derivations() -> Vec<Derivation> {
-    let examples = lagrangian::examples().iter().map(|example| Model::reader().example(example.name).unwrap());
+    let examples = lagrangian::examples().map(|example| Model::reader().example(example.name).unwrap());
     examples.map(|model| model.worked_solution()).chain(awkward().iter().map(|text| worked(text))).collect()
 }
 
@@ -41,7 +41,7 @@ fn the_latex_compiles_and_keeps_within_the_page() {
             line.starts_with('!') || ["Overfull", "Missing character", "Warning"].iter().any(|word| line.contains(word))
         };
         let faults: Vec<&str> = log.lines().filter(is_fault).collect();
-        assert!(faults.is_empty() && log.contains("Output written"), "{faults:?} in\n{document}");
+        assert!(faults.is_empty() && log.contains("Output written"), "{faults:?} in\n{document:.2000}");
     }
 }
 

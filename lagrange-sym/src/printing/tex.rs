@@ -56,7 +56,7 @@ fn laid_out(format: Format, latex: Writer, rows: &[Row]) -> Vec<String> {
     };
     let lefts: Option<Vec<String>> = rows.iter().map(left_side).collect();
     // Part of a document must fit the narrow page that LaTeX has by default.
-    let page = if format == Format::Latex { 34.0 } else { 46.0 };
+    let page = if format == Format::Latex { 34.0 } else { 45.0 };
     let room = page - lefts.iter().flatten().map(|left| width(left)).fold(0.0, f64::max);
     let (breaker, mut out) = (Breaker { latex, widest: room - MARGIN }, Vec::new());
     for (position, row) in rows.iter().enumerate() {
