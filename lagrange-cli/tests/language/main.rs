@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod bounds;
 mod claims;
 mod doubts;
 mod expressions;
@@ -13,6 +14,7 @@ mod meanings;
 mod mends;
 mod notations;
 mod runs;
+mod solutions;
 mod statements;
 mod states;
 mod verdicts;

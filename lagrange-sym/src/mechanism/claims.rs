@@ -43,6 +43,8 @@ pub struct Motion {
     /// What its definitions of constants, such as `w^2 = k/m`, make zero.
     pub definitions: Vec<Id>,
     pub remarks: Vec<Remark>,
+    /// Each conserved quantity that it is written in, and the constant that stands for it.
+    pub conserved: Vec<(Id, Id)>,
     /// What must be defined, though it may have cancelled.
     pub roots: Vec<Id>,
 }
@@ -57,6 +59,10 @@ pub struct Remark {
 }
 
 impl Motion {
+    pub fn gives(&self, symbol: Symbol) -> bool {
+        self.path.iter().any(|entry| entry.0 == symbol)
+    }
+
     /// The roots with the path and its rates in place of the state.
     pub fn along(&self, graph: &mut Graph, roots: &[Id]) -> Vec<Id> {
         let mut values = FxHashMap::default();

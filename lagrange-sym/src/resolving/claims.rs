@@ -132,6 +132,18 @@ pub(super) fn better_choice(graph: &mut Graph, choices: &[Vec<(Id, Id)>], demand
         };
         misses.into_iter().reduce(larger).unwrap_or(Id::ZERO)
     });
-    let lead = graph.sub(below, above);
-    upper.iter().zip(lower).map(|(a, b)| (graph.pick(lead, a.0, b.0), graph.pick(lead, a.1, b.1))).collect()
+    // On a tie neither choice would have a value, so the upper one is given a slight edge.
+    let edge = graph.fraction(1_000_001, 1_000_000);
+    let lead = graph.mul(edge, below);
+    let lead = graph.sub(lead, above);
+    let chosen = |(a, b): (&(Id, Id), &(Id, Id))| {
+        if a.0 == b.0 || a.1 == b.1 {
+            return (graph.pick(lead, a.0, b.0), graph.pick(lead, a.1, b.1));
+        }
+        // Both choices may hold at once with other values, and then only their gaps are alike.
+        let [upper, lower] = [a, b].map(|&(left, right)| graph.sub(left, right));
+        let gap = graph.pick(lead, upper, lower);
+        (a.0, graph.sub(a.0, gap))
+    };
+    upper.iter().zip(lower).map(chosen).collect()
 }

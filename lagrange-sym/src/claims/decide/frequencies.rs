@@ -47,6 +47,10 @@ impl Judge {
     fn spectrum(&mut self, claim: &Claim, items: &[StartItem], claimed: &[Id]) -> Option<Outcome> {
         let mut laws = self.equations.residuals();
         laws.truncate(self.equations.mechanism.size());
+        // Beside carried momenta, an acceleration would bring a mode of its own.
+        if self.equations.mechanism.carries_momenta() {
+            laws = self.equations.mechanism.ties();
+        }
         laws.extend(self.equations.state_residuals());
         laws.extend(self.equations.mechanism.constraints.iter().map(|row| row.function));
         let size = Some(laws.len()).filter(|&size| size <= MOST_UNKNOWNS)?;

@@ -6,6 +6,7 @@ use super::judge::{Judge, TOO_LARGE};
 use super::plain::plainer;
 use super::region::Region;
 use super::sample::Sample;
+use super::signs::{Sign, sign};
 use super::survey::Failure;
 use super::trial::Finding;
 use crate::algebra::{Id, Symbol, Uses};
@@ -15,8 +16,10 @@ use crate::claims::{Needs, Outcome, Refutation};
 use crate::mechanism::{Bound, Claim, Link, Motion, Remark, Scope, Solution};
 use crate::syntax::ast::{Chain, Expr};
 use lagrange_tape::short;
+use rustc_hash::FxHashMap;
 
 pub const SHARED_FORCE: &str = "the constraints are redundant, so the motion does not determine their multipliers";
+const EITHER_SIGN: &str = "neither sign makes it a solution everywhere, but each may where the other does not; claim them apart, with `given { … }`";
 const CORNER: &str = "it may have a corner or a jump, where no equation can be checked; give one smooth piece, with its times in `given { … }`";
 
 /// What a solution has to meet.
@@ -34,8 +37,8 @@ struct Course<'a> {
     motion: &'a Motion,
     conditions: Conditions,
     roots: Vec<Id>,
-    /// The multipliers of the one-sided constraints that the motion keeps clear of.
-    idle: Vec<Id>,
+    /// The multipliers of the one-sided constraints that it keeps clear of, and the rates of the momenta that it omits.
+    known: FxHashMap<Id, Id>,
 }
 
 impl Judge {
@@ -52,11 +55,24 @@ impl Judge {
                 false => outcome,
             }
         });
-        match outcomes.next() {
-            Some(first) if first.holds() => first,
-            Some(first) => outcomes.find(|other| !matches!(other, Outcome::Wrong(_))).unwrap_or(first),
-            None => Outcome::Proved(Needs::Nothing),
+        let Some(first) = outcomes.next() else { return Outcome::Proved(Needs::Nothing) };
+        let Some(second) = outcomes.next().filter(|_| !first.holds()) else { return first };
+        match (&first, &second) {
+            (Outcome::Wrong(one), Outcome::Wrong(other)) if self.is_same_point(one, other) => first,
+            (Outcome::Wrong(_), Outcome::Wrong(_)) => Outcome::Undecided(EITHER_SIGN.into()),
+            (Outcome::Undecided(_), Outcome::Wrong(_)) => first,
+            _ => second,
         }
+    }
+
+    /// A value that one of them leaves out is free, or a parameter's default.
+    fn is_same_point(&self, one: &Refutation, other: &Refutation) -> bool {
+        let is_free =
+            |name: &str| self.equations.mechanism.parameters.iter().all(|own| own.is_arbitrary || own.name != name);
+        let fits = |point: &Refutation, (name, value): &(String, f64)| {
+            point.counterexample.iter().find(|entry| entry.0 == *name).map_or(is_free(name), |entry| entry.1 == *value)
+        };
+        [(one, other), (other, one)].iter().all(|(a, b)| a.counterexample.iter().all(|entry| fits(b, entry)))
     }
 
     /// `None` if the model is too large.
@@ -69,7 +85,7 @@ impl Judge {
                 Outcome::Wrong(_) if constraint.one_sided => {
                     let value = motion.along(self.equations.graph(), &[constraint.function])[0];
                     course.conditions.bounds.push(Bound { value, is_strict: true });
-                    course.idle.push(multipliers[row]);
+                    course.known.insert(multipliers[row], Id::ZERO);
                 }
                 wrong @ Outcome::Wrong(_) => return Some(wrong),
                 outcome => {
@@ -116,8 +132,11 @@ impl Judge {
             laws.push((Duty::Equation(i), (inertia, graph.add(equations.forcing[i], reactions[i]))));
         }
         // Beside carried momenta, an acceleration says less than q̇ = ∂H/∂p does.
+        let first = equations.mechanism.states.len() - velocities.len();
         for (i, (law, value)) in laws.iter_mut().zip(velocities).enumerate() {
-            law.1 = (graph.symbol(Symbol::Coordinate(i, 1)), value);
+            if motion.gives(Symbol::FirstOrder(first + i, 0)) {
+                law.1 = (graph.symbol(Symbol::Coordinate(i, 1)), value);
+            }
         }
         for &(symbol, _) in &motion.path {
             if let Symbol::FirstOrder(i, _) = symbol {
@@ -144,7 +163,23 @@ impl Judge {
         if let Scope::Given(zero, bounds) = scope {
             (conditions.zero, conditions.bounds) = (zero.clone(), bounds.clone());
         }
+        let (ties, assumed, mut known) = (mechanism.ties(), mechanism.bounds(), FxHashMap::default());
         let graph = &mut mechanism.graph;
+        // The velocities give the carried momenta that the motion leaves out.
+        for (state, &tie) in (mechanism.states.len() - ties.len()..).zip(&ties) {
+            if !motion.gives(Symbol::FirstOrder(state, 0)) {
+                conditions.zero.push(tie);
+                known.insert(graph.symbol(Symbol::FirstOrder(state, 1)), mechanism.state_rates[state]);
+            }
+        }
+        for &(value, constant) in &motion.conserved {
+            let own = sign(graph, value, &assumed);
+            let bound = |Sign { is_negative, is_strict }| Bound {
+                value: if is_negative { graph.neg(constant) } else { constant },
+                is_strict,
+            };
+            conditions.bounds.extend(own.map(bound));
+        }
         conditions.zero = motion.along(graph, &[&conditions.zero[..], &motion.definitions].concat());
         // An input that is given is so at all times.
         for condition in
@@ -156,12 +191,12 @@ impl Judge {
         conditions.bounds.iter_mut().for_each(|bound| bound.value = motion.along(graph, &[bound.value])[0]);
         let path: Vec<Id> = motion.path.iter().map(|entry| entry.1).collect();
         let roots = motion.along(graph, &[&path[..], &motion.roots, &[mechanism.lagrangian]].concat());
-        Course { claim, motion, conditions, roots, idle: Vec::new() }
+        Course { claim, motion, conditions, roots, known }
     }
 
     fn on_course(&mut self, course: &Course, roots: &[Id]) -> Vec<Id> {
-        let (graph, idle) = (self.equations.graph(), course.idle.iter().map(|&id| (id, Id::ZERO)).collect());
-        let roots = graph.substitute(roots, Uses::FORCE, &idle);
+        let graph = self.equations.graph();
+        let roots = graph.substitute(roots, Uses::FORCE, &course.known);
         course.motion.along(graph, &roots)
     }
 

@@ -216,7 +216,7 @@ fn goals(graph: &mut Graph, link: &Link) -> Vec<(Id, Id)> {
     let ([upper, lower], None) = (&link.choices[..], link.inequality) else { return link.sides.clone() };
     let product = |(a, b): (&(Id, Id), &(Id, Id))| {
         let gaps = [a, b].map(|&(left, right)| graph.sub(left, right));
-        (graph.mul(gaps[0], gaps[1]), Id::ZERO)
+        if gaps[0] == graph.neg(gaps[1]) { *a } else { (graph.mul(gaps[0], gaps[1]), Id::ZERO) }
     };
     upper.iter().flat_map(|a| lower.iter().map(move |b| (a, b))).map(product).collect()
 }
