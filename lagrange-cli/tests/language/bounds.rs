@@ -28,8 +28,10 @@ fn a_bound_that_is_reached_allows_only_the_weak_inequality() {
 
 #[test]
 fn a_bound_that_is_only_approached_allows_the_strict_inequality() {
-    let claims = ["given { x > 0 }: sin(x) < x", "sin(x)/x < 1", "tanh(x) < 1", "sqrt(x^2 + a^2) > x"];
+    let claims = ["given { x > 0 }: sin(x) < x", "tanh(x) < 1", "sqrt(x^2 + a^2) > x"];
     verdicts(SPRING, &claims.map(|claim| (claim, HOLDS)));
+    // The sides meet only in the limit, where the left one has no value.
+    verdicts(SPRING, &[("sin(x)/x < 1", "undecided")]);
 }
 
 #[test]

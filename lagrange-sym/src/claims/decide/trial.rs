@@ -24,6 +24,7 @@ const FEW_EQUATIONS: usize = 8;
 const NOTHING_MEETS: &str = "no state was found that meets its conditions, the model's equations and the assumptions; a parameter keeps the sign of its default, or is positive, unless the default is 0";
 const TOO_FEW: &str = "too few states were found at which its sides are defined and can be worked out precisely";
 const TOO_MANY: &str = "its sides have more kinks and narrow peaks than can be searched; split it into smaller claims";
+const TOO_CLOSE: &str = "its sides come so close that interval arithmetic cannot tell whether they meet or cross";
 const UNCONFIRMED: &str = "its sides seem to differ, but no counterexample could be confirmed in interval arithmetic";
 
 pub enum Finding {
@@ -73,6 +74,7 @@ impl Judge {
             Survey { faint: Some(failure), .. } => Finding::Fails(failure),
             Survey { defined: 1.., .. } if is_proved => Finding::Proved,
             Survey { has_points: false, .. } => Finding::Unclear(NOTHING_MEETS.into()),
+            Survey { is_doubtful: true, .. } if link.inequality.is_some() => Finding::Unclear(TOO_CLOSE.into()),
             Survey { is_doubtful: true, .. } => Finding::Unclear(UNCONFIRMED.into()),
             Survey { is_unfinished: true, .. } => Finding::Unclear(TOO_MANY.into()),
             Survey { agreeing, gap, .. } if agreeing >= wanted => Finding::Agrees { points: agreeing, gap },
