@@ -24,6 +24,8 @@ fn a_carried_momentum_follows_every_kind_of_start() -> Result<(), lagrangian::Er
         assert_close(end.v()[0], c * 7.5 / 8.5);
         assert_close(simulation().start_from(&end).until(2.0)?.last().z()[0], 9.0);
     }
+    let free = lagrangian! { H = p_x^2/4, initial { p_x = 1 } };
+    assert_close(free.simulation().with("dot(x)", 3.0).until(1.0)?.last().q()[0], 3.0);
     // m γ³
     assert_close(particle.mass_matrix(0.0, &[0.0], &[2.4, 3.0])?.as_slice()[0], 1.25f64.powi(3));
     Ok(())

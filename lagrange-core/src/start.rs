@@ -96,11 +96,13 @@ fn state_values(
         }
     }
     entries.iter().for_each(|&(entry, value)| dynamics.frame_mut()[entry] = value);
-    // The ties always hold. Of a velocity and its momentum, the one that is given from outside leads.
+    // Of a velocity and its momentum, the one that is given from outside leads. The ties always hold.
+    let is_set = |entry: usize| entries.iter().any(|set| set.0 == entry);
+    let momentum = |item: usize| dynamics.description().start[item].momentum;
+    equations.retain(|equation| momentum(equation.0).is_none_or(|i| !is_set(layout.velocities().start + i)));
     let (items, carried) = (dynamics.description().start.len(), dynamics.carried());
     equations.retain(|equation| equation.0 < items - carried.len());
     equations.extend((items - carried.len()..items).map(|item| (item, Level::Velocity)));
-    let is_set = |entry: usize| entries.iter().any(|set| set.0 == entry);
     for (velocity, momentum) in layout.velocities().zip(carried) {
         match (is_set(velocity), is_set(momentum)) {
             (false, true) => roles[velocity] = Role::Guessed,

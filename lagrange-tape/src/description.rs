@@ -64,6 +64,8 @@ pub enum StartKind {
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct StartItem {
     pub kind: StartKind,
+    /// The coordinate whose momentum it gives, in a model that has a Hamiltonian.
+    pub momentum: Option<usize>,
     pub place: Place,
 }
 

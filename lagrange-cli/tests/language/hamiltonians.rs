@@ -23,6 +23,7 @@ fn momenta_imply_their_coordinates() {
             (r"$\mathcal H = \frac{p_1^2 + p_2^2}{2} + x_1 x_2$", has(&["x1", "x2"], &[])),
             ("ℋ = p₁² + p₂² + a q₁²", has(&["q1", "q2"], &["a"])),
             ("T = p^2/2, V = g*x, H = T + V", has(&["x"], &["g"])),
+            (r"$H = p_{\theta_1}^2 + \theta_1$", has(&["theta1"], &[])),
             ("coords { theta }, H = p^2/2 - cos(theta)", has(&["theta"], &[])),
             ("coords { q[1...2] }, H = sum(i in 1...2, p[i]^2 + q[i]^2)", has(&["q1", "q2"], &[])),
             ("params { p = 2 }, H = p_x^2 + p*x", has(&["x"], &["p"])),
@@ -45,6 +46,15 @@ fn momenta_imply_their_coordinates() {
 }
 
 #[test]
+fn derive_shows_the_given_hamiltonian_and_true_momenta() {
+    let carried = ask("derive --steps", "H = cosh(p_x)").json;
+    let want = json!({ "hamiltonian": r"cosh\(p_x\)", "cyclic": ["x"], "conserved": ["p_x", r"cosh\(p_x\)"] });
+    assert!(fits(&carried, &want) && carried["momenta"] == json!({}), "{carried}");
+    assert!(carried["steps"].to_string().contains("dot(x) = sinh(p_x)"), "{carried}");
+    gives("derive", SPRING, &[("", json!({ "momenta": { "x": r"m\*dot\(x\)" } }))]);
+}
+
+#[test]
 fn claims_are_judged_on_hamiltons_equations() {
     judges(
         SPRING,
@@ -53,7 +63,7 @@ fn claims_are_judged_on_hamiltons_equations() {
             ("dot(p) = -diff(H, x)", "motion"),
             ("L = m/2*dot(x)^2 - k/2*x^2", "nothing"),
             ("diff(dot(x), x) + diff(dot(p), p) = 0", "nothing"),
-            ("H(x, p) = const", "motion"),
+            ("H(x, p) = p*dot(x) - L(x, dot(x))", "nothing"),
             ("dot(p) = k*x", "wrong"),
         ],
     );
@@ -68,6 +78,9 @@ fn claims_are_judged_on_hamiltons_equations() {
             ("given { dot(x) = 0 }: m*ddot(x) = F", "motion"),
             ("near { x = 0 }: H = m*c^2 + m/2*dot(x)^2 - F*x", "motion"),
             ("near { x = 0 }: H = m*c^2 - F*x", "wrong"),
+            ("dot(x)^2 < c^2", "nothing"),
+            ("solution: { x = c/F*sqrt(F^2*t^2 + m^2*c^2), p = F*t }", "motion"),
+            ("solution: { x = c/F*sqrt(F^2*t^2 + m^2*c^2) + t, p = F*t }", "wrong"),
             ("m*ddot(x) = F", "wrong"),
         ],
     );
@@ -147,6 +160,7 @@ fn the_hamiltonian_of_a_lagrangian_holds_the_momenta_fixed() {
             ("diff(H, r, 2) = 3*p_phi^2/(m*r^4) - 2*k/r^3", "nothing"),
             ("diff(H, p_phi, r) = -2*p_phi/(m*r^3)", "nothing"),
             ("diff(H, m) = -T/m", "nothing"),
+            ("subs(H, r, 1) = (p_r^2 + p_phi^2)/(2*m) - k", "nothing"),
             ("diff(H, r) = diff(T + V, r)", "wrong"),
         ],
     );

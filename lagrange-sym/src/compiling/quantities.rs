@@ -136,7 +136,11 @@ impl Compiler {
                 .iter()
                 .map(|condition| place(*mechanism.kinks.get(condition).unwrap_or(&mechanism.span)))
                 .collect(),
-            start: mechanism.start.iter().map(|item| StartItem { kind: item.kind, place: place(item.span) }).collect(),
+            start: mechanism
+                .start
+                .iter()
+                .map(|item| StartItem { kind: item.kind, momentum: item.momentum, place: place(item.span) })
+                .collect(),
             start_time: mechanism.start_time,
             claims: mechanism.claims.iter().filter_map(claim).collect(),
             drawings: mechanism

@@ -73,7 +73,7 @@ impl Mechanism {
     /// The ties, as equations of a start.
     pub fn tying_items(&mut self) -> Vec<StartItem> {
         let (kind, span) = (StartKind::Equation(Level::Velocity), self.span);
-        self.ties().into_iter().map(|value| StartItem { kind, span, value }).collect()
+        self.ties().into_iter().map(|value| StartItem { kind, momentum: None, span, value }).collect()
     }
 
     fn velocities_less(&mut self, values: &[Id]) -> Vec<Id> {

@@ -57,6 +57,8 @@ pub struct Event {
 #[derive(Clone)]
 pub struct StartItem {
     pub kind: StartKind,
+    /// The coordinate whose momentum it gives, in a mechanism that has a Hamiltonian.
+    pub momentum: Option<usize>,
     pub span: Span,
     pub value: Id,
 }

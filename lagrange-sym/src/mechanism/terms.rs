@@ -183,7 +183,7 @@ impl Builder {
                 }
                 None => reject!(self, "this involves no coordinate or velocity"),
             };
-            items.push(StartItem { kind, span: self.span(), value });
+            items.push(StartItem { kind, momentum: None, span: self.span(), value });
         }
         if items.is_empty() {
             reject!(self, "this involves no coordinate or velocity");

@@ -169,8 +169,9 @@ impl Work<'_> {
     /// Gives the cyclic coordinates.
     fn summary(&mut self) -> Vec<String> {
         let momenta: Vec<Id> =
-            self.equations.momenta.clone().into_iter().map(|momentum| self.simple(momentum)).collect();
-        for (i, &momentum) in momenta.iter().enumerate() {
+            self.equations.canonical_momenta().into_iter().map(|momentum| self.simple(momentum)).collect();
+        let have_formulas = !self.equations.mechanism.carries_momenta();
+        for (i, &momentum) in momenta.iter().enumerate().filter(|_| have_formulas) {
             let name = self.equations.graph().symbol(Symbol::Momentum(i));
             self.line(Part::Momenta, name, momentum);
         }
@@ -201,6 +202,10 @@ impl Work<'_> {
 
     /// ½ (p − b)ᵀ M⁻¹ (p − b) − L₀, for L = ½ q̇ᵀM q̇ + bᵀq̇ + L₀.
     fn hamiltonian(&mut self) -> Option<()> {
+        if let Some(Energies::Hamiltonian(given)) = self.equations.mechanism.energies {
+            self.line(Part::Hamiltonian, Expr::name("H"), given);
+            return Some(());
+        }
         let (mass, velocities, lagrangian) =
             (self.mass.clone()?, self.equations.coordinates(1), self.equations.mechanism.lagrangian);
         let mechanism = &self.equations.mechanism;
@@ -256,10 +261,11 @@ impl Work<'_> {
         rates.extend(self.plus(&own, &others));
         let rates: Vec<Id> = rates.into_iter().map(|rate| self.simple(rate)).collect();
 
-        let values = momenta.iter().copied().zip(self.equations.momenta.clone()).collect();
+        let values = momenta.iter().copied().zip(self.equations.canonical_momenta()).collect();
         let graph = self.equations.graph();
         let found = graph.substitute(&rates, Uses::MOMENTUM, &values).into_iter();
         let gaps: Vec<Id> = found.zip(velocities.iter().chain(&changes)).map(|(a, &b)| graph.sub(a, b)).collect();
+        let gaps: Vec<Id> = gaps.into_iter().map(|gap| self.equations.mechanism.in_carried_momenta(gap)).collect();
         let mut samples = self.samples(&gaps);
         for gap in gaps {
             let is_small = samples.iter_mut().all(|sample| sample.get(self.equations.graph(), gap).may_be_zero());
@@ -289,7 +295,7 @@ impl Work<'_> {
         let others = self.plus(&applied, &reactions);
         for (i, name) in names.iter().enumerate() {
             let by = |order: u8| Expr::call(Function::Diff, vec![l.clone(), Expr::name(name).dotted(order)]);
-            let (slope, momentum) = (self.simple(slopes[i]), self.simple(self.equations.momenta[i]));
+            let (slope, momentum) = (self.simple(slopes[i]), self.simple(self.equations.canonical_momenta()[i]));
             let change = self.equations.graph().rate(momentum);
             let change = self.simple(change);
             self.line(Part::Derivatives, by(0), slope);

@@ -99,8 +99,8 @@ impl Resolver {
                 "`{name}` is not a coordinate or a velocity; a parameter gets its value in `params`{or_else}"
             );
         }
-        let items = self.builder.at(chain.span).start_items(&sides, relation)?;
-        self.note_stated_momentum(chain, locals, &items);
+        let mut items = self.builder.at(chain.span).start_items(&sides, relation)?;
+        self.mark_momentum(chain, locals, &mut items);
         Ok(items)
     }
 }

@@ -13,13 +13,6 @@ use crate::syntax::ast::{Chain, Statement};
 use crate::syntax::conjugates::implied_coordinates;
 use lagrange_tape::{Entry, Level, Momenta, StartKind};
 
-/// An item of a start that gives this coordinate's momentum.
-#[derive(Clone)]
-pub struct StatedMomentum {
-    item: StartItem,
-    coordinate: usize,
-}
-
 impl Resolver {
     /// Refuses the other energies, unless the Hamiltonian is built from them.
     pub(super) fn check_beside_hamiltonian(&mut self, unrolled: &[Unrolled]) -> Result<()> {
@@ -111,27 +104,21 @@ impl Resolver {
         Ok(())
     }
 
-    /// Notes the item if its chain gives a momentum a value.
-    pub(super) fn note_stated_momentum(&mut self, chain: &Chain, locals: &Locals, items: &[StartItem]) {
+    /// Marks the item if its chain gives a momentum a value.
+    pub(super) fn mark_momentum(&mut self, chain: &Chain, locals: &Locals, items: &mut [StartItem]) {
         if let [item] = items
             && self.builder.hamiltonian.is_some()
             && let Ok(Value::Scalar(left)) = self.value(&chain.sides[0], locals)
-            && let Some(coordinate) = self.coordinate_of_momentum(left)
         {
-            self.stated_momenta.push(StatedMomentum { item: item.clone(), coordinate });
+            item.momentum = self.coordinate_of_momentum(left);
         }
-    }
-
-    fn stated_momentum(&self, item: &StartItem) -> Option<usize> {
-        let is_same = |other: &StartItem| (other.span, other.value, other.kind) == (item.span, item.value, item.kind);
-        self.stated_momenta.iter().find(|stated| is_same(&stated.item)).map(|stated| stated.coordinate)
     }
 
     /// The coordinate whose velocity or momentum this gives or guesses.
     fn paced(&self, item: &StartItem) -> Option<usize> {
         match item.entry().map(|entry| self.builder.layout().entry(entry)) {
             Some(Entry::Velocity(i)) => Some(i),
-            _ => self.stated_momentum(item),
+            _ => item.momentum,
         }
     }
 
@@ -152,7 +139,7 @@ impl Resolver {
         let (layout, span, equation) = (self.builder.layout(), self.builder.span, StartKind::Equation(Level::Velocity));
         let is_settled = self.builder.constraints.is_empty()
             && items.iter().all(|item| item.kind != equation || self.paced(item).is_some());
-        let is_in_momenta = items.iter().any(|item| self.stated_momentum(item).is_some());
+        let is_in_momenta = items.iter().any(|item| item.momentum.is_some());
         let paced: Vec<usize> = items.iter().filter_map(|item| self.paced(item)).collect();
         for i in (0..layout.n).filter(|i| is_settled && !paced.contains(i)) {
             let (kind, value) = match (hamiltonian.kind, is_in_momenta) {
@@ -161,7 +148,7 @@ impl Resolver {
                 (Momenta::Carried, false) => (StartKind::Given(layout.velocities().start + i), Id::ZERO),
                 _ => (StartKind::Given(layout.first_order().end - layout.n + i), Id::ZERO),
             };
-            items.push(StartItem { kind, span, value });
+            items.push(StartItem { kind, momentum: is_in_momenta.then_some(i), span, value });
         }
         items.extend(self.builder.with_mechanism(|mechanism| mechanism.tying_items()));
         items

@@ -2,7 +2,6 @@
 
 use super::errors::Errors;
 use super::functions::parse_number;
-use super::hamiltonian::StatedMomentum;
 use super::letters::Letter;
 use super::matrices;
 use super::names::{Key, Meaning, Names, member};
@@ -42,7 +41,6 @@ pub struct Resolver {
     pub outside: Outside,
     pub names: Names,
     pub rates: Rates,
-    pub stated_momenta: Vec<StatedMomentum>,
     /// Whether a name that is not declared becomes a parameter.
     pub infers_parameters: bool,
     /// The number of multipliers, once the constraints have been read.

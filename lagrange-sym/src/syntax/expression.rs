@@ -13,7 +13,7 @@ use super::derivatives::ByTime;
 use super::greek;
 use super::parser::{BeforeBracket, Parser};
 use super::token::{Bracket, Tok, Token};
-use crate::builtin::Function;
+use crate::builtin::{Function, Name};
 use crate::source::{exceed, refuse};
 use crate::{Diagnostic, DiagnosticKind, Result, Span, limits};
 
@@ -335,7 +335,8 @@ impl Parser<'_> {
             Tok::Open(Bracket::Round) => lone || !self.written(self.peek().span).starts_with('{'),
             _ => false,
         };
-        if !may_be_call {
+        let is_hamiltonian = self.in_claim && self.names.has_hamiltonian && name == Name::H.text() && !lone;
+        if !may_be_call || is_hamiltonian {
             self.note_use(name);
         } else if !is_local && builtin.is_none() {
             self.findings.before_bracket.push(BeforeBracket { name, span, lone });
