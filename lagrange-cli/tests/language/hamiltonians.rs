@@ -84,7 +84,10 @@ fn claims_are_judged_on_hamiltons_equations() {
             ("m*ddot(x) = F", "wrong"),
         ],
     );
-    // A vortex in a harmonic trap: the velocity leaves the momentum open.
+    // Here ∂L/∂x only comes to a velocity.
+    judges("H = (p_x^2 + (p_y - x)^2)/2", &[("diff(L, x, 2) = 0", "nothing"), ("diff(dot(y), x) = -1", "nothing")]);
+    refuses("check", SPRING, &[("expect diff(p, t) = 0", "ambiguous")]);
+    // A rotation, whose velocities leave the momenta open.
     let open = "H = x*p_y - y*p_x";
     judges(open, &[("ddot(x) = -x", "nothing"), ("dot(p_x) = -p_y", "motion"), ("dot(p_x) = p_y", "wrong")]);
     refuses("eval", "", &[(open, "do not determine the momenta"), ("H = sqrt(p_x^2 + p_y^2)", "do not determine")]);

@@ -260,18 +260,10 @@ impl Resolver {
                 ),
             }
         }
-        let mut value = values[0].clone();
+        let mut value = self.as_operand(values[0].clone(), &arguments[0], variables[0].0)?;
         // What only comes to a coordinate, as ∂L/∂ẋ does for a unit mass, is not written as one.
         let mut named = arguments[0].rate_of().is_some()
             || !matches!(arguments[0].kind, Kind::Call(..) | Kind::Apply(..) | Kind::Product(_) | Kind::Sum(_));
-        if let ([(Symbol::Time, _), ..], Some(name)) = (&variables[..], arguments[0].as_name())
-            && self.is_variable_of_phase_space(&value)
-        {
-            refuse!(
-                arguments[0].span,
-                "this is ambiguous: write `dot({name})` for the rate, or 0 for the partial derivative"
-            );
-        }
         for (symbol, span) in variables {
             let whole = arguments[0].span.to(span);
             value = value.try_map(|part| self.in_held_variables(part, symbol, whole))?;

@@ -5,6 +5,7 @@ use super::resolver::Resolver;
 use super::value::Value;
 use crate::algebra::{Id, Symbol, Uses};
 use crate::source::{Diagnostic, Result, Span, refuse};
+use crate::syntax::ast::{Expr, Kind};
 
 impl Resolver {
     /// The expression in the variables that are held while it is differentiated by this one.
@@ -15,8 +16,6 @@ impl Resolver {
         let (by_velocity, mut momenta) = (matches!(by, Symbol::Coordinate(_, 1)), self.held_in(id));
         if by_velocity {
             self.check_not_only_conserved(id, span)?;
-        } else if self.builder.hamiltonian.is_some() && by != Symbol::Time && self.is_rate_in_phase_space(id) {
-            return self.in_phase_space(id, span);
         }
         if self.builder.carries_momenta() && self.builder.graph.uses(id, Uses::RATE) {
             refuse!(span, "this derivative is ambiguous, as its expression has the rate of a momentum; write that out");
@@ -51,10 +50,24 @@ impl Resolver {
         Ok(self.without_momenta(id))
     }
 
-    /// Beside H, a momentum is a variable as a coordinate is, so its derivative by the time may mean its rate.
-    pub(super) fn is_variable_of_phase_space(&self, value: &Value) -> bool {
-        let is_canonical = |id: &Id| self.names.momenta.canonical.values().any(|symbol| symbol == id);
-        self.builder.hamiltonian.is_some() && matches!(value, Value::Scalar(id) if is_canonical(id))
+    /// Beside H, q̇ and ṗ by themselves are functions on phase space, as in Liouville's theorem. And a momentum is a
+    /// variable as a coordinate is, so its derivative by the time may mean its rate.
+    pub(super) fn as_operand(&mut self, value: Value, written: &Expr, by: Symbol) -> Result<Value> {
+        let (Value::Scalar(id), Some(_)) = (&value, &self.builder.hamiltonian) else { return Ok(value) };
+        let is_name = |expr: &Expr| expr.as_name().is_some() || matches!(expr.kind, Kind::Member(..));
+        let is_momentum = self.names.momenta.canonical.values().any(|symbol| symbol == id);
+        match (by, written.as_name()) {
+            (Symbol::Time, Some(name)) if is_momentum => {
+                refuse!(
+                    written.span,
+                    "this is ambiguous: write `dot({name})` for the rate, or 0 for the partial derivative"
+                )
+            }
+            (Symbol::Coordinate(_, 0) | Symbol::Parameter(_), _) if written.rate_of().is_some_and(is_name) => {
+                self.in_phase_space(*id, written.span).map(Value::Scalar)
+            }
+            _ => Ok(value),
+        }
     }
 
     fn without_momenta(&mut self, id: Id) -> Id {
@@ -69,19 +82,6 @@ impl Resolver {
             _ => self.all_momenta(),
         };
         deciding.into_iter().any(|id| self.graph().partial(id, by) != Id::ZERO)
-    }
-
-    /// Whether this is q̇ or ṗ itself, whose derivative is of use only at fixed momenta, as in Liouville's theorem.
-    fn is_rate_in_phase_space(&mut self, id: Id) -> bool {
-        let rest = self.builder.graph.split(id).1;
-        if matches!(self.builder.graph.as_symbol(rest), Some(Symbol::Coordinate(_, 1))) {
-            return true;
-        }
-        self.builder.graph.uses(id, Uses::FORCE)
-            && self.all_momenta().into_iter().any(|momentum| {
-                let rate = self.graph().rate(momentum);
-                self.builder.graph.split(rate).1 == rest
-            })
     }
 
     /// A conserved name by itself has a slope of 0 by a velocity or a momentum, but its definition has not.
