@@ -55,7 +55,13 @@ fn next_width(rest: &mut &str) -> f64 {
                 _ => 0.5 * command.len() as f64 + 0.2,
             }
         }
-        '^' | '_' => 0.85 * next_width(rest) + 0.05,
+        '_' => {
+            // An exponent stands above the subscript.
+            let below = next_width(rest);
+            if rest.starts_with('^') { next_width(rest).max(0.85 * below + 0.05) } else { 0.85 * below + 0.05 }
+        }
+        '(' | ')' => 0.4,
+        '^' => 0.85 * next_width(rest) + 0.05,
         ' ' => 0.02,
         '+' | '-' | '=' | '<' | '>' => 1.35,
         'm' | 'w' => 0.9,
@@ -63,7 +69,7 @@ fn next_width(rest: &mut &str) -> f64 {
         'A'..='Z' => 0.9,
         'a'..='z' => 0.6,
         _ if first.is_ascii() => 0.5,
-        _ => 2.2,
+        _ => 2.5,
     }
 }
 
@@ -141,7 +147,8 @@ impl Breaker<'_> {
     }
 
     fn product(self, factors: &[(bool, Expr)]) -> Vec<Piece> {
-        let (below, above): (Vec<_>, Vec<_>) = factors.iter().cloned().partition(|factor| factor.0);
+        let (below, mut above): (Vec<_>, Vec<_>) = factors.iter().cloned().partition(|factor| factor.0);
+        above.sort_by_key(|factor| matches!(factor.1.kind, Kind::Sum(_)));
         let divisor = product(below.iter().map(|factor| (false, factor.1.clone())).collect());
         let inverse = self.latex.write(&product(below.clone()));
         let is_short = width(&inverse) <= self.widest;

@@ -134,6 +134,6 @@ fn in_ascii(letter: char) -> String {
     match (accent, LETTERS.iter().find(|entry| entry.0 == letter)) {
         (Some((_, accent)), _) => format!("\\{accent}{{{}}}", parts[0]),
         (_, Some((_, command))) => (*command).into(),
-        _ => format!("\\frame{{\\tiny\\,{:04X}\\,}}", u32::from(letter)),
+        _ => format!("\\scriptsize[{:04X}]", u32::from(letter)),
     }
 }

@@ -243,6 +243,18 @@ fn bare_call(expr: &Expr) -> Option<String> {
     is_bare.then(|| format!("\\{function}{power} {}", Notation::Latex.write(name)))
 }
 
+/// Whether this is a name of several letters, or a power or a derivative of one.
+fn is_word(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Name(name) | Kind::Independent(name) | Kind::Member(name, _) | Kind::Apply(name, ..) => {
+            let head = name.split('_').next().unwrap_or(name).trim_end_matches(|c: char| c.is_ascii_digit());
+            head.chars().count() > 1 && greek::letter(head).is_none()
+        }
+        Kind::Power(inner, _) | Kind::OfTime(inner) => is_word(inner),
+        _ => expr.rate_of().is_some_and(is_word),
+    }
+}
+
 fn latex_factors(latex: Writer, factors: &[&Expr]) -> String {
     let mut text = String::new();
     for (position, factor) in factors.iter().enumerate() {
@@ -252,6 +264,8 @@ fn latex_factors(latex: Writer, factors: &[&Expr]) -> String {
         let clear = next.as_ref().is_none_or(|next| {
             ["\\sin", "\\cos", "\\tan", "\\dot", "\\ddot"].iter().any(|start| next.starts_with(start))
         });
+        // Words would run together with their neighbours.
+        let has_word = [Some(factor), factors.get(position + 1)].into_iter().flatten().any(|factor| is_word(factor));
         text += &match (bare_call(factor), &factor.kind) {
             (Some(bare), _) if clear => bare,
             (Some(_), Kind::Power(..)) => format!("({own})"),
@@ -260,6 +274,7 @@ fn latex_factors(latex: Writer, factors: &[&Expr]) -> String {
         text += match next {
             Some(next) if next.starts_with(|c: char| c.is_ascii_digit()) => " \\cdot ",
             Some(next) if next.starts_with("\\d") && bare_call(factor).is_some() => " \\, ",
+            Some(_) if has_word => " \\, ",
             Some(_) => " ",
             None => "",
         };
