@@ -34,6 +34,19 @@ fn hamiltons_equations_have_the_forces_in_momenta() {
 }
 
 #[test]
+fn a_model_that_is_given_by_its_hamiltonian_begins_with_it() {
+    let titles = |model: &str| worked(model).sections().into_iter().map(|section| section.title).collect::<Vec<_>>();
+    let (first, last) =
+        (["Hamiltonian", "Hamilton's equations"], ["Equations of motion", "Conserved", "Equilibria and frequencies"]);
+    assert_eq!(titles("H = p_x^2/(2*m) + k/2*x^2"), [&first[..], &["Momenta", "The Lagrangian"], &last].concat());
+    let relativistic = "H = sqrt(p_x^2*c^2 + m^2*c^4) + k/2*x^2";
+    assert_eq!(titles(relativistic), [&first[..], &last].concat());
+    assert_eq!(worked(relativistic).equilibria.unwrap().found[0].squared_frequencies, ["k/m"]);
+    // It rests at p = π too.
+    assert!(!worked("H = x^2 - cos(p_x)").equilibria.unwrap().complete);
+}
+
+#[test]
 fn only_a_worked_solution_has_them() {
     let derivation = "T = m/2*dot(x)^2, V = k/2*x^2".parse::<Model>().unwrap().derivation();
     assert!(derivation.hamilton_equations.is_empty() && derivation.equilibria.is_none());

@@ -46,6 +46,11 @@ fn the_latex_compiles_and_keeps_within_the_page() {
 }
 
 #[test]
+fn words_do_not_run_together() {
+    assert!(worked("T = dot(x)^2/2, V = mass*g*x").latex().contains(r"g \, \mathrm{mass}"));
+}
+
+#[test]
 fn only_the_steps_make_a_whole_document() {
     let latex = |more: &[&str]| {
         common::text(&common::lagrange(&common::root(), &[&["derive", "bead", "--format", "latex"], more].concat()))

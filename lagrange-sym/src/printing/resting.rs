@@ -4,6 +4,7 @@ use super::sheet::{Line, Part, Phrase, Row};
 use super::trees::{Trees, unused_prefix};
 use crate::algebra::{Fun, Graph, Id, Node, Simplifier, Symbol};
 use crate::builtin::Function;
+use crate::mechanics::Equations;
 use crate::mechanics::statics::{Equilibria, Equilibrium, Stability};
 use crate::mechanism::{Bound, Mechanism};
 use crate::syntax::ast::{Comparison, Expr, Kind, sum};
@@ -41,7 +42,15 @@ fn line(left: Expr, right: Option<(Comparison, Expr)>) -> Line {
 }
 
 impl Resting {
-    pub fn new(mechanism: &mut Mechanism, Equilibria { found, is_complete, has_angles }: Equilibria) -> Resting {
+    pub fn of(equations: &mut Equations) -> Option<Resting> {
+        let Some(mut slow) = equations.slow() else {
+            return equations.equilibria().map(|all| Resting::new(&mut equations.mechanism, all));
+        };
+        let some = slow.equilibria().filter(|some| !some.found.is_empty())?;
+        Some(Resting::new(&mut slow.mechanism, Equilibria { is_complete: false, ..some }))
+    }
+
+    fn new(mechanism: &mut Mechanism, Equilibria { found, is_complete, has_angles }: Equilibria) -> Resting {
         let (mut found, mut places) = (found.iter().peekable(), Vec::new());
         while let Some(first) = found.next() {
             let mirrored = found.peek().and_then(|second| mirrored(&mut mechanism.graph, first, second));

@@ -63,14 +63,22 @@ impl Equations {
         if detail == Detail::Steps || detail == Detail::Summary && !work.equations.constraint_rates.is_empty() {
             work.with_constraints(detail);
         }
-        if detail == Detail::Steps {
-            work.canonical();
-        }
+        let is_canonical = detail == Detail::Steps && work.canonical().is_some();
         let mut lines = work.lines;
         lines.sort_by_key(|line| line.0);
+        if is_canonical && self.mechanism.hamiltonian.is_some() {
+            // The model begins with H, and has no use for the way through Lagrange's equations.
+            let has_lagrangian = !self.mechanism.carries_momenta();
+            lines.retain(|line| match line.0 {
+                Part::Lagrangian => has_lagrangian,
+                Part::Derivatives | Part::Lagrange | Part::Reduced | Part::FirstOrder => false,
+                _ => true,
+            });
+            let first = [Part::Hamiltonian, Part::Hamilton, Part::Momenta];
+            lines.sort_by_key(|line| first.iter().position(|&part| part == line.0).unwrap_or(first.len()));
+        }
         let sheet = Trees::sheet(&mut self.mechanism, lines, cyclic);
-        let equilibria = (detail == Detail::Steps).then(|| self.equilibria()).flatten();
-        Worked { resting: equilibria.map(|equilibria| Resting::new(&mut self.mechanism, equilibria)), ..sheet }
+        Worked { resting: (detail == Detail::Steps).then(|| Resting::of(self)).flatten(), ..sheet }
     }
 }
 

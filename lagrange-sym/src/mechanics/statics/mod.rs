@@ -2,13 +2,14 @@
 //!
 //! `solving` follows the `cases` of the equations at rest. Each solution gets its `linear` equations, and from them its
 //! `stability` and `frequencies`. The `reckoner` does the algebra and finds `factors` under one budget, and nothing is given that has not
-//! passed a `trial` in numbers.
+//! passed a `trial` in numbers. A Hamiltonian that is not quadratic in the momenta is replaced by its `slow` form.
 
 mod cases;
 mod factors;
 mod frequencies;
 mod linear;
 mod reckoner;
+mod slow;
 mod solving;
 mod stability;
 mod trial;
