@@ -131,7 +131,7 @@ pub struct Derivation {
     /// Every step, in a worked solution.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub steps: Option<Vec<Section>>,
-    /// In a worked solution that has a Hamiltonian, the rate of each coordinate and of its momentum.
+    /// In a worked solution that has a Hamiltonian, or where the momenta are first-order states, the rate of each coordinate and of its momentum.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
     pub hamilton_equations: Vec<String>,
     /// In a worked solution, if some were found or there are none.

@@ -51,6 +51,7 @@ fn derive_shows_the_given_hamiltonian_and_true_momenta() {
     let want = json!({ "hamiltonian": r"cosh\(p_x\)", "cyclic": ["x"], "conserved": ["p_x", r"cosh\(p_x\)"] });
     assert!(fits(&carried, &want) && carried["momenta"] == json!({}), "{carried}");
     assert!(carried["steps"].to_string().contains("dot(x) = sinh(p_x)"), "{carried}");
+    gives("derive", "H = w*p_x", &[("", json!({ "hamilton_equations": [r"dot\(x\) = w", r"dot\(p_x\) = 0"] }))]);
     gives("derive", SPRING, &[("", json!({ "momenta": { "x": r"m\*dot\(x\)" } }))]);
 }
 

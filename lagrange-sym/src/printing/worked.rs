@@ -63,6 +63,10 @@ impl Equations {
         if detail == Detail::Steps || detail == Detail::Summary && !work.equations.constraint_rates.is_empty() {
             work.with_constraints(detail);
         }
+        // Beside carried momenta, the accelerations leave the velocities open.
+        if detail == Detail::Summary && work.equations.mechanism.carries_momenta() {
+            work.canonical();
+        }
         let is_canonical = detail == Detail::Steps && work.canonical().is_some();
         let mut lines = work.lines;
         lines.sort_by_key(|line| line.0);
