@@ -1,9 +1,11 @@
 //! Checks a model's claims, and words what is found.
 
+use crate::model::instantiate;
 use crate::text::short;
 use crate::{Claim, Error, ErrorKind, Model, ModelSlip, Needs, Refutation, Slip, Verdict, Verdicts};
 use lagrange_core::check_motion_claims;
 use lagrange_sym::claims::{self, Culprit, Outcome, Report};
+use lagrange_sym::compiling::SharedCompiler;
 use lagrange_sym::printing::{Line, Notation, Part, Writer};
 use lagrange_sym::syntax::ast::Chain;
 use lagrange_sym::{Equations, Sources, Span, mechanism};
@@ -44,42 +46,52 @@ impl Model {
     }
 
     fn motion_evidence(&self, equations: &Equations) -> Vec<Evidence> {
-        check_motion_claims(&self.instance_of(equations.clone()))
+        motion_evidence(equations, self.compiler().sources(), self.has_jit())
     }
 
     fn worded(&self, report: Report) -> Verdicts {
         let (equations, sources) = (self.compiler().equations(), self.compiler().sources());
-        let written = &equations.mechanism.claims;
-        let claim = |(claim, outcome): (&mechanism::Claim, &Outcome)| {
-            let place = sources.place(claim.span);
-            Claim {
-                file: place.file,
-                line: place.line,
-                verdict: verdict(outcome, sources),
-                note: outcome.note().map(String::from),
-                read: equations.reading.claim_text(claim),
-                remark: remark(claim, outcome),
-                scope: scope(claim, sources),
-                latex: latex(claim, Notation::Latex.by(equations.mechanism.independent.as_deref())),
-                excerpt: excerpt(claim, outcome, sources),
-            }
-        };
-        let model_slip = |culprit: &Culprit| {
-            let place = sources.place(culprit.slip.span);
-            ModelSlip {
-                file: place.file,
-                line: place.line,
-                slip: slip(&culprit.slip, sources),
-                mends: culprit.mends.iter().map(|&k| sources.place(written[k].span).line).collect(),
-                excerpt: marked(sources, culprit.slip.span, &culprit.slip.hint),
-            }
-        };
+        let (written, outcomes) = (&equations.mechanism.claims, report.outcomes.iter().flatten());
         let nothing = || format!("{} has no claims; write one as `expect A = B`", sources.files[0].name);
         Verdicts {
-            claims: written.iter().zip(report.outcomes.iter().flatten()).map(claim).collect(),
-            model_slips: report.culprit.iter().map(model_slip).collect(),
+            claims: written
+                .iter()
+                .zip(outcomes)
+                .map(|(own, outcome)| claim(equations, sources, own, outcome))
+                .collect(),
+            model_slips: report.culprit.iter().map(|culprit| model_slip(equations, sources, culprit)).collect(),
             warnings: written.is_empty().then(nothing).into_iter().collect(),
         }
+    }
+}
+
+pub(crate) fn motion_evidence(equations: &Equations, sources: &Sources, jit: bool) -> Vec<Evidence> {
+    check_motion_claims(&instantiate(&SharedCompiler::new(equations.clone(), sources.clone()), jit))
+}
+
+pub(crate) fn claim(equations: &Equations, sources: &Sources, claim: &mechanism::Claim, outcome: &Outcome) -> Claim {
+    let place = sources.place(claim.span);
+    Claim {
+        file: place.file,
+        line: place.line,
+        verdict: verdict(outcome, sources),
+        note: outcome.note().map(String::from),
+        read: equations.reading.claim_text(claim),
+        remark: remark(claim, outcome),
+        scope: scope(claim, sources),
+        latex: latex(claim, Notation::Latex.by(equations.mechanism.independent.as_deref())),
+        excerpt: excerpt(claim, outcome, sources),
+    }
+}
+
+pub(crate) fn model_slip(equations: &Equations, sources: &Sources, culprit: &Culprit) -> ModelSlip {
+    let place = sources.place(culprit.slip.span);
+    ModelSlip {
+        file: place.file,
+        line: place.line,
+        slip: slip(&culprit.slip, sources),
+        mends: culprit.mends.iter().map(|&k| sources.place(equations.mechanism.claims[k].span).line).collect(),
+        excerpt: marked(sources, culprit.slip.span, &culprit.slip.hint),
     }
 }
 
@@ -105,7 +117,7 @@ fn verdict(outcome: &Outcome, sources: &Sources) -> Verdict {
 }
 
 fn slip(slip: &claims::Slip, sources: &Sources) -> Slip {
-    Slip { written: sources.text(slip.span).into(), hint: slip.hint.clone(), fix: slip.fix.clone() }
+    Slip { written: sources.as_written(slip.span).into(), hint: slip.hint.clone(), fix: slip.fix.clone() }
 }
 
 fn remark(claim: &mechanism::Claim, outcome: &Outcome) -> String {
@@ -163,7 +175,7 @@ fn chain_latex(chain: &Chain, writer: Writer) -> Vec<String> {
 }
 
 /// The source line with the span marked, and words after the marks.
-fn marked(sources: &Sources, span: Span, words: &str) -> String {
+pub(crate) fn marked(sources: &Sources, span: Span, words: &str) -> String {
     let place = sources.place(span);
     format!("   {}\n   {} {words}", place.text, place.marks()).trim_end().to_owned() + "\n"
 }

@@ -53,6 +53,8 @@ mod checking;
 #[cfg(feature = "model")]
 mod codegen;
 #[cfg(feature = "model")]
+mod document;
+#[cfg(feature = "model")]
 mod examples;
 #[cfg(feature = "model")]
 mod function;
@@ -61,6 +63,8 @@ mod grid;
 mod integration;
 #[cfg(feature = "model")]
 mod loader;
+#[cfg(feature = "model")]
+mod marking;
 #[cfg(feature = "model")]
 mod model;
 #[cfg(feature = "model")]
@@ -81,6 +85,8 @@ pub mod text;
 pub use builder::{Builder, Expression};
 #[cfg(feature = "model")]
 pub use codegen::Codegen;
+#[cfg(feature = "model")]
+pub use document::Document;
 #[cfg(feature = "model")]
 pub use examples::{Example, examples};
 #[cfg(feature = "model")]
@@ -104,7 +110,7 @@ pub use reader::Reader;
 pub use recipe::Recipe;
 #[cfg(feature = "model")]
 pub use results::*;
-pub use scene::{ConstraintForce, Marks, Shape};
+pub use scene::{ConstraintForce, Figure, Shape};
 #[cfg(feature = "model")]
 pub use sweep::{Doubts, Status, SweepRow, SweepSummary};
 #[cfg(feature = "model")]

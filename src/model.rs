@@ -6,7 +6,7 @@ use crate::{Loaded, Reader, Recipe};
 use lagrange_core::{Error, Instance, Program, Sealed, System};
 use lagrange_sym::algebra::Id;
 use lagrange_sym::compiling::SharedCompiler;
-use lagrange_sym::{Diagnostic, DiagnosticKind, Equations, Sources};
+use lagrange_sym::{Diagnostic, DiagnosticKind, Sources};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -47,7 +47,7 @@ pub fn constant(text: &str) -> Result<f64, Error> {
     lagrange_sym::resolving::constant(text, sources).map_err(|error| located(&error, sources))
 }
 
-fn instantiate(compiler: &SharedCompiler, jit: bool) -> Instance {
+pub(crate) fn instantiate(compiler: &SharedCompiler, jit: bool) -> Instance {
     let program = Program::new(compiler.compiled(), Default::default(), jit);
     let model = &compiler.equations().mechanism;
     Instance::new(
@@ -170,9 +170,8 @@ impl Model {
             .collect()
     }
 
-    /// The instance of changed equations, which keep this model's texts.
-    pub(crate) fn instance_of(&self, equations: Equations) -> Instance {
-        instantiate(&SharedCompiler::new(equations, self.compiler.sources().clone()), self.jit)
+    pub(crate) fn has_jit(&self) -> bool {
+        self.jit
     }
 
     pub(crate) fn compiler(&self) -> &SharedCompiler {

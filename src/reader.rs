@@ -1,8 +1,10 @@
 //! Reads a model, with a loader and settings.
 
 use crate::recipe::{Changes, Recipe};
-use crate::{Builder, Example, Files, Loaded, Loader, Model};
+use crate::{Builder, Document, Example, Files, Loaded, Loader, Model};
 use lagrange_core::Error;
+use lagrange_sym::Sources;
+use lagrange_sym::compiling::SharedCompiler;
 use lagrange_sym::syntax::read_limited;
 use std::cell::RefCell;
 use std::io::{self, Read};
@@ -66,6 +68,12 @@ impl Reader {
     /// Reads what the loader has under this name.
     pub fn file(&self, path: impl AsRef<Path>) -> Result<Model, Error> {
         let path = path.as_ref();
+        if Document::is_named_so(path)
+            && let Ok(main) = self.loader.load(path, None)
+        {
+            let refusal = format!("`{}` is a document and no model: it can be checked, but not run", path.display());
+            return self.read(main).map_err(|_| Error::input(refusal));
+        }
         self.read(self.loader.load(path, None).map_err(|cause| unreadable(path.display(), cause))?)
     }
 
@@ -84,6 +92,31 @@ impl Reader {
         self.text(name, Example::named(name)?.text)
     }
 
+    /// Reads a [`Document`], and what it inputs, through the loader. The other settings are for models alone.
+    pub fn document(&self, path: impl AsRef<Path>) -> Result<Document, Error> {
+        let path = path.as_ref();
+        self.read_document(self.loader.load(path, None).map_err(|cause| unreadable(path.display(), cause))?)
+    }
+
+    /// The same for a text. The ending of its `name` tells LaTeX from Markdown.
+    pub fn document_text(&self, name: &str, text: &str) -> Result<Document, Error> {
+        self.read_document(Loaded::new(name, text))
+    }
+
+    /// Reads a student's sheet as a document that can input no other file, so that it shows nothing but itself. One that
+    /// is past a limit has a single unread line.
+    pub fn sheet(&self, path: impl AsRef<Path>) -> Result<Document, Error> {
+        let main = self.loader.load(path.as_ref(), None).map_err(|cause| unreadable(path.as_ref().display(), cause))?;
+        Ok(Document::new(&main, &NoFiles).unwrap_or_else(|error| Document::unread(main, &error)))
+    }
+
+    fn read_document(&self, main: Loaded) -> Result<Document, Error> {
+        let recorder = Recorder { loader: &*self.loader, includes: RefCell::default() };
+        let mut document = Document::new(&main, &recorder)?;
+        document.files = [main].into_iter().chain(recorder.includes.into_inner()).collect();
+        Ok(document)
+    }
+
     /// Derives what a [`Builder`] has been given. The values and the start use its [`names`](Builder::names).
     pub fn build(&self, builder: &Builder) -> Result<Model, Error> {
         Recipe::of_steps(builder.steps()?, self.changes.clone()).model()
@@ -91,7 +124,9 @@ impl Reader {
 
     fn read(&self, main: Loaded) -> Result<Model, Error> {
         let recorder = Recorder { loader: &*self.loader, includes: RefCell::default() };
-        let compiler = self.changes.derive(&main, &recorder, None)?;
+        let mut sources = Sources::default();
+        let (equations, _) = self.changes.read(&main, &recorder, None, &mut sources)?;
+        let compiler = SharedCompiler::new(equations, sources);
         let files: Arc<[Loaded]> = [main].into_iter().chain(recorder.includes.into_inner()).collect();
         Ok(Model::new(Recipe::of_texts(&files, self.changes.clone()), files, compiler, cfg!(feature = "jit")))
     }
@@ -105,6 +140,14 @@ impl std::fmt::Debug for Reader {
 
 fn unreadable(name: impl std::fmt::Display, cause: io::Error) -> Error {
     Error::input(format!("cannot read `{name}`: {cause}"))
+}
+
+struct NoFiles;
+
+impl Loader for NoFiles {
+    fn load(&self, _: &Path, _: Option<&Loaded>) -> io::Result<Loaded> {
+        Err(io::Error::other("a sheet is one file"))
+    }
 }
 
 /// Keeps what another loader gives.

@@ -95,11 +95,17 @@ impl Recipe {
     }
 
     pub(crate) fn derive(&self) -> Result<SharedCompiler, Error> {
+        let mut sources = Sources::default();
+        Ok(SharedCompiler::new(self.read(&mut sources)?.0, sources))
+    }
+
+    /// Adds the texts to these sources.
+    pub(crate) fn read(&self, sources: &mut Sources) -> Result<(Equations, Settings), Error> {
         match &self.origin {
-            Origin::Read { main, includes } => self.changes.derive(&main.loaded(), &Replay::of(includes), None),
+            Origin::Read { main, includes } => self.changes.read(&main.loaded(), &Replay::of(includes), None, sources),
             Origin::Built(steps) => {
                 let built = steps.assemble().map_err(|error| located(&error, &Sources::default()))?;
-                self.changes.derive(&Loaded::new("model", ""), &Replay::of(&[]), Some(built))
+                self.changes.read(&Loaded::new("model", ""), &Replay::of(&[]), Some(built), sources)
             }
         }
     }
@@ -125,12 +131,13 @@ impl Changes {
     }
 
     /// The equations of what is `built` without text, of the main text with its includes, and of these changes.
-    pub fn derive(
+    pub fn read(
         &self,
         main: &Loaded,
         loader: &dyn Loader,
         built: Option<mechanism::Builder>,
-    ) -> Result<SharedCompiler, Error> {
+        sources: &mut Sources,
+    ) -> Result<(Equations, Settings), Error> {
         let additions: Vec<Addition> = self.added.iter().map(Added::as_addition).collect();
         let names = built.as_ref().map_or_else(Names::default, |built| built.declared_names());
         let settings = Settings {
@@ -140,10 +147,9 @@ impl Changes {
             naming: Naming { values: self.values_word.clone(), start: self.start_word.clone() },
             built: built.map(Arc::new),
         };
-        let mut sources = Sources::default();
-        let syntax = Texts { main, loader, additions: &additions, names }.read(&mut sources);
-        let equations = syntax.and_then(|syntax| Equations::resolve(syntax, &settings, &mut sources));
-        Ok(SharedCompiler::new(equations.map_err(|error| located(&error, &sources))?, sources))
+        let syntax = Texts { main, loader, additions: &additions, names }.read(sources);
+        let equations = syntax.and_then(|syntax| Equations::resolve(syntax, &settings, sources));
+        Ok((equations.map_err(|error| located(&error, sources))?, settings))
     }
 }
 

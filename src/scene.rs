@@ -6,17 +6,17 @@ use lagrange_tape::{Drawing, Shape as Kind};
 /// What a model's `draw` statements give at one state, in the model's own units.
 ///
 /// ```
-/// use lagrangian::{Marks, Shape, System, lagrangian};
+/// use lagrangian::{Figure, Shape, System, lagrangian};
 ///
 /// let bead = lagrangian! { T = (dot(x)^2 + dot(y)^2)/2, V = 3*y, constraint y = 0, draw mass([x, y]) };
-/// let marks = Marks::with_forces(&bead.state(0.0, &[2.0, 0.0], &[0.0, 0.0])?);
-/// assert_eq!(marks.shapes, [Shape::Mass([2.0, 0.0, 0.0])]);
-/// assert!((marks.forces[0].vector[1] - 3.0).abs() < 1e-12);
+/// let figure = Figure::with_forces(&bead.state(0.0, &[2.0, 0.0], &[0.0, 0.0])?);
+/// assert_eq!(figure.shapes, [Shape::Mass([2.0, 0.0, 0.0])]);
+/// assert!((figure.forces[0].vector[1] - 3.0).abs() < 1e-12);
 /// # Ok::<(), lagrangian::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Marks {
+pub struct Figure {
     /// In the model's order. Every state of a system has the same kinds of shapes.
     pub shapes: Vec<Shape>,
     /// Whether some point was given three components. In a plane, every z is 0.
@@ -61,28 +61,28 @@ pub struct ConstraintForce {
     pub vector: [f64; 3],
 }
 
-impl Marks {
+impl Figure {
     /// The shapes at a state, without forces.
-    pub fn at(state: &State) -> Marks {
-        Marks::new(state, &[])
+    pub fn at(state: &State) -> Figure {
+        Figure::new(state, &[])
     }
 
     /// The shapes, and the least forces on the bodies that do the constraints' virtual work. Where no forces on those
     /// points can do it, all are 0.
-    pub fn with_forces(state: &State) -> Marks {
+    pub fn with_forces(state: &State) -> Figure {
         let bodies = placed(drawings(state)).filter(|(drawing, _)| matches!(drawing.shape, Kind::Mass | Kind::Box));
-        Marks::new(state, &bodies.map(|(_, offset)| offset).collect::<Vec<_>>())
+        Figure::new(state, &bodies.map(|(_, offset)| offset).collect::<Vec<_>>())
     }
 
     /// `bodies` are the offsets of the points whose forces are wanted.
-    fn new(state: &State, bodies: &[usize]) -> Marks {
+    fn new(state: &State, bodies: &[usize]) -> Figure {
         let drawings = drawings(state);
         if drawings.is_empty() {
-            return Marks { shapes: Vec::new(), spatial: false, forces: Vec::new() };
+            return Figure { shapes: Vec::new(), spatial: false, forces: Vec::new() };
         }
         let (values, vectors) = lagrange_core::scene(state, bodies);
         let force = |(&offset, vector)| ConstraintForce { point: point(&values, offset), vector };
-        Marks {
+        Figure {
             shapes: placed(drawings).map(|(drawing, offset)| shape(drawing.shape, &values[offset..])).collect(),
             spatial: drawings.iter().any(|drawing| drawing.spatial),
             forces: bodies.iter().zip(vectors).map(force).collect(),

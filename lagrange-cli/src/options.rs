@@ -3,10 +3,10 @@
 use crate::answer::warn;
 use crate::files;
 use clap::{Args, ValueEnum};
-use lagrangian::{Axis, Error, Example, Method, Model, Simulation};
+use lagrangian::{Axis, Document, Error, Example, Method, Model, Simulation};
 use std::path::{Path, PathBuf};
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Changes {
     /// The model's text, in place of MODEL
     #[arg(short = 'e', long = "expression", value_name = "TEXT", allow_hyphen_values = true)]
@@ -29,6 +29,22 @@ pub struct Source {
 }
 
 impl Changes {
+    /// The document at this path, if it is one or is to be checked against a `model`.
+    pub fn document(&self, path: Option<&Path>, model: Option<&Model>) -> Result<Option<Document>, Error> {
+        let document = match path {
+            _ if model.is_none() && !path.is_some_and(Document::is_named_so) => return Ok(None),
+            _ if model.is_none() && !(self.set.is_empty() && self.at.is_empty()) => {
+                return Err(Error::input("--set and --at change a model; with a document, name one with --model"));
+            }
+            None => Model::reader().document_text("-e", self.text.as_deref().unwrap_or_default())?,
+            Some(path) => Document::from_file(path)?,
+        };
+        for path in document.files().iter().filter_map(|file| file.path.as_deref()) {
+            files::protect(path, "the document")?;
+        }
+        Ok(Some(model.map_or(document.clone(), |model| document.with_model(model))))
+    }
+
     pub fn load(&self, path: Option<&Path>) -> Result<Model, Error> {
         let reader = Model::reader().naming("--set", "--at");
         let reader = self.set.iter().fold(reader, |reader, list| reader.values(list));
@@ -68,6 +84,12 @@ pub fn example(name: &str) -> Result<Example, Error> {
 impl Source {
     pub fn load(&self) -> Result<Model, Error> {
         self.changes.load(self.model.as_deref())
+    }
+
+    /// As [`Changes::document`], with the model in this file.
+    pub fn document(&self, model: Option<&Path>) -> Result<Option<Document>, Error> {
+        let model = model.map(|path| self.changes.load(Some(path))).transpose()?;
+        self.changes.document(self.model.as_deref(), model.as_ref())
     }
 
     /// The file's name without its ending.

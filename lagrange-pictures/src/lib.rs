@@ -38,7 +38,7 @@ mod trace;
 
 #[cfg(feature = "raster")]
 pub use animation::{Animation, animate, animate_motion};
-pub use page::{Report, player, report, typeset_derivation, typeset_verdicts};
+pub use page::{Report, document_report, feedback, player, report, typeset_derivation, typeset_verdicts};
 pub use plot::{Picture, Plot, plot_motion};
 
 fn cannot_draw(cause: impl std::fmt::Display) -> lagrangian::Error {

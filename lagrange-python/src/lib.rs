@@ -2,8 +2,9 @@
 //!
 //! `model` has a method for each call of the library, which takes its `settings` from Python and is done while `waiting`
 //! for Ctrl-C. A `motion` and a `sweep` give arrays, a `field` serves SciPy's solvers, and `errors` become exceptions.
-//! `symbolic` builds a model from expressions.
+//! `symbolic` builds a model from expressions, and `documents` checks notes and marks sheets.
 
+mod documents;
 mod errors;
 mod field;
 mod model;
@@ -31,6 +32,7 @@ fn examples() -> Vec<(&'static str, &'static str)> {
 mod _native {
     #[pymodule_export]
     use super::{
+        documents::{check_document, mark},
         examples,
         field::Field,
         main,

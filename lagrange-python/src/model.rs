@@ -1,5 +1,6 @@
 //! A method for each call on a model. A result is a dictionary with the fields of its JSON.
 
+use crate::documents::verdict_fields;
 use crate::errors::raised;
 use crate::field::Field;
 use crate::motion::Motion;
@@ -15,14 +16,14 @@ use pythonize::pythonize;
 use std::fmt::Display;
 use std::path::PathBuf;
 
-type Progress<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
+pub type Progress<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 type Axes = Vec<(String, Vec<f64>)>;
 
 #[pyclass(frozen, module = "lagrangian._native")]
 pub struct Model(pub lagrangian::Model);
 
 /// A result's fields, and as `_text` what it prints.
-fn fields<'py>(py: Python<'py>, result: &(impl serde::Serialize + Display)) -> PyResult<Bound<'py, PyAny>> {
+pub fn fields<'py>(py: Python<'py>, result: &(impl serde::Serialize + Display)) -> PyResult<Bound<'py, PyAny>> {
     let fields = pythonize(py, result)?;
     fields.set_item("_text", result.to_string())?;
     Ok(fields)
@@ -149,16 +150,9 @@ impl Model {
             Ok((model.check_with(|share| link.reach(share))?, model.warnings()))
         })?
         .whole(py)?;
-        let fields = fields(py, &verdicts)?;
+        let fields = verdict_fields(py, &verdicts)?;
         let of_reading = warnings.into_iter().filter(|warning| !known.contains(warning));
         fields.set_item("warnings", of_reading.chain(verdicts.warnings.iter().cloned()).collect::<Vec<_>>())?;
-        fields.set_item("_html", lagrange_pictures::typeset_verdicts(&verdicts))?;
-        for (claim, entry) in verdicts.claims.iter().zip(fields.get_item("claims")?.try_iter()?) {
-            let (entry, mut alone) = (entry?, lagrangian::Verdicts::default());
-            alone.claims.push(claim.clone());
-            entry.set_item("_text", claim.to_string())?;
-            entry.set_item("_html", lagrange_pictures::typeset_verdicts(&alone))?;
-        }
         Ok(fields)
     }
 

@@ -7,6 +7,7 @@
 //! ```
 //!
 //! All stages after the first work on the one graph of `algebra`. `starting` completes a start for claims and `codegen`.
+//! `documents` makes trees of lecture notes, and `reviewing` gives the verdicts back to their lines.
 //! A module imports only from those above it in the list below, and a test holds that order.
 //!
 //! This crate is internal and changes without notice. The stable entrance is the crate `lagrangian`.
@@ -18,6 +19,9 @@ mod source;
 pub mod builtin;
 
 pub mod syntax;
+
+#[cfg(feature = "documents")]
+pub mod documents;
 
 pub mod algebra;
 
@@ -34,6 +38,9 @@ pub mod compiling;
 mod starting;
 
 pub mod claims;
+
+#[cfg(feature = "documents")]
+pub mod reviewing;
 
 pub mod codegen;
 

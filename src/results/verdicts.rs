@@ -17,7 +17,7 @@ pub struct Verdicts {
     pub warnings: Vec<String>,
 }
 
-/// One `expect`, with its verdict.
+/// One `expect`, or one equation of a document, with its verdict.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -32,7 +32,7 @@ pub struct Claim {
     /// That another form of claim was probably meant, or that it holds only by a coincidence of the parameters.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub note: Option<String>,
-    /// The statement as it was read, in plain notation.
+    /// The statement as it was read, in plain notation. One that is unread stands as it is written.
     pub read: String,
     /// In a few words: what the claim needs, why it is undecided, or its counterexample.
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -74,6 +74,12 @@ pub enum Verdict {
     /// Neither could be shown.
     #[non_exhaustive]
     Undecided {
+        /// Why not.
+        reason: String,
+    },
+    /// A line of a [`Document`](crate::Document) cannot be read, or not safely.
+    #[non_exhaustive]
+    Unread {
         /// Why not.
         reason: String,
     },
@@ -146,7 +152,7 @@ pub struct ModelSlip {
 
 impl Verdict {
     /// Every verdict's word, the best first.
-    pub const NAMES: [&str; 4] = ["proved", "agrees", "wrong", "undecided"];
+    pub const NAMES: [&str; 5] = ["proved", "agrees", "wrong", "undecided", "unread"];
 
     fn rank(&self) -> usize {
         match self {
@@ -154,6 +160,7 @@ impl Verdict {
             Verdict::Agrees { .. } => 1,
             Verdict::Wrong(_) => 2,
             Verdict::Undecided { .. } => 3,
+            Verdict::Unread { .. } => 4,
         }
     }
 
@@ -191,7 +198,7 @@ impl fmt::Display for Claim {
         let Claim { verdict, file, line, remark, excerpt, read, .. } = self;
         write!(f, "{verdict}: {file}:{line}")?;
         if verdict.holds() { writeln!(f, "  ({remark})") } else { writeln!(f) }?;
-        if f.alternate() {
+        if f.alternate() && !matches!(verdict, Verdict::Unread { .. }) {
             writeln!(f, "   read as: {read}")?;
         }
         if !verdict.holds() {

@@ -7,6 +7,7 @@ pub mod derive;
 pub mod eval;
 pub mod examples;
 pub mod linear;
+pub mod mark;
 pub mod plot;
 pub mod report;
 pub mod simulate;

@@ -1,7 +1,7 @@
 use crate::answer::{Answer, warn};
 use crate::files;
 use crate::options::{Integration, Source};
-use lagrange_pictures::report;
+use lagrange_pictures::{document_report, report};
 use lagrangian::Error;
 use std::path::PathBuf;
 
@@ -11,6 +11,9 @@ use std::path::PathBuf;
 pub struct Report {
     #[command(flatten)]
     source: Source,
+    /// For a document (.tex or .md), whose page has its verdicts alone: take the system from this model
+    #[arg(long = "model", value_name = "FILE")]
+    system: Option<PathBuf>,
     #[command(flatten)]
     integration: Integration,
     /// The HTML file to write
@@ -21,9 +24,14 @@ pub struct Report {
 impl Report {
     pub fn run(self) -> Result<Answer, Error> {
         files::ending(&self.out, &["html", "htm"])?;
-        let model = self.source.load()?;
-        files::check_outputs([&self.out])?;
-        let report = report(&model, &self.source.name(), &self.integration.settings(), |_| Ok(()))?;
+        let report = if let Some(document) = self.source.document(self.system.as_deref())? {
+            files::check_outputs([&self.out])?;
+            document_report(&document.check(), &self.source.name())
+        } else {
+            let model = self.source.load()?;
+            files::check_outputs([&self.out])?;
+            report(&model, &self.source.name(), &self.integration.settings(), |_| Ok(()))?
+        };
         report.warnings.iter().for_each(warn);
         files::write(&[(&self.out, report.html.as_bytes())])?;
         Ok(Answer::written(&[&self.out]).with_error(report.failure))

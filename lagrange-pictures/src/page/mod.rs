@@ -1,14 +1,16 @@
 //! HTML that needs nothing from outside. The `report` is a whole page of a `player`, `plots` and what is `typeset`, and
-//! `notebook` makes pieces of the same for someone else's page.
+//! `notebook` makes pieces of the same for someone else's page. `feedback` is the page for a marked sheet.
 
+mod feedback;
 mod notebook;
 mod player;
 mod plots;
 mod report;
 mod typeset;
 
+pub use feedback::feedback;
 pub use notebook::{player, typeset_derivation, typeset_verdicts};
-pub use report::{Report, report};
+pub use report::{Report, document_report, report};
 
 /// Where a piece of HTML is shown.
 #[derive(Clone, Copy)]

@@ -6,12 +6,12 @@ use crate::markup::{escaped, prose};
 use crate::scene::{Forces, Scene, states_for};
 use crate::trace::{Trace, states, trace};
 use lagrangian::text::{short, symbol, symbol_by};
-use lagrangian::{Error, Integration, Model, State, System};
+use lagrangian::{Error, Integration, Model, State, System, Verdict, Verdicts};
 
 /// The most parameters, and the most entries of the start, that are listed.
 const MOST_ROWS: usize = 60;
 
-/// A page with the animated scene, the verdicts, plots and the derivation.
+/// A page with the animated scene, the verdicts, plots and the derivation, or with the verdicts of a document.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
@@ -50,19 +50,41 @@ pub fn report(
     progress(0.8)?;
     let verdicts = model.check();
     progress(0.9)?;
-    let html = format!(
-        include_str!("page.html"),
-        heading = escaped(&heading(name)),
-        lead = escaped(model.title().unwrap_or("")),
-        style = include_str!("page.css"),
-        player = motion.player,
-        plots = motion.plots,
-        claims = section("Claims", &typeset::verdicts(&verdicts, Host::Report)),
-        derivation = section("Derivation", &typeset::derivation(&model.worked_solution(), Host::Report)),
-        tables = parameter_table(model) + &motion.tables,
-        source = section("The model", &listing(model.text().trim())),
-    );
+    let parts = [
+        motion.player,
+        section("Claims", &typeset::verdicts(&verdicts, Host::Report)),
+        motion.plots,
+        section("Derivation", &typeset::derivation(&model.worked_solution(), Host::Report)),
+        section(
+            "Values and accuracy",
+            &format!("<div class=\"tables\">{}{}</div>", parameter_table(model), motion.tables),
+        ),
+        section("The model", &listing(model.text().trim())),
+    ];
+    let html = page(&heading(name), model.title().unwrap_or(""), &parts.join("\n"));
     Ok(Report { html, warnings: motion.warnings, failure: motion.failure })
+}
+
+/// A page with a document's verdicts, file by file. `name` becomes the heading.
+pub fn document_report(verdicts: &Verdicts, name: &str) -> Report {
+    let counts = verdicts.counts().into_iter().zip(Verdict::NAMES).filter(|count| count.0 > 0);
+    let lead: Vec<String> = counts.map(|(count, word)| format!("{count} {word}")).collect();
+    let mut body: String =
+        verdicts.warnings.iter().map(|it| Host::Report.note(&format!("Warning: {}", prose(it)))).collect();
+    for claims in verdicts.claims.chunk_by(|one, next| one.file == next.file) {
+        body += &section(
+            &escaped(&claims[0].file),
+            &claims.iter().map(|it| typeset::claim(it, Host::Report)).collect::<String>(),
+        );
+    }
+    body.extend(verdicts.model_slips.iter().map(|slip| typeset::model_slip(slip, Host::Report)));
+    Report { html: page(&heading(name), &lead.join(", "), &body), warnings: verdicts.warnings.clone(), failure: None }
+}
+
+/// `heading` and `lead` are text, and `body` is HTML.
+pub(super) fn page(heading: &str, lead: &str, body: &str) -> String {
+    let (heading, lead, style) = (escaped(heading), escaped(lead), include_str!("page.css"));
+    format!(include_str!("page.html"), heading = heading, lead = lead, style = style, body = body)
 }
 
 fn with_motion(

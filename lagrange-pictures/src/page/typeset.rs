@@ -35,6 +35,11 @@ fn formula(pieces: &[String], host: Host) -> String {
     format!("<div class=\"{}\">{html}</div>\n", host.class("formula"))
 }
 
+/// One that was not read is shown as it is `written`.
+pub fn equation(latex: &[String], written: &str, host: Host) -> String {
+    if latex.is_empty() { format!("<p>{}</p>", code(written)) } else { formula(latex, host) }
+}
+
 pub fn derivation(derivation: &Derivation, host: Host) -> String {
     let mut html = String::new();
     for section in derivation.sections() {
@@ -61,12 +66,12 @@ pub fn verdicts(verdicts: &Verdicts, host: Host) -> String {
     claims.chain(verdicts.model_slips.iter().map(|each| model_slip(each, host))).collect()
 }
 
-fn claim(claim: &Claim, host: Host) -> String {
+pub fn claim(claim: &Claim, host: Host) -> String {
     let verdict = claim.verdict.to_string();
     let word = format!("<strong class=\"{}\">{verdict}</strong>", host.class(&verdict));
     let parts = [
         claim.scope.as_deref().map(code),
-        Some(formula(&claim.latex, host)),
+        Some(equation(&claim.latex, &claim.read, host)),
         Some(host.note(&format!("{word} line {}: {}", claim.line, prose(&claim.remark)))),
         claim.verdict.slip().map(slip),
         claim.note.as_ref().map(|note| host.note(&format!("Note: {}.", prose(note)))),
@@ -84,8 +89,12 @@ fn slip(slip: &Slip) -> String {
     )
 }
 
-fn model_slip(found: &ModelSlip, host: Host) -> String {
+pub fn model_slip(found: &ModelSlip, host: Host) -> String {
     let fix = code(&found.slip.fix);
-    let words = format!("The slip may be in the model: {} of these claims hold with {fix}.", found.mends.len());
+    let words = format!(
+        "The slip may be in the model, on line {}: {} of these claims hold with {fix}.",
+        found.line,
+        found.mends.len()
+    );
     host.paragraph("wrong", &words) + "\n"
 }

@@ -11,7 +11,7 @@ pub use view::WIDTH;
 
 use geometry::{disc, length};
 use lagrangian::text::{symbol, symbol_by};
-use lagrangian::{Marks, Model, Shape, State, System};
+use lagrangian::{Figure, Model, Shape, State, System};
 use view::{Aspect, Fit, MARGIN, View};
 
 /// States for each frame: a trail needs more of them than the eye does.
@@ -54,16 +54,16 @@ impl Scene {
     /// The states are those at even times from `start` to `end`. Every [`FINER`]-th is a frame.
     pub fn new(model: &Model, states: &[State], [start, end]: [f64; 2], forces: Forces) -> Scene {
         let sample = |(k, state): (usize, &State)| {
-            if forces == Forces::Shown && k % FINER == 0 { Marks::with_forces(state) } else { Marks::at(state) }
+            if forces == Forces::Shown && k % FINER == 0 { Figure::with_forces(state) } else { Figure::at(state) }
         };
-        let samples: Vec<Marks> = states.iter().enumerate().map(sample).collect();
+        let samples: Vec<Figure> = states.iter().enumerate().map(sample).collect();
         if samples[0].shapes.is_empty() {
             return Scene::phase_portrait(model, states, [start, end]);
         }
         let view = View::of(&samples);
         let all_forces = samples.iter().flat_map(|sample| &sample.forces);
         let strongest = all_forces.map(|force| length(force.vector)).fold(0.0, f64::max);
-        let mut frames: Vec<_> = samples.iter().step_by(FINER).map(|marks| frame(marks, &view, strongest)).collect();
+        let mut frames: Vec<_> = samples.iter().step_by(FINER).map(|figure| frame(figure, &view, strongest)).collect();
         let still = take_still(&mut frames);
         Scene { height: view.height(), start, end, still, frames, trails: trails(&samples, &view), labels: None }
     }
@@ -96,12 +96,13 @@ impl Scene {
 }
 
 /// `strongest` is the force that gets the longest arrow.
-fn frame(marks: &Marks, view: &View, strongest: f64) -> Vec<Line> {
-    let arrows = marks.forces.iter().filter_map(|force| {
+fn frame(figure: &Figure, view: &View, strongest: f64) -> Vec<Line> {
+    let arrows = figure.forces.iter().filter_map(|force| {
         let change = view.direction(force.vector).map(|part| part * LONGEST_ARROW / strongest);
         shapes::arrow(view.place(force.point), change)
     });
-    let mut lines: Vec<Line> = marks.shapes.iter().flat_map(|shape| shapes::lines(shape, view)).chain(arrows).collect();
+    let mut lines: Vec<Line> =
+        figure.shapes.iter().flat_map(|shape| shapes::lines(shape, view)).chain(arrows).collect();
     lines.retain(|line| line.points.as_flattened().iter().all(|value| value.is_finite()));
     lines.sort_by_key(|line| line.role);
     lines
@@ -117,7 +118,7 @@ fn take_still(frames: &mut [Vec<Line>]) -> Vec<Line> {
     still
 }
 
-fn trails(samples: &[Marks], view: &View) -> Vec<Vec<Point>> {
+fn trails(samples: &[Figure], view: &View) -> Vec<Vec<Point>> {
     let tip = |shape: Shape| if let Shape::Trail(point) = shape { Some(view.place(point)) } else { None };
     let trail = |k: usize| samples.iter().map(|sample| tip(sample.shapes[k])).collect();
     (0..samples[0].shapes.len()).filter_map(trail).collect()

@@ -2,7 +2,7 @@
 
 use super::geometry::{Point, Space};
 use super::shapes::skeleton;
-use lagrangian::{Marks, Shape};
+use lagrangian::{Figure, Shape};
 
 pub const WIDTH: f64 = 560.0;
 pub const MARGIN: f64 = 44.0;
@@ -81,7 +81,7 @@ pub struct View {
 
 impl View {
     /// There is at least one sample.
-    pub fn of(samples: &[Marks]) -> View {
+    pub fn of(samples: &[Figure]) -> View {
         let eye = if samples[0].spatial { Eye::Oblique } else { Eye::Straight };
         let shapes = samples.iter().flat_map(|sample| &sample.shapes);
         let points: Vec<Space> = shapes.flat_map(skeleton).flatten().collect();

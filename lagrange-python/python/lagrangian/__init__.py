@@ -15,6 +15,7 @@ from ._native import VERSION as __version__  # noqa: F401
 # The command `lagrange` imports this package too. NumPy would slow its start and take its signals in other threads, so
 # a name is imported when it is first used.
 _NAMES = {
+    "_documents": ["ClassMarks", "Marks", "check", "mark"],
     "_model": ["Model", "example", "examples", "load"],
     "_motion": ["Event", "Motion"],
     "_pictures": ["Picture"],

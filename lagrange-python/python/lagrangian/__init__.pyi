@@ -1,3 +1,4 @@
+from ._documents import ClassMarks, Marks, check, mark
 from ._model import Model, example, examples, load
 from ._motion import Event, Motion
 from ._pictures import Picture
@@ -9,6 +10,7 @@ from .errors import Error, Interrupted, LagrangeWarning, LimitError, ModelError,
 
 __version__: str
 __all__ = [
+    "ClassMarks",
     "Derivation",
     "Error",
     "Evaluation",
@@ -18,6 +20,7 @@ __all__ = [
     "LagrangeWarning",
     "LimitError",
     "Linearization",
+    "Marks",
     "Model",
     "ModelError",
     "ModelSlip",
@@ -30,7 +33,9 @@ __all__ = [
     "Table",
     "Verdict",
     "Verdicts",
+    "check",
     "example",
     "examples",
     "load",
+    "mark",
 ]

@@ -12,12 +12,26 @@ _Axes: TypeAlias = list[tuple[str, list[float]]]
 _Fields: TypeAlias = dict[str, Any]
 _Progress: TypeAlias = Callable[[float], object] | None
 
-__all__ = ["VERSION", "Builder", "Expression", "Field", "Model", "Motion", "examples", "main", "sweep_warnings"]
+__all__ = [
+    "VERSION",
+    "Builder",
+    "Expression",
+    "Field",
+    "Model",
+    "Motion",
+    "check_document",
+    "examples",
+    "main",
+    "mark",
+    "sweep_warnings",
+]
 
 VERSION: str
 
 def main(arguments: list[str]) -> int: ...
 def examples() -> list[tuple[str, str]]: ...
+def check_document(path: str | PathLike[str], model: Model | None, progress: _Progress) -> _Fields: ...
+def mark(problem: Model, sheets: list[str | PathLike[str]], progress: _Progress) -> list[_Fields]: ...
 def sweep_warnings(doubts: list[object]) -> list[str]: ...
 
 @final

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Verdict:
     """What one claim comes to. It is true if the claim holds. A field that does not apply is None."""
 
-    #: `proved`, `agrees`, `wrong` or `undecided`.
+    #: `proved`, `agrees`, `wrong`, `undecided` or, in a document, `unread`.
     verdict: str
     #: The claim as it was read, in plain notation.
     read: str
@@ -35,7 +35,7 @@ class Verdict:
     counterexample: dict[str, float] | None = None
     left: float | None = None
     right: float | None = None
-    #: Why it is undecided.
+    #: Why it is undecided or unread.
     reason: str | None = None
     #: That another form of claim was probably meant, or that it holds only by a coincidence.
     note: str | None = None

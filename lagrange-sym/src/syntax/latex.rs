@@ -86,7 +86,8 @@ fn spoiled(rest: &[Piece], taken: usize) -> usize {
     let mut depth = 0;
     let last = rest.iter().rev().enumerate().position(|(count, piece)| {
         depth += i32::from(piece.text == "{") - i32::from(piece.text == "}");
-        depth <= 0 && count + 1 >= taken || rest.iter().rev().nth(count + 1).is_some_and(|next| next.text == "\\\\")
+        let next = rest.iter().rev().nth(count + 1).map_or("", |next| next.text);
+        depth <= 0 && count + 1 >= taken && next != "{" || next == "\\\\"
     });
     last.map_or(rest.len(), |last| last + 1)
 }

@@ -29,7 +29,7 @@ impl Names {
     pub fn collect_vectors(&mut self, statements: &[Statement]) {
         for _ in 0..crate::limits::NESTING {
             let is_new = |statement: &Statement| match &statement.item {
-                Item::Let(label, None, value) if self.has_components(value) => {
+                Item::Let(label, None, value) | Item::Conserved { label, value, .. } if self.has_components(value) => {
                     Some(label.name.clone()).filter(|name| !self.vectors.contains(name))
                 }
                 _ => None,

@@ -1,0 +1,174 @@
+//! Whether a line answers a question: it must determine that quantity from the state and the parameters.
+
+use crate::Equations;
+use crate::algebra::{Id, Symbol, Uses, Values};
+use crate::builtin::{Function, Name};
+use crate::claims::{Needs, ordinary_point};
+use crate::mechanism::{Claim, Link};
+use crate::syntax::Syntax;
+use crate::syntax::ast::{self, Chain, Comparison, Expr, Item, Kind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Parts of expressions that are looked at for one line and one question, and the sides of a chain that are.
+const WORK: usize = 20_000;
+const MOST_SIDES: usize = 12;
+/// Beside the sides' size, a change below this is rounding.
+const ROUNDING: f64 = 1e-9;
+
+/// What a part of a line rests on that only the problem knows, the most telling last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rests {
+    OnNothing,
+    OnDefinition,
+    OnMomentum,
+    OnEnergy,
+}
+
+pub struct Examiner {
+    equations: Equations,
+    /// Each with whether it is the problem's.
+    definitions: FxHashMap<String, (Expr, bool)>,
+    /// A point on no constraint, and one on a motion.
+    free: Values<f64>,
+    moving: Values<f64>,
+    work: usize,
+}
+
+impl Examiner {
+    pub fn new(equations: &Equations, problem: &Syntax) -> Option<Examiner> {
+        let mut equations = equations.clone();
+        let definition = |statement: &ast::Statement| match &statement.item {
+            Item::Let(label, _, value) | Item::Output(label, value) | Item::Conserved { label, value, .. } => {
+                Some((label.name.clone(), (value.clone(), problem.names.declares(&label.name))))
+            }
+            _ => None,
+        };
+        let definitions = ast::flattened(&equations.reading.syntax.statements).filter_map(definition).collect();
+        let free = ordinary_point(&mut equations, Needs::Nothing)?;
+        let moving = ordinary_point(&mut equations, Needs::Motion).unwrap_or_else(|| free.clone());
+        Some(Examiner { equations, definitions, free, moving, work: 0 })
+    }
+
+    /// The last two sides of the claim that determine the quantity together.
+    pub fn answer(&mut self, claim: &Claim, quantity: &Expr) -> Option<[usize; 2]> {
+        let Chain { sides, comparisons, .. } = &claim.chain;
+        matches!(claim.written_scope, ast::Scope::Always | ast::Scope::Identically).then_some(())?;
+        let value = self.link(claim, quantity, quantity)?.sides[0].0;
+        let graph = &self.equations.mechanism.graph;
+        let unknowns: Vec<Symbol> = graph.symbols(&[value]).into_iter().filter(|&it| is_solved_for(it)).collect();
+        let own = if let [only] = unknowns[..] { Some(only) } else { None };
+        self.work = 0;
+        let chosen = (0..sides.len()).filter(|&k| k == 0 || k + MOST_SIDES > sides.len());
+        let masked: Vec<(usize, Expr)> =
+            chosen.filter_map(|k| Some((k, self.masked(claim, &sides[k], quantity)?))).collect();
+        let pairs =
+            masked.iter().enumerate().rev().flat_map(|(k, right)| masked[..k].iter().map(move |left| (left, right)));
+        pairs
+            .filter(|(left, right)| comparisons[left.0..right.0].iter().all(|&link| link == Comparison::Equal))
+            .find(|(left, right)| self.link(claim, &left.1, &right.1).is_some_and(|link| self.determines(&link, own)))
+            .map(|(left, right)| [left.0, right.0])
+    }
+
+    fn link(&mut self, claim: &Claim, left: &Expr, right: &Expr) -> Option<Link> {
+        let chain =
+            Chain { sides: vec![left.clone(), right.clone()], comparisons: vec![Comparison::Equal], span: left.span };
+        self.equations.reading.link(&mut self.equations.mechanism, claim, &chain).ok()
+    }
+
+    fn rests(&mut self, expr: &Expr) -> Rests {
+        let (mut most, mut waiting, mut seen) = (Rests::OnNothing, vec![expr], FxHashSet::default());
+        let names = &self.equations.reading.syntax.names;
+        while let Some(part) = waiting.pop() {
+            self.work += 1;
+            waiting.extend(part.children());
+            most = most.max(match &part.kind {
+                Kind::Builtin(name) if name.energy().is_some() => Rests::OnEnergy,
+                Kind::Call(Function::Poisson, _) => Rests::OnEnergy,
+                Kind::Name(name) | Kind::Apply(name, ..) | Kind::Member(name, _) => match self.definitions.get(name) {
+                    Some((value, is_problems)) => {
+                        waiting.extend(seen.insert(name).then_some(value));
+                        if *is_problems { Rests::OnDefinition } else { Rests::OnNothing }
+                    }
+                    None if self.equations.mechanism.names.contains(name) => Rests::OnNothing,
+                    None if name == "H" => Rests::OnEnergy,
+                    None if name.starts_with('p') && names.moves(name) => Rests::OnMomentum,
+                    None => Rests::OnNothing,
+                },
+                _ => Rests::OnNothing,
+            });
+        }
+        most
+    }
+
+    /// With a hole for each part that only names the quantity. `None` if it leaves other work to the problem's energies.
+    fn masked(&mut self, claim: &Claim, expr: &Expr, quantity: &Expr) -> Option<Expr> {
+        let rests = self.rests(expr);
+        (self.work < WORK).then_some(())?;
+        if rests == Rests::OnNothing {
+            return Some(expr.clone());
+        }
+        let is_derivative = matches!(expr.kind, Kind::Call(it, _) if it.is_derivative() || it == Function::Slope);
+        let definition = expr.as_name().and_then(|name| self.definitions.get(name)).cloned();
+        let is_name = expr.as_name().is_some() && definition.as_ref().is_none_or(|definition| definition.1);
+        if (is_name || is_derivative || rests == Rests::OnEnergy) && self.is_same(claim, expr, quantity) {
+            return Some(Expr::builtin(Name::Hole).at(expr.span));
+        }
+        match (&expr.kind, definition) {
+            (_, Some((value, _))) => self.masked(claim, &value, quantity),
+            _ if is_derivative => (rests < Rests::OnMomentum).then(|| expr.clone()),
+            (
+                Kind::Apply(..)
+                | Kind::Member(..)
+                | Kind::Series(..)
+                | Kind::Call(Function::Poisson | Function::Subs, _),
+                _,
+            ) => (rests < Rests::OnEnergy).then(|| expr.clone()),
+            _ if is_name => (rests < Rests::OnEnergy).then(|| expr.clone()),
+            _ => {
+                let mut masked = expr.clone();
+                for (position, child) in expr.children().into_iter().enumerate() {
+                    *masked.child_mut(position)? = self.masked(claim, child, quantity)?;
+                }
+                Some(masked)
+            }
+        }
+    }
+
+    fn is_same(&mut self, claim: &Claim, expr: &Expr, quantity: &Expr) -> bool {
+        self.link(claim, expr, quantity).is_some_and(|link| {
+            let graph = &self.equations.mechanism.graph;
+            let [left, right] = [link.sides[0].0, link.sides[0].1].map(|side| self.free.get(graph, side));
+            link.sides.len() == 1 && (left - right).abs() <= ROUNDING * right.abs()
+        })
+    }
+
+    /// Whether some component changes with the quantity, and with no other acceleration or multiplier.
+    fn determines(&self, link: &Link, own: Option<Symbol>) -> bool {
+        let graph = &self.equations.mechanism.graph;
+        let changes = |(left, right): (Id, Id), moved: &[Symbol]| {
+            let mut values = self.moving.clone();
+            let size = moved.iter().filter(|&&it| it != Symbol::Hole).map(|&it| values.symbol(it).abs()).sum::<f64>();
+            values.set(graph, [(Symbol::Hole, 1.0)]);
+            // Whatever its units, one of these steps shows.
+            [1e-9, 1e-4, 0.7, 1e4, 1e9].into_iter().any(|step: f64| {
+                let mut gap = |step: f64| {
+                    values.set(graph, moved.iter().map(|&symbol| (symbol, step * if size > 0.0 { size } else { 1.0 })));
+                    let [left, right] = [left, right].map(|side| values.get(graph, side));
+                    (left - right, left.abs() + right.abs())
+                };
+                let [(one, size), (other, _)] = [step, 2.3 * step].map(&mut gap);
+                (one - other).abs() > 1e3 * ROUNDING * size.max(step.abs())
+            })
+        };
+        link.sides.iter().any(|&sides| {
+            let mut others =
+                graph.symbols(&[sides.0, sides.1]).into_iter().filter(|&it| is_solved_for(it) && Some(it) != own);
+            changes(sides, &own.into_iter().chain([Symbol::Hole]).collect::<Vec<_>>())
+                && !others.any(|other| changes(sides, &[other]))
+        })
+    }
+}
+
+fn is_solved_for(symbol: Symbol) -> bool {
+    Uses::of(symbol) | Uses::UNSOLVED == Uses::UNSOLVED && Uses::of(symbol) != Uses::of(Symbol::Pi)
+}

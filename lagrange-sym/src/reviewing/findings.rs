@@ -1,0 +1,150 @@
+//! What each line of a document comes to.
+
+use super::Review;
+use crate::algebra::{Id, Symbol, Uses};
+use crate::builtin::Name;
+use crate::claims::{Needs, Outcome};
+use crate::documents::{Gap, Line};
+use crate::mechanism::{Claim, Link, Parameter, Scope};
+use crate::syntax::ast::{Expr, Item};
+use crate::{Diagnostic, Equations, Sources, Span};
+use rustc_hash::FxHashMap;
+
+pub enum Found {
+    /// With the claim's position among those of the equations.
+    Judged(usize, Outcome),
+    Unread(Diagnostic),
+}
+
+pub struct Finding {
+    /// The beginning of the equation, or of its row that is at fault.
+    pub row: Span,
+    pub whole: Span,
+    pub prefix: Option<Span>,
+    pub found: Found,
+}
+
+/// The row that has this place, or else the first.
+fn row(line: &Line, place: Option<Span>) -> Span {
+    let place = place.filter(|&place| line.span.contains(place));
+    let is_before = |row: &&Span| place.is_some_and(|place| row.start <= place.start);
+    line.rows.iter().rfind(is_before).copied().unwrap_or(line.span)
+}
+
+impl Review {
+    /// `outcomes` are those of the equations' claims. A line that only defines something has no finding.
+    pub fn findings(&self, outcomes: &[Option<Outcome>], sources: &Sources) -> Vec<Finding> {
+        let mut by_statement: FxHashMap<Span, Vec<(usize, &Claim, &Outcome)>> = FxHashMap::default();
+        let claims = self.equations.iter().flat_map(|equations| &equations.mechanism.claims);
+        for (position, (claim, outcome)) in claims.zip(outcomes).enumerate() {
+            by_statement.entry(claim.span).or_default().extend(outcome.iter().map(|it| (position, claim, it)));
+        }
+        let free = self.equations.as_ref().map(free_parameters).unwrap_or_default();
+        let mut findings = Vec::new();
+        for line in &self.lines {
+            let finding = |row: Span, found: Found| Finding { row, whole: line.span, prefix: line.prefix, found };
+            if let Some(error) = &line.error {
+                findings.push(finding(row(line, error.span), Found::Unread(self.cause(line, error, sources))));
+                continue;
+            }
+            let mut own: Vec<_> =
+                line.statements.iter().filter_map(|span| by_statement.remove(span)).flatten().collect();
+            if line.is_one_claim {
+                own = own.iter().find(|claim| !claim.2.holds()).or(own.last()).copied().into_iter().collect();
+            }
+            findings.extend(own.into_iter().map(|(position, claim, outcome)| {
+                let fault = match outcome {
+                    // The sign of a link begins its row, or else follows the side before.
+                    Outcome::Wrong(refutation) => claim.chain.sides.get(refutation.link + 1).map(|side| side.span),
+                    _ => None,
+                };
+                match self.doubt(line, claim, outcome, &free) {
+                    Some(doubt) => finding(row(line, fault), Found::Unread(Diagnostic::at(claim.chain.span, doubt))),
+                    None if line.is_one_claim => finding(row(line, fault), Found::Judged(position, outcome.clone())),
+                    None => finding(claim.span, Found::Judged(position, outcome.clone())),
+                }
+            }));
+        }
+        findings
+    }
+
+    /// The error of another line is told there.
+    fn cause(&self, line: &Line, error: &Diagnostic, sources: &Sources) -> Diagnostic {
+        let has = |line: &&Line| error.span.is_some_and(|place| line.span.contains(place));
+        match self.lines.iter().filter(|_| !has(&line)).find(has) {
+            Some(other) => {
+                let number = sources.place(row(other, error.span)).line;
+                Diagnostic::at(line.span, format!("it rests on line {number}, which is not read"))
+            }
+            None => Diagnostic::at(error.span.unwrap_or(line.span), &error.message),
+        }
+    }
+
+    /// Why this outcome is no verdict on what the author means.
+    fn doubt(&self, line: &Line, claim: &Claim, outcome: &Outcome, free: &[Symbol]) -> Option<String> {
+        let equations = self.equations.as_ref()?;
+        let (graph, sides): (_, Vec<Id>) =
+            (&equations.mechanism.graph, claim.links.iter().flat_map(Link::all_sides).collect());
+        let has_whole = mentions(claim, |part| matches!(part.as_name(), Some("L" | "ℒ" | "H")));
+        let needs_motion = !is_plain(claim) || has_whole || sides.iter().any(|&side| graph.uses(side, Uses::FORCE));
+        let gap = self.gap.as_ref().filter(|gap| match (gap, outcome) {
+            (Gap::NoPotential, Outcome::Proved(_) | Outcome::Agrees { .. }) => false,
+            (_, Outcome::Proved(needs) | Outcome::Agrees { needs, .. }) => *needs == Needs::Motion,
+            (Gap::Statement(_), _) => true,
+            _ => needs_motion,
+        });
+        let gap = gap.map(|gap| gap.cause().into());
+        gap.or(line.doubt.clone().filter(|_| !outcome.holds())).or_else(|| {
+            let name = &unexplained(equations, claim, outcome, free)?.name;
+            Some(format!("`{name}` is in no energy, force or constraint, and nothing says what it is"))
+        })
+    }
+}
+
+fn is_plain(claim: &Claim) -> bool {
+    matches!(claim.scope, Scope::Always | Scope::Identically)
+}
+
+fn mentions(claim: &Claim, test: impl Fn(&Expr) -> bool) -> bool {
+    claim.chain.sides.iter().any(|side| side.any(&test))
+}
+
+/// One of the `free` parameters on whose being any constant the outcome may rest.
+fn unexplained<'a>(
+    equations: &'a Equations,
+    claim: &Claim,
+    outcome: &Outcome,
+    free: &[Symbol],
+) -> Option<&'a Parameter> {
+    let mechanism = &equations.mechanism;
+    let sides: Vec<Id> = claim.links.iter().flat_map(Link::all_sides).collect();
+    let symbols = mechanism.graph.symbols(&sides);
+    free.iter().find_map(|&symbol| {
+        let Symbol::Parameter(index) = symbol else { return None };
+        let parameter = &mechanism.parameters[index];
+        let is_listed = equations.reading.syntax.statements.iter().any(|statement| {
+            // A statement that is only supplied takes up no text.
+            matches!(&statement.item, Item::Parameter(label, _) if label.span == parameter.span)
+                && !statement.span.range().is_empty()
+        });
+        let has = |expr: &Expr| expr.any(|part| part.as_name() == Some(&parameter.name));
+        let is_differentiated = mentions(claim, |part| part.rate_of().is_some_and(has))
+            || mentions(claim, |part| part.is(Name::Const)) && claim.chain.sides.iter().any(has);
+        let stands_alone = is_plain(claim) && sides.iter().any(|&side| mechanism.graph.as_symbol(side) == Some(symbol));
+        let matters = if outcome.holds() {
+            is_differentiated && !is_listed
+        } else {
+            stands_alone || !is_listed && symbols.contains(&symbol)
+        };
+        (matters && !matches!(claim.scope, Scope::Solution(_))).then_some(parameter)
+    })
+}
+
+/// Those that the motion does not depend on.
+fn free_parameters(equations: &Equations) -> Vec<Symbol> {
+    let mechanism = &equations.mechanism;
+    let roots = [&[mechanism.lagrangian][..], &equations.forcing, &equations.constraint_rates, &mechanism.state_rates];
+    let gaps = mechanism.constraints.iter().map(|row| row.function);
+    let bound = mechanism.graph.symbols(&roots.concat().into_iter().chain(gaps).collect::<Vec<Id>>());
+    (0..mechanism.parameters.len()).map(Symbol::Parameter).filter(|symbol| !bound.contains(symbol)).collect()
+}
