@@ -65,6 +65,12 @@ fn wells_have_their_depths_and_curvatures() {
 }
 
 #[test]
+fn an_angle_that_is_a_number_leaves_a_plain_frequency() {
+    let found = equilibria("T = dot(x)^2/2, V = cos(x) + cos(2*x)").found;
+    assert_eq!((&*found[2].at[0], &*found[2].squared_frequencies[0]), ("cos(x) = -1/4", "15/4"));
+}
+
+#[test]
 fn coupled_masses_have_their_normal_frequencies() {
     let double = "T = (m + M)/2*a^2*dot(p)^2 + M/2*a^2*dot(q)^2 + M*a^2*dot(p)*dot(q)*cos(p - q)";
     let rows: [(&str, &[&str]); 4] = [

@@ -86,10 +86,22 @@ impl Reckoner<'_> {
         if !graph.reach(&[id], |_| true).iter().any(is_nested) {
             return id;
         }
-        let Some(open) = self.expand(id, |ring, form| Some(form.node(ring.graph))) else { return id };
-        let nodes = self.graph.reach(&[open], |_| true);
-        let undone = nodes.into_iter().filter_map(|id| Some((id, undone(self.graph, id)?))).collect();
-        self.graph.substitute(&[open], Uses::ANYTHING, &undone)[0]
+        let Some(form) = self.expand(id, |_, form| Some(form)) else { return id };
+        let (atoms, graph) = (form.atoms(), &mut *self.graph);
+        let nodes = graph.reach(&atoms, |_| true);
+        let undone = nodes.into_iter().filter_map(|id| Some((id, undone(graph, id)?))).collect();
+        // Atom by atom, as a substitution does not enter a constant.
+        let values = graph.substitute(&atoms, Uses::ANYTHING, &undone);
+        let mut total = Id::ZERO;
+        for (monomial, number) in &form.0 {
+            let factors = atoms.iter().zip(&values).map(|(&atom, &value)| (value, monomial.exponent(atom)));
+            let term = factors.fold(graph.number(number.clone()), |term, (value, exponent)| {
+                let power = Monomial::of(value, exponent).node(graph);
+                graph.mul(term, power)
+            });
+            total = graph.add(total, term);
+        }
+        total
     }
 
     pub fn evident(&self, root: Id) -> Option<Evident> {
