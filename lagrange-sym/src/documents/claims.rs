@@ -17,8 +17,17 @@ pub struct Claims<'a> {
     sources: &'a Sources,
     names: &'a Names,
     roles: &'a Roles<'a>,
-    /// The claim that the next equation of the same display may join: its line's position, and its statement's.
-    open: Option<(usize, usize)>,
+    open: Option<Open>,
+}
+
+/// The claim that the next equation of the same display may join.
+#[derive(Clone, Copy)]
+struct Open {
+    /// The file of its transcript.
+    display: u32,
+    /// The positions of its line and, unless that is unread, of its statement.
+    line: usize,
+    statement: Option<usize>,
 }
 
 fn list(items: Vec<Expr>, span: Span) -> Expr {
@@ -44,25 +53,21 @@ impl<'a> Claims<'a> {
         let is_joint = |scope: &Scope| matches!(scope, Scope::Solution(_) | Scope::Frequencies(_));
         let has_joint =
             claims.iter().any(|claim| is_joint(&claim.0)) || is_joint(&survey.scope) && line.error.is_some();
-        let open = self.open.filter(|open| has_joint && lines[open.0].span.file == line.span.file);
+        let earlier = self.open.filter(|open| has_joint && open.display == line.span.file);
+        let mut open = earlier.unwrap_or(Open { display: line.span.file, line: lines.len(), statement: None });
         for (scope, chain) in claims {
-            match (open, is_joint(&scope)) {
-                (Some((_, first)), true) if first < statements.len() => join(&mut statements[first].item, chain),
-                (_, is_joint) => {
-                    self.open = if is_joint { Some((lines.len(), statements.len())) } else { self.open };
-                    // Each statement is known by its place.
-                    let span = if is_joint { line.span } else { chain.span };
-                    line.statements.push(span);
-                    statements.push(Statement { item: Item::Claim(scope, chain), span });
-                }
+            if let Some(first) = open.statement.filter(|_| is_joint(&scope)) {
+                join(&mut statements[first].item, chain);
+                continue;
             }
+            open.statement = open.statement.or(is_joint(&scope).then_some(statements.len()));
+            // Each statement is known by its place.
+            let span = if is_joint(&scope) { line.span } else { chain.span };
+            line.statements.push(span);
+            statements.push(Statement { item: Item::Claim(scope, chain), span });
         }
-        let Some((first, _)) = open else {
-            self.open = if has_joint && line.error.is_some() { Some((lines.len(), usize::MAX)) } else { self.open };
-            return lines.push(line);
-        };
-        self.open = open;
-        let first = &mut lines[first];
+        self.open = if has_joint { Some(open) } else { self.open };
+        let Some(first) = earlier.map(|earlier| &mut lines[earlier.line]) else { return lines.push(line) };
         first.span = first.span.to(line.span);
         first.statements.extend(line.statements);
         first.rows.truncate(1);
@@ -151,9 +156,9 @@ impl<'a> Claims<'a> {
         let subject = chain.sides[0].rate_of().unwrap_or(&chain.sides[0]).as_name();
         let is_first =
             chain.sides[0].rate_of().is_none() && subject.is_some_and(|name| names.coordinates.contains(name));
-        let is_further = self.open.is_some() && subject.is_some_and(|name| self.varies(name));
+        let goes_on = self.open.is_some_and(|open| open.display == chain.span.file);
         let has_time = last.any(|part| part.is(Name::Time)) && !last.any(is_state);
-        (is_first || is_further && matches!(chain.sides[0].kind, Kind::OfTime(_))) && has_time && !names.has_constraints
+        (is_first || goes_on && subject.is_some_and(|name| self.varies(name))) && has_time && !names.has_constraints
     }
 
     /// Each name in front gives one, as in `ω₁ = ω₂ = …`. The rest of the chain holds at that state.
@@ -199,24 +204,32 @@ impl<'a> Claims<'a> {
         } else if name == Some("T") && chain.sides[1].any(|part| part.is(Name::Pi)) {
             return Some("`T` is the kinetic energy here; a period needs another name".into());
         }
+        if let Some(held) = self.operands(chain).into_iter().find(|own| self.roles.is_held(own)) {
+            return Some(format!("`{}` is taken as a constant under `∂`; write its formula in its place", held.head.name));
+        }
         self.hides_velocities(chain).map(|(function, held)| {
             format!("`∂` holds the velocities in `{function}` fixed; to hold `{held}` instead, say `lag: conserved {held} = …`")
         })
     }
 
-    /// A name under `∂` that is written without velocities, and a name in it that has some.
-    fn hides_velocities(&self, chain: &Chain) -> Option<(&'a str, &'a str)> {
+    /// The definitions that stand alone under a `∂`, apart from the energies.
+    fn operands(&self, chain: &Chain) -> Vec<Definition<'a>> {
         let (roles, mut operands) = (self.roles, Vec::new());
         for side in &chain.sides {
             side.walk(&mut |part| {
                 if let Kind::Call(Function::Diff, arguments) = &part.kind {
-                    operands.extend(arguments[0].as_name().filter(|name| roles.energy(name).is_none()));
+                    let name = arguments[0].as_name().filter(|name| roles.energy(name).is_none());
+                    operands.extend(name.and_then(|name| roles.definitions.get(name)));
                 }
             });
         }
-        let own =
-            operands.into_iter().filter_map(|name| roles.definitions.get(name)).find(|own| own.value.order == 0)?;
-        let has_velocities = |name: &&str| roles.definitions.get(name).is_some_and(|inner| inner.value.order > 0);
+        operands
+    }
+
+    /// A name under `∂` that is written without velocities, and a name in it that has some and is not held.
+    fn hides_velocities(&self, chain: &Chain) -> Option<(&'a str, &'a str)> {
+        let (roles, own) = (self.roles, self.operands(chain).into_iter().find(|own| own.value.order == 0)?);
+        let has_velocities = |name: &&str| roles.definitions.get(name).is_some_and(|inner| inner.value.order > 0 && !roles.is_held(inner));
         Some((&own.head.name, roles.reach(own.value).into_iter().find(has_velocities)?))
     }
 }

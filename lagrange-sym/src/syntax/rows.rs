@@ -1,5 +1,6 @@
 //! Tells the statements in one piece of LaTeX from what only lays them out.
 
+use super::ast::Comparison;
 use super::lexer::{check_repeated_sign, continues, has_comparison};
 use super::token::{Bracket, Tok, Token};
 use crate::source::refuse;
@@ -144,7 +145,14 @@ pub fn rows(tokens: Vec<Token>) -> Vec<Token> {
             if cell.new_row || cell.punctuated {
                 error = error.or(check_repeated_sign(out.last(), &cell.tokens[0]).err());
             }
-            let finished = !cell.in_brackets && out.last().is_some_and(|last| !continues(last));
+            // A row with an equation of its own does not finish one that has broken off.
+            let stands_alone = cell.new_row && before.is_some() && !continues(&cell.tokens[0]);
+            let finished = !cell.in_brackets
+                && out.last().is_some_and(|last| match last.tok {
+                    Tok::Compare(Comparison::Equal | Comparison::About) => false,
+                    Tok::Compare(_) => stands_alone && own.is_some(),
+                    _ => !continues(last) || stands_alone && own == Some(Relation::Aligned),
+                });
             match if finished { begins_statement(&cell, before, own) } else { Ok(false) } {
                 Ok(true) => {
                     out.extend(cell.after.map(|token| token.with(Tok::Row)));
