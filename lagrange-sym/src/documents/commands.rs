@@ -38,6 +38,7 @@ pub fn role(command: &str) -> Option<Role> {
         "hat" | "widehat" | "vu" => Pattern(1, "#1_{hat}"),
         "bar" | "overline" => Pattern(1, "#1_{bar}"),
         "tilde" | "widetilde" => Pattern(1, "#1_{tilde}"),
+        "hbar" => Pattern(0, "h_{bar}"),
         "imath" => Pattern(0, "i"),
         "jmath" => Pattern(0, "j"),
         "top" | "intercal" => Pattern(0, "T"),
@@ -118,6 +119,12 @@ impl Transcript {
                 rest.between("[", "]").into_iter().for_each(|degree| self.fill("[#1]", span, &[degree]));
                 let argument = command_or_argument(rest)?;
                 self.braced(whole(rest), argument);
+            }
+            // Under one letter it marks a vector, and under more a result.
+            "underline" | "uline" | "doubleunderline" => {
+                let inner = rest.argument()?;
+                let is_letter = inner.iter().filter(|piece| !piece.is_blank()).count() == 1 && spelled(inner).contains(char::is_alphabetic);
+                self.fill(if is_letter { "\\mathbf{#1}" } else { "#1" }, whole(rest), &[inner]);
             }
             "underbrace" | "overbrace" | "underbracket" | "overbracket" => {
                 self.all(rest.argument()?);

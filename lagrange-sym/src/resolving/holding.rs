@@ -56,8 +56,10 @@ impl Resolver {
         let (Value::Scalar(id), Some(_)) = (&value, &self.builder.hamiltonian) else { return Ok(value) };
         let is_name = |expr: &Expr| expr.as_name().is_some() || matches!(expr.kind, Kind::Member(..));
         let is_momentum = self.names.momenta.canonical.values().any(|symbol| symbol == id);
+        let is_coordinate = matches!(self.builder.graph.as_symbol(*id), Some(Symbol::Coordinate(_, 0)))
+            && !matches!(written.kind, Kind::OfTime(_));
         match (by, written.as_name()) {
-            (Symbol::Time, Some(name)) if is_momentum => {
+            (Symbol::Time, Some(name)) if is_momentum || is_coordinate && self.in_claim => {
                 refuse!(
                     written.span,
                     "this is ambiguous: write `dot({name})` for the rate, or 0 for the partial derivative"
