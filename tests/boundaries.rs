@@ -65,6 +65,8 @@ fn a_user_of_the_library_builds_nothing_of_the_front_ends() {
     for name in FRONT_ENDS.into_iter().chain(["clap", "csv", "plotters", "resvg", "pyo3", "serde", "serde_json"]) {
         assert!(!built.contains(&name.into()), "{name}");
     }
+    let for_the_macro = dependencies(&["--package", "lagrangian", "--no-default-features"]);
+    assert!(built.contains(&"pulldown-cmark".into()) && !for_the_macro.contains(&"pulldown-cmark".into()));
 }
 
 #[test]

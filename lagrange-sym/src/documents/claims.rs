@@ -205,7 +205,10 @@ impl<'a> Claims<'a> {
             return Some("`T` is the kinetic energy here; a period needs another name".into());
         }
         if let Some(held) = self.operands(chain).into_iter().find(|own| self.roles.is_held(own)) {
-            return Some(format!("`{}` is taken as a constant under `∂`; write its formula in its place", held.head.name));
+            return Some(format!(
+                "`{}` is taken as a constant under `∂`; write its formula in its place",
+                held.head.name
+            ));
         }
         self.hides_velocities(chain).map(|(function, held)| {
             format!("`∂` holds the velocities in `{function}` fixed; to hold `{held}` instead, say `lag: conserved {held} = …`")
@@ -229,7 +232,9 @@ impl<'a> Claims<'a> {
     /// A name under `∂` that is written without velocities, and a name in it that has some and is not held.
     fn hides_velocities(&self, chain: &Chain) -> Option<(&'a str, &'a str)> {
         let (roles, own) = (self.roles, self.operands(chain).into_iter().find(|own| own.value.order == 0)?);
-        let has_velocities = |name: &&str| roles.definitions.get(name).is_some_and(|inner| inner.value.order > 0 && !roles.is_held(inner));
+        let has_velocities = |name: &&str| {
+            roles.definitions.get(name).is_some_and(|inner| inner.value.order > 0 && !roles.is_held(inner))
+        };
         Some((&own.head.name, roles.reach(own.value).into_iter().find(has_velocities)?))
     }
 }

@@ -123,7 +123,8 @@ impl Transcript {
             // Under one letter it marks a vector, and under more a result.
             "underline" | "uline" | "doubleunderline" => {
                 let inner = rest.argument()?;
-                let is_letter = inner.iter().filter(|piece| !piece.is_blank()).count() == 1 && spelled(inner).contains(char::is_alphabetic);
+                let is_letter = inner.iter().filter(|piece| !piece.is_blank()).count() == 1
+                    && spelled(inner).contains(char::is_alphabetic);
                 self.fill(if is_letter { "\\mathbf{#1}" } else { "#1" }, whole(rest), &[inner]);
             }
             "underbrace" | "overbrace" | "underbracket" | "overbracket" => {

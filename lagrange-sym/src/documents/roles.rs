@@ -233,10 +233,14 @@ impl<'a> Roles<'a> {
         let leaves_it_out = |other: &Definition<'a>| {
             let Definition { head, value, equation } = other;
             let is_place = !head.arguments.is_empty() && self.surveys[*equation].sides[0].order == 0;
-            is_place && value.order == 0 && !head.arguments.iter().any(|it| it == name) && self.reach(value).contains(name)
+            is_place
+                && value.order == 0
+                && !head.arguments.iter().any(|it| it == name)
+                && self.reach(value).contains(name)
         };
         let is_said = !survey.has_prefix() && survey.sides.iter().any(Side::is_const);
-        (is_said || own.value.order == 1 && own.head.arguments.is_empty() && self.definitions.values().any(leaves_it_out))
+        (is_said
+            || own.value.order == 1 && own.head.arguments.is_empty() && self.definitions.values().any(leaves_it_out))
             && !self.energies.iter().any(|energy| self.reach(self.definitions[energy.1].value).contains(name))
     }
 

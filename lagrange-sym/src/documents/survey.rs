@@ -104,7 +104,8 @@ impl Side {
         let expr = pass.parse(tokens, |parser| parser.expression()).ok();
         let Findings { used, dotted, before_bracket, .. } = pass.findings;
         let mut uses: BTreeSet<String> = used.into_iter().chain(before_bracket.into_iter().map(|it| it.name)).collect();
-        expr.iter().for_each(|expr| expr.walk(&mut |part| uses.extend(part.as_builtin().map(|name| name.text().into()))));
+        expr.iter()
+            .for_each(|expr| expr.walk(&mut |part| uses.extend(part.as_builtin().map(|name| name.text().into()))));
         // What could not be parsed has its letters all the same.
         uses.extend(tokens.iter().filter(|token| token.latex && expr.is_none()).flat_map(letters));
         let has = |test: &dyn Fn(&Expr) -> bool| expr.as_ref().is_some_and(|expr| expr.any(test));
@@ -190,7 +191,8 @@ impl<'a> Survey<'a> {
         loop {
             let (tokens, after) = rest.split_at(rest.iter().position(&mut is_link).unwrap_or(rest.len()));
             // Some repeat a sign after a line break.
-            let is_repeated = tokens.is_empty() && link.as_ref().zip(after.first()).is_some_and(|(one, next): (&Token, _)| one.tok == next.tok);
+            let is_repeated = tokens.is_empty()
+                && link.as_ref().zip(after.first()).is_some_and(|(one, next): (&Token, _)| one.tok == next.tok);
             match survey.without_remainder(tokens, link.as_ref().or(after.first())) {
                 _ if is_repeated => {}
                 Ok(tokens) => survey.sides.push(Side::new(link, tokens, sources, names)),
