@@ -59,6 +59,7 @@ impl Model {
                 .zip(outcomes)
                 .map(|(own, outcome)| claim(equations, sources, own, outcome))
                 .collect(),
+            definitions: Vec::new(),
             model_slips: report.culprit.iter().map(|culprit| model_slip(equations, sources, culprit)).collect(),
             warnings: written.is_empty().then(nothing).into_iter().collect(),
         }

@@ -2,7 +2,7 @@
 
 use crate::checking::{self, motion_evidence};
 use crate::model::located;
-use crate::{Claim, Error, Loaded, Loader, Model, Verdict, Verdicts};
+use crate::{Claim, Definition, Error, Loaded, Loader, Model, Verdict, Verdicts};
 use lagrange_sym::claims::{self, Outcome};
 use lagrange_sym::documents::{self, Format};
 use lagrange_sym::reviewing::{Finding, Found, Given, Review};
@@ -97,6 +97,10 @@ impl Document {
             {
                 verdicts.model_slips.push(checking::model_slip(equations, &sources, &culprit));
             }
+            verdicts.definitions.extend(review.definitions().map(|(span, read)| {
+                let place = sources.place(span);
+                Definition { file: place.file, line: place.line, read: read.into() }
+            }));
             verdicts.claims.extend(findings.iter().map(|finding| worded(&review, &sources, finding)));
         }
         if verdicts.claims.is_empty() {

@@ -64,12 +64,19 @@ fn inputs_come_from_the_loader_and_form_no_cycle() {
     let texts = Memory::new()
         .with("main.tex", "\\usepackage{own}\\input{none}\\begin{document}\n\\input{parts/one}\n\\input{none}")
         .with("own.sty", "\\newcommand{\\Lag}{L}")
-        .with("parts/one.tex", "% lag: include \"model.lag\"\n\\[ \\Lag = \\dot x^2 \\]\n\\input{parts/one}")
+        .with("parts/one.tex", "% lag: include \"parts/model.lag\"\n\\[ \\Lag = \\dot x^2 \\]\n\\input{parts/one}")
         .with("parts/model.lag", "T = dot(x)^2, V = x");
     let verdicts = Model::reader().loader(texts).document("main.tex").unwrap().check();
     let places: Vec<String> =
         verdicts.claims.iter().map(|it| format!("{}:{} {}", it.file, it.line, it.verdict)).collect();
     assert_eq!(places, ["main.tex:1 unread", "parts/one.tex:2 wrong", "parts/one.tex:3 unread", "main.tex:3 unread"]);
+}
+
+#[test]
+fn a_given_model_takes_the_place_of_an_included_one() {
+    let reader = Model::reader().loader(Memory::new().with("problem.lag", "params { k }, T = dot(x)^2/2, V = k*x"));
+    let sheet = reader.document_text("sheet.lag", "include \"problem.lag\"\nexpect ddot(x) = -k").unwrap();
+    assert_eq!(words(&sheet.with_model(&reader.file("problem.lag").unwrap()).check()), [(2, "holds".into())]);
 }
 
 #[test]
@@ -111,6 +118,13 @@ fn an_answer_determines_its_quantity() {
         ("ddot(x)", "sin(ddot(x))^2 + cos(ddot(x))^2 = 1", Missing),
         ("ddot(x)", "m*ddot(x) = m*g + lambda", Missing),
         ("ddot(x)", "ddot(x) < g", Missing),
+        ("ddot(x)", "ddot(x) = ±(m - M)*g/(m + M)", Missing),
+        ("ddot(x)", "(m + M)^2*ddot(x)^2 = (m - M)^2*g^2", Missing),
+        ("ddot(x)", "(m + M)*abs(ddot(x)) = abs(m - M)*g", Missing),
+        ("ddot(x)", "K = m*dot(x)^2; 2*m*ddot(x) = (m - M)*g", Follows),
+        ("T", "K = m/2*dot(x)^2 + M/2*dot(y)^2", Right),
+        ("T", "T = (p_x*dot(x) + p_y*dot(y))/2", Missing),
+        ("mu", "mu^2 = (m*M/(m + M))^2", Right),
         ("ddot(x)", "assume m = M; ddot(x) = 0", Wrong),
         ("ddot(x)", "V = -m*g*x; (m + M)*ddot(x) = m*g", Follows),
         ("ddot(x)", "L = m/2*dot(x)^2 + M/2*dot(y)^2 + m*g*x; (m + M)*ddot(x) = m*g", Follows),

@@ -16,7 +16,7 @@ pub use linear::{Equilibrium, StateSpace};
 pub use marks::{Answer, Mark, MarkedLine, Marks};
 pub use named::Named;
 pub use summary::{EventRecord, Recorder, Summary};
-pub use verdicts::{Claim, ModelSlip, Needs, Refutation, Slip, Verdict, Verdicts};
+pub use verdicts::{Claim, Definition, ModelSlip, Needs, Refutation, Slip, Verdict, Verdicts};
 
 #[cfg(feature = "serde")]
 fn as_text<S: serde::Serializer>(value: &impl std::fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {

@@ -4,13 +4,16 @@ use super::Named;
 use std::fmt;
 
 /// What `lagrange check` finds, from [`Model::check`](crate::Model::check). It prints each verdict at its place; with
-/// `{:#}`, also each claim as it was read.
+/// `{:#}`, also each claim and definition as it was read.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Verdicts {
     /// In reading order.
     pub claims: Vec<Claim>,
+    /// What the equations of a document define, in reading order.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub definitions: Vec<Definition>,
     /// Changes to the model that would mend wrong claims.
     pub model_slips: Vec<ModelSlip>,
     /// Says so if there is nothing to check.
@@ -46,6 +49,19 @@ pub struct Claim {
     /// The lines that show a claim that does not hold in its text.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) excerpt: String,
+}
+
+/// An equation of a document that gives an energy or a name its value.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Definition {
+    /// The file that it stands in.
+    pub file: String,
+    /// Counts from 1.
+    pub line: usize,
+    /// As it was read, in plain notation.
+    pub read: String,
 }
 
 /// Whether a claim holds. It prints as one word.
@@ -219,6 +235,9 @@ impl fmt::Display for ModelSlip {
 
 impl fmt::Display for Verdicts {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for Definition { file, line, read } in if f.alternate() { &self.definitions[..] } else { &[] } {
+            writeln!(f, "defines: {file}:{line}  {read}")?;
+        }
         self.claims.iter().try_for_each(|claim| claim.fmt(f))?;
         self.model_slips.iter().try_for_each(|slip| write!(f, "\n{slip}"))
     }

@@ -16,7 +16,7 @@ pub struct Check {
     /// Take the system from this model, and every equation for an energy as a claim
     #[arg(long = "model", value_name = "FILE")]
     system: Option<PathBuf>,
-    /// Print each claim as it was read
+    /// Print each claim, and each definition of a document, as it was read
     #[arg(long)]
     show: bool,
     #[command(flatten)]
@@ -42,6 +42,7 @@ impl Check {
                     verdicts.warnings.iter().for_each(warn);
                     text += &if self.show { format!("{verdicts:#}") } else { verdicts.to_string() };
                     table.push([name].into_iter().chain(verdicts.counts().map(|count| count.to_string())).collect());
+                    all.definitions.extend(verdicts.definitions);
                     all.claims.extend(verdicts.claims);
                     all.model_slips.extend(verdicts.model_slips);
                 }

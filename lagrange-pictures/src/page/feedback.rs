@@ -5,13 +5,23 @@ use super::{Host, typeset};
 use crate::markup::{escaped, prose};
 use lagrangian::{Answer, Mark, MarkedLine, Marks};
 
+const WHAT_COUNTS: &str = "An answer is a displayed equation that gives one value of the quantity from the coordinates, \
+    the velocities and the parameters alone. An equation within the text, or one that is unread, is none.";
+
 /// A whole page with a sheet's marks and its own lines. It has nothing of the problem but the questions' names.
 pub fn feedback(marks: &Marks) -> String {
-    let right = marks.answers.iter().filter(|answer| answer.mark == Mark::Right).count();
-    let lead = format!("{right} of {} answers {} right", marks.answers.len(), if right == 1 { "is" } else { "are" });
+    let counted = |mark: Mark| {
+        let count = marks.answers.iter().filter(|answer| answer.mark == mark).count();
+        (count > 0).then(|| format!("{count} {mark}"))
+    };
+    let lead = [Mark::Right, Mark::Follows, Mark::Wrong, Mark::Undecided, Mark::Missing].map(counted);
+    let lead = lead.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let rows: String = marks.answers.iter().map(row).collect();
     let warning = |warning: &String| Host::Report.note(&format!("Warning: {}", prose(warning)));
     let mut body = format!("<h2>Answers</h2>\n<table>{rows}</table>\n");
+    if marks.answers.iter().any(|answer| answer.mark == Mark::Missing) {
+        body += &Host::Report.note(WHAT_COUNTS);
+    }
     body.extend(marks.warnings.iter().map(warning));
     if !marks.lines.is_empty() {
         body += "<h2>Your lines</h2>\n";
@@ -33,8 +43,7 @@ fn word(mark: Mark) -> String {
 }
 
 fn row(answer: &Answer) -> String {
-    let place =
-        answer.line.map_or("no line gives it from the state and the parameters".into(), |line| format!("line {line}"));
+    let place = answer.line.map_or(String::new(), |line| format!("line {line}"));
     format!("<tr><th scope=\"row\">{}</th><td>{} {place}</td></tr>", escaped(&answer.question), word(answer.mark))
 }
 

@@ -6,7 +6,7 @@ use crate::markup::{escaped, prose};
 use crate::scene::{Forces, Scene, states_for};
 use crate::trace::{Trace, states, trace};
 use lagrangian::text::{short, symbol, symbol_by};
-use lagrangian::{Error, Integration, Model, State, System, Verdict, Verdicts};
+use lagrangian::{Definition, Error, Integration, Model, State, System, Verdict, Verdicts};
 
 /// The most parameters, and the most entries of the start, that are listed.
 const MOST_ROWS: usize = 60;
@@ -77,7 +77,9 @@ pub fn document_report(verdicts: &Verdicts, name: &str) -> Report {
             &claims.iter().map(|it| typeset::claim(it, Host::Report)).collect::<String>(),
         );
     }
+    let row = |own: &Definition| [format!("{}:{}", own.file, own.line), own.read.clone()];
     body.extend(verdicts.model_slips.iter().map(|slip| typeset::model_slip(slip, Host::Report)));
+    body += &section("Definitions", &table("As they were read", verdicts.definitions.iter().map(row)));
     Report { html: page(&heading(name), &lead.join(", "), &body), warnings: verdicts.warnings.clone(), failure: None }
 }
 

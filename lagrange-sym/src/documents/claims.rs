@@ -1,14 +1,15 @@
 //! What is left of an equation beside its definitions is a claim. Under `solution` and `frequencies`, a display is one.
 
+use super::doubts::Reading;
 use super::draft::Line;
 use super::roles::{Definition, Roles};
 use super::supplied::check_potential;
 use super::survey::{Pass, Side, Survey};
-use crate::builtin::{Function, Name};
+use crate::builtin::Name;
 use crate::source::refuse;
 use crate::syntax::ast::{Chain, Comparison, Expr, Item, Kind, Scope, Statement};
 use crate::syntax::names::Names;
-use crate::{Result, Sources, Span};
+use crate::{Result, Sources, Span, limits};
 
 /// `near` compares these to second order, whatever their subscript.
 const ENERGIES: &[char] = &['T', 'V', 'U', 'L', 'ℒ', 'K', 'H', 'E'];
@@ -30,6 +31,10 @@ struct Open {
     statement: Option<usize>,
 }
 
+fn is_joint(scope: &Scope) -> bool {
+    matches!(scope, Scope::Solution(_) | Scope::Frequencies(_))
+}
+
 fn list(items: Vec<Expr>, span: Span) -> Expr {
     Expr::new(Kind::List(items)).at(span)
 }
@@ -42,15 +47,19 @@ impl<'a> Claims<'a> {
     pub fn add(
         &mut self,
         survey: &'a Survey,
-        own: &[Definition],
+        own: &[Definition<'a>],
         mut line: Line,
         lines: &mut Vec<Line>,
         statements: &mut Vec<Statement>,
     ) {
-        let claims = if line.error.is_none() { self.claims(survey, own, line.span) } else { Ok(Vec::new()) };
-        let claims = claims.map_err(|error| line.error = Some(error)).unwrap_or_default();
-        line.doubt = self.doubt(survey, &claims);
-        let is_joint = |scope: &Scope| matches!(scope, Scope::Solution(_) | Scope::Frequencies(_));
+        let is_chain =
+            line.error.is_none() || !line.sides.is_empty() && survey.problem.is_none() && !is_joint(&survey.scope);
+        let claims = if is_chain { self.claims(survey, own, line.span) } else { Ok(Vec::new()) };
+        let claims = claims.map_err(|error| line.error = line.error.take().or(Some(error))).unwrap_or_default();
+        if let Some((scope, chain)) = claims.first() {
+            let reading = Reading { survey, own, scope, chain, names: self.names, roles: self.roles };
+            (line.doubt, line.note) = (reading.doubt(), reading.note());
+        }
         let has_joint =
             claims.iter().any(|claim| is_joint(&claim.0)) || is_joint(&survey.scope) && line.error.is_some();
         let earlier = self.open.filter(|open| has_joint && open.display == line.span.file);
@@ -82,7 +91,10 @@ impl<'a> Claims<'a> {
         let is_energy =
             |name: &str| name.chars().count() == 1 && name.starts_with(ENERGIES) && !self.names.is_function(name);
         let has_own = side.head.as_ref().is_some_and(|head| {
-            !head.arguments.is_empty() && is_energy(&head.name) && head.arguments.iter().all(|it| self.varies(it))
+            !head.arguments.is_empty()
+                && is_energy(&head.name)
+                && head.arguments.iter().any(|it| self.varies(it))
+                && head.arguments.iter().all(|it| self.varies(it) || self.names.knows(it))
         });
         let tokens = if has_own { &side.tokens[..1] } else { &side.tokens[..] };
         let expr = Pass::new(self.sources, self.names, false).parse(tokens, |parser| {
@@ -102,7 +114,14 @@ impl<'a> Claims<'a> {
     fn claims(&self, survey: &Survey, own: &[Definition], span: Span) -> Result<Vec<(Scope, Chain)>> {
         let is_defined =
             |side: &Side| own.iter().any(|own| side.head.as_ref().is_some_and(|head| head.span == own.head.span));
-        let mut kept: Vec<&Side> = survey.sides.iter().filter(|side| !is_defined(side)).collect();
+        let is_left_out = |position: usize| {
+            let is_equal = |side: &Side| side.link.is_none() || side.follows(Comparison::Equal);
+            self.roles.rejected.contains_key(&survey.sides[position].span)
+                && survey.sides[position..].iter().take(2).all(is_equal)
+        };
+        let kept =
+            survey.sides.iter().enumerate().filter(|(position, side)| !is_defined(side) && !is_left_out(*position));
+        let mut kept: Vec<&Side> = kept.map(|kept| kept.1).collect();
         kept.sort_by_key(|side| side.is_const());
         let mut scope = Scope::Always;
         if survey.has_prefix() {
@@ -116,25 +135,40 @@ impl<'a> Claims<'a> {
         } else if survey.sides.len() < 2 {
             self.side(&survey.sides[0])?;
         }
-        if kept.len() < 2 {
+        let says_constant = own.iter().any(|own| self.says_constant(survey, own));
+        if kept.len() + usize::from(says_constant) < 2 {
             return Ok(Vec::new());
         }
-        let chain = self.chain(&kept)?;
-        let is_rounded = chain.comparisons.contains(&Comparison::About);
-        if is_rounded && matches!(scope, Scope::Always) && (self.names.varies(&chain.sides[0]) || !is_number(&chain)) {
+        let mut chain = self.chain(&kept)?;
+        if says_constant {
+            chain.sides.push(Expr::builtin(Name::Const).at(span));
+            chain.comparisons.push(Comparison::Equal);
+        }
+        let last = &chain.sides[chain.sides.len() - 1];
+        if chain.comparisons.contains(&Comparison::About) && matches!(scope, Scope::Always) && !is_rounded(last) {
             refuse!(chain.span, "`≈` needs the state near which it holds: put `lag: near {{ … }}:` before the display");
         }
         if let Scope::Near(_, order @ None) = &mut scope {
             let is_energy = survey.sides[0].name().is_some_and(|name| {
                 name.split('_').next().is_some_and(|letter| letter.chars().count() == 1 && letter.starts_with(ENERGIES))
             });
-            *order = survey.order.or(is_energy.then_some(2)).map(Into::into);
+            let written = degree(last, self.names).filter(|&degree| degree > 1 && self.names.coordinates.len() == 1);
+            *order = survey.order.map(Into::into).or(written).or(is_energy.then_some(2));
         }
         if matches!(scope, Scope::Always) && self.is_motion(&chain) {
             scope = Scope::Solution(Box::new(Scope::Always));
         }
         let chain = if matches!(scope, Scope::Solution(_)) { as_solution(chain)? } else { chain };
         Ok(vec![(scope, chain)])
+    }
+
+    /// `m r² φ̇ = l`, of a new `l`, states a first integral. With `≡` it only gives a name.
+    fn says_constant(&self, survey: &Survey, own: &Definition) -> bool {
+        let side = survey.sides.iter().find(|side| side.head.as_ref().is_some_and(|head| head.span == own.head.span));
+        let is_equals =
+            side.and_then(|side| side.link.as_ref()).is_some_and(|link| self.sources.text(link.span) == "=");
+        let varies = self.names.varies(&Expr::name(&own.head.name));
+        own.is_on_the_right && is_equals && varies && !survey.sides.iter().any(Side::is_const)
     }
 
     fn chain(&self, sides: &[&Side]) -> Result<Chain> {
@@ -180,67 +214,27 @@ impl<'a> Claims<'a> {
         }
         Ok(claims)
     }
-
-    fn doubt(&self, survey: &'a Survey, claims: &[(Scope, Chain)]) -> Option<String> {
-        let (scope, chain) = claims.first()?;
-        if survey.equation.is_conditional {
-            return Some("the condition in words is not read; say it with `lag: given { … }:` or `near`".into());
-        }
-        let (names, first) = (self.names, &chain.sides[0]);
-        let is_constant = |side: &Expr| !names.varies(side) && !side.is(Name::Const);
-        let gives_constant =
-            matches!(scope, Scope::Always) && chain.comparisons == [Comparison::Equal] && is_constant(&chain.sides[1]);
-        let name = first.as_name().filter(|name| gives_constant && survey.sides[0].name() == Some(name));
-        if let Some(name) = name.filter(|name| {
-            !names.definitions.contains(*name)
-                && is_constant(first)
-                && first.as_builtin().is_none()
-                && !self.varies(name)
-                && *name != "H"
-        }) {
-            return Some(format!(
-                "`{name}` is a parameter, so this is a condition or a value; use it with `lag: given {{ … }}:`"
-            ));
-        } else if name == Some("T") && chain.sides[1].any(|part| part.is(Name::Pi)) {
-            return Some("`T` is the kinetic energy here; a period needs another name".into());
-        }
-        if let Some(held) = self.operands(chain).into_iter().find(|own| self.roles.is_held(own)) {
-            return Some(format!(
-                "`{}` is taken as a constant under `∂`; write its formula in its place",
-                held.head.name
-            ));
-        }
-        self.hides_velocities(chain).map(|(function, held)| {
-            format!("`∂` holds the velocities in `{function}` fixed; to hold `{held}` instead, say `lag: conserved {held} = …`")
-        })
-    }
-
-    /// The definitions that stand alone under a `∂`, apart from the energies.
-    fn operands(&self, chain: &Chain) -> Vec<Definition<'a>> {
-        let (roles, mut operands) = (self.roles, Vec::new());
-        for side in &chain.sides {
-            side.walk(&mut |part| {
-                if let Kind::Call(Function::Diff, arguments) = &part.kind {
-                    let name = arguments[0].as_name().filter(|name| roles.energy(name).is_none());
-                    operands.extend(name.and_then(|name| roles.definitions.get(name)));
-                }
-            });
-        }
-        operands
-    }
-
-    /// A name under `∂` that is written without velocities, and a name in it that has some and is not held.
-    fn hides_velocities(&self, chain: &Chain) -> Option<(&'a str, &'a str)> {
-        let (roles, own) = (self.roles, self.operands(chain).into_iter().find(|own| own.value.order == 0)?);
-        let has_velocities = |name: &&str| {
-            roles.definitions.get(name).is_some_and(|inner| inner.value.order > 0 && !roles.is_held(inner))
-        };
-        Some((&own.head.name, roles.reach(own.value).into_iter().find(has_velocities)?))
-    }
 }
 
-fn is_number(chain: &Chain) -> bool {
-    chain.sides.last().is_some_and(|last| !last.any(|part| part.as_name().is_some()))
+/// Whether it is a number with digits to round to.
+fn is_rounded(side: &Expr) -> bool {
+    !side.any(|part| part.as_name().is_some()) && side.as_small_number() != Some(0)
+}
+
+/// That of a polynomial in the one variable of a system, as it is written.
+fn degree(expr: &Expr, names: &Names) -> Option<usize> {
+    let of_parts = || expr.children().into_iter().map(|part| degree(part, names)).collect::<Option<Vec<usize>>>();
+    match &expr.kind {
+        _ if !names.varies(expr) => Some(0),
+        _ if names.is_coordinate(expr) => Some(1),
+        Kind::Sum(_) => of_parts()?.into_iter().max(),
+        Kind::Product(factors) if factors.iter().all(|(divides, it)| !divides || !names.varies(it)) => {
+            Some(of_parts()?.iter().sum())
+        }
+        Kind::Power(base, power) => degree(base, names)?.checked_mul(power.as_small_number()?.into()),
+        _ => None,
+    }
+    .filter(|&degree| degree <= limits::ORDER)
 }
 
 /// Adds the frequencies or the parts of a solution that a further equation gives.

@@ -24,7 +24,7 @@ pub fn role(command: &str) -> Option<Role> {
         | "displaybreak" | "allowbreak" | "strut" | "mathstrut" | "protect" | "relax" | "hfill" | "middle" | "big"
         | "Big" | "bigg" | "Bigg" | "bigl" | "Bigl" | "biggl" | "Biggl" | "bigr" | "Bigr" | "biggr" | "Biggr"
         | "bigm" | "Bigm" | "xspace" | "else" | "fi" | "small" | "large" | "Large" | "footnotesize" | "checkmark"
-        | "pause" | "/" => Pattern(0, ""),
+        | "pause" | "vdots" | "/" => Pattern(0, ""),
         ">" | "medspace" | "thickspace" | "enskip" | "space" => Pattern(0, "\\;"),
         "label" | "tag" | "vspace" | "phantom" | "hphantom" | "vphantom" | "color" | "footnote" | "index" | "eqref"
         | "ref" => Pattern(1, ""),
@@ -51,7 +51,7 @@ pub fn role(command: &str) -> Option<Role> {
         "vdot" | "cdotp" => Pattern(0, "\\cdot"),
         "lbrack" => Pattern(0, "["),
         "rbrack" => Pattern(0, "]"),
-        "coloneqq" | "coloneq" | "eqqcolon" | "triangleq" | "doteq" | "defeq" => Pattern(0, "="),
+        "coloneqq" | "coloneq" | "eqqcolon" | "triangleq" | "doteq" | "defeq" => Pattern(0, "\\equiv"),
         "cong" | "approxeq" => Pattern(0, "\\approx"),
         "qc" | "qcomma" => Pattern(0, ","),
         "Rightarrow" | "implies" | "Longrightarrow" | "iff" | "Leftrightarrow" | "Longleftrightarrow" | "therefore"

@@ -2,7 +2,7 @@
 
 use super::entries::{Entry, System, span_of};
 use super::roles::{Definition, Rejected, Roles};
-use super::survey::{Pass, Survey};
+use super::survey::{self, Pass, Survey};
 use super::{claims, supplied};
 use crate::builtin::{Energy, Name};
 use crate::syntax::Syntax;
@@ -22,6 +22,12 @@ pub struct Line {
     pub prefix: Option<Span>,
     /// The places of the statements that it has become.
     pub statements: Vec<Span>,
+    /// Those of a chain, which can do without one that is not read.
+    pub sides: Vec<Span>,
+    /// What it defines, in plain notation.
+    pub definitions: Vec<String>,
+    /// What helps to understand that it is wrong.
+    pub note: Option<&'static str>,
     /// Whether all its claims have one verdict.
     pub is_one_claim: bool,
     /// Why it may well not be meant as it is read, if it should not hold.
@@ -44,6 +50,8 @@ pub struct Draft {
 pub enum Gap {
     /// Nothing acts on the system, which its author may mean or not.
     NoPotential,
+    /// A coordinate has no inertia, so that almost anything holds on the few motions that are left.
+    Inertia(String),
     Energy(String),
     /// Perhaps a constraint or an assumption.
     Statement(String),
@@ -57,7 +65,7 @@ impl Gap {
     pub fn cause(&self) -> &str {
         match self {
             Gap::NoPotential => "the system has no potential energy; if that is meant, say `lag: V = 0` in a comment",
-            Gap::Energy(cause) | Gap::Statement(cause) => cause,
+            Gap::Inertia(cause) | Gap::Energy(cause) | Gap::Statement(cause) => cause,
         }
     }
 }
@@ -102,10 +110,13 @@ impl<'a> Drafter<'a> {
             let statements = drafter.directives(&drafter.names, true);
             drafter.names.collect(&statements);
         }
-        for entry in &system.entries {
+        for entry in system.heeded(base.is_some()) {
             if let Entry::Equation(equation) = entry {
                 drafter.surveys.push(Survey::new(equation, sources, &drafter.names));
             }
+        }
+        if base.is_none() {
+            survey::drop_general_forms(&mut drafter.surveys, &drafter.names);
         }
         let used = drafter.surveys.iter().flat_map(|survey| &survey.sides).flat_map(|side| side.uses.clone()).collect();
         drafter.names.collect_momenta(base.map_or(&[], |base| &base.syntax.statements), &used);
@@ -125,7 +136,7 @@ impl<'a> Drafter<'a> {
             }
             _ => Vec::new(),
         };
-        self.system.entries.iter().flat_map(statements).collect()
+        self.system.heeded(self.base.is_some()).flat_map(statements).collect()
     }
 
     /// A side that is `rejected` defines nothing.
@@ -148,7 +159,7 @@ impl<'a> Drafter<'a> {
         roles.definitions.values().for_each(|own| by_equation.entry(own.equation).or_default().push(*own));
         let (mut surveys, mut claims) =
             (self.surveys.iter().enumerate(), claims::Claims::new(self.sources, &names, &roles));
-        for entry in &self.system.entries {
+        for entry in self.system.heeded(self.base.is_some()) {
             match entry {
                 Entry::Unread(error) => {
                     let span = error.span.unwrap_or_default();
@@ -173,14 +184,10 @@ impl<'a> Drafter<'a> {
                     });
                 }
                 Entry::Statement(_) => {}
-                Entry::Equation(equation) => {
+                Entry::Equation(_) => {
                     let Some((position, survey)) = surveys.next() else { continue };
-                    let prefix = survey.has_prefix().then(|| span_of(&equation.prefix));
-                    let (span, rows) = (span_of(&equation.tokens), equation.rows.clone());
-                    let mut line = Line { span, rows, prefix, is_one_claim: true, ..Line::default() };
-                    let failed = survey.sides.iter().find_map(|side| rejected.get(&side.span));
-                    line.error = survey.problem.clone().or(failed.cloned());
                     let own = by_equation.get(&position).map_or(&[][..], Vec::as_slice);
+                    let mut line = self.line(survey, rejected);
                     for definition in own {
                         let value = match rejected.get(&definition.value.span).or(survey.problem.as_ref()) {
                             Some(error) => Err(error.clone()),
@@ -188,8 +195,10 @@ impl<'a> Drafter<'a> {
                         };
                         let (span, error) = (definition.value.span, value.as_ref().err().cloned());
                         line.error = line.error.or(error.clone());
-                        draft.definitions.push((span, error));
                         line.statements.push(span);
+                        line.definitions
+                            .extend(value.iter().map(|it| format!("{} = {}", definition.head.name, names.plain(it))));
+                        draft.definitions.push((span, error));
                         statements.extend(defining(definition, &roles, value.ok()));
                     }
                     claims.add(survey, own, line, &mut draft.lines, &mut statements);
@@ -199,6 +208,19 @@ impl<'a> Drafter<'a> {
         draft.gap = draft.gap.or(supplied::lacks_forces(&roles, &statements).then_some(Gap::NoPotential));
         draft.syntax = Syntax { statements, names, ..Syntax::default() };
         draft
+    }
+
+    fn line(&self, survey: &Survey, rejected: &Rejected) -> Line {
+        let (equation, failed) = (survey.equation, survey.sides.iter().find_map(|side| rejected.get(&side.span)));
+        Line {
+            span: span_of(&equation.tokens),
+            rows: equation.rows.clone(),
+            prefix: survey.has_prefix().then(|| span_of(&equation.prefix)),
+            sides: survey.sides.iter().map(|side| side.span).filter(|_| survey.sides.len() > 2).collect(),
+            is_one_claim: true,
+            error: survey.problem.clone().or(failed.cloned()),
+            ..Line::default()
+        }
     }
 
     /// With all that the definitions and the `others` add.
@@ -224,7 +246,7 @@ impl<'a> Drafter<'a> {
     }
 
     fn value(&self, definition: &Definition, roles: &Roles, names: &Names, surveying: bool) -> Result<Expr> {
-        let Definition { head, value, equation } = definition;
+        let Definition { head, value, equation, .. } = definition;
         let expr = Pass::new(self.sources, names, surveying).parse(&value.tokens, |parser| {
             parser.locals.extend(head.arguments.iter().filter(|_| roles.is_function(head)).cloned());
             parser.expression()
@@ -247,8 +269,8 @@ fn defining<'a>(definition: &Definition<'a>, roles: &Roles<'a>, value: Option<Ex
     let is_conserved = value.is_some() && roles.is_held(definition);
     let (own, value) = (label(&head.name, head.span), value.unwrap_or(Expr::builtin(Name::Unread).at(span)));
     let items = match roles.energy(&head.name) {
-        Some(energy @ Energy::Kinetic) if head.name == "K" => {
-            vec![Item::Let(own.clone(), None, value), Item::Energy(energy, own, Expr::name("K").at(span))]
+        Some(energy) if energy != Energy::Hamiltonian && Name::named(&head.name).is_none() => {
+            vec![Item::Let(own.clone(), None, value), Item::Energy(energy, own, Expr::name(&head.name).at(span))]
         }
         Some(energy) => vec![Item::Energy(energy, own, value)],
         None if roles.is_function(head) => vec![Item::Let(own, Some(head.arguments.clone()), value)],

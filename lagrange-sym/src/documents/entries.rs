@@ -35,6 +35,20 @@ pub enum Entry {
 pub struct System {
     /// In reading order.
     pub entries: Vec<Entry>,
+    /// The sources of those that come from an `include`.
+    pub included: Vec<u32>,
+}
+
+impl System {
+    /// A model that is given takes the place of one that is included.
+    pub fn heeded(&self, has_model: bool) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(move |entry| match entry {
+            Entry::Statement(tokens) | Entry::Equation(Equation { tokens, .. }) => {
+                !has_model || !self.included.contains(&span_of(tokens).file)
+            }
+            Entry::Unread(_) => true,
+        })
+    }
 }
 
 pub fn span_of(tokens: &[Token]) -> Span {
@@ -170,6 +184,7 @@ impl Cutter<'_> {
             text += "\n";
         }
         let file = self.scanner.sources.add_transcript(&text, origins);
+        self.systems.last_mut().filter(|_| depth > 0).into_iter().for_each(|system| system.included.push(file));
         for tokens in statements(lexer::tokens(&text, file)?) {
             let (first, span) = (&tokens[0], span_of(&tokens));
             let second = tokens.get(1).map(|second| &second.tok);
@@ -208,8 +223,8 @@ impl Cutter<'_> {
             Ok(text) => self.scanner.admit(&text).and_then(|whole| self.directive(&[whole], &text, depth + 1))?,
             Err(cause) => {
                 let error = Diagnostic::at(span, format!("cannot read `{name}`: {cause}"));
-                let token = Token { tok: Tok::Bad(Box::new(error)), span, spaced: true, latex: false };
-                self.add(Entry::Statement(vec![token]));
+                let keyword = Token { tok: Tok::Name("include".into(), 0), span, spaced: true, latex: false };
+                self.add(Entry::Statement(vec![keyword.clone(), keyword.bad(error)]));
             }
         }
         Ok(())

@@ -36,21 +36,22 @@ fn code(text: &str) -> Vec<Code> {
     found
 }
 
-/// The length of a display's content. Prose after an empty line shows that the `closer` belongs to another.
-fn length(text: &str, closer: &str) -> Option<usize> {
-    let (mut start, mut follows_gap) = (0, false);
-    for (number, line) in text.split_inclusive('\n').enumerate() {
+/// The length of a display's content. Prose after an empty line shows that the `closer` belongs to another. Each byte
+/// that is looked at counts as `work`.
+fn length(text: &str, closer: &str, work: &mut usize) -> Option<usize> {
+    let length = text.find(closer);
+    *work += length.unwrap_or(text.len()) / 8;
+    let mut follows_gap = false;
+    let is_of_display = |line: &str| {
         let content = line.trim_matches(|c: char| c == '>' || c.is_whitespace());
         let is_formula = content.contains(['\\', '=', '^', '_']) && !content.contains('$');
-        if follows_gap && !content.is_empty() && content != closer && !is_formula {
-            return None;
-        }
-        if let Some(at) = line.find(closer) {
-            return Some(start + at);
-        }
-        (start, follows_gap) = (start + line.len(), content.is_empty() && number > 0);
-    }
-    None
+        !std::mem::replace(&mut follows_gap, content.is_empty()) || content.is_empty() || is_formula
+    };
+    let is_alone = text[length? + closer.len()..].chars().find(|&c| c != ' ').is_none_or(|c| matches!(c, '\n' | '\r'));
+    let is_whole = text[..length?].split('\n').skip(1).all(is_of_display);
+    // A `$$` that has a formula after it and a gap before it opens one.
+    let last_lines = text[..length?].rsplit('\n').take(2).filter(|line| line.trim().is_empty()).count();
+    length.filter(|&length| is_whole && (is_alone || last_lines < 2 || text[..length].matches('\n').nth(1).is_none()))
 }
 
 impl Scanner<'_> {
@@ -79,7 +80,7 @@ impl Scanner<'_> {
             } else if let Some(closer) = closer(rest, &text[line..at]) {
                 // An environment is read with its own `\begin`, which may have arguments.
                 let start = at + if rest.starts_with("\\begin") { 0 } else { closer.len() };
-                let Some(length) = length(&text[start..], &closer) else {
+                let Some(length) = length(&text[start..], &closer, &mut self.input.work) else {
                     self.parts.push(Part::Display(never_closed(opener)));
                     at += 2;
                     continue;
@@ -105,7 +106,8 @@ impl Scanner<'_> {
 
 /// What ends the display that begins here. Within a line, `\[` is only a bracket that is no link.
 fn closer(text: &str, before: &str) -> Option<String> {
-    let environment = text.strip_prefix("\\begin{").and_then(|rest| rest.split(['}', '\n']).next());
+    let environment =
+        text.strip_prefix("\\begin{").and_then(|rest| rest.split(|c: char| !c.is_alphabetic() && c != '*').next());
     match environment {
         Some(name) => (is_display(name) || name == "aligned").then(|| format!("\\end{{{name}}}")),
         None if text.starts_with("$$") => Some("$$".into()),

@@ -6,10 +6,11 @@
 //!    of its own, whose places lead back to the document.
 //! 3. `entries` cuts that into equations and statements, and `spelling` tells apart the names that print does.
 //! 4. `survey` finds what each side of an equation uses, `roles` which equations define something, and `draft` parses all
-//!    into a tree.
+//!    into a tree, with its `claims`, their `doubts`, and the statements that are `supplied`.
 
 mod claims;
 mod commands;
+mod doubts;
 mod draft;
 mod entries;
 mod macros;
@@ -64,7 +65,7 @@ impl Document {
     pub fn unread(main: &Loaded, cause: &str, sources: &mut Sources) -> Document {
         let start = Span { file: sources.add(&main.name, " ", None), start: 0, end: 0 };
         let entries = vec![entries::Entry::Unread(Diagnostic::at(start, cause))];
-        Document { systems: vec![System { entries }], warnings: Vec::new() }
+        Document { systems: vec![System { entries, ..System::default() }], warnings: Vec::new() }
     }
 }
 

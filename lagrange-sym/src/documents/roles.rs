@@ -10,8 +10,8 @@ use crate::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
-const KINETIC: [&str; 2] = ["T", "K"];
-const POTENTIAL: [&str; 2] = ["V", "U"];
+const KINETIC: [&str; 6] = ["T", "K", "KE", "E_k", "E_K", "E_kin"];
+const POTENTIAL: [&str; 6] = ["V", "U", "PE", "E_p", "E_P", "E_pot"];
 const LAGRANGIAN: [&str; 2] = ["ℒ", "L"];
 const HAMILTONIAN: &str = "H";
 
@@ -24,19 +24,25 @@ pub struct Definition<'a> {
     pub equation: usize,
     pub head: &'a Head,
     pub value: &'a Side,
+    /// Whether the name stands after its value.
+    pub is_on_the_right: bool,
 }
 
 pub struct Roles<'a> {
-    surveys: &'a [Survey<'a>],
+    pub surveys: &'a [Survey<'a>],
     /// Those that directives or a model file declare.
     names: &'a Names,
-    rejected: &'a Rejected,
+    pub rejected: &'a Rejected,
     /// Whether a model file gives the energies.
     pub has_model: bool,
     pub definitions: BTreeMap<&'a str, Definition<'a>>,
     /// The names that stand for them.
     pub energies: Vec<(Energy, &'a str)>,
+    /// The names by which the document calls a model file's energies, where the model has none of them.
+    pub aliases: Vec<(Energy, &'a Head)>,
     dotted: BTreeSet<&'a str>,
+    /// All that the definitions so far use.
+    used: BTreeSet<&'a str>,
 }
 
 fn is_energy(name: &str) -> bool {
@@ -51,11 +57,13 @@ impl<'a> Roles<'a> {
     pub fn new(surveys: &'a [Survey<'a>], names: &'a Names, has_model: bool, rejected: &'a Rejected) -> Roles<'a> {
         let sides = surveys.iter().flat_map(|survey| &survey.sides);
         let dotted = sides.flat_map(|side| &side.dotted).map(String::as_str).collect();
-        let (definitions, energies) = Default::default();
-        let mut roles = Roles { surveys, names, rejected, has_model, definitions, energies, dotted };
+        let (definitions, energies, aliases, used) = Default::default();
+        let mut roles = Roles { surveys, names, rejected, has_model, definitions, energies, aliases, dotted, used };
         (0..surveys.len()).for_each(|equation| roles.define_from_left(equation));
-        if !has_model {
-            roles.choose_energies();
+        if has_model {
+            roles.choose_aliases()
+        } else {
+            roles.choose_energies()
         }
         (0..surveys.len()).for_each(|equation| roles.define_from_right(equation));
         roles
@@ -73,11 +81,22 @@ impl<'a> Roles<'a> {
         let (names, name) = (self.names, head.name.as_str());
         let is_given = names.declares(name) || names.knows(name) || names.moves(name) || self.is_momentum(name);
         // Beside a model that gives only L, the two energies are names like any other.
-        let has_parts = names.dependence.contains_key(&Defined::Energy(Energy::Kinetic));
+        let has_parts = self.model_has_parts();
         let is_part = matches!(name, "T" | "V" | "U");
         let is_model = self.has_model && (is_energy(name) && (has_parts || !is_part) || names.in_model.contains(name));
         let is_free = !matches!(name, "const" | "constant") && names.builtin(name) != Some(Name::Euler);
-        !is_given && !is_model && is_free && (head.is_alone() || !is_energy(name))
+        let is_length = !head.is_alone() && self.vector_of(name).is_some();
+        !is_given && !is_model && is_free && (head.is_alone() || !is_energy(name)) && !is_length
+    }
+
+    fn model_has_parts(&self) -> bool {
+        self.names.dependence.contains_key(&Defined::Energy(Energy::Kinetic))
+    }
+
+    /// The vector that has this name in bold, unless it is built from the plain one.
+    pub fn vector_of(&self, name: &str) -> Option<&'a str> {
+        let bold = self.definitions.get(&*format!("{name}_vec"))?;
+        (!self.reach(bold.value).contains(name)).then_some(&bold.head.name)
     }
 
     /// All names that a side rests on. Accelerations and momenta rest on the energies.
@@ -105,6 +124,10 @@ impl<'a> Roles<'a> {
 
     /// Whether the name may be defined by this side, and is not rather a constant or a coordinate that it speaks of.
     fn may_define(&self, equation: usize, head: &Head, value: &'a Side) -> bool {
+        let is_unused = !self.used.contains(head.name.as_str()) && !value.uses.contains(&head.name);
+        if is_unused && (self.names.has_coords || !self.dotted.contains(head.name.as_str())) {
+            return true;
+        }
         let (name, reach, has_prefix) = (head.name.as_str(), self.reach(value), self.surveys[equation].has_prefix());
         let Some(user) = self.dynamics().find(|energy| self.reach(energy.value).contains(name)) else {
             let is_coordinate =
@@ -148,7 +171,8 @@ impl<'a> Roles<'a> {
             if survey.problem.is_some() && !is_energy(&head.name) || !self.may_define(equation, head, value) {
                 return;
             }
-            self.definitions.insert(&head.name, Definition { equation, head, value });
+            self.definitions.insert(&head.name, Definition { equation, head, value, is_on_the_right: false });
+            self.used.extend(value.uses.iter().map(String::as_str));
             if survey.sides.len() < position + 3 {
                 return;
             }
@@ -163,11 +187,11 @@ impl<'a> Roles<'a> {
         for side in survey.sides[1..].iter().take_while(|side| side.follows(Comparison::Equal) && !is_lone) {
             if let Some(head) = side.head.as_ref().filter(|head| self.is_new(head) && !is_energy(&head.name))
                 && !self.definitions.contains_key(head.name.as_str())
-                && !self.dotted.contains(head.name.as_str())
+                && (self.names.has_coords || !self.dotted.contains(head.name.as_str()))
                 && !self.dynamics().any(|energy| self.reach(energy.value).contains(head.name.as_str()))
                 && !self.reach(value).contains(head.name.as_str())
             {
-                self.definitions.insert(&head.name, Definition { equation, head, value });
+                self.definitions.insert(&head.name, Definition { equation, head, value, is_on_the_right: true });
             }
         }
     }
@@ -191,14 +215,42 @@ impl<'a> Roles<'a> {
         self.order(definition.value) > 0 || self.rejected.contains_key(&definition.value.span)
     }
 
+    fn choose_aliases(&mut self) {
+        for (energy, names) in [(Energy::Kinetic, KINETIC), (Energy::Potential, POTENTIAL)] {
+            let fits = |own: &Definition<'a>| energy == Energy::Potential || self.order(own.value) > 0;
+            let is_unnamed = !self
+                .surveys
+                .iter()
+                .flat_map(|it| it.sides.first())
+                .any(|side| side.name().and_then(Name::named).and_then(Name::energy) == Some(energy));
+            let alias = names.into_iter().filter_map(|name| self.value_of(name)).find(fits);
+            if let Some(alias) = alias.filter(|_| is_unnamed && self.model_has_parts()) {
+                self.definitions.remove(alias.head.name.as_str());
+                self.aliases.push((energy, alias.head));
+            }
+        }
+    }
+
     fn choose_energies(&mut self) {
         let has_script = self.surveys.iter().flat_map(|it| &it.sides).any(|side| side.uses.contains(LAGRANGIAN[0]));
         let lagrangian = LAGRANGIAN.into_iter().find_map(|name| self.value_of(name));
         let is_in_lagrangian = |name: &str| lagrangian.is_some_and(|it| self.reach(it.value).contains(name));
-        let kinetic = KINETIC.into_iter().filter_map(|name| self.value_of(name)).find(|it| self.has_velocities(it));
+        // One that is not read takes nothing from a Lagrangian that does not need it.
+        let is_of_use = |own: &Definition| {
+            lagrangian.is_none() || is_in_lagrangian(&own.head.name) || !self.rejected.contains_key(&own.value.span)
+        };
+        let kinetic = KINETIC
+            .into_iter()
+            .filter_map(|name| self.value_of(name))
+            .filter(is_of_use)
+            .find(|it| self.has_velocities(it));
         // One that is built on the other is an effective potential.
-        let is_effective = |own: &Definition<'a>| POTENTIAL.iter().any(|name| self.reach(own.value).contains(name));
-        let potentials = POTENTIAL.into_iter().filter_map(|name| self.value_of(name)).filter(|own| !is_effective(own));
+        let is_effective = |own: &Definition<'a>| ["V", "U"].iter().any(|name| self.reach(own.value).contains(name));
+        let potentials = POTENTIAL
+            .into_iter()
+            .filter_map(|name| self.value_of(name))
+            .filter(is_of_use)
+            .filter(|own| !is_effective(own));
         let potential = potentials.min_by_key(|own| (!is_in_lagrangian(&own.head.name), own.equation));
         let hamiltonian = self.value_of(HAMILTONIAN);
         let is_first = |own: &Definition| kinetic.iter().chain(&lagrangian).all(|other| own.equation < other.equation);
@@ -212,8 +264,9 @@ impl<'a> Roles<'a> {
                 claimed.extend(lagrangian.map(|own| own.head.name.as_str()));
             }
             None => {
-                let gives_both =
-                    potential.is_some() && kinetic.is_some_and(|it| it.head.name == "T" || !is_in_lagrangian("K"));
+                // `L = K - V` says what K is.
+                let is_settled = |own: Definition| is_energy(&own.head.name) || !is_in_lagrangian(&own.head.name);
+                let gives_both = potential.is_some_and(is_settled) && kinetic.is_some_and(is_settled);
                 let is_height = self.dynamics().any(|energy| self.reach(energy.value).contains(HAMILTONIAN));
                 claimed.extend((!is_height).then_some(HAMILTONIAN));
                 // Beside a script L, a plain one is a length or an angular momentum.
@@ -231,7 +284,7 @@ impl<'a> Roles<'a> {
     pub fn is_held(&self, own: &Definition<'a>) -> bool {
         let (name, survey) = (own.head.name.as_str(), &self.surveys[own.equation]);
         let leaves_it_out = |other: &Definition<'a>| {
-            let Definition { head, value, equation } = other;
+            let Definition { head, value, equation, .. } = other;
             let is_place = !head.arguments.is_empty() && self.surveys[*equation].sides[0].order == 0;
             is_place
                 && value.order == 0

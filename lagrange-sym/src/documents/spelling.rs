@@ -26,6 +26,8 @@ struct Habits {
     coordinates: FxHashSet<String>,
     /// The `r` of each `\delta r` that an equation begins with.
     changes: FxHashSet<(String, String)>,
+    /// The words that an equation begins with.
+    heads: FxHashSet<String>,
     primes_are_derivatives: bool,
 }
 
@@ -42,8 +44,9 @@ impl Habits {
                     let letters = || words(tokens).flatten();
                     has_dots |= letters().any(|letter| letter.dots > 0);
                     habits.plain.extend(letters().filter(|it| !it.vector && it.shape != Shape::Script).map(name));
-                    if let [Token { tok: Tok::Word(word), .. }, Token { tok: Tok::Compare(_), .. }, ..] = &tokens[..]
-                        && let [change, letter] = &word[..]
+                    let Some(Token { tok: Tok::Word(word), .. }) = tokens.first() else { continue };
+                    habits.heads.extend(word.iter().all(|letter| letter.dots == 0).then(|| joined(word)));
+                    if let ([change, letter], Some(Token { tok: Tok::Compare(_), .. })) = (&word[..], tokens.get(1))
                         && CHANGES.iter().any(|own| change.is(own))
                     {
                         habits.changes.insert((name(change), name(letter)));
@@ -65,7 +68,12 @@ impl Habits {
                 letter = Letter { subscript, dots, span: letter.span.to(next.span), ..letter };
             }
             let is_taken = self.plain.contains(&own);
-            if letter.subscript.contains("hat") {
+            // The `\dot x_0` of a solution is the velocity at the start.
+            let is_start =
+                letter.subscript == "0" && self.coordinates.contains(&letter.text) && !self.coordinates.contains(&own);
+            if is_start && letter.dots == 1 && !self.heads.contains(&own) {
+                letter = Letter { subscript: "0dot".into(), dots: 0, ..letter };
+            } else if letter.subscript.contains("hat") {
                 letter.vector = false;
             } else if letter.vector && (is_taken || self.coordinates.contains(&own) || ENERGIES.contains(&&*own)) {
                 letter.subscript += "vec";
@@ -77,7 +85,9 @@ impl Habits {
             word.push(letter);
         }
         let spelled = joined(word);
-        if ["const", "constant"].contains(&&*spelled) {
+        if ["const", "constant"].contains(&&*spelled)
+            || ["KE", "PE"].contains(&&*spelled) && self.heads.contains(&spelled)
+        {
             *word =
                 vec![Letter { text: spelled, span: word[0].span.to(word[word.len() - 1].span), ..Letter::default() }];
         }

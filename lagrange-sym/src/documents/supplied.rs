@@ -9,11 +9,12 @@ use crate::syntax::ast::{Body, Chain, Comparison, Expr, Item, Kind, Scope, State
 use crate::syntax::names::Names;
 use crate::syntax::token::Tok;
 use crate::{Result, Span};
+use std::collections::BTreeMap;
 
 /// By axis.
 const UNIT_VECTORS: [[&str; 2]; 3] = [["x_hat", "i_hat"], ["y_hat", "j_hat"], ["z_hat", "k_hat"]];
 
-/// The coordinates, a potential that is only ever written as `V(r)`, a length `L` and the unit vectors.
+/// The coordinates, a potential that is only ever written as `V(r)`, a length `L`, and what goes with vectors.
 pub fn statements(roles: &Roles, surveys: &[Survey], names: &mut Names, declared: &[Statement]) -> Vec<Statement> {
     let has_model = roles.has_model;
     let is_positive = |name: &str| {
@@ -30,6 +31,37 @@ pub fn statements(roles: &Roles, surveys: &[Survey], names: &mut Names, declared
             let vector = Expr::new(Kind::List((0..3).map(|k| Expr::number(u8::from(k == axis))).collect()));
             items.push((Item::Let(label(name, span), None, vector), span));
         }
+    }
+    for (energy, head) in &roles.aliases {
+        items.push((
+            Item::Let(label(&head.name, head.span), None, Expr::builtin(energy.name()).at(head.span)),
+            head.span,
+        ));
+    }
+    // The length `A` and the components `A_x` of a vector.
+    let used: BTreeMap<&str, Span> =
+        sides().flat_map(|side| side.uses.iter().map(|name| (name.as_str(), side.span))).collect();
+    for (name, span) in used
+        .into_iter()
+        .filter(|used| is_open(used.0, names) && !names.moves(used.0) && names.builtin(used.0).is_none())
+    {
+        let bold = |name: &str| {
+            roles
+                .vector_of(name)
+                .or_else(|| roles.definitions.get(name).filter(|own| own.head.is_bold).map(|own| &*own.head.name))
+        };
+        let part = name
+            .rsplit_once('_')
+            .and_then(|(stem, axis)| bold(stem).zip(["x", "y", "z"].iter().position(|it| *it == axis)));
+        let value = match (roles.vector_of(name), part) {
+            (None, None) => continue,
+            _ if roles.is_momentum(name) || name == "H" || roles.loose_names().contains(name) && !names.has_params => {
+                continue;
+            }
+            (Some(vector), _) => Expr::call(Function::Norm, vec![Expr::name(vector).at(span)]),
+            (_, Some((vector, axis))) => Expr::new(Kind::Component(Box::new(Expr::name(vector).at(span)), axis)),
+        };
+        items.push((Item::Let(label(name, span), None, value.at(span)), span));
     }
     for (name, argument) in sides().flat_map(|side| &side.calls) {
         let is_potential = matches!(name.as_str(), "V" | "U") && !has_model && !roles.gives(Energy::Potential);

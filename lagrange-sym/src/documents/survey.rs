@@ -33,6 +33,12 @@ impl<'a> Pass<'a> {
         let parsed = parsed.and_then(|it| if parser.at(Tok::End) { Ok(it) } else { parser.expected("an operator") });
         if !self.surveying {
             self.findings.check_calls(self.names, self.sources);
+            let is_scalar = |bold: &&(String, Span)| !self.names.vectors.contains(&bold.0);
+            let scalar = self.findings.vectors.iter().find(is_scalar).map(|(_, span)| {
+                let written = self.sources.text(*span);
+                Diagnostic::at(*span, format!("`{written}` is written as a vector, but nothing gives its components"))
+            });
+            self.findings.faults.errors.extend(scalar);
         }
         let bad = tokens.iter().find_map(|token| if let Tok::Bad(error) = &token.tok { Some(&**error) } else { None });
         match bad.or(self.findings.faults.errors.first()).cloned() {
@@ -48,6 +54,7 @@ pub struct Head {
     pub span: Span,
     /// The names in the bracket after it.
     pub arguments: Vec<String>,
+    pub is_bold: bool,
     /// `None` for the name alone.
     shape: Option<Expr>,
 }
@@ -144,6 +151,7 @@ fn letters(token: &Token) -> Vec<String> {
 }
 
 fn head(tokens: &[Token], expr: Option<&Expr>) -> Option<Head> {
+    let is_bold = matches!(tokens.first(), Some(Token { tok: Tok::Word(word), .. }) if word[0].vector);
     if let [name, open, inner @ .., Token { tok: Tok::Close(_), .. }] = tokens
         && open.is_bracket()
         && let ([own], Some(_)) = (&letters(name)[..], name.plain_name())
@@ -157,11 +165,27 @@ fn head(tokens: &[Token], expr: Option<&Expr>) -> Option<Head> {
         };
         let items = inner.split(|token| matches!(token.tok, Tok::Sign(',' | ';')));
         let arguments = items.map(argument).collect::<Option<_>>()?;
-        return Some(Head { name: own.clone(), span: name.span, arguments, shape: None });
+        return Some(Head { name: own.clone(), span: name.span, arguments, is_bold, shape: None });
     }
     let (name, _) = solved(expr?, Expr::number(1))?;
     let shape = expr.filter(|expr| expr.as_name().is_none()).cloned();
-    Some(Head { name: name.as_name()?.into(), span: name.span, arguments: Vec::new(), shape })
+    Some(Head { name: name.as_name()?.into(), span: name.span, arguments: Vec::new(), is_bold, shape })
+}
+
+/// Where no equation gives the kinetic energy, the `T - V` of `L = T - V = …` only says what a Lagrangian is.
+pub fn drop_general_forms(surveys: &mut [Survey], names: &Names) {
+    let is_kinetic = |name: &str| matches!(name, "T" | "K");
+    let heads = || surveys.iter().flat_map(|survey| survey.sides.first()?.name());
+    if heads().any(is_kinetic) || names.declares("T") || names.declares("K") {
+        return;
+    }
+    let is_general = |side: &Side| {
+        side.uses.iter().any(|name| is_kinetic(name))
+            && side.uses.iter().all(|name| matches!(&**name, "T" | "K" | "V" | "U"))
+    };
+    for survey in surveys.iter_mut().filter(|survey| survey.sides.len() > 2 && is_general(&survey.sides[1])) {
+        survey.sides.remove(1);
+    }
 }
 
 pub struct Survey<'a> {
@@ -231,7 +255,9 @@ impl<'a> Survey<'a> {
         else {
             return Ok(tokens);
         };
-        if rest.is_empty() || open.tok != Tok::Open(Bracket::Round) || name.plain_name().is_none_or(|name| name != "O")
+        if rest.is_empty()
+            || open.tok != Tok::Open(Bracket::Round)
+            || name.plain_name().is_none_or(|name| name != "O" && name != "o")
         {
             return Ok(tokens);
         } else if !self.is_near() {
@@ -242,8 +268,12 @@ impl<'a> Survey<'a> {
             [.., Token { tok: Tok::Sign('^'), .. }, _, Token { tok: Tok::Number(power), .. }, _] => power.parse().ok(),
             _ => Some(1).filter(|_| term.len() == 1),
         };
-        self.order =
-            inner.split(|token| token.tok == Tok::Sign(',')).map(power).min().flatten().and_then(|n| n.checked_sub(1));
+        self.order = inner
+            .split(|token| token.tok == Tok::Sign(','))
+            .map(power)
+            .min()
+            .flatten()
+            .and_then(|n| n.checked_sub(u8::from(name.plain_name().is_some_and(|name| name == "O"))));
         Ok(rest)
     }
 }

@@ -64,7 +64,7 @@ impl Transcript {
             " " | "\\," | "\\;" | "\\:" | "\\!" | "\\ " | "~" => self.after,
             "&" | "\\quad" | "\\qquad" | "," | ";" | "\\\\" if self.after != After::Operator => After::Gap,
             "&" | "\\quad" | "\\qquad" | "\\\\" => After::Operator,
-            _ if commands::continues(text) || text.ends_with(['(', '[', '{']) => After::Operator,
+            _ if commands::continues(text) || text.ends_with(['(', '[', '{', '⟨']) => After::Operator,
             _ => After::Value,
         };
     }
@@ -98,7 +98,10 @@ impl Transcript {
             if self.one(piece, &mut rest).is_none() {
                 // No argument may hide the rows that follow.
                 rest.0 = &after[after.iter().position(|piece| piece.is("\\\\")).unwrap_or(after.len())..];
-                self.fault(piece.span, format!("an argument of `{}` is missing or never closed", piece.text));
+                self.fault(
+                    Transcript::since(piece, Rest(after), rest),
+                    format!("an argument of `{}` is missing or never closed", piece.text),
+                );
             }
         }
         self.depth -= 1;
@@ -151,13 +154,24 @@ impl Transcript {
             (_, "_") => self.subscript(span, commands::command_or_argument(rest)?),
             (_, "^") => self.superscript(span, commands::command_or_argument(rest)?),
             (_, "|" | "\\vert" | "\\rvert") if rest.eat("_") => self.evaluated(span, rest.argument()?),
+            (_, digit)
+                if let Ok(n) = digit.parse::<u32>()
+                    && rest.at("!")
+                    && !self.text.ends_with(char::is_numeric) =>
+            {
+                rest.take().map(|last| self.put(&format!("{{{}}}", (1..=n).product::<u32>()), span.to(last.span)))?
+            }
             (_, "\\left") => self.left(piece, rest)?,
             (_, opener @ ("(" | "["))
                 if self.after == After::Gap && self.row_has_relation && self.aside(opener, rest) => {}
             (_, "\\begin") => self.environment(span, rest)?,
             (_, "\\end") => drop(rest.group()?),
-            (_, "=") if rest.0.first().is_some_and(|next| next.is(":")) => rest.take().map(|_| self.put("=", span))?,
-            (_, word @ ("$" | "#" | "@" | "?" | "đ")) => self.fault(span, format!("unexpected character `{word}`")),
+            (_, "=") if rest.0.first().is_some_and(|next| next.is(":")) => {
+                rest.take().map(|_| self.put("\\equiv", span))?
+            }
+            (_, word @ ("$" | "#" | "@" | "?" | "đ" | "⟨" | "⟩")) => {
+                self.fault(span, format!("unexpected character `{word}`"))
+            }
             (_, word) => match commands::role(word) {
                 Some(Role::Pattern(count, pattern)) => {
                     rest.0 = &rest.0[usize::from(count > 0 && rest.0.first().is_some_and(|next| next.is("*")))..];
@@ -167,7 +181,8 @@ impl Transcript {
                 }
                 Some(Role::Words) => {
                     rest.eat("*");
-                    self.words(span, rest.argument()?, rest);
+                    let words = rest.argument()?;
+                    self.words(Transcript::since(piece, before, *rest), words, rest);
                 }
                 Some(Role::Word(word)) if CONDITIONS.contains(&word) => self.condition(rest),
                 Some(Role::Word(_)) => self.put(";", span),
@@ -224,6 +239,9 @@ impl Transcript {
             return self.evaluated(span, index);
         }
         let span = index.last().map_or(span, |last| span.to(last.span));
+        if Rest(index).at(",") || Rest(index).at(";") {
+            return self.fault(span, "write a derivative as `\\frac{\\partial L}{\\partial q}`, and not with a comma");
+        }
         let part = |piece: &Piece| match piece.word() {
             "+" => "plus".into(),
             "-" => "minus".into(),
@@ -305,7 +323,7 @@ impl Transcript {
         Some(())
     }
 
-    /// A column is a vector.
+    /// A column is a vector. Its brackets are not the author's square ones, which may be a Poisson bracket.
     pub fn matrix(&mut self, span: Span, cells: &[Piece], is_determinant: bool) {
         let mut rows: Vec<Vec<&[Piece]>> = split(cells, "\\\\").into_iter().map(|row| split(row, "&")).collect();
         for row in rows.iter_mut().skip(1).filter(|row| row[0].first().is_some_and(|first| first.is("["))) {
@@ -317,15 +335,15 @@ impl Transcript {
         let is_flat = rows.len() == 1 || rows.iter().all(|row| row.len() == 1);
         let function = if is_determinant { "\\det" } else { "\\operatorname{transpose}" };
         let is_call = is_determinant || rows.len() == 1;
-        self.put(&format!("{{{}([", if is_call { function } else { "" }), span);
+        self.put(&format!("{{{}(⟨", if is_call { function } else { "" }), span);
         for (i, row) in rows.iter().enumerate() {
-            self.put(&format!("{}{}", if i > 0 { "," } else { "" }, if is_flat { "" } else { "[" }), span);
+            self.put(&format!("{}{}", if i > 0 { "," } else { "" }, if is_flat { "" } else { "⟨" }), span);
             for (j, cell) in row.iter().enumerate() {
                 self.fill(if j > 0 { ",#1" } else { "#1" }, span, &[cell]);
             }
-            self.put(if is_flat { "" } else { "]" }, span);
+            self.put(if is_flat { "" } else { "⟩" }, span);
         }
-        self.put("])}", cells.last().map_or(span, |last| span.to(last.span)));
+        self.put("⟩)}", cells.last().map_or(span, |last| span.to(last.span)));
     }
 
     /// `\text` holds a name or a function where it is part of a formula. Elsewhere it parts two equations.
@@ -338,7 +356,13 @@ impl Transcript {
         let next = rest.0.iter().find(|piece| !piece.is_blank() && !piece.is("&")).map_or("", Piece::word);
         let is_subject = self.after == After::Gap && !self.row_has_relation && commands::is_relation(next);
         let is_constant = ["const", "constant", "a constant", "cst", "cte", "konst"].contains(&bare);
-        if is_constant && self.after == After::Operator {
+        let follows_number =
+            self.text.trim_end_matches(['\\', ',', ';', ' ', '~']).ends_with(|c: char| c.is_ascii_digit());
+        let is_unit =
+            follows_number && !is_join(bare) && text.trim().len() <= 5 && !text.contains('(') && !bare.is_empty();
+        if is_unit && !is_one_word || next == "^" && !is_one_word {
+            self.fault(span, "numbers have no units");
+        } else if is_constant && self.after == After::Operator {
             self.put("\\text{const}", span);
         } else if self.after == After::Operator && !is_join(bare)
             || is_subject

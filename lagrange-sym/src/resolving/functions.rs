@@ -157,7 +157,7 @@ impl Resolver {
             let message = format!(
                 "`{name}` is a constant parameter, so its rate is 0; if it varies, list it in `coords` or define it with `let`"
             );
-            if self.infers_parameters {
+            if self.infers_parameters || self.has_constants || self.errors.is_screening {
                 return Err(self.errors.about(name, || Diagnostic::at(argument.span, message)));
             }
             self.warnings.push(Diagnostic::at(argument.span, message));

@@ -2,7 +2,7 @@
 
 use crate::Equations;
 use crate::algebra::{Id, Symbol, Uses, Values};
-use crate::builtin::{Function, Name};
+use crate::builtin::{Energy, Function, Name};
 use crate::claims::{Needs, ordinary_point};
 use crate::mechanism::{Claim, Link};
 use crate::syntax::Syntax;
@@ -53,10 +53,13 @@ impl Examiner {
     pub fn answer(&mut self, claim: &Claim, quantity: &Expr) -> Option<[usize; 2]> {
         let Chain { sides, comparisons, .. } = &claim.chain;
         matches!(claim.written_scope, ast::Scope::Always | ast::Scope::Identically).then_some(())?;
+        // Two signs are two answers.
+        (!sides.iter().any(|side| side.any(|part| part.is(Name::PlusMinus)))).then_some(())?;
         let value = self.link(claim, quantity, quantity)?.sides[0].0;
         let graph = &self.equations.mechanism.graph;
         let unknowns: Vec<Symbol> = graph.symbols(&[value]).into_iter().filter(|&it| is_solved_for(it)).collect();
-        let own = if let [only] = unknowns[..] { Some(only) } else { None };
+        let own = if let [only] = unknowns[..] { Some(only) } else { graph.as_symbol(value) };
+        let is_constant = !graph.uses(value, Uses::VARYING);
         self.work = 0;
         let chosen = (0..sides.len()).filter(|&k| k == 0 || k + MOST_SIDES > sides.len());
         let masked: Vec<(usize, Expr)> =
@@ -65,8 +68,17 @@ impl Examiner {
             masked.iter().enumerate().rev().flat_map(|(k, right)| masked[..k].iter().map(move |left| (left, right)));
         pairs
             .filter(|(left, right)| comparisons[left.0..right.0].iter().all(|&link| link == Comparison::Equal))
-            .find(|(left, right)| self.link(claim, &left.1, &right.1).is_some_and(|link| self.determines(&link, own)))
+            .find(|(left, right)| {
+                !self.mixes_momenta([&left.1, &right.1])
+                    && self.link(claim, &left.1, &right.1).is_some_and(|link| self.determines(&link, own, is_constant))
+            })
             .map(|(left, right)| [left.0, right.0])
+    }
+
+    /// The energy that this is a name for.
+    pub fn energy(&self, expr: &Expr) -> Option<Energy> {
+        let definition = expr.as_name().and_then(|name| self.definitions.get(name));
+        definition.map_or(expr, |definition| &definition.0).as_builtin()?.energy()
     }
 
     fn link(&mut self, claim: &Claim, left: &Expr, right: &Expr) -> Option<Link> {
@@ -142,30 +154,50 @@ impl Examiner {
         })
     }
 
-    /// Whether some component changes with the quantity, and with no other acceleration or multiplier.
-    fn determines(&self, link: &Link, own: Option<Symbol>) -> bool {
+    /// Whether some component changes with the quantity, and with no other acceleration or multiplier. It must leave one
+    /// value: it is linear in the quantity or its reciprocal or, for a constant such as a frequency, in its square.
+    fn determines(&self, link: &Link, own: Option<Symbol>, is_constant: bool) -> bool {
         let graph = &self.equations.mechanism.graph;
-        let changes = |(left, right): (Id, Id), moved: &[Symbol]| {
+        // Whatever the units, one of these scales shows a change. Gives the gaps at three points, as the `form` sees them.
+        let gaps = |(left, right): (Id, Id), moved: &[Symbol], form: fn(f64) -> f64| {
             let mut values = self.moving.clone();
-            let size = moved.iter().filter(|&&it| it != Symbol::Hole).map(|&it| values.symbol(it).abs()).sum::<f64>();
             values.set(graph, [(Symbol::Hole, 1.0)]);
-            // Whatever its units, one of these steps shows.
-            [1e-9, 1e-4, 0.7, 1e4, 1e9].into_iter().any(|step: f64| {
-                let mut gap = |step: f64| {
-                    values.set(graph, moved.iter().map(|&symbol| (symbol, step * if size > 0.0 { size } else { 1.0 })));
-                    let [left, right] = [left, right].map(|side| values.get(graph, side));
-                    (left - right, left.abs() + right.abs())
-                };
-                let [(one, size), (other, _)] = [step, 2.3 * step].map(&mut gap);
-                (one - other).abs() > 1e3 * ROUNDING * size.max(step.abs())
-            })
+            let at_scale = |scale: f64| {
+                let [first, middle, last] = [1.0, 2.0, 3.0].map(|step: f64| {
+                    values.set(graph, moved.iter().map(|&symbol| (symbol, form(step * scale))));
+                    [left, right].map(|side| values.get(graph, side))
+                });
+                let size = [first, middle, last]
+                    .as_flattened()
+                    .iter()
+                    .fold(form(scale).abs(), |size, side| size.max(side.abs()));
+                let [first, middle, last] = [first, middle, last].map(|[left, right]| (left - right) / size);
+                (last - first, first + last - 2.0 * middle)
+            };
+            [1e-9, 1e-4, 0.7, 1e4, 1e9, -0.7].map(at_scale)
         };
+        let changes = |gaps: &[(f64, f64)]| gaps.iter().any(|gap| gap.0.abs() > 1e3 * ROUNDING);
+        let moved: Vec<Symbol> = own.into_iter().chain([Symbol::Hole]).collect();
+        let forms: [fn(f64) -> f64; 3] = [|value| value, f64::recip, f64::sqrt];
         link.sides.iter().any(|&sides| {
+            let is_linear = |&form: &fn(f64) -> f64| {
+                let gaps = gaps(sides, &moved, form);
+                let is_even = !is_constant && gaps[2].0 * gaps[5].0 > 0.0;
+                changes(&gaps) && !is_even && !gaps.iter().any(|gap| gap.1.abs() > 1e3 * ROUNDING)
+            };
             let mut others =
                 graph.symbols(&[sides.0, sides.1]).into_iter().filter(|&it| is_solved_for(it) && Some(it) != own);
-            changes(sides, &own.into_iter().chain([Symbol::Hole]).collect::<Vec<_>>())
-                && !others.any(|other| changes(sides, &[other]))
+            forms[..if is_constant { 3 } else { 2 }].iter().any(is_linear)
+                && !others.any(|other| changes(&gaps(sides, &[other], forms[0])))
         })
+    }
+
+    /// `T = p ẋ/2` leaves it to the problem what the momentum is.
+    fn mixes_momenta(&mut self, sides: [&Expr; 2]) -> bool {
+        let has_velocity = sides
+            .iter()
+            .any(|side| side.any(|part| matches!(&part.kind, Kind::Call(Function::Dot, only) if only.len() == 1)));
+        has_velocity && sides.into_iter().any(|side| self.rests(side) == Rests::OnMomentum)
     }
 }
 

@@ -9,6 +9,7 @@ use crate::mechanism::{Claim, Link, Parameter, Scope};
 use crate::syntax::ast::{Expr, Item};
 use crate::{Diagnostic, Equations, Sources, Span};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 pub enum Found {
     /// With the claim's position among those of the equations.
@@ -40,17 +41,30 @@ impl Review {
             by_statement.entry(claim.span).or_default().extend(outcome.iter().map(|it| (position, claim, it)));
         }
         let free = self.equations.as_ref().map(free_parameters).unwrap_or_default();
+        let by_start: BTreeMap<(u32, u32), &Line> =
+            self.lines.iter().map(|it| ((it.span.file, it.span.start), it)).collect();
         let mut findings = Vec::new();
         for line in &self.lines {
             let finding = |row: Span, found: Found| Finding { row, whole: line.span, prefix: line.prefix, found };
-            if let Some(error) = &line.error {
-                findings.push(finding(row(line, error.span), Found::Unread(self.cause(line, error, sources))));
-                continue;
-            }
             let mut own: Vec<_> =
                 line.statements.iter().filter_map(|span| by_statement.remove(span)).flatten().collect();
+            if let Some(error) = &line.error {
+                // What is left of a chain may still be wrong.
+                own.retain(|(_, claim, outcome)| {
+                    matches!(outcome, Outcome::Wrong(_))
+                        && !line.sides.is_empty()
+                        && !claim.links.is_empty()
+                        && self.doubt(line, claim, outcome, &free).is_none()
+                });
+                if own.is_empty() {
+                    findings.push(finding(
+                        row(line, error.span),
+                        Found::Unread(self.cause(line, error, &by_start, sources)),
+                    ));
+                }
+            }
             if line.is_one_claim {
-                own = own.iter().find(|claim| !claim.2.holds()).or(own.last()).copied().into_iter().collect();
+                own = own.iter().find(|claim| !claim.2.holds()).or(own.first()).copied().into_iter().collect();
             }
             findings.extend(own.into_iter().map(|(position, claim, outcome)| {
                 let fault = match outcome {
@@ -60,7 +74,9 @@ impl Review {
                 };
                 match self.doubt(line, claim, outcome, &free) {
                     Some(doubt) => finding(row(line, fault), Found::Unread(Diagnostic::at(claim.chain.span, doubt))),
-                    None if line.is_one_claim => finding(row(line, fault), Found::Judged(position, outcome.clone())),
+                    None if line.is_one_claim => {
+                        finding(row(line, fault), Found::Judged(position, noted(outcome, line)))
+                    }
                     None => finding(claim.span, Found::Judged(position, outcome.clone())),
                 }
             }));
@@ -69,9 +85,16 @@ impl Review {
     }
 
     /// The error of another line is told there.
-    fn cause(&self, line: &Line, error: &Diagnostic, sources: &Sources) -> Diagnostic {
+    fn cause(
+        &self,
+        line: &Line,
+        error: &Diagnostic,
+        by_start: &BTreeMap<(u32, u32), &Line>,
+        sources: &Sources,
+    ) -> Diagnostic {
         let has = |line: &&Line| error.span.is_some_and(|place| line.span.contains(place));
-        match self.lines.iter().filter(|_| !has(&line)).find(has) {
+        let before = error.span.and_then(|place| by_start.range(..=(place.file, place.start)).next_back());
+        match before.map(|found| *found.1).filter(|other| has(other) && !has(&line)) {
             Some(other) => {
                 let number = sources.place(row(other, error.span)).line;
                 Diagnostic::at(line.span, format!("it rests on line {number}, which is not read"))
@@ -90,6 +113,7 @@ impl Review {
         let gap = self.gap.as_ref().filter(|gap| match (gap, outcome) {
             (Gap::NoPotential, Outcome::Proved(_) | Outcome::Agrees { .. }) => false,
             (_, Outcome::Proved(needs) | Outcome::Agrees { needs, .. }) => *needs == Needs::Motion,
+            (Gap::Inertia(_), _) => false,
             (Gap::Statement(_), _) => true,
             _ => needs_motion,
         });
@@ -99,6 +123,14 @@ impl Review {
             Some(format!("`{name}` is in no energy, force or constraint, and nothing says what it is"))
         })
     }
+}
+
+fn noted(outcome: &Outcome, line: &Line) -> Outcome {
+    let mut outcome = outcome.clone();
+    if let Outcome::Wrong(refutation) = &mut outcome {
+        refutation.note = refutation.note.take().or(line.note.map(String::from));
+    }
+    outcome
 }
 
 fn is_plain(claim: &Claim) -> bool {

@@ -2,7 +2,7 @@
 
 use super::answers::Examiner;
 use super::{Finding, Found, Given, Review};
-use crate::builtin::{Energy, Name};
+use crate::builtin::Energy;
 use crate::claims::{self, Integrator, Outcome};
 use crate::documents::System;
 use crate::syntax::Syntax;
@@ -65,7 +65,7 @@ pub fn mark(
         });
         let (claim, _, sides) = last.filter(|last| matches!(last.1, Outcome::Wrong(_)))?;
         let [left, right] = sides.map(|side| &claims[claim].chain.sides[side]);
-        let is_letter = |side: &Expr| side.as_builtin().and_then(Name::energy) == Some(energy);
+        let is_letter = |side: &Expr| examiner.energy(side) == Some(energy);
         let value = [(left, right), (right, left)].into_iter().find(|pair| is_letter(pair.0))?.1.clone();
         Some(OwnEnergy { energy, value, claim })
     };

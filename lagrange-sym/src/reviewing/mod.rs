@@ -12,9 +12,10 @@ mod sifting;
 pub use findings::{Finding, Found};
 pub use marking::{MarkedLine, mark, questions};
 
+use crate::algebra::{Id, Uses};
 use crate::documents::{Base, Drafter, Gap, Line, System};
 use crate::resolving::Reading;
-use crate::{Equations, Settings, Sources};
+use crate::{Equations, Settings, Sources, Span};
 
 /// The model that a document is checked against.
 #[derive(Clone, Copy)]
@@ -47,6 +48,24 @@ impl Review {
         if let Err(error) = &equations {
             lines.iter_mut().filter(|line| line.error.is_none()).for_each(|line| line.error = Some(error.clone()));
         }
+        let gap = gap.max(equations.iter().filter(|_| given.is_none()).find_map(lacking_inertia));
         Review { equations: equations.ok(), lines, gap }
     }
+
+    /// Each line that defines something and is read, with what it defines in plain notation.
+    pub fn definitions(&self) -> impl Iterator<Item = (Span, &str)> {
+        let read = self.lines.iter().filter(|line| line.error.is_none());
+        read.flat_map(|line| line.definitions.iter().map(|definition| (line.span, definition.as_str())))
+    }
+}
+
+/// A momentum without a velocity in it comes more often from a square that was lost than from a first-order Lagrangian.
+fn lacking_inertia(equations: &Equations) -> Option<Gap> {
+    let mechanism = &equations.mechanism;
+    let is_inert = |&momentum: &Id| momentum != Id::ZERO && !mechanism.graph.uses(momentum, Uses::VELOCITY);
+    let position = equations.momenta.iter().position(is_inert).filter(|_| mechanism.hamiltonian.is_none())?;
+    let name = &mechanism.coordinates[position];
+    Some(Gap::Inertia(format!(
+        "the Lagrangian is linear in the velocity of `{name}`, so hardly any motion obeys it; is a square missing?"
+    )))
 }

@@ -31,6 +31,13 @@ pub fn sifted(drafter: &Drafter, reading: &Reading, sources: &Sources) -> Draft 
                 rejected.entry(*span).or_insert_with(|| error.clone());
             }
         }
+        for line in &draft.lines {
+            if let Some(error) = &line.error
+                && let Some(side) = line.sides.iter().find(|&&side| is_cause(side, error))
+            {
+                rejected.entry(*side).or_insert_with(|| error.clone());
+            }
+        }
         if rejected.len() == known || round >= ROUNDS {
             return draft;
         }

@@ -232,6 +232,7 @@ impl Parser<'_> {
                 called.map(|called| called.name.as_str()).filter(|name| !self.names.knows(name)).unwrap_or("");
             return match items.len() {
                 1 => Ok(items.remove(0).at(start.to(self.last))),
+                2 if self.is_poisson_bracket(start) => Ok(self.since(start, Kind::Call(Function::Poisson, items))),
                 _ if kind == Bracket::Square || self.surveying || self.names.is_document && function.is_empty() => {
                     Ok(self.since(start, Kind::List(items)))
                 }

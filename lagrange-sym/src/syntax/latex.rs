@@ -71,8 +71,8 @@ pub fn translate(math: Pair<Rule>, file: u32, is_transcript: bool) -> Result<Vec
         let left = translator.rest.len();
         if let Err(error) = translator.piece(&mut out) {
             let Piece { span, spaced, .. } = rest[left - 1];
-            out.push(Token { tok: Tok::Bad(Box::new(error)), span, spaced, latex: true });
             let left = left - spoiled(&rest[..left], left - translator.rest.len());
+            out.push(Token { tok: Tok::Bad(Box::new(error)), span: span.to(rest[left].span), spaced, latex: true });
             translator.rest.truncate(left);
             translator.rest.extend(&rest[translator.rest.len()..left]);
             translator.depth = 0;
@@ -206,6 +206,8 @@ impl<'a> Translator<'a> {
                 );
             }
             (_, "đ" | "@") if self.is_transcript => out.extend(text.chars().map(|sign| here.with(Tok::Sign(sign)))),
+            (_, "⟨") if self.is_transcript => out.push(here.with(Tok::Open(Bracket::Square))),
+            (_, "⟩") if self.is_transcript => out.push(here.with(Tok::Close(Bracket::Square))),
             (Rule::command, _) => self.command(&text[1..], here, out)?,
             (Rule::tex_letter, _) => append(out, here.with(Tok::Word(letters(text, span)))),
             (Rule::raised, _) => out.extend(raised(text, &here)),

@@ -65,6 +65,7 @@ fn sound(tokens: Vec<Token>) -> Result<Vec<Token>> {
 }
 
 /// The equations in a text that is one display of a document, written out.
+#[cfg(feature = "documents")]
 pub fn equations(text: &str, file: u32) -> Vec<Vec<Token>> {
     let whole =
         Token { tok: Tok::End, span: Span { file, start: 0, end: text.len() as u32 }, spaced: true, latex: true };

@@ -321,6 +321,15 @@ fn latex_call(latex: Writer, function: Function, arguments: &[Expr]) -> (String,
             let (top, bottom) = (latex.at_least(Binding::Atom, inner), latex.at_least(Binding::Atom, by));
             return (format!("\\frac{{\\partial {top}}}{{\\partial {bottom}}}"), Binding::Power);
         }
+        (Function::Slope, [inner, by]) => {
+            let (top, bottom) = (latex.at_least(Binding::Atom, inner), latex.at_least(Binding::Atom, by));
+            return (format!("\\frac{{d {top}}}{{d {bottom}}}"), Binding::Power);
+        }
+        (Function::Subs, [inner, places @ ..]) => {
+            let place = |pair: &[Expr]| pair.iter().map(|part| latex.write(part)).collect::<Vec<_>>().join(" = ");
+            let places: Vec<String> = places.chunks(2).map(place).collect();
+            format!("\\left.{}\\right|_{{{}}}", latex.at_least(Binding::Power, inner), places.join(", "))
+        }
         (Function::Poisson, _) => format!("\\left\\{{{}\\right\\}}", latex.list(arguments)),
         (Function::Sqrt, [inner]) => format!("\\sqrt{{{}}}", latex.write(inner)),
         (Function::Abs, [inner]) => format!("\\left|{}\\right|", latex.write(inner)),

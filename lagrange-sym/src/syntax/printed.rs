@@ -15,8 +15,11 @@ const GAPS: &[&str] = &["\\,", "\\;", "\\:", "\\ ", "~"];
 impl Names {
     /// Whether this is a vector or a matrix, as far as the text shows.
     pub fn has_components(&self, expr: &Expr) -> bool {
+        use Function::*;
         match &expr.kind {
-            Kind::List(_) | Kind::Call(Function::Cross, _) => true,
+            Kind::List(_) | Kind::Call(Cross | Diag | RotX | RotY | RotZ | AngularVelocity | Transpose, _) => true,
+            Kind::Call(Diff | Slope | Subs | Poisson, arguments) => arguments.iter().any(|it| self.has_components(it)),
+            Kind::Power(base, power) => matches!(power.kind, Kind::Sum(_)) && self.has_components(base),
             Kind::Name(name) => self.vectors.contains(name),
             Kind::OfTime(_) | Kind::Sum(_) | Kind::Product(_) => {
                 expr.children().iter().any(|it| self.has_components(it))
@@ -61,6 +64,15 @@ impl Parser<'_> {
             true => self.since(start, Kind::Call(function, vec![left, right])),
             false => self.since(start, Kind::Product(vec![(false, left), (false, right)])),
         }))
+    }
+
+    /// Whether the pair that this opens is `[q, H]`, as older books write it.
+    pub fn is_poisson_bracket(&self, opener: Span) -> bool {
+        let names = self.names;
+        let is_of_phase_space = |name: &String| name == Name::H.text() || name.starts_with('p') && names.moves(name);
+        let is_printed =
+            names.is_document && self.in_claim && self.text.starts_with('$') && self.written(opener).ends_with('[');
+        is_printed && names.used.iter().any(is_of_phase_space)
     }
 
     /// Takes the `T` of a transpose, after its `^`.
