@@ -18,7 +18,7 @@ pub fn available() -> bool {
 }
 
 /// Runs `work`, compiled for AVX2 with FMA where the machine has those. All that it calls should be `#[inline(always)]`.
-/// Its largest parts are so only in a release build: unoptimized, their one frame would overflow a thread's stack.
+/// The largest parts, of `Interval` too, are so only in a release build: unoptimized, their one frame would overflow a thread's stack.
 #[inline(always)]
 pub fn accelerated<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]

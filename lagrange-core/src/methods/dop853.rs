@@ -171,7 +171,7 @@ impl<T: Real> Stages<T> {
     }
 
     /// The step's error over what is allowed, and the factor for the next length. Neither is ever NaN.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn judge(&self, length: T, from: &[T], to: &[T], scale: &Scale<T>) -> (T, T) {
         let (mut fifth, mut third) = (T::splat(0.0), T::splat(0.0));
         self.each(

@@ -11,8 +11,10 @@ pub enum Role {
     Pattern(usize, &'static str),
     /// Takes words as its argument.
     Words,
-    /// Stands for this word.
-    Word(&'static str),
+    /// Stands for a word between two equations.
+    Join,
+    /// Stands for a word that begins a condition.
+    Condition,
     /// A relation that cannot be judged.
     Unchecked,
 }
@@ -59,8 +61,8 @@ pub fn role(command: &str) -> Option<Role> {
         "xrightarrow" | "xRightarrow" => Pattern(1, ";"),
         "text" | "textrm" | "textit" | "textbf" | "textnormal" | "textup" | "mbox" | "hbox" | "qq" | "qqtext"
         | "emph" => Role::Words,
-        "qand" | "qor" | "qthen" | "qsince" | "qlet" | "qusing" => Role::Word("and"),
-        "qif" | "qfor" | "qunless" | "qassume" | "qgiven" | "forall" => Role::Word("if"),
+        "qand" | "qor" | "qthen" | "qsince" | "qlet" | "qusing" => Role::Join,
+        "qif" | "qfor" | "qunless" | "qassume" | "qgiven" | "forall" => Role::Condition,
         "propto" | "sim" | "ne" | "neq" | "ll" | "gg" | "in" | "lesssim" | "gtrsim" => Role::Unchecked,
         _ => return None,
     })

@@ -97,7 +97,7 @@ fn leaves_model(tokens: &[Token]) -> bool {
         crate::syntax::is_keyword(token, None)
             && !["let", "expect", "conserved", "for"].iter().any(|it| token.is_word(it))
     };
-    !changes(&tokens[0]) && !(tokens[0].is_word("for") && tokens.iter().any(changes))
+    !tokens[..if tokens[0].is_word("for") { tokens.len() } else { 1 }].iter().any(changes)
 }
 
 impl<'a> Drafter<'a> {

@@ -2,7 +2,7 @@
 //!
 //! 1. `tex` and `markdown` find the displays and the directives, as `pieces` in which the author's `macros` are written
 //!    out.
-//! 2. A `transcript` has a display in the LaTeX that the parser reads, with what its `commands` come to. It is a source
+//! 2. A `transcript` has a display in the LaTeX that the parser reads, with what its `commands` and `words` come to. It is a source
 //!    of its own, whose places lead back to the document.
 //! 3. `entries` cuts that into equations and statements, and `spelling` tells apart the names that print does.
 //! 4. `survey` finds what each side of an equation uses, `roles` which equations define something, and `draft` parses all
@@ -22,6 +22,7 @@ mod supplied;
 mod survey;
 mod tex;
 mod transcript;
+mod words;
 
 pub use draft::{Base, Draft, Drafter, Gap, Line};
 pub use entries::System;

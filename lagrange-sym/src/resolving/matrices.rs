@@ -47,7 +47,7 @@ pub fn power(graph: &mut Graph, matrix: &Value, exponent: Id, span: Span) -> Res
     let mut entry = |i: usize, j: usize| {
         let without = |row: &Vec<Id>| [&row[..i], &row[i + 1..]].concat();
         let minor = expanded(graph, &rows[..j].iter().chain(&rows[j + 1..]).map(without).collect::<Vec<_>>());
-        let cofactor = if (i + j) % 2 == 0 { minor } else { graph.neg(minor) };
+        let cofactor = if (i + j).is_multiple_of(2) { minor } else { graph.neg(minor) };
         graph.div(cofactor, whole)
     };
     Ok(Value::matrix((0..rows.len()).map(|i| (0..rows.len()).map(|j| entry(i, j)).collect()).collect()))

@@ -17,11 +17,11 @@ const ROUNDING: f64 = 1e-9;
 
 /// What a part of a line rests on that only the problem knows, the most telling last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rests {
-    OnNothing,
-    OnDefinition,
-    OnMomentum,
-    OnEnergy,
+enum Basis {
+    Nothing,
+    Definition,
+    Momentum,
+    Energy,
 }
 
 pub struct Examiner {
@@ -87,26 +87,26 @@ impl Examiner {
         self.equations.reading.link(&mut self.equations.mechanism, claim, &chain).ok()
     }
 
-    fn rests(&mut self, expr: &Expr) -> Rests {
-        let (mut most, mut waiting, mut seen) = (Rests::OnNothing, vec![expr], FxHashSet::default());
+    fn basis(&mut self, expr: &Expr) -> Basis {
+        let (mut most, mut waiting, mut seen) = (Basis::Nothing, vec![expr], FxHashSet::default());
         let names = &self.equations.reading.syntax.names;
         while let Some(part) = waiting.pop() {
             self.work += 1;
             waiting.extend(part.children());
             most = most.max(match &part.kind {
-                Kind::Builtin(name) if name.energy().is_some() => Rests::OnEnergy,
-                Kind::Call(Function::Poisson, _) => Rests::OnEnergy,
+                Kind::Builtin(name) if name.energy().is_some() => Basis::Energy,
+                Kind::Call(Function::Poisson, _) => Basis::Energy,
                 Kind::Name(name) | Kind::Apply(name, ..) | Kind::Member(name, _) => match self.definitions.get(name) {
                     Some((value, is_problems)) => {
                         waiting.extend(seen.insert(name).then_some(value));
-                        if *is_problems { Rests::OnDefinition } else { Rests::OnNothing }
+                        if *is_problems { Basis::Definition } else { Basis::Nothing }
                     }
-                    None if self.equations.mechanism.names.contains(name) => Rests::OnNothing,
-                    None if name == "H" => Rests::OnEnergy,
-                    None if name.starts_with('p') && names.moves(name) => Rests::OnMomentum,
-                    None => Rests::OnNothing,
+                    None if self.equations.mechanism.names.contains(name) => Basis::Nothing,
+                    None if name == "H" => Basis::Energy,
+                    None if name.starts_with('p') && names.moves(name) => Basis::Momentum,
+                    None => Basis::Nothing,
                 },
-                _ => Rests::OnNothing,
+                _ => Basis::Nothing,
             });
         }
         most
@@ -114,28 +114,28 @@ impl Examiner {
 
     /// With a hole for each part that only names the quantity. `None` if it leaves other work to the problem's energies.
     fn masked(&mut self, claim: &Claim, expr: &Expr, quantity: &Expr) -> Option<Expr> {
-        let rests = self.rests(expr);
+        let basis = self.basis(expr);
         (self.work < WORK).then_some(())?;
-        if rests == Rests::OnNothing {
+        if basis == Basis::Nothing {
             return Some(expr.clone());
         }
         let is_derivative = matches!(expr.kind, Kind::Call(it, _) if it.is_derivative() || it == Function::Slope);
         let definition = expr.as_name().and_then(|name| self.definitions.get(name)).cloned();
         let is_name = expr.as_name().is_some() && definition.as_ref().is_none_or(|definition| definition.1);
-        if (is_name || is_derivative || rests == Rests::OnEnergy) && self.is_same(claim, expr, quantity) {
+        if (is_name || is_derivative || basis == Basis::Energy) && self.is_same(claim, expr, quantity) {
             return Some(Expr::builtin(Name::Hole).at(expr.span));
         }
         match (&expr.kind, definition) {
             (_, Some((value, _))) => self.masked(claim, &value, quantity),
-            _ if is_derivative => (rests < Rests::OnMomentum).then(|| expr.clone()),
+            _ if is_derivative => (basis < Basis::Momentum).then(|| expr.clone()),
             (
                 Kind::Apply(..)
                 | Kind::Member(..)
                 | Kind::Series(..)
                 | Kind::Call(Function::Poisson | Function::Subs, _),
                 _,
-            ) => (rests < Rests::OnEnergy).then(|| expr.clone()),
-            _ if is_name => (rests < Rests::OnEnergy).then(|| expr.clone()),
+            ) => (basis < Basis::Energy).then(|| expr.clone()),
+            _ if is_name => (basis < Basis::Energy).then(|| expr.clone()),
             _ => {
                 let mut masked = expr.clone();
                 for (position, child) in expr.children().into_iter().enumerate() {
@@ -197,7 +197,7 @@ impl Examiner {
         let has_velocity = sides
             .iter()
             .any(|side| side.any(|part| matches!(&part.kind, Kind::Call(Function::Dot, only) if only.len() == 1)));
-        has_velocity && sides.into_iter().any(|side| self.rests(side) == Rests::OnMomentum)
+        has_velocity && sides.into_iter().any(|side| self.basis(side) == Basis::Momentum)
     }
 }
 

@@ -79,7 +79,7 @@ impl<'a, 'b> Solver<'a, 'b> {
             None => {
                 // Where nothing solves the equations, as for sin θ = kθ, 0 may still meet them.
                 self.is_complete = false;
-                let symbol = self.to_solve_for(&equations[0].1).pop().filter(|&symbol| is_unknown(symbol))?;
+                let symbol = self.solvable_symbols(&equations[0].1).pop().filter(|&symbol| is_unknown(symbol))?;
                 vec![Case { value: Some((symbol, Id::ZERO)), ..Case::default() }]
             }
         };
@@ -131,7 +131,7 @@ impl<'a, 'b> Solver<'a, 'b> {
                 symbols.iter().filter(|&&symbol| is_unknown(symbol)).find_map(|&symbol| reckoner.by_roots(form, symbol))
             },
         ];
-        let symbols: Vec<Vec<Symbol>> = equations.iter().map(|equation| self.to_solve_for(&equation.1)).collect();
+        let symbols: Vec<Vec<Symbol>> = equations.iter().map(|equation| self.solvable_symbols(&equation.1)).collect();
         ways.into_iter().find_map(|way| {
             equations
                 .iter()
@@ -141,7 +141,7 @@ impl<'a, 'b> Solver<'a, 'b> {
     }
 
     /// Multipliers, then coordinates from the last on. An equation without either ties an input or a parameter.
-    fn to_solve_for(&mut self, form: &Poly) -> Vec<Symbol> {
+    fn solvable_symbols(&mut self, form: &Poly) -> Vec<Symbol> {
         let mut symbols = self.reckoner.graph.symbols(&form.atoms());
         let has_unknown = symbols.iter().copied().any(is_unknown);
         symbols.retain(|&symbol| if has_unknown { is_unknown(symbol) } else { symbol != Symbol::Pi });

@@ -20,8 +20,9 @@ impl Symbols {
         let draw = |attempt: usize| {
             let reach = [1.0, 2.0, 4.0, 12.0][attempt / 2 % 4];
             let mut value = |default: Option<f64>| {
-                let middle =
-                    default.map_or(*random.choose(&[1.0, -1.0]), |it| if attempt % 2 == 0 { it.signum() } else { it });
+                let middle = default.map_or(*random.choose(&[1.0, -1.0]), |it| {
+                    if attempt.is_multiple_of(2) { it.signum() } else { it }
+                });
                 middle * random.between(-reach, reach).exp2()
             };
             let drawn: Vec<(Symbol, f64)> = self.0.iter().map(|&(symbol, default)| (symbol, value(default))).collect();
