@@ -30,7 +30,7 @@ fn a_verdict_is_data() {
     let verdicts = model.check();
     assert!(matches!(verdicts.claims[0].verdict, Verdict::Proved { needs: Needs::Motion, .. }));
     let Verdict::Wrong(refutation) = &verdicts.claims[1].verdict else { panic!("{verdicts}") };
-    assert_eq!((verdicts.claims[1].line, refutation.left, verdicts.counts()), (2, -refutation.right, [1, 0, 1, 0]));
+    assert_eq!((verdicts.claims[1].line, refutation.left, verdicts.counts()), (2, -refutation.right, [1, 0, 1, 0, 0]));
     assert!(spring().with_claims(&refutation.slip.as_ref().unwrap().fix).unwrap().check().all_hold());
 }
 
