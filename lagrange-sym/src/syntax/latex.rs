@@ -6,7 +6,7 @@ use super::doubts::UNITS;
 use super::grammar::Rule;
 use super::letters::{Letter, Shape, joined, letters, with_accents};
 use super::lexer::{has_comparison, hidden, raised, span_of, symbol};
-use super::token::{Bracket, Tok, Token};
+use super::token::{Bracket, Tok, Token, append, is_one_bracket, is_power_of_letter, only_letter};
 use super::{greek, rates};
 use crate::builtin::{Function, Name};
 use crate::source::{exceed, refuse, suggestion};
@@ -92,48 +92,11 @@ fn spoiled(rest: &[Piece], taken: usize) -> usize {
     last.map_or(rest.len(), |last| last + 1)
 }
 
-/// Appends a token, running letters together into one word.
-fn append(out: &mut Vec<Token>, mut token: Token) {
-    if let Tok::Word(more) = &mut token.tok {
-        more[0].spaced = token.spaced;
-        if let Some(Token { tok: Tok::Word(word), span, .. }) = out.last_mut()
-            && word.len() < limits::WORD
-        {
-            word.append(more);
-            *span = span.to(token.span);
-            return;
-        }
-    }
-    out.push(token);
-}
-
 fn name_part(text: String, span: Span) -> Result<String> {
     if text.is_empty() || !text.chars().all(|c| c.is_alphanumeric() || c == '_') {
         refuse!(span, "only letters and digits can be part of a name");
     }
     Ok(text)
-}
-
-fn only_letter(tokens: &mut [Token]) -> Option<&mut Letter> {
-    match tokens {
-        [Token { tok: Tok::Word(word), .. }] if word.len() == 1 => word.first_mut(),
-        _ => None,
-    }
-}
-
-fn is_one_bracket(tokens: &[Token]) -> bool {
-    let mut depth = 0;
-    let closer = tokens.iter().position(|token| {
-        depth += token.depth_change();
-        depth == 0
-    });
-    closer.is_some_and(|closer| closer + 1 == tokens.len() && tokens[0].is_bracket())
-}
-
-/// Whether the tokens are one letter to the power of one number.
-fn is_power_of_letter(tokens: &[Token]) -> bool {
-    let toks: Vec<&Tok> = tokens.iter().take(6).map(|token| &token.tok).collect();
-    matches!(toks[..], [Tok::Word(word), Tok::Sign('^'), Tok::Open(_), Tok::Number(_), Tok::Close(_)] if word.len() == 1)
 }
 
 impl<'a> Translator<'a> {

@@ -2,7 +2,7 @@
 
 use super::ast::Comparison;
 use super::letters::{Letter, joined};
-use crate::{Diagnostic, Span};
+use crate::{Diagnostic, Span, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bracket {
@@ -86,4 +86,41 @@ impl Token {
     pub fn is_word(&self, word: &str) -> bool {
         !self.latex && self.plain_name().is_some_and(|name| name == word)
     }
+}
+
+/// Appends a token, running letters together into one word.
+pub fn append(out: &mut Vec<Token>, mut token: Token) {
+    if let Tok::Word(more) = &mut token.tok {
+        more[0].spaced = token.spaced;
+        if let Some(Token { tok: Tok::Word(word), span, .. }) = out.last_mut()
+            && word.len() < limits::WORD
+        {
+            word.append(more);
+            *span = span.to(token.span);
+            return;
+        }
+    }
+    out.push(token);
+}
+
+pub fn only_letter(tokens: &mut [Token]) -> Option<&mut Letter> {
+    match tokens {
+        [Token { tok: Tok::Word(word), .. }] if word.len() == 1 => word.first_mut(),
+        _ => None,
+    }
+}
+
+pub fn is_one_bracket(tokens: &[Token]) -> bool {
+    let mut depth = 0;
+    let closer = tokens.iter().position(|token| {
+        depth += token.depth_change();
+        depth == 0
+    });
+    closer.is_some_and(|closer| closer + 1 == tokens.len() && tokens[0].is_bracket())
+}
+
+/// Whether the tokens are one letter to the power of one number.
+pub fn is_power_of_letter(tokens: &[Token]) -> bool {
+    let toks: Vec<&Tok> = tokens.iter().take(6).map(|token| &token.tok).collect();
+    matches!(toks[..], [Tok::Word(word), Tok::Sign('^'), Tok::Open(_), Tok::Number(_), Tok::Close(_)] if word.len() == 1)
 }
