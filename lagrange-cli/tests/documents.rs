@@ -91,6 +91,7 @@ fn no_output_replaces_a_sheet_or_another_page() {
     let answer = json(folder.path(), &[&mark[..], &["--feedback", "pages"]].concat());
     assert_eq!(answer["files"], serde_json::json!(["pages/one_sheet.csv.html", "pages/two_sheet.csv.html"]));
     assert_eq!(answer["sheets"][1]["answers"][0]["mark"], "right");
+    assert!(read_to_string(folder.path().join("pages/one_sheet.csv.html")).unwrap().contains("<h1>sheet.csv</h1>"));
 }
 
 #[test]

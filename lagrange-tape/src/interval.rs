@@ -150,7 +150,7 @@ impl<T: Real> Sub for Interval<T> {
 
 impl<T: Real> Mul for Interval<T> {
     type Output = Self;
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn mul(self, b: Self) -> Self {
         let corners = [self.low * b.low, self.low * b.high, self.high * b.low, self.high * b.high];
         Self::corners(self.nearest_to_zero() * b.nearest_to_zero(), corners).widened(1.0)
@@ -159,7 +159,7 @@ impl<T: Real> Mul for Interval<T> {
 
 impl<T: Real> Div for Interval<T> {
     type Output = Self;
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn div(self, b: Self) -> Self {
         let corners = [self.low / b.low, self.low / b.high, self.high / b.low, self.high / b.high];
         let quotient = Self::corners(self.nearest_to_zero() / b.nearest_to_zero(), corners).widened(1.0);
@@ -208,7 +208,7 @@ impl<T: Real> Real for Interval<T> {
     }
 
     /// Within less than half a turn, an extreme lies between the ends just if the slope changes its sign there.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn sin_cos(self) -> (Self, Self) {
         let angle = self.widened(1.0);
         let ((sin_low, cos_low), (sin_high, cos_high)) = (angle.low.sin_cos(), angle.high.sin_cos());
@@ -218,7 +218,7 @@ impl<T: Real> Real for Interval<T> {
         )
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn unary(self, kind: Unary) -> Self {
         match kind {
             Unary::Neg => -self,
@@ -238,7 +238,7 @@ impl<T: Real> Real for Interval<T> {
     }
 
     /// A negative base has a power only for a whole exponent, which is taken to be meant if rounding allows it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn power(self, exponent: Self) -> Self {
         let (size, Interval { low, high }) = (self.size(), exponent);
         let corners = [size.low.power(low), size.low.power(high), size.high.power(low), size.high.power(high)];
@@ -254,7 +254,7 @@ impl<T: Real> Real for Interval<T> {
     }
 
     /// Off the cut along the negative x axis, the extremes lie at corners.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn angle(self, x: Self) -> Self {
         let corners = [self.low.angle(x.low), self.low.angle(x.high), self.high.angle(x.low), self.high.angle(x.high)];
         let whole_turn = Self::unbounded_like(self, x).within(Self::constant(-PI, PI));

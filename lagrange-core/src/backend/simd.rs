@@ -18,7 +18,6 @@ pub fn available() -> bool {
 }
 
 /// Runs `work`, compiled for AVX2 with FMA where the machine has those. All that it calls should be `#[inline(always)]`.
-/// The largest parts, of `Interval` too, are so only in a release build: unoptimized, their one frame would overflow a thread's stack.
 #[inline(always)]
 pub fn accelerated<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]
@@ -120,6 +119,8 @@ mod quad {
 }
 
 /// `N` times four numbers. Two quads side by side hide each other's latency.
+///
+/// A debug build does not force its operations inline: unoptimized, each use would take stack of its own, megabytes in all.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Wide<const N: usize>([Quad; N]);
@@ -142,7 +143,7 @@ macro_rules! operator {
     ($trait:ident, $name:ident) => {
         impl<const N: usize> $trait for Wide<N> {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn $name(self, other: Self) -> Self {
                 each!(quad::$name, self, other)
             }
@@ -156,7 +157,7 @@ operator!(Div, div);
 
 impl<const N: usize> Neg for Wide<N> {
     type Output = Self;
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn neg(self) -> Self {
         each!(quad::xor, self, Self::splat(-0.0))
     }
@@ -165,18 +166,18 @@ impl<const N: usize> Neg for Wide<N> {
 impl<const N: usize> Wide<N> {
     pub(crate) const WIDTH: usize = 4 * N;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn get(&self, lane: usize) -> f64 {
         self.0[lane / 4].0[lane % 4]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn set(&mut self, lane: usize, value: f64) {
         self.0[lane / 4].0[lane % 4] = value;
     }
 
     /// Bit i says whether lane i is greater than the other's.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn above(self, other: Self) -> u32 {
         let mut bits = 0;
         for i in 0..N {
@@ -192,32 +193,32 @@ impl<const N: usize> Wide<N> {
 }
 
 impl<const N: usize> Real for Wide<N> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn splat(value: f64) -> Self {
         Wide([Quad([value; 4]); N])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fma(self, b: Self, c: Self) -> Self {
         each!(quad::fma, self, b, c)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn pick(self, above: Self, otherwise: Self) -> Self {
         each!(quad::pick, self, above, otherwise)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn lesser(self, other: Self) -> Self {
         each!(quad::lesser, self, other)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn greater(self, other: Self) -> Self {
         each!(quad::greater, self, other)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sin_cos(self) -> (Self, Self) {
         if self.unary_abs().above(Self::splat(lagrange_tape::trig::LIMIT)) != 0 {
             return (self.by_lane(self, &|x, _| x.unary(Unary::Sin)), self.by_lane(self, &|x, _| x.unary(Unary::Cos)));
@@ -225,7 +226,7 @@ impl<const N: usize> Real for Wide<N> {
         self.sin_cos_within_limit()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn unary(self, kind: Unary) -> Self {
         match kind {
             Unary::Neg => -self,
@@ -237,19 +238,19 @@ impl<const N: usize> Real for Wide<N> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn power(self, exponent: Self) -> Self {
         self.by_lane(exponent, &f64::powf)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn angle(self, x: Self) -> Self {
         self.by_lane(x, &f64::atan2)
     }
 }
 
 impl<const N: usize> Wide<N> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sin_cos_within_limit(self) -> (Self, Self) {
         let (quadrant, sine, cosine) = lagrange_tape::trig::reduced(self);
         let (odd, flip) = (each!(quad::bit_0_as_sign, quadrant), each!(quad::bit_1_as_sign, quadrant));
@@ -258,7 +259,7 @@ impl<const N: usize> Wide<N> {
         (each!(quad::xor, sine, flip), each!(quad::xor, cosine, flip_cosine))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn unary_abs(self) -> Self {
         each!(quad::abs, self)
     }

@@ -137,7 +137,7 @@ impl<T: Real> Stages<T> {
     }
 
     /// Evaluates stage `S`, and on the way collects the unknowns of the stage before.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn stage<const S: usize>(&mut self, field: &mut impl Field<T>, time: T, length: T, state: &[T]) {
         let (n, (frame, latest), collects) = (self.coordinates.len(), field.parts(), S != 1 && S != 13);
         let ((positions, rest), (from_positions, from_rest)) = (frame.split_at_mut(n), state.split_at(n));
@@ -171,7 +171,7 @@ impl<T: Real> Stages<T> {
     }
 
     /// The step's error over what is allowed, and the factor for the next length. Neither is ever NaN.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub fn judge(&self, length: T, from: &[T], to: &[T], scale: &Scale<T>) -> (T, T) {
         let (mut fifth, mut third) = (T::splat(0.0), T::splat(0.0));
         self.each(

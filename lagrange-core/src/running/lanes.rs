@@ -244,7 +244,7 @@ impl<'a> LaneBatch<'a> {
 
     /// Of the lanes that are 1 in `accepted`, keeps those at 1 whose step needs nothing from their run. Projects their end,
     /// and takes it into their figures.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn uneventful(&mut self, accepted: Lanes, length: Lanes) -> Lanes {
         let (mut taken, zero, layout) = (accepted, Lanes::splat(0.0), self.bounds.layout());
         if !self.guards.is_empty() || !self.sharp.is_empty() {
@@ -284,7 +284,7 @@ impl<'a> LaneBatch<'a> {
     }
 
     /// Positive where the step's bounds keep each guard on its side and resolve each sharp term.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn is_clear(&mut self, length: Lanes) -> Lanes {
         let (mut clear, zero, layout) = (Lanes::splat(1.0), Lanes::splat(0.0), self.bounds.layout());
         self.stages.enclose(length, &self.at.state, &self.field.frame, &mut self.bounds);

@@ -4,6 +4,7 @@ use super::report::page;
 use super::{Host, typeset};
 use crate::markup::{escaped, prose};
 use lagrangian::{Answer, Mark, MarkedLine, Marks};
+use std::path::Path;
 
 const WHAT_COUNTS: &str = "An answer is a displayed equation that gives one value of the quantity from the coordinates, \
     the velocities and the parameters alone. An equation within the text, or one that is unread, is none.";
@@ -27,7 +28,9 @@ pub fn feedback(marks: &Marks) -> String {
         body += "<h2>Your lines</h2>\n";
     }
     body.extend(marks.lines.iter().map(|own| line(own, marks.first_slip == Some(own.line))));
-    page(&marks.sheet, &lead, &body)
+    // The folders are the teacher's.
+    let name = Path::new(&marks.sheet).file_name().unwrap_or_default();
+    page(&name.to_string_lossy(), &lead, &body)
 }
 
 fn class(mark: Mark) -> &'static str {
