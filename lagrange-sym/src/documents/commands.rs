@@ -159,6 +159,7 @@ impl Transcript {
                 self.put(if self.text.trim_end().ends_with(['+', '-']) { "O()" } else { " " }, span)
             }
             "int" | "oint" | "iint" | "iiint" => self.fault(span, "integrals are not read"),
+            "nabla" | "grad" | "curl" => self.fault(span, "write out the derivatives that `∇` stands for"),
             "sum" | "prod" => self.fault(span, "sums and products over an index are not read"),
             name if Function::named(name).is_some_and(Function::is_elementary) => {
                 self.put(&piece.text, span);

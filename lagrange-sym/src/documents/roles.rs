@@ -13,6 +13,8 @@ use std::collections::{BTreeMap, BTreeSet};
 const KINETIC: [&str; 6] = ["T", "K", "KE", "E_k", "E_K", "E_kin"];
 const POTENTIAL: [&str; 6] = ["V", "U", "PE", "E_p", "E_P", "E_pot"];
 const LAGRANGIAN: [&str; 2] = ["ℒ", "L"];
+/// What a variational problem may call its Lagrangian.
+const INTEGRAND: [&str; 2] = ["f", "F"];
 const HAMILTONIAN: &str = "H";
 
 /// The sides that were tried as a definition, by their place, and why they failed.
@@ -233,7 +235,9 @@ impl<'a> Roles<'a> {
 
     fn choose_energies(&mut self) {
         let has_script = self.surveys.iter().flat_map(|it| &it.sides).any(|side| side.uses.contains(LAGRANGIAN[0]));
-        let lagrangian = LAGRANGIAN.into_iter().find_map(|name| self.value_of(name));
+        let integrands = INTEGRAND.into_iter().filter(|_| self.names.time() != Name::Time.text());
+        let integrand = integrands.filter_map(|name| self.value_of(name)).find(|own| self.order(own.value) > 0);
+        let lagrangian = LAGRANGIAN.into_iter().find_map(|name| self.value_of(name)).or(integrand);
         let is_in_lagrangian = |name: &str| lagrangian.is_some_and(|it| self.reach(it.value).contains(name));
         // One that is not read takes nothing from a Lagrangian that does not need it.
         let is_of_use = |own: &Definition| {

@@ -6,6 +6,8 @@ use crate::{Span, limits};
 use std::ops::Range;
 
 const TEXT_ENVIRONMENTS: &[&str] = &["aligned", "split", "gathered", "multlined", "lgathered", "subequations"];
+/// Under a Poisson bracket, these only say that it is the usual one.
+const POISSON_MARKS: &[&str] = &["qp", "pq", "xp", "PB"];
 
 /// What the last thing written leaves to come.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -148,6 +150,7 @@ impl Transcript {
             {
                 self.put("\\quad", span)
             }
+            (_, word) if is_font(word) => self.in_font(piece, rest, &mut Rest(&[])),
             (_, "_") => self.subscript(span, commands::command_or_argument(rest)?),
             (_, "^") => self.superscript(span, commands::command_or_argument(rest)?),
             (_, "|" | "\\vert" | "\\rvert") if rest.eat("_") => self.evaluated(span, rest.argument()?),
@@ -199,10 +202,9 @@ impl Transcript {
         let first = ahead.take().map_or("", Piece::word);
         if let [above, below] = split(inner, "\\over")[..] {
             self.fraction(inner.last().map_or(span, |last| span.to(last.span)), above, below);
-        } else if first == "\\rm" {
-            self.upright(brace, ahead.0, rest);
-        } else if let Some(font) = commands::font(first) {
-            self.fill(font, span, &[ahead.0]);
+        } else if let Some(switch) = Rest(inner).peek().filter(|_| is_font(first)) {
+            self.in_font(switch, &mut ahead, rest);
+            self.all(ahead.0);
         } else if ["", "\\color"].contains(&first) || inner.iter().any(|piece| commands::continues(piece.word())) {
             let is_base = first != "\\color" && !commands::continues(first) && !first.is_empty();
             self.fill(if is_base && !has_relation(inner) { "{#1}" } else { "#1" }, span, &[inner]);
@@ -211,7 +213,20 @@ impl Transcript {
         }
     }
 
-    /// An argument in braces, with what `\over` and a change of font mean there.
+    /// A change of font lasts to the end of its group or cell. `after` is what follows the group.
+    fn in_font(&mut self, switch: &Piece, within: &mut Rest, after: &mut Rest) {
+        let end = within.0.iter().position(|piece| piece.is("\\\\") || piece.is("&")).unwrap_or(within.0.len());
+        let (letters, others) = within.0.split_at(end);
+        within.0 = others;
+        match commands::font(switch.word()) {
+            Some(font) => {
+                self.fill(font, letters.last().map_or(switch.span, |last| switch.span.to(last.span)), &[letters])
+            }
+            None => self.upright(switch, letters, after),
+        }
+    }
+
+    /// An argument in braces, with what `\over` means there.
     pub fn braced(&mut self, span: Span, inner: &[Piece]) {
         match split(inner, "\\over")[..] {
             [above, below] => {
@@ -250,9 +265,12 @@ impl Transcript {
             word if word.starts_with('\\') => format!("{word} "),
             word => word.replace(['$', '#', '%'], "?"),
         };
+        let (letters, is_bracket) =
+            (index.iter().map(part).collect::<String>(), self.text.ends_with(']') || self.text.ends_with("\\}"));
         match spelled(index).replace(' ', "").as_str() {
             "1,2" | "2,1" | "2,3" => self.put(&format!("_{{{}}}", spelled(index).replace(',', super::EITHER)), span),
-            _ => self.put(&format!("_{{{}}}", index.iter().map(part).collect::<String>()), span),
+            _ if is_bracket && POISSON_MARKS.contains(&letters.trim_matches(['(', ')', ' '])) => {}
+            _ => self.put(&format!("_{{{letters}}}"), span),
         }
     }
 
@@ -342,6 +360,10 @@ impl Transcript {
         }
         self.put("⟩)}", cells.last().map_or(span, |last| span.to(last.span)));
     }
+}
+
+fn is_font(word: &str) -> bool {
+    word == "\\rm" || commands::font(word).is_some()
 }
 
 /// Three of these in a row are as wide as a `\quad`.

@@ -123,7 +123,7 @@ impl Parser<'_> {
             return Ok(base);
         }
         if self.names.is_document && self.names.has_components(&base) && self.eat_transpose() {
-            return Ok(self.since(start, Kind::Call(Function::Transpose, vec![base])));
+            return Ok(self.transposed(base, start));
         }
         let is_grouped = self.at(Tok::Open(Bracket::Hidden));
         let exponent = self.nested(Self::signed_power)?;

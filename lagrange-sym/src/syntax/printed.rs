@@ -1,6 +1,7 @@
 //! What a document's reader takes for granted, and a model's text has to spell out.
 
 use super::ast::{Expr, Item, Kind, Statement, flattened};
+use super::dependence::{Variable, Variables};
 use super::names::Names;
 use super::parser::Parser;
 use super::token::{Bracket, Tok};
@@ -11,6 +12,10 @@ use crate::{Result, Span};
 /// A constant with one of these letters is an angle, where another is a frequency or a wave number.
 const ANGLES: &[&str] = &["alpha", "theta", "phi", "psi", "chi", "delta"];
 const GAPS: &[&str] = &["\\,", "\\;", "\\:", "\\ ", "~"];
+
+fn is_angle(name: &str) -> bool {
+    ANGLES.iter().any(|angle| name.starts_with(angle))
+}
 
 impl Names {
     /// Whether this is a vector or a matrix, as far as the text shows.
@@ -83,6 +88,13 @@ impl Parser<'_> {
         is_next
     }
 
+    /// A list within the line is a vector already, and its `T` says that it stands for a column.
+    pub fn transposed(&self, base: Expr, start: Span) -> Expr {
+        let is_in_line = matches!(&base.kind, Kind::List(parts) if !parts.iter().any(|part| self.names.has_components(part)))
+            && !self.written(base.span).contains('⟨');
+        if is_in_line { base } else { self.since(start, Kind::Call(Function::Transpose, vec![base])) }
+    }
+
     /// Whether a factor belongs to a divisor that begins with a number, as in `p²/2m`. In `1/2m` and `m/2ẋ²` it may not.
     pub fn joins_divisor(&self, factors: &[(bool, Expr)], factor: &Expr) -> bool {
         let is_number = |part: &(bool, Expr)| matches!(part.1.kind, Kind::Number(_));
@@ -119,7 +131,8 @@ impl Parser<'_> {
 
     /// `V(a)` and `V''(a)` of a definition that is written as `V(x) = …`.
     pub fn at_other_arguments(&mut self, value: &Expr, primes: u8, start: Span) -> Result<Option<Expr>> {
-        let own = value.as_name().and_then(|name| self.names.arguments.get(name));
+        let angle = self.angle_of_orbit(value).map(|angle| vec![angle]);
+        let own = value.as_name().and_then(|name| self.names.arguments.get(name)).or(angle.as_ref());
         let Some(own) = own.filter(|own| self.at(Tok::Open(Bracket::Round)) && (primes == 0 || own.len() == 1)) else {
             return Ok(None);
         };
@@ -138,6 +151,19 @@ impl Parser<'_> {
             if others.is_empty() { value } else { Expr::call(Function::Subs, [vec![value], others].concat()) }
                 .at(whole),
         ))
+    }
+
+    /// The φ of a `u(φ)` that is next, where `u` moves and has no angle in it: it is taken along the orbit.
+    fn angle_of_orbit(&self, value: &Expr) -> Option<String> {
+        let (names, angle) = (self.names, self.ahead(1).plain_name()?);
+        let has_angle = |variables: &Variables| {
+            names.coordinates.iter().any(|own| is_angle(own) && variables.has(&Variable::Named(own.clone())))
+        };
+        let is_radial = value.as_name().is_some_and(|own| !is_angle(own))
+            && names.varies(value)
+            && !names.variables_of(value).is_some_and(has_angle);
+        let is_alone = matches!(self.ahead(2).tok, Tok::Close(_)) && names.coordinates.contains(&angle);
+        (names.is_document && is_radial && is_alone && is_angle(&angle)).then_some(angle)
     }
 
     /// A function without its bracket has the arguments that it is written with elsewhere.
@@ -163,10 +189,8 @@ impl Parser<'_> {
             let (next, is_raised) = (self.peek().tok.clone(), self.ahead(1).tok == Tok::Sign('^'));
             let name = if let Tok::Name(name, 0) = &next { Some(name.as_str()) } else { None };
             let is_time = name == Some(names.time());
-            let is_angle =
-                |part: &Expr| part.as_name().is_some_and(|it| ANGLES.iter().any(|angle| it.starts_with(angle)));
             let is_number = !argument.any(|part| part.as_name().is_some() && !part.is(Name::Pi));
-            let is_whole = names.varies(&argument) || argument.any(is_angle);
+            let is_whole = names.varies(&argument) || argument.any(|part| part.as_name().is_some_and(is_angle));
             let is_factor = name.is_some_and(|name| !names.is_function(name));
             match next {
                 Tok::Sign('/' | '^') => return Ok(None),
