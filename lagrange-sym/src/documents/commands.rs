@@ -145,6 +145,9 @@ impl Transcript {
             }
             "dv" | "derivative" | "odv" => self.derivative(piece, "d", rest)?,
             "pdv" | "partialderivative" => self.derivative(piece, "\\partial ", rest)?,
+            "partial" if let Some((by, of)) = short_derivative(rest) => {
+                self.fill("\\frac{\\partial #1}{\\partial #2}", whole(rest), &[of, by])
+            }
             "eval" | "evaluated" => {
                 let inner = rest.group().or_else(|| rest.between("(", "|")).or_else(|| rest.between("[", "|"))?;
                 self.fill("{(#1)}", span, &[inner]);
@@ -212,6 +215,21 @@ impl Transcript {
         self.fill(&pattern, Transcript::since(command, before, *rest), &parts);
         Some(())
     }
+}
+
+/// Takes the `x` and the `f` of `\partial_x f`. Before a further factor it is not clear how far that reaches.
+fn short_derivative<'a>(rest: &mut Rest<'a>) -> Option<(&'a [Piece], &'a [Piece])> {
+    let mut ahead = *rest;
+    let (by, from) = (ahead.eat("_").then(|| command_or_argument(&mut ahead))??, ahead.0);
+    command_or_argument(&mut ahead)?;
+    ahead.eat("_").then(|| command_or_argument(&mut ahead));
+    let next = ahead.0.iter().map(Piece::word).find(|word| !["", "\\,"].contains(word));
+    let ends = |word: &str| {
+        continues(word) || [")", "]", ",", ".", "&", "\\\\", "\\right", "\\quad", "\\qquad"].contains(&word)
+    };
+    let is_whole = next.is_none_or(|word| ends(word) || word == "\\partial") && !Rest(from).at("\\partial");
+    *rest = is_whole.then_some(ahead)?;
+    Some((by, &from[..from.len() - rest.0.len()]))
 }
 
 fn is_time(by: &[Piece]) -> bool {

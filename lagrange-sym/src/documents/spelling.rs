@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 /// In bold, none of these is an energy.
 const ENERGIES: &[&str] = &["T", "V", "U", "L", "H", "p"];
+const AXES: &[&str] = &["e_x", "e_y", "e_z"];
 const CHANGES: &[&str] = &["delta", "Delta"];
 
 fn name(letter: &Letter) -> String {
@@ -73,6 +74,8 @@ impl Habits {
                 letter.subscript == "0" && self.coordinates.contains(&letter.text) && !self.coordinates.contains(&own);
             if is_start && letter.dots == 1 && !self.heads.contains(&own) {
                 letter = Letter { subscript: "0dot".into(), dots: 0, ..letter };
+            } else if letter.vector && AXES.contains(&&*own) && !self.heads.contains(&own) {
+                letter = Letter { subscript: letter.subscript + "hat", vector: false, ..letter };
             } else if letter.subscript.contains("hat") {
                 letter.vector = false;
             } else if letter.vector && (is_taken || self.coordinates.contains(&own) || ENERGIES.contains(&&*own)) {

@@ -12,7 +12,11 @@ use crate::{Result, Span};
 use std::collections::BTreeMap;
 
 /// By axis.
-const UNIT_VECTORS: [[&str; 2]; 3] = [["x_hat", "i_hat"], ["y_hat", "j_hat"], ["z_hat", "k_hat"]];
+const UNIT_VECTORS: [[&str; 4]; 3] = [
+    ["x_hat", "i_hat", "e_xhat", "e_hatx"],
+    ["y_hat", "j_hat", "e_yhat", "e_haty"],
+    ["z_hat", "k_hat", "e_zhat", "e_hatz"],
+];
 
 /// The coordinates, a potential that is only ever written as `V(r)`, a length `L`, and what goes with vectors.
 pub fn statements(roles: &Roles, surveys: &[Survey], names: &mut Names, declared: &[Statement]) -> Vec<Statement> {
