@@ -3,7 +3,7 @@
 use super::doubts::Reading;
 use super::draft::Line;
 use super::roles::{Definition, Roles};
-use super::supplied::check_potential;
+use super::supplied::{check_held_arguments, check_potential};
 use super::survey::{Pass, Side, Survey};
 use crate::builtin::Name;
 use crate::source::refuse;
@@ -104,6 +104,7 @@ impl<'a> Claims<'a> {
             Ok(expr)
         })?;
         check_potential(&expr, self.roles)?;
+        check_held_arguments(&expr, self.roles, self.names)?;
         Ok(expr)
     }
 

@@ -1,7 +1,7 @@
 //! Where a line that does not hold is likelier to be meant in another way than to be wrong.
 
 use super::roles::{Definition, Roles};
-use super::survey::Survey;
+use super::survey::{Side, Survey};
 use crate::builtin::{Energy, Function, Name};
 use crate::syntax::ast::{Chain, Comparison, Expr, Kind, Scope};
 use crate::syntax::names::Names;
@@ -22,7 +22,10 @@ impl<'a> Reading<'_, 'a> {
         if self.survey.equation.is_conditional {
             return Some("the condition in words is not read; say it with `lag: given { … }:` or `near`".into());
         }
-        self.of_name().or_else(|| self.of_partial_derivative()).or_else(|| self.of_constants())
+        self.of_name()
+            .or_else(|| self.of_partial_derivative())
+            .or_else(|| self.of_constants())
+            .or_else(|| self.of_integral())
     }
 
     pub fn note(&self) -> Option<&'static str> {
@@ -43,8 +46,11 @@ impl<'a> Reading<'_, 'a> {
         {
             return Some(format!("this is not constant; if it only names `{}`, write `\\equiv`", own.head.name));
         }
-        let name = self.survey.sides[0].name().filter(|_| matches!(self.scope, Scope::Always))?;
         let is_constant = |side: &Expr| !names.varies(side) && !side.is(Name::Const);
+        if is_said && matches!(self.scope, Scope::Always) && sides.iter().any(is_constant) {
+            return Some("the constant differs from motion to motion; to name it, use a name that is new".into());
+        }
+        let name = self.survey.sides[0].name().filter(|_| matches!(self.scope, Scope::Always))?;
         let gives_value = self.chain.comparisons == [Comparison::Equal] && sides.iter().all(is_constant);
         let is_parameter = !names.definitions.contains(name) && names.builtin(name).is_none() && name != "H";
         Some(match name {
@@ -84,6 +90,22 @@ impl<'a> Reading<'_, 'a> {
         Some(format!(
             "`∂` holds the velocities in `{function}` fixed; to hold `{held}` instead, say `lag: conserved {held} = …`"
         ))
+    }
+
+    /// The `a` of `… = const = 1/(2a)` is one motion's, though it be listed as a parameter.
+    fn of_integral(&self) -> Option<String> {
+        let integrals = self.roles.surveys.iter().filter(|other| other.sides.iter().any(Side::is_const));
+        let values = integrals.flat_map(|other| &other.sides[1..]).filter(|side| side.order == 0);
+        let is_free = |name: &&String| {
+            self.names.declares(name)
+                && !self.names.moves(name)
+                && !self.roles.definitions.contains_key(name.as_str())
+                && !self.names.in_model.contains(*name)
+                && !self.roles.is_in_energies(name)
+        };
+        let is_used = |name: &&String| self.survey.sides.iter().any(|side| side.uses.contains(*name));
+        let name = values.flat_map(|side| &side.uses).filter(is_used).find(is_free)?;
+        Some(format!("`{name}` is a constant of one motion; take it out of `params`, so that its line defines it"))
     }
 
     /// A solution's constant is not arbitrary if a line that is not read gives it, as `tan δ = …` does.

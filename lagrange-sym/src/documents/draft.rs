@@ -259,6 +259,7 @@ impl<'a> Drafter<'a> {
             return Err(Diagnostic::at(value.span, "this has no velocity, so it is not taken for the energy"));
         }
         supplied::check_potential(&expr, roles)?;
+        supplied::check_held_arguments(&expr, roles, names)?;
         Ok(head.solved(expr))
     }
 }

@@ -87,8 +87,8 @@ impl<'a> Roles<'a> {
         let is_part = matches!(name, "T" | "V" | "U");
         let is_model = self.has_model && (is_energy(name) && (has_parts || !is_part) || names.in_model.contains(name));
         let is_free = !matches!(name, "const" | "constant") && names.builtin(name) != Some(Name::Euler);
-        let is_length = !head.is_alone() && self.vector_of(name).is_some();
-        !is_given && !is_model && is_free && (head.is_alone() || !is_energy(name)) && !is_length
+        let is_of_vector = !head.is_alone() && self.vector_of(name).is_some() || self.component(name).is_some();
+        !is_given && !is_model && is_free && (head.is_alone() || !is_energy(name)) && !is_of_vector
     }
 
     fn model_has_parts(&self) -> bool {
@@ -99,6 +99,19 @@ impl<'a> Roles<'a> {
     pub fn vector_of(&self, name: &str) -> Option<&'a str> {
         let bold = self.definitions.get(&*format!("{name}_vec"))?;
         (!self.reach(bold.value).contains(name)).then_some(&bold.head.name)
+    }
+
+    /// The name of the vector that is written with this letter.
+    pub fn bold(&self, letter: &str) -> Option<&'a str> {
+        let own = self.definitions.get(letter).filter(|own| own.head.is_bold);
+        self.vector_of(letter).or(own.map(|own| &*own.head.name))
+    }
+
+    /// The vector and the axis of `A_x`, unless the vector is built from that.
+    pub fn component(&self, name: &str) -> Option<(&'a str, usize)> {
+        let (letter, axis) = name.rsplit_once('_')?;
+        let (axis, vector) = (["x", "y", "z"].iter().position(|it| *it == axis)?, self.bold(letter)?);
+        (!self.reach(self.definitions[vector].value).contains(name)).then_some((vector, axis))
     }
 
     /// All names that a side rests on. Accelerations and momenta rest on the energies.
@@ -189,6 +202,7 @@ impl<'a> Roles<'a> {
         for side in survey.sides[1..].iter().take_while(|side| side.follows(Comparison::Equal) && !is_lone) {
             if let Some(head) = side.head.as_ref().filter(|head| self.is_new(head) && !is_energy(&head.name))
                 && !self.definitions.contains_key(head.name.as_str())
+                && self.vector_of(&head.name).is_none()
                 && (self.names.has_coords || !self.dotted.contains(head.name.as_str()))
                 && !self.dynamics().any(|energy| self.reach(energy.value).contains(head.name.as_str()))
                 && !self.reach(value).contains(head.name.as_str())
@@ -298,7 +312,11 @@ impl<'a> Roles<'a> {
         let is_said = !survey.has_prefix() && survey.sides.iter().any(Side::is_const);
         (is_said
             || own.value.order == 1 && own.head.arguments.is_empty() && self.definitions.values().any(leaves_it_out))
-            && !self.energies.iter().any(|energy| self.reach(self.definitions[energy.1].value).contains(name))
+            && !self.is_in_energies(name)
+    }
+
+    pub fn is_in_energies(&self, name: &str) -> bool {
+        self.energies.iter().any(|energy| self.reach(self.definitions[energy.1].value).contains(name))
     }
 
     pub fn energy(&self, name: &str) -> Option<Energy> {

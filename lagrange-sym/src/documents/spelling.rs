@@ -25,6 +25,8 @@ struct Habits {
     /// The names that stand somewhere in plain type, in a display.
     plain: FxHashSet<String>,
     coordinates: FxHashSet<String>,
+    parameters: FxHashSet<String>,
+    has_bold_l: bool,
     /// The `r` of each `\delta r` that an equation begins with.
     changes: FxHashSet<(String, String)>,
     /// The words that an equation begins with.
@@ -40,10 +42,14 @@ impl Habits {
                 Entry::Statement(tokens) if tokens[0].is_word("coords") => {
                     habits.coordinates.extend(words(tokens).map(|word| joined(word)))
                 }
+                Entry::Statement(tokens) if tokens[0].is_word("params") => {
+                    habits.parameters.extend(words(tokens).map(|word| joined(word)))
+                }
                 Entry::Statement(tokens) => habits.primes_are_derivatives |= tokens[0].is_word("independent"),
                 Entry::Equation(Equation { tokens, .. }) if tokens.iter().any(|token| token.latex) => {
                     let letters = || words(tokens).flatten();
                     has_dots |= letters().any(|letter| letter.dots > 0);
+                    habits.has_bold_l |= letters().any(|letter| letter.vector && letter.is("L"));
                     habits.plain.extend(letters().filter(|it| !it.vector && it.shape != Shape::Script).map(name));
                     let Some(Token { tok: Tok::Word(word), .. }) = tokens.first() else { continue };
                     habits.heads.extend(word.iter().all(|letter| letter.dots == 0).then(|| joined(word)));
@@ -96,14 +102,27 @@ impl Habits {
         }
     }
 
-    /// Beside dots, a prime before no bracket is part of a name.
+    /// Nobody squares a Lagrangian, so beside a bold L that is the square of the vector.
+    fn embolden_squares(&self, tokens: &mut [Token]) {
+        for position in (1..tokens.len()).filter(|_| self.has_bold_l && !self.parameters.contains("L")) {
+            if let [Token { tok: Tok::Word(word), .. }, Token { tok: Tok::Sign('^'), .. }, ..] =
+                &mut tokens[position - 1..]
+                && let Some(letter) = word.last_mut().filter(|it| it.is("L") && it.shape == Shape::Plain)
+            {
+                letter.vector = true;
+            }
+        }
+    }
+
+    /// Beside dots, a prime on a parameter or before no bracket is part of a name.
     fn join_primes(&self, tokens: &mut Vec<Token>) {
         let mut rest = std::mem::take(tokens).into_iter().peekable();
         while let Some(mut token) = rest.next() {
             let primes: Vec<Token> = std::iter::from_fn(|| rest.next_if(|next| next.tok == Tok::Sign('\''))).collect();
             let is_call = rest.peek().is_some_and(Token::is_bracket);
             if let (Tok::Word(word), Some(last)) = (&mut token.tok, primes.last())
-                && let Some(letter) = word.last_mut().filter(|_| !is_call && !self.primes_are_derivatives)
+                && let Some(letter) = word.last_mut().filter(|_| !self.primes_are_derivatives)
+                && (!is_call || self.parameters.contains(&name(letter)))
             {
                 letter.subscript += &"prime".repeat(primes.len());
                 (letter.span, token.span) = (letter.span.to(last.span), token.span.to(last.span));
@@ -146,6 +165,7 @@ pub fn settle(system: &mut System) {
         let Entry::Equation(Equation { tokens, .. }) = entry else { continue };
         if tokens.iter().all(|token| token.latex) {
             habits.join_primes(tokens);
+            habits.embolden_squares(tokens);
             for token in tokens {
                 if let Tok::Word(word) = &mut token.tok {
                     habits.respell(word);

@@ -1,11 +1,11 @@
 //! The statements that an author leaves out because every reader supplies them.
 
 use super::draft::label;
-use super::roles::Roles;
+use super::roles::{Definition, Roles};
 use super::survey::{Side, Survey};
 use crate::builtin::{Energy, Function, Name};
 use crate::source::refuse;
-use crate::syntax::ast::{Body, Chain, Comparison, Expr, Item, Kind, Scope, Statement};
+use crate::syntax::ast::{Body, Chain, Comparison, Expr, Item, Kind, Scope, Statement, product};
 use crate::syntax::names::Names;
 use crate::syntax::token::Tok;
 use crate::{Result, Span};
@@ -42,28 +42,25 @@ pub fn statements(roles: &Roles, surveys: &[Survey], names: &mut Names, declared
             head.span,
         ));
     }
-    // The length `A` and the components `A_x` of a vector.
+    // The length `A`, the direction `Â` and the components `A_x` of a vector.
     let used: BTreeMap<&str, Span> =
         sides().flat_map(|side| side.uses.iter().map(|name| (name.as_str(), side.span))).collect();
-    for (name, span) in used
-        .into_iter()
-        .filter(|used| is_open(used.0, names) && !names.moves(used.0) && names.builtin(used.0).is_none())
-    {
-        let bold = |name: &str| {
-            roles
-                .vector_of(name)
-                .or_else(|| roles.definitions.get(name).filter(|own| own.head.is_bold).map(|own| &*own.head.name))
-        };
-        let part = name
-            .rsplit_once('_')
-            .and_then(|(stem, axis)| bold(stem).zip(["x", "y", "z"].iter().position(|it| *it == axis)));
-        let value = match (roles.vector_of(name), part) {
-            (None, None) => continue,
-            _ if roles.is_momentum(name) || name == "H" || roles.loose_names().contains(name) && !names.has_params => {
-                continue;
-            }
-            (Some(vector), _) => Expr::call(Function::Norm, vec![Expr::name(vector).at(span)]),
-            (_, Some((vector, axis))) => Expr::new(Kind::Component(Box::new(Expr::name(vector).at(span)), axis)),
+    let has_script = used.contains_key(Name::ScriptL.text());
+    for (name, span) in used {
+        let is_built_in = name == "H" || names.builtin(name).is_some() && !(name == "L" && has_script);
+        let is_axis = UNIT_VECTORS.as_flattened().contains(&name);
+        if !is_open(name, names) || names.moves(name) || is_built_in || is_axis {
+            continue;
+        }
+        let vector = |name: &str| Expr::name(name).at(span);
+        let length = |name: &str| Expr::call(Function::Norm, vec![vector(name)]).at(span);
+        let direction = name.strip_suffix("_hat").and_then(|letter| roles.bold(letter));
+        let value = match (roles.vector_of(name), roles.component(name), direction) {
+            (None, None, None) => continue,
+            _ if roles.is_momentum(name) || roles.loose_names().contains(name) && !names.has_params => continue,
+            (Some(own), ..) => length(own),
+            (_, Some((own, axis)), _) => Expr::new(Kind::Component(Box::new(vector(own)), axis)),
+            (.., Some(own)) => product(vec![(false, vector(own)), (true, length(own))]),
         };
         items.push((Item::Let(label(name, span), None, value.at(span)), span));
     }
@@ -135,6 +132,25 @@ pub fn check_potential(expr: &Expr, roles: &Roles) -> Result<()> {
     });
     match found.filter(|_| !roles.has_model && !roles.gives(Energy::Potential)) {
         Some(part) => refuse!(part.span, "no display defines the potential energy; say `lag: V = …` in a comment"),
+        None => Ok(()),
+    }
+}
+
+/// Refuses `∂F/∂q` of an `F(q, Q)` whose `Q` is defined by `q`. The author holds `Q` fixed there, and a model would not.
+pub fn check_held_arguments(expr: &Expr, roles: &Roles, names: &Names) -> Result<()> {
+    let moving_argument = |part: &Expr| {
+        let Kind::Call(Function::Diff, operands) = &part.kind else { return None };
+        let Definition { head, value, .. } = roles.definitions.get(operands[0].as_name()?)?;
+        let is_generating = matches!(&*head.name, "F" | "F1" | "F2" | "F3" | "F4") && head.arguments.is_empty();
+        let mut own = head.arguments.iter().chain(value.uses.iter().filter(|_| is_generating));
+        let variable = names.variable(operands.get(1)?)?;
+        own.clone().find(|it| names.variable(&names.expr(it)).as_ref() == Some(&variable))?;
+        own.find(|it| names.variables_of(&Expr::name(it)).is_some_and(|all| all.has(&variable)))
+    };
+    let mut found = None;
+    expr.walk(&mut |part| found = found.or(moving_argument(part).map(|name| (name, part.span))));
+    match found {
+        Some((name, span)) => refuse!(span, "`∂` cannot hold `{name}` fixed, as that is defined by the state"),
         None => Ok(()),
     }
 }

@@ -77,6 +77,10 @@ fn solved(side: &Expr, value: Expr) -> Option<(&Expr, Expr)> {
     match &side.kind {
         Kind::Name(_) | Kind::Builtin(_) => Some((side, value)),
         Kind::Power(base, exponent) if exponent.as_small_number() == Some(2) => solved(base, call(Function::Sqrt)),
+        Kind::Power(base, exponent) if exponent.as_small_number() == Some(3) => {
+            let third = product(vec![(false, Expr::number(1)), (true, Expr::number(3))]).at(value.span);
+            solved(base, value.clone().power(third).at(value.span))
+        }
         Kind::Call(Function::Cos, angle) => solved(&angle[0], call(Function::Acos)),
         Kind::Product(factors) => {
             let [(divides, own)] = factors.iter().filter(|factor| !is_number(factor)).collect::<Vec<_>>()[..] else {

@@ -245,8 +245,14 @@ impl Resolver {
         }))
     }
 
-    /// `diff(e, x)`, `diff(e, x, y)` or `diff(e, x, 2)`.
+    /// `diff(e, x)`, `diff(e, x, y)`, `diff(e, x, 2)` or the gradient `diff(e, [x, y])`.
     pub(super) fn partial(&mut self, values: &[Value], arguments: &[Expr]) -> Result<Value> {
+        if let [operand @ Value::Scalar(_), Value::Vector(variables)] = values {
+            let by = |&variable: &Id| {
+                self.partial(&[operand.clone(), Value::Scalar(variable)], arguments)?.scalar(arguments[0].span)
+            };
+            return variables.iter().map(by).collect::<Result<_>>().map(Value::Vector);
+        }
         let mut variables: Vec<(Symbol, Span)> = Vec::new();
         for (value, argument) in values.iter().zip(arguments).skip(1) {
             let id = value.scalar(argument.span)?;

@@ -110,11 +110,16 @@ impl Review {
             (&equations.mechanism.graph, claim.links.iter().flat_map(Link::all_sides).collect());
         let has_whole = mentions(claim, |part| matches!(part.as_name(), Some("L" | "ℒ" | "H")));
         let needs_motion = !is_plain(claim) || has_whole || sides.iter().any(|&side| graph.uses(side, Uses::FORCE));
+        let is_fixed = |side: &Id| !graph.uses(*side, Uses::VARYING);
+        let may_be_constraint = sides.iter().any(is_fixed)
+            && !sides.iter().all(is_fixed)
+            && !sides.iter().any(|&side| graph.uses(side, Uses::VELOCITY));
         let gap = self.gap.as_ref().filter(|gap| match (gap, outcome) {
             (Gap::NoPotential, Outcome::Proved(_) | Outcome::Agrees { .. }) => false,
             (_, Outcome::Proved(needs) | Outcome::Agrees { needs, .. }) => *needs == Needs::Motion,
             (Gap::Inertia(_), _) => false,
             (Gap::Statement(_), _) => true,
+            (Gap::Energy(_), _) => needs_motion || may_be_constraint,
             _ => needs_motion,
         });
         let gap = gap.map(|gap| gap.cause().into());
