@@ -8,7 +8,8 @@ macro_rules! texts {
 
 const TEXTS: &[(&str, &str)] = texts!(
     "simple_pendulum" "double_pendulum" "spring_pendulum" "cone" "hoop" "bead" "atwood" "cylinder" "cart_double_pendulum"
-    "cart_pole" "chain" "four_bar" "top" "bouncing_ball" "bicycle" "henon_heiles"
+    "cart_pole" "chain" "four_bar" "top" "bouncing_ball" "skidding_ball" "ladder" "cradle" "bicycle"
+    "henon_heiles"
 );
 
 /// A built-in model, which [`Reader::example`](crate::Reader::example) reads.

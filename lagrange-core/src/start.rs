@@ -21,12 +21,23 @@ pub struct Start {
 
 /// Puts the start into the frame, and finds its mode. `scale` is that of a run that is to go on from it.
 pub fn start(dynamics: &mut Dynamics, start: &Start, scale: Option<&Scale>) -> Result<()> {
+    place_start(dynamics, start)?;
+    settle_start(dynamics, scale)
+}
+
+/// The first half of that.
+pub fn place_start(dynamics: &mut Dynamics, start: &Start) -> Result<()> {
     dynamics.instance().check()?;
     let (roles, equations) = state_values(dynamics, start)?;
     if dynamics.layout().rows > 0 || !equations.is_empty() {
         dynamics.set_digits(Digits::WhereUndefined);
         complete(dynamics, &roles, &equations)?;
     }
+    Ok(())
+}
+
+/// The second half.
+pub fn settle_start(dynamics: &mut Dynamics, scale: Option<&Scale>) -> Result<()> {
     settle(dynamics, scale).map_err(|fault| match fault.kind() {
         ErrorKind::BadInput => fault,
         _ => fault.during(&format!("at the start, where {}", dynamics.describe())),
@@ -41,7 +52,7 @@ pub fn settle(dynamics: &mut Dynamics, scale: Option<&Scale>) -> Result<()> {
     dynamics.settle_kinks();
     if dynamics.layout().rows > 0 {
         dynamics.choose_units();
-        contact::settle(dynamics, scale.unwrap_or(&Scale::of(dynamics.frame().state())))?;
+        contact::settle_anew(dynamics, scale.unwrap_or(&Scale::of(dynamics.frame().state())))?;
         check_gradients(dynamics)?;
     }
     dynamics.accelerate_carefully()?;
@@ -58,7 +69,9 @@ fn check_gradients(dynamics: &mut Dynamics) -> Result<()> {
         return Ok(());
     }
     let (here, usual) = (dynamics.gradients_in_units(), dynamics.usual_gradients());
-    let is_flat = |&row: &usize| here.row(row).norm() < DEPENDENT * usual[row] && usual[row] > MET * here.amax();
+    let count = dynamics.description().rows.len();
+    let is_flat =
+        |&row: &usize| row < count && here.row(row).norm() < DEPENDENT * usual[row] && usual[row] > MET * here.amax();
     dynamics.mode().rows_that_are(RowMode::Redundant).into_iter().find(is_flat).map_or(Ok(()), |row| {
         let message = "this constraint has no gradient at the start, so no force can keep it; write it so that it changes sign, as `x = y` for `(x - y)^2 = 0`";
         Err(Fault::input(message).at(&dynamics.description().rows[row].place))

@@ -1,5 +1,10 @@
+import signal
+
 import lagrangian as lg
 import pytest
+
+# A shell's background job inherits an ignored Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

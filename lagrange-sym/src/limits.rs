@@ -21,8 +21,9 @@ pub const RANGE: usize = 10_000;
 pub const COORDINATES: usize = 2_000;
 pub const STATES: usize = 2_000;
 pub const CONSTRAINTS: usize = 2_000;
-/// Choosing the contacts that push can take one dense solution for each.
+/// Choosing the contacts that push, and the frictions that stick, can take one solution for each.
 pub const ONE_SIDED: usize = 200;
+pub const FRICTIONS: usize = 200;
 /// Parts of expressions that are visited while `for`, `sum` and functions are written out.
 pub const EXPANSION: usize = 3_000_000;
 /// Nodes of the expression graph after reading, after deriving, and after solving the constraints.

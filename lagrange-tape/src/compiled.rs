@@ -19,12 +19,14 @@ pub enum Quantity {
     Constraints,
     /// Newton's step of the coordinates and velocities onto the held rows, the smallest relative pivot, the largest held gap, and the smallest pivot.
     Projection,
-    /// The function of each event, kink and one-sided row.
+    /// The function of each event, kink and one-sided row, three for each friction, and one for each signed row.
     Guards,
     /// The events' conditions, positive where they are met.
     Conditions,
     /// Each row's coefficient of restitution.
     Restitution,
+    /// Each friction's bound, and that for holding.
+    Friction,
     Outputs,
     Energy,
     /// The energy without its terms that do not depend on the state, then the part of it that is due to the velocities.
@@ -45,7 +47,7 @@ pub enum Quantity {
 }
 
 impl Quantity {
-    pub const ALL: [Quantity; 18] = {
+    pub const ALL: [Quantity; 19] = {
         use Quantity::*;
         [
             Accelerations,
@@ -57,6 +59,7 @@ impl Quantity {
             Guards,
             Conditions,
             Restitution,
+            Friction,
             Outputs,
             Energy,
             Balance,

@@ -44,6 +44,25 @@ pub struct Row {
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
+pub struct FrictionInfo {
+    pub name: String,
+    pub place: Place,
+    pub first_row: usize,
+    pub components: usize,
+    /// The rows whose multipliers are in its bounds.
+    pub normals: Vec<usize>,
+    /// Whether the bounds are 0 without those.
+    pub needs_normals: bool,
+}
+
+impl FrictionInfo {
+    /// Those of its slip, which follow the constraints.
+    pub fn rows(&self) -> std::ops::Range<usize> {
+        self.first_row..self.first_row + self.components
+    }
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
 pub struct EventInfo {
     pub name: String,
     pub stops: bool,
@@ -167,7 +186,13 @@ pub struct Description {
     /// Arbitrary functions. A model that has any cannot be run.
     pub functions: Vec<String>,
     pub momenta: Momenta,
+    /// The constraints.
     pub rows: Vec<Row>,
+    pub frictions: Vec<FrictionInfo>,
+    /// The two-sided rows whose multiplier's absolute value is in a friction's bound.
+    pub signed_rows: Vec<usize>,
+    /// Whether a force or a friction depends on a multiplier.
+    pub is_coupled: bool,
     pub events: Vec<EventInfo>,
     /// The place of each `abs`, `sign`, `min` or `max` that the accelerations depend on.
     pub kinks: Vec<Place>,
@@ -193,12 +218,23 @@ impl Description {
         if name == "t" && self.independent.is_some() { "t_".into() } else { name.into() }
     }
 
+    /// The friction that a row after the constraints belongs to.
+    pub fn friction_of(&self, row: usize) -> usize {
+        self.frictions.partition_point(|friction| friction.rows().end <= row)
+    }
+
+    /// That of a constraint, or of a friction.
+    pub fn place_of(&self, row: usize) -> &Place {
+        self.rows.get(row).map_or_else(|| &self.frictions[self.friction_of(row)].place, |row| &row.place)
+    }
+
     pub fn layout(&self) -> Layout {
         Layout {
             n: self.coordinates.len(),
             states: self.states.len(),
             inputs: self.inputs.len(),
-            rows: self.rows.len(),
+            rows: self.frictions.last().map_or(self.rows.len(), |last| last.rows().end),
+            frictions: self.frictions.len(),
             kinks: self.kinks.len(),
         }
     }

@@ -4,7 +4,7 @@ use nanoserde::{DeBin, SerBin};
 use std::ops::Range;
 
 /// The order is: the state (coordinates, velocities, first-order states), the time, the inputs, the mode (a mask for each
-/// constraint row, a sign for each kink, and with constraints a unit for each coordinate), and the unknowns
+/// row, a sign for each kink, with friction its sides, and with rows a unit for each coordinate), and the unknowns
 /// (accelerations, first-order rates, multipliers).
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
@@ -13,7 +13,9 @@ pub struct Layout {
     /// The number of first-order states.
     pub states: usize,
     pub inputs: usize,
+    /// The constraints, and then the components of the frictions' slips.
     pub rows: usize,
+    pub frictions: usize,
     pub kinks: usize,
 }
 
@@ -99,10 +101,17 @@ impl Layout {
         after(self.masks(), self.kinks)
     }
 
+    /// With friction, one for each row: a multiplier's sign, or the direction of a slip that is not held. In a plane, that is
+    /// a faint velocity, which gives a slip of 0 its direction. Then one for each friction, which is 1 while it slips.
+    #[inline]
+    pub fn sides(self) -> Range<usize> {
+        after(self.signs(), if self.frictions > 0 { self.rows + self.frictions } else { 0 })
+    }
+
     /// The units in which a projection onto the constraints is the shortest step.
     #[inline]
     pub fn units(self) -> Range<usize> {
-        after(self.signs(), if self.rows > 0 { self.n } else { 0 })
+        after(self.sides(), if self.rows > 0 { self.n } else { 0 })
     }
 
     #[inline]

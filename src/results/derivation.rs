@@ -114,8 +114,11 @@ pub struct Derivation {
     pub inputs: Vec<String>,
     /// The `let` lines that a large model's expressions share.
     pub definitions: Vec<String>,
-    /// The equations of motion.
+    /// The equations of motion, with friction as slipping.
     pub equations: Vec<String>,
+    /// With friction: the equations while all of it sticks, and then how large its forces may be.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub sticking: Vec<String>,
     /// The constraints.
     pub constraints: Vec<String>,
     /// The momentum of each coordinate.
@@ -164,7 +167,7 @@ impl Model {
     fn derived(&self, detail: Detail) -> Derivation {
         let sheet = self.compiler().equations().clone().worked(detail);
         let plain = sheet.writer(Notation::Plain);
-        let lines = |part: Part| sheet.part(part).map(|line| line.write(plain)).collect();
+        let lines = |part: Part| sheet.part(part).map(|line| line.write(plain)).collect::<Vec<_>>();
         let values = |part: Part| {
             sheet.part(part).filter_map(|line| Some(plain.write(&line.right.as_ref()?.1))).collect::<Vec<_>>()
         };
@@ -175,6 +178,7 @@ impl Model {
             inputs: self.inputs(),
             definitions: lines(Part::Definitions),
             equations: lines(Part::Equations),
+            sticking: [Part::Sticking, Part::Holding].map(lines).concat(),
             constraints: lines(Part::Constraints),
             momenta: self.coordinates().into_iter().zip(values(Part::Momenta)).collect(),
             hamiltonian: values(Part::Hamiltonian).pop(),

@@ -1,6 +1,7 @@
 //! The state at rest that is nearest to a start.
 
 use crate::backend::precisely;
+use crate::contact::settle_anew;
 use crate::dynamics::{Digits, Dynamics, Gaps, RowMode};
 use crate::fault::{Fault, Result};
 use crate::linear::{Linearized, Nearest, leap, nearest, polish};
@@ -43,7 +44,7 @@ fn rounding_of_forces(dynamics: &mut Dynamics, active: &[usize]) -> DVector<f64>
     let saved = dynamics.snapshot();
     let saddle = dynamics.saddle();
     dynamics.restore(&saved);
-    let (units, gradients) = (saddle.units(), saddle.gradients().select_rows(active));
+    let (units, gradients) = (saddle.units(), saddle.gradients().dense().select_rows(active));
     let is_tied = |i: usize| gradients.column(i).amax() > 0.0;
     let passed = (0..n).filter(|&i| is_tied(i)).map(|i| own[i] * units[i]).fold(0.0, f64::max);
     own.map_with_location(|i, _, own| if is_tied(i) { passed / units[i] } else { own })
@@ -185,7 +186,7 @@ fn row_forces(dynamics: &mut Dynamics) -> Vec<f64> {
 fn release_idle_contacts(dynamics: &mut Dynamics, root: &DVector<f64>) {
     let mut held = dynamics.one_sided();
     held.retain(|&row| dynamics.mode().is_held(row));
-    if held.is_empty() {
+    if held.is_empty() || dynamics.layout().frictions > 0 {
         return;
     }
     dynamics.accelerate_in_full();
@@ -232,13 +233,23 @@ fn is_allowed(dynamics: &mut Dynamics, sizes: &[f64]) -> bool {
     dynamics.mode().rows_that_are(RowMode::Active).into_iter().all(stands) && dynamics.one_sided().into_iter().all(fits)
 }
 
+/// Gives each friction the regime that it has at the root, and says whether that is still an equilibrium.
+fn is_held_by_friction(dynamics: &mut Dynamics, root: &DVector<f64>, sizes: &[f64]) -> bool {
+    let mut scale = Scale::of(sizes);
+    scale.grow(dynamics.frame().state());
+    settle_anew(dynamics, &scale).is_ok() && imbalance(dynamics, root).allowing_for(&root.abs()).is_met()
+}
+
 pub fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
     let (layout, contacts) = (dynamics.layout(), dynamics.one_sided());
     dynamics.frame_mut()[layout.velocities()].fill(0.0);
+    if layout.frictions > 0 {
+        settle_anew(dynamics, &Scale::of(dynamics.frame().state()))?;
+    }
     let (saved, sizes, entries) = (dynamics.snapshot(), dynamics.frame().state().to_vec(), entries(dynamics));
     let start = DVector::from_iterator(entries.len(), entries.iter().map(|&entry| sizes[entry]));
     let at_start = inertia_and_accelerations(dynamics);
-    let first_inertias = dynamics.saddle().mass().diagonal();
+    let first_inertias = dynamics.saddle().mass().dense().diagonal();
     dynamics.hold(&[]);
     let pull = DVector::from_column_slice(&dynamics.accelerate()[..layout.n]).resize_vertically(entries.len(), 0.0);
     // Where the start tells no size, any will do, as the shifts span many.
@@ -250,20 +261,28 @@ pub fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
     // A ball that is dropped comes to rest on the floor: so further tries hold every one-sided row, and then begin ever
     // further along the way that it falls.
     let shifted = pull.iter().flat_map(|pull| (-12..4).map(|power| &start + 10f64.powi(power) * &*pull));
+    // Where friction cannot hold the start, the rest without friction is tried too.
+    let mut holdings = vec![None];
+    holdings.extend((!contacts.is_empty()).then_some(Some(&contacts[..])));
+    holdings.extend((layout.frictions > 0).then_some(Some(&[][..])));
     for from in [start.clone()].into_iter().chain(shifted).chain(turning) {
-        for holds_all in [false, true].into_iter().take(1 + usize::from(!contacts.is_empty())) {
+        for held in holdings.iter().copied() {
             dynamics.restore(&saved);
-            if holds_all {
-                dynamics.hold(&contacts);
+            if let Some(held) = held {
+                // Which rows are independent is seen where the search begins.
+                place(dynamics, &from);
+                dynamics.let_slips_go();
+                dynamics.hold(held);
             }
             let Some(root) = search(dynamics, &from) else { continue };
             if !has_only_faded(dynamics, &root, &start)
                 && is_allowed(dynamics, &sizes)
                 && !has_only_lost_inertia(dynamics, &at_start)
+                && (layout.frictions == 0 || is_held_by_friction(dynamics, &root, &sizes))
             {
                 release_idle_contacts(dynamics, &root);
                 // At the pole of spherical coordinates an angle has no inertia, so the modes are those just beside it.
-                let inertias = dynamics.saddle().mass().diagonal();
+                let inertias = dynamics.saddle().mass().dense().diagonal();
                 if inertias.iter().zip(&first_inertias).any(|(here, before)| here.abs() < MET * MET * before.abs()) {
                     place(dynamics, &(&root + (&start - &root) * MET));
                 }

@@ -1,9 +1,11 @@
 //! Holds a system against accelerations that were written by hand.
 
 use crate::backend::Instance;
+use crate::contact::{Occasion, settle};
 use crate::dynamics::{Dynamics, RowMode, State};
 use crate::fault::{ErrorKind, Fault, Result};
 use crate::running::{EventKind, Integrator, Settings};
+use crate::scale::Scale;
 use crate::scale::largest;
 use lagrange_tape::{Level, Quantity, Random, short};
 
@@ -32,6 +34,7 @@ type ByHand<'h> = &'h dyn Fn(f64, &[f64], &[f64]) -> Vec<f64>;
 fn scattered(instance: &Instance, start: &[f64]) -> Vec<State> {
     let (mut dynamics, mut random) = (Dynamics::new(instance.clone()), Random::new(13));
     let (contacts, mut states) = (dynamics.one_sided(), Vec::new());
+    let has_friction = dynamics.layout().frictions > 0;
     for attempt in 0..20 * SCATTERED {
         let reach = [0.1, 1.0, 3.0, 7.0][attempt % 4];
         let state: Vec<f64> = start.iter().map(|value| value + reach * random.between(-1.0, 1.0)).collect();
@@ -44,7 +47,13 @@ fn scattered(instance: &Instance, start: &[f64]) -> Vec<State> {
             || dynamics.project(start).is_some() && dynamics.projection().smallest_relative_pivot() > 1e-4;
         dynamics.settle_kinks();
         let allowed = placed && dynamics.get(Quantity::Assumptions).iter().all(|&value| value > 0.0);
+        let occasion = Occasion { contacts: contacts.clone(), ..Occasion::default() };
+        let slips = |dynamics: &mut Dynamics| {
+            settle(dynamics, &Scale::of(&state), &occasion).is_ok()
+                && contacts.iter().all(|&row| dynamics.mode().is_held(row))
+        };
         if allowed
+            && (!has_friction || slips(&mut dynamics))
             && dynamics.accelerate_carefully().is_ok()
             && (dynamics.mode().pivots() || dynamics.get(Quantity::Pivot)[0] > 1e-5)
         {
@@ -82,7 +91,7 @@ fn along_motion(instance: &Instance) -> Vec<State> {
 pub fn verify(instance: Instance, by_hand: ByHand) -> Result<(Verification, Option<Fault>)> {
     instance.check()?;
     let layout = instance.layout();
-    let (n, rows) = (layout.n, layout.rows);
+    let (n, rows) = (layout.n, instance.description().rows.len());
     let mut states = along_motion(&instance);
     let start = states.first().map_or(vec![0.5; layout.state().len()], |state| state.values().into());
     states.extend(scattered(&instance, &start));

@@ -39,7 +39,7 @@ impl Evaluator {
     pub(super) fn new(instance: Instance) -> Result<Evaluator> {
         instance.check()?;
         let (kernel, dynamics) = (instance.kernel(Quantity::Accelerations), Dynamics::new(instance));
-        let is_smooth = dynamics.layout().kinks == 0 && dynamics.one_sided().is_empty();
+        let is_smooth = dynamics.layout().kinks + dynamics.layout().frictions == 0 && dynamics.one_sided().is_empty();
         let direct_size = if dynamics.layout().states == 0 { dynamics.layout().n } else { 0 };
         let mut evaluator = Evaluator { dynamics, kernel, is_smooth, direct_size };
         evaluator.hold_all();
@@ -67,7 +67,13 @@ impl Evaluator {
         names.dedup();
         let missed =
             format!("the accelerations alone have no impacts, so a motion may pass through `{}`", names.join("`, `"));
-        (!names.is_empty()).then_some(missed).into_iter().collect()
+        let sticking = self.dynamics.description().frictions.first().map(|friction| {
+            format!(
+                "the accelerations alone do not tell where `{}` sticks, so a solver will chatter there",
+                friction.name
+            )
+        });
+        (!names.is_empty()).then_some(missed).into_iter().chain(sticking).collect()
     }
 
     /// Sets the inputs from now on, as [`Run::set_inputs`](crate::Run::set_inputs) does.

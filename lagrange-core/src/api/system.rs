@@ -83,7 +83,7 @@ pub trait System: Sealed {
 
     /// `lambda1`, `lambda2` and so on.
     fn multiplier_names(&self) -> Vec<String> {
-        (1..=self.instance().layout().rows).map(|k| format!("lambda{k}")).collect()
+        (1..=self.instance().description().rows.len()).map(|k| format!("lambda{k}")).collect()
     }
 
     /// The names of the events and stops, in order.

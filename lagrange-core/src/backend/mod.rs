@@ -8,6 +8,7 @@ mod digits;
 mod jit;
 mod kernel;
 mod noise;
+mod pattern;
 mod precise;
 mod program;
 mod series;

@@ -1,5 +1,6 @@
 //! A compiled model with the fastest code that there is for each of its tapes.
 
+use super::pattern::Pattern;
 use super::{Kernel, Native, Number, Routine};
 use crate::fault::{Fault, Result};
 use lagrange_tape::{Code, Compiled, Description, Layout, Op, Quantity, Scrutiny, SharpTerms, Sharpness, Tape};
@@ -23,6 +24,7 @@ pub struct Program {
     natives: [Native; 2],
     jit: bool,
     routines: [OnceLock<Routine>; Quantity::ALL.len()],
+    patterns: [OnceLock<Pattern>; Quantity::ALL.len()],
     /// Taylor coefficients, by order. The lock is held to find an entry, not to build it.
     series: Mutex<BTreeMap<usize, Arc<Series>>>,
     slices: OnceLock<Vec<OnceLock<Slice>>>,
@@ -33,8 +35,9 @@ pub struct Program {
 impl Program {
     /// `jit` allows machine code, where the build and the machine allow it too.
     pub fn new(compiled: Compiled, natives: [Native; 2], jit: bool) -> Arc<Program> {
-        let (layout, (routines, series, slices, sampled, sharp)) = (compiled.description.layout(), Default::default());
-        Arc::new(Program { compiled, layout, natives, jit, routines, series, slices, sampled, sharp })
+        let (layout, (routines, patterns, series, slices, sampled, sharp)) =
+            (compiled.description.layout(), Default::default());
+        Arc::new(Program { compiled, layout, natives, jit, routines, patterns, series, slices, sampled, sharp })
     }
 
     pub(crate) fn tape(&self, quantity: Quantity) -> &Tape {
@@ -61,6 +64,10 @@ impl Program {
             let each_step = matches!(quantity, Accelerations | Projection | Momenta | Energy | Balance | Power);
             Routine::new(self.compiled.tape(quantity).clone(), native.unwrap_or_default(), self.jit && each_step)
         })
+    }
+
+    pub(crate) fn pattern(&self, quantity: Quantity) -> &Pattern {
+        self.patterns[quantity as usize].get_or_init(|| Pattern::new(&self.tape(quantity).body, self.layout.size()))
     }
 
     /// `None` where the series would be too long.

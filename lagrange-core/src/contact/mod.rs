@@ -1,26 +1,36 @@
-//! `complementarity` finds which of the touching rows push, for accelerations and for the impulses of an `impact`.
+//! Contacts, friction and kinks that stick. `laws` says what each row may do, and `complementarity` finds the choices that
+//! fit: in `settling` for accelerations, and in an `impact` for impulses. `friction` and `kinks` give their laws.
 
 mod complementarity;
+mod friction;
 mod impact;
+mod kinks;
+mod laws;
+mod settling;
 
-pub use impact::impact;
+pub use friction::{has_stopped_in_plane, jam, jamming, negative_bound};
+pub use impact::{Impact, impact};
+pub use settling::{Occasion, settle, settle_anew};
 
 use crate::dynamics::{Dynamics, Gaps};
-use crate::fault::Result;
-use crate::scale::{MET, Scale, largest};
-use complementarity::Problem;
+use crate::fault::Fault;
+use crate::scale::{HALF_DIGITS, MET, Scale};
+use complementarity::Failure;
 use lagrange_tape::Level;
-use nalgebra::DMatrix;
+use laws::Law;
 
-/// The gaps, with the sizes that decisions about one-sided rows need.
+/// The gaps, with the sizes that decisions about one-sided rows and slips need.
 pub struct Contacts {
     gaps: Gaps,
     sizes: Gaps,
+    /// A slip within this share of its size may have stopped.
+    stopping: f64,
 }
 
 impl Contacts {
     pub fn new(dynamics: &mut Dynamics, scale: &Scale) -> Contacts {
-        Contacts { gaps: dynamics.gaps(), sizes: dynamics.gap_sizes(scale) }
+        let stopping = (10.0 * scale.tolerance()).clamp(MET, HALF_DIGITS);
+        Contacts { gaps: dynamics.gaps(), sizes: dynamics.gap_sizes(scale), stopping }
     }
 
     pub fn gaps(&self) -> &Gaps {
@@ -39,10 +49,6 @@ impl Contacts {
         self.gaps.rate(row) < -self.resting_rate(row)
     }
 
-    fn stays(&self, row: usize) -> bool {
-        self.gaps.rate(row) <= self.resting_rate(row)
-    }
-
     pub fn leaves(&self, row: usize) -> bool {
         self.gaps.rate(row) > self.resting_rate(row)
     }
@@ -55,39 +61,32 @@ impl Contacts {
         };
         dynamics.one_sided().into_iter().filter(touches).collect()
     }
+
+    /// Those of them that do not move off it.
+    pub fn resting(&self, dynamics: &Dynamics) -> Vec<usize> {
+        let rests = |&row: &usize| dynamics.mode().is_held(row) || !self.leaves(row);
+        self.touching(dynamics, 0.0).into_iter().filter(rests).collect()
+    }
 }
 
-/// Holds the two-sided rows, and the touching ones that neither move off their boundary nor are pulled off it.
-pub fn settle(dynamics: &mut Dynamics, scale: &Scale) -> Result<()> {
-    dynamics.hold(&[]);
-    if dynamics.one_sided().is_empty() {
-        return Ok(());
+/// Why a problem with these laws has no solution.
+fn explained(dynamics: &Dynamics, laws: &[Law], failure: Failure) -> Fault {
+    let broken = match failure {
+        Failure::Unsolvable(cause) => return dynamics.unsolvable(cause),
+        Failure::NoSolution(broken) => broken,
+    };
+    let is_broken = |row: usize| {
+        broken
+            .iter()
+            .any(|&k| matches!(laws[k], Law::Contact { row: own, .. } | Law::Signed { row: own } if own == row))
+    };
+    let frictions = laws.iter().enumerate().filter_map(|(k, law)| {
+        let Law::Friction(friction) = law else { return None };
+        let is_involved = broken.contains(&k) || friction.bound.factors.iter().any(|factor| is_broken(factor.0));
+        (friction.rows.start < dynamics.layout().rows).then_some((!is_involved, friction.rows.start))
+    });
+    match frictions.min() {
+        Some((_, row)) => jam(dynamics, dynamics.description().friction_of(row)),
+        None => Fault::failed("no forces of the one-sided constraints fit this state"),
     }
-    let contacts = Contacts::new(dynamics, scale);
-    let resting: Vec<usize> = contacts.touching(dynamics, 0.0).into_iter().filter(|&row| contacts.stays(row)).collect();
-    hold_pressing(dynamics, &resting)
-}
-
-/// Holds those of these rows that press on their boundary, or at least do not leave it.
-pub fn hold_pressing(dynamics: &mut Dynamics, candidates: &[usize]) -> Result<()> {
-    if candidates.is_empty() {
-        dynamics.hold(&[]);
-        return Ok(());
-    }
-    let (n, saddle) = (dynamics.layout().n, dynamics.saddle());
-    let problem = Problem { saddle: &saddle, right: saddle.right(), candidates, bound: &[], rounding: &|_| 0.0 };
-    let (solution, mut held) = problem.solve(dynamics)?;
-    dynamics.hold(&held);
-    if dynamics.mode().has_redundant_rows() {
-        // Where the least-norm forces of redundant contacts would pull, those that are not needed are let go.
-        let own = &solution.as_slice()[n..];
-        let shared = dynamics.shared_multipliers(DMatrix::from_column_slice(own.len(), 1, own));
-        let forces: Vec<f64> =
-            dynamics.gradients_in_units().row_iter().zip(&shared).map(|(row, x)| row.norm() * x).collect();
-        if held.iter().any(|&row| forces[row] < -MET * largest(&forces)) {
-            held.retain(|&row| own[row] != 0.0);
-            dynamics.hold(&held);
-        }
-    }
-    Ok(())
 }

@@ -1,11 +1,11 @@
 //! Solves for the frame's unknowns: by the kernel as a rule, with pivoting where that fails, and in more digits where a
 //! formula is weak.
 
-use super::{Digits, Dynamics, RowMode};
+use super::{Digits, Dynamics};
 use crate::backend::MOST_BITS;
 use crate::fault::{Fault, Result};
-use crate::linear::{Factored, Saddle, Solver, Unsolvable, range};
-use crate::scale::{NEGLIGIBLE, WEAK_PIVOT, largest};
+use crate::linear::{Factored, Saddle, Solver, Terms, Unsolvable, undetermined};
+use crate::scale::{NEGLIGIBLE, ROUNDING, SINGULAR, WEAK_PIVOT, largest};
 use lagrange_tape::Quantity;
 use nalgebra::{DMatrix, DVector};
 
@@ -20,51 +20,55 @@ impl Dynamics<'_> {
     }
 
     fn solve(&mut self) {
-        if !self.mode.pivots {
+        if !self.mode.pivots() {
             let out = self.kernels.values(Quantity::Accelerations, &self.frame, self.mode.digits);
             let unknowns = self.frame.unknowns_mut();
             unknowns.copy_from_slice(&out[..unknowns.len()]);
-        } else if self.solve_densely().is_err() {
+        } else if self.solve_with_pivoting().is_err() {
             self.frame.unknowns_mut().fill(f64::NAN);
         }
     }
 
     /// The frame's entries that a saddle's columns stand for.
-    pub(super) fn saddle_entries(&self) -> Vec<usize> {
+    pub fn saddle_entries(&self) -> Vec<usize> {
         self.layout().accelerations().chain(self.layout().multipliers()).collect()
     }
 
     pub fn saddle(&mut self) -> Saddle {
         self.frame.unknowns_mut().fill(0.0);
         let right = -DVector::from_column_slice(self.get(Quantity::Residual));
-        Saddle::new(self.layout().n, self.jacobian(Quantity::Residual, self.saddle_entries()), right)
+        Saddle { n: self.layout().n, matrix: self.sparse_jacobian(Quantity::Residual, self.saddle_entries()), right }
     }
 
-    pub fn factor(&self, saddle: &Saddle, rows: &[usize]) -> Result<Solver> {
-        saddle.solver(rows).map_err(|cause| {
-            let Unsolvable::Singular(loose) = cause else { return Fault::failed("the accelerations are not finite") };
-            let names: Vec<&str> = loose.into_iter().map(|i| self.description().coordinates[i].as_str()).collect();
-            Fault::failed(match &names[..] {
-                [] => "the constraints are singular: they have lost their rank".into(),
-                [name] => format!("the mass matrix is singular: neither inertia nor a constraint determines `{name}`"),
-                _ => format!(
-                    "the mass matrix is singular: neither inertia nor a constraint determines `{}` one by one",
-                    names.join("`, `")
-                ),
-            })
+    pub fn unsolvable(&self, cause: Unsolvable) -> Fault {
+        let Unsolvable::Singular(matrix) = cause else { return Fault::failed("the accelerations are not finite") };
+        let loose = undetermined(&matrix, self.layout().n);
+        let names: Vec<&str> = loose.into_iter().map(|i| self.description().coordinates[i].as_str()).collect();
+        Fault::failed(match &names[..] {
+            [] => "the constraints are singular: they have lost their rank".into(),
+            [name] => format!("the mass matrix is singular: neither inertia nor a constraint determines `{name}`"),
+            _ => format!(
+                "the mass matrix is singular: neither inertia nor a constraint determines `{}` one by one",
+                names.join("`, `")
+            ),
         })
     }
 
-    pub(super) fn solve_densely(&mut self) -> Result<Solver> {
-        let saddle = self.saddle();
-        let solver = self.factor(&saddle, &self.mode.rows_that_are(RowMode::Active))?;
-        let solution = solver.solve(saddle.right());
+    pub(super) fn solve_with_pivoting(&mut self) -> Result<Solver> {
+        let mut saddle = self.saddle();
+        let equations = self.row_equations(&mut saddle);
+        self.solve_saddle(&saddle, &equations)
+    }
+
+    pub(super) fn solve_saddle(&mut self, saddle: &Saddle, equations: &[(usize, Terms)]) -> Result<Solver> {
+        let solver = saddle.solver_with(equations, SINGULAR).map_err(|cause| self.unsolvable(cause))?;
+        let solution = solver.solve(&saddle.right);
         self.saddle_entries().into_iter().zip(&solution).for_each(|(entry, &value)| self.frame[entry] = value);
         self.refresh_rates();
         Ok(solver)
     }
 
-    fn refresh_rates(&mut self) {
+    pub fn refresh_rates(&mut self) {
         let rates = self.layout().rates();
         if !rates.is_empty() {
             let found = self.kernels.values(Quantity::Rates, &self.frame, self.mode.digits);
@@ -88,19 +92,30 @@ impl Dynamics<'_> {
         };
         // The signs that a rejected step left behind may be anything.
         entries.iter().for_each(|&entry| self.frame[entry] = 0.0);
-        for _ in 0..8 {
+        let mut unheld = Vec::new();
+        for round in 0..8 {
             let now = drift(self);
+            if round == 0 {
+                unheld = self.frame.unknowns().to_vec();
+            }
             let mut response = DMatrix::zeros(entries.len(), entries.len());
             for (j, &entry) in entries.iter().enumerate() {
                 let sign = self.frame[entry];
                 self.frame[entry] = sign + 0.25;
                 response.set_column(j, &(4.0 * (drift(self) - &now)));
                 self.frame[entry] = sign;
+                let pushed = self.frame.unknowns().iter().zip(&mut unheld).filter(|_| round == 0);
+                pushed.for_each(|(pushed, size)| *size = pushed.abs().max(size.abs()));
             }
             let Some(change) = Factored::new(response).solve(&now) else { break };
             entries.iter().zip(&change).for_each(|(&entry, change)| self.frame[entry] -= change);
             if change.amax() < NEGLIGIBLE {
-                return self.solve();
+                self.solve();
+                // What is left of forces that cancel would pass for a motion.
+                let cancelled = self.frame.unknowns_mut().iter_mut().zip(unheld);
+                return cancelled
+                    .filter(|(value, size)| value.abs() < 4.0 * ROUNDING * size)
+                    .for_each(|entry| *entry.0 = 0.0);
             }
         }
         self.frame.unknowns_mut().fill(f64::NAN);
@@ -126,7 +141,7 @@ impl Dynamics<'_> {
         let finite = is_finite(self) || self.mode.digits == Digits::Plain && self.review_digits() && is_finite(self);
         if !finite || !(self.get(Quantity::Pivot)[0] > WEAK_PIVOT) {
             self.mode.pivots = true;
-            self.solve_densely()?;
+            self.solve_with_pivoting()?;
             if !is_finite(self) {
                 let rates = self.frame[self.layout().rates()].iter();
                 let state = self.description().states.iter().zip(rates).find(|state| !state.1.is_finite());
@@ -137,32 +152,6 @@ impl Dynamics<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The unknowns, with the least-norm multipliers where the held rows are redundant.
-    pub fn accelerate_in_full(&mut self) {
-        self.accelerate();
-        if self.mode.has_redundant_rows() {
-            let multipliers = self.layout().multipliers();
-            let shared =
-                self.shared_multipliers(DMatrix::from_column_slice(multipliers.len(), 1, self.frame.multipliers()));
-            self.frame[multipliers].copy_from_slice(shared.as_slice());
-            self.refresh_rates();
-        }
-    }
-
-    /// For each column of multipliers, the least ones of all held rows that exert the same force.
-    pub fn shared_multipliers(&mut self, multipliers: DMatrix<f64>) -> DMatrix<f64> {
-        let rank = self.mode.rows_that_are(RowMode::Active).len();
-        if !self.mode.has_redundant_rows() || rank == 0 {
-            return multipliers;
-        }
-        let mut held = self.gradients_in_units();
-        self.mode.rows_that_are(RowMode::Free).into_iter().for_each(|row| held.row_mut(row).fill(0.0));
-        let basis = range(&held, rank);
-        let mut shared = &basis * basis.tr_mul(&multipliers);
-        self.mode.rows_that_are(RowMode::Free).into_iter().for_each(|row| shared.row_mut(row).fill(0.0));
-        shared
     }
 
     pub fn set_digits(&mut self, digits: Digits) {

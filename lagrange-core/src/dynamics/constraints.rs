@@ -1,7 +1,7 @@
 //! The constraints at a state: their gaps, which of the held ones are active, and projection onto those.
 
 use super::{Dynamics, RowMode};
-use crate::linear::independent;
+use crate::linear::{Sparse, independent};
 use crate::scale::{HALF_DIGITS, ROUNDING, SOUND_PIVOT, Scale, corrected, largest, largest_in_units};
 use lagrange_tape::{Level, Quantity, Random, Real};
 use nalgebra::DMatrix;
@@ -82,14 +82,33 @@ impl Dynamics<'_> {
     }
 
     pub fn one_sided(&self) -> Vec<usize> {
-        (0..self.layout().rows).filter(|&row| self.description().rows[row].one_sided).collect()
+        self.description().rows.iter().enumerate().filter(|row| row.1.one_sided).map(|row| row.0).collect()
+    }
+
+    pub fn two_sided(&self) -> Vec<usize> {
+        self.description().rows.iter().enumerate().filter(|row| !row.1.one_sided).map(|row| row.0).collect()
+    }
+
+    fn sparse_gradients(&mut self) -> Sparse {
+        let layout = self.layout();
+        let (first, mut all) = (
+            Gaps::position(layout.rows, Level::Velocity, 0),
+            self.sparse_jacobian(Quantity::Constraints, layout.velocities()),
+        );
+        Sparse { rows: all.rows.drain(first..first + layout.rows).collect(), ..all }
+    }
+
+    /// The length of each row's gradient, which makes a force of its multiplier.
+    pub fn levers(&mut self) -> Vec<f64> {
+        let rows = self.sparse_gradients().rows;
+        rows.iter()
+            .map(|row| row.iter().map(|&(j, entry)| (entry * self.mode.units[j]).powi(2)).sum::<f64>().sqrt())
+            .collect()
     }
 
     /// The matrix A.
     pub fn gradients(&mut self) -> DMatrix<f64> {
-        let layout = self.layout();
-        let first = Gaps::position(layout.rows, Level::Velocity, 0);
-        self.jacobian(Quantity::Constraints, layout.velocities()).rows(first, layout.rows).into()
+        self.sparse_gradients().dense()
     }
 
     pub fn gradients_in_units(&mut self) -> DMatrix<f64> {
@@ -103,47 +122,61 @@ impl Dynamics<'_> {
         for (value, unit) in self.frame.iter_mut().zip(units) {
             *value += random.between(0.01, 0.02) * unit * if extent > 0.0 { extent } else { 1.0 };
         }
-        let nearby = self.gradients_in_units();
+        let nearby = self.levers();
         self.restore(&saved);
-        nearby.row_iter().map(|row| if row.norm().is_finite() { row.norm() } else { 0.0 }).collect()
+        nearby.into_iter().map(|lever| if lever.is_finite() { lever } else { 0.0 }).collect()
     }
 
     /// Rows that mix coordinates of very different units would look dependent. Units of equal inertia mend that, unless
     /// it is the masses that differ.
     pub fn choose_units(&mut self) {
         let (plain, by_inertia) = (vec![1.0; self.layout().n], self.saddle().units());
-        let set = |dynamics: &mut Self, units: Vec<f64>| {
-            dynamics.mode.units = units;
+        let set = |dynamics: &mut Self, units: &[f64]| {
+            dynamics.mode.units = units.into();
             dynamics.mode.write(&mut dynamics.frame);
+        };
+        let rank_in = |dynamics: &mut Self, units: &[f64]| {
+            set(dynamics, units);
             let (gradients, all) = (dynamics.gradients_in_units(), (0..dynamics.layout().rows).collect::<Vec<_>>());
             independent(&gradients, &vec![0.0; all.len()], &[all], usize::MAX).len()
         };
-        let plain_rank = set(self, plain.clone());
         // Within this ratio, either choice keeps half the digits.
-        let differ = by_inertia.max() > 1e2 * by_inertia.min();
-        if differ && set(self, (&by_inertia / by_inertia.max()).data.into()) < plain_rank {
-            set(self, plain);
+        let (differ, even) = (by_inertia.max() > 1e2 * by_inertia.min(), &by_inertia / by_inertia.max());
+        if !differ || rank_in(self, &plain) > rank_in(self, even.as_slice()) {
+            set(self, &plain);
         }
     }
 
-    /// Holds the two-sided rows and these one-sided ones.
-    pub fn hold(&mut self, contacts: &[usize]) {
-        for row in 0..self.layout().rows {
-            let held = !self.description().rows[row].one_sided || contacts.contains(&row);
-            self.set_row(row, if held { RowMode::Active } else { RowMode::Free });
-        }
-        if self.layout().rows > 0 && !(self.projection().smallest_relative_pivot() > SOUND_PIVOT) {
+    /// Holds the two-sided rows, and these contacts and slips.
+    pub fn hold(&mut self, rows: &[usize]) {
+        (0..self.layout().rows).for_each(|row| self.set_row(row, RowMode::Free));
+        self.two_sided().iter().chain(rows).for_each(|&row| self.set_row(row, RowMode::Active));
+        if self.mode.holds_any() && !(self.projection().smallest_relative_pivot() > SOUND_PIVOT) {
             self.choose_active(usize::MAX);
         }
+        let matters = self.description().is_coupled || self.layout().frictions > 0;
+        self.mode.shares = (matters && self.mode.has_redundant_rows()).then(|| vec![0.0; self.layout().rows]);
     }
 
-    /// Makes up to `most` independent ones of the held rows active, those on positions first.
+    /// Takes away the force of every friction, and holds none.
+    pub fn let_slips_go(&mut self) {
+        (0..self.layout().frictions).for_each(|friction| self.set_slip(friction, None));
+        (self.description().rows.len()..self.layout().rows).for_each(|row| self.set_row(row, RowMode::Free));
+    }
+
+    /// Holds only the two-sided rows, without friction.
+    pub fn let_go(&mut self) {
+        self.let_slips_go();
+        self.hold(&[]);
+    }
+
+    /// Makes up to `most` independent ones of the held rows active, those on positions first and slips last.
     pub fn choose_active(&mut self, most: usize) {
         let (gradients, usual, held) = (self.gradients_in_units(), self.usual_gradients(), self.mode.held());
         let rows = &self.description().rows;
-        let groups = [(true, false), (true, true), (false, false)].map(|kind| {
-            held.iter().copied().filter(|&row| (rows[row].holonomic, rows[row].one_sided) == kind).collect()
-        });
+        let kind_of = |row: usize| rows.get(row).map(|row| (row.holonomic, row.one_sided));
+        let groups = [Some((true, false)), Some((true, true)), Some((false, false)), None]
+            .map(|kind| held.iter().copied().filter(|&row| kind_of(row) == kind).collect());
         held.iter().for_each(|&row| self.set_row(row, RowMode::Redundant));
         independent(&gradients, &usual, &groups, most).into_iter().for_each(|row| self.set_row(row, RowMode::Active));
     }

@@ -1,5 +1,5 @@
 //! A [`Dynamics`] is a `frame`, a `mode`, and the `kernels` to evaluate them with. Its work is in `accelerations`,
-//! `derivatives`, `constraints` and `ties`. A public `state` is a snapshot of it.
+//! `derivatives`, `constraints`, `sharing` and `ties`. A public `state` is a snapshot of it.
 
 mod accelerations;
 mod constraints;
@@ -7,12 +7,13 @@ mod derivatives;
 mod frame;
 mod kernels;
 mod mode;
+mod sharing;
 mod state;
 mod ties;
 
 pub use constraints::{Gaps, Projection};
 pub use frame::{Frame, StateVector};
-pub use mode::{Digits, KinkMode, Mode, RowMode};
+pub use mode::{Digits, Grip, KinkMode, Mode, RowMode};
 pub use state::State;
 
 use crate::backend::{Instance, Kernel};
@@ -118,6 +119,26 @@ impl<'a> Dynamics<'a> {
         (self.mode.rows[row], self.frame[entry]) = (mode, mode.mask());
     }
 
+    pub fn set_side(&mut self, side: usize, value: f64) {
+        let entry = self.layout().sides().start + side;
+        (self.mode.sides[side], self.frame[entry]) = (value, value);
+    }
+
+    /// Gives a friction the sides with which it slips, or takes its force away.
+    pub fn set_slip(&mut self, friction: usize, sides: Option<[f64; 2]>) {
+        let rows = self.description().frictions[friction].rows();
+        rows.zip(sides.unwrap_or_default()).for_each(|(row, side)| self.set_side(row, side));
+        self.set_side(self.layout().rows + friction, f64::from(sides.is_some()));
+    }
+
+    pub fn grip(&self, friction: usize) -> Grip {
+        match self.mode.is_held(self.description().frictions[friction].first_row) {
+            true => Grip::Stuck,
+            false if self.mode.side(self.layout().rows + friction) > 0.0 => Grip::Slipping,
+            false => Grip::Idle,
+        }
+    }
+
     pub fn set_kink(&mut self, kink: usize, mode: KinkMode) {
         let entry = self.layout().signs().start + kink;
         self.mode.stuck.retain(|&other| other != kink);
@@ -208,8 +229,8 @@ impl<'a> Dynamics<'a> {
     /// The kernel of the accelerations and the frame, if those are all that it takes to compute them.
     #[inline(always)]
     pub fn direct(&mut self) -> Option<(&mut Kernel<f64>, &mut [f64])> {
-        let Mode { pivots, stuck, digits, .. } = &self.mode;
-        let is_plain = self.control.is_none() && !pivots && stuck.is_empty() && *digits == Digits::Plain;
+        let Mode { stuck, digits, .. } = &self.mode;
+        let is_plain = self.control.is_none() && !self.mode.pivots() && stuck.is_empty() && *digits == Digits::Plain;
         is_plain.then(|| (self.kernels.plain(Quantity::Accelerations), &mut self.frame[..]))
     }
 

@@ -17,6 +17,17 @@ pub enum KinkMode {
     Side(f64),
     /// Its sign lies between −1 and 1, as it takes to stay there, and is solved for with the accelerations.
     Stuck,
+    /// Other kinks and rows keep the motion on it, and it has this sign.
+    Implied(f64),
+}
+
+/// What a friction does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grip {
+    /// None of the contacts that it needs is held.
+    Idle,
+    Stuck,
+    Slipping,
 }
 
 /// How far the results of tapes are trusted.
@@ -35,9 +46,13 @@ pub struct Mode {
     pub(super) kinks: Vec<KinkMode>,
     /// Those among the kinks, in the order in which they stuck.
     pub(super) stuck: Vec<usize>,
+    /// See [`Layout::sides`].
+    pub(super) sides: Vec<f64>,
+    /// Where the equations share the force of redundant rows, the multipliers that they come nearest to.
+    pub(super) shares: Option<Vec<f64>>,
     /// Each coordinate's unit, in which the rows' independence and the distance from them are measured.
     pub(super) units: Vec<f64>,
-    /// Whether the accelerations need the dense solution with pivoting.
+    /// Whether the accelerations need the solution with pivoting.
     pub(super) pivots: bool,
     pub(super) digits: Digits,
 }
@@ -48,7 +63,9 @@ impl Mode {
             rows: vec![RowMode::Free; layout.rows],
             kinks: vec![KinkMode::Side(0.0); layout.kinks],
             stuck: Vec::new(),
-            units: vec![1.0; layout.units().len()],
+            sides: vec![0.0; layout.sides().len()],
+            shares: None,
+            units: vec![1.0; layout.n],
             pivots: false,
             digits: Digits::Plain,
         }
@@ -78,6 +95,23 @@ impl Mode {
         &self.stuck
     }
 
+    /// The stuck ones, and those that they imply.
+    pub fn holding_kinks(&self) -> Vec<usize> {
+        (0..self.kinks.len()).filter(|&kink| !matches!(self.kinks[kink], KinkMode::Side(_))).collect()
+    }
+
+    pub fn side(&self, row: usize) -> f64 {
+        self.sides[row]
+    }
+
+    pub fn holds_any(&self) -> bool {
+        self.rows.iter().any(|&row| row != RowMode::Free)
+    }
+
+    pub fn shares_in_equations(&self) -> bool {
+        self.shares.is_some()
+    }
+
     /// The kinks that the state lies on, with neither side chosen.
     pub fn undecided_kinks(&self) -> Vec<usize> {
         (0..self.kinks.len()).filter(|&kink| self.kinks[kink] == KinkMode::Side(0.0)).collect()
@@ -88,7 +122,7 @@ impl Mode {
     }
 
     pub fn pivots(&self) -> bool {
-        self.pivots
+        self.pivots || self.shares.is_some()
     }
 
     pub fn digits(&self) -> Digits {
@@ -99,7 +133,8 @@ impl Mode {
         let layout = frame.layout();
         layout.masks().zip(&self.rows).for_each(|(entry, row)| frame[entry] = row.mask());
         layout.signs().zip(&self.kinks).for_each(|(entry, kink)| frame[entry] = kink.sign());
-        frame[layout.units()].copy_from_slice(&self.units);
+        frame[layout.sides()].copy_from_slice(&self.sides);
+        frame[layout.units()].copy_from_slice(&self.units[..layout.units().len()]);
     }
 }
 
@@ -116,6 +151,6 @@ impl RowMode {
 
 impl KinkMode {
     pub(super) fn sign(self) -> f64 {
-        if let KinkMode::Side(side) = self { side } else { 0.0 }
+        if let KinkMode::Side(side) | KinkMode::Implied(side) = self { side } else { 0.0 }
     }
 }

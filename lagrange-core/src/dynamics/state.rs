@@ -1,6 +1,6 @@
 //! A system at one instant.
 
-use super::{Digits, Dynamics, Frame, Mode, Snapshot, steer};
+use super::{Digits, Dynamics, Frame, Mode, RowMode, Snapshot, steer};
 use crate::backend::Instance;
 use crate::scale::corrected;
 use lagrange_tape::Quantity;
@@ -122,7 +122,7 @@ impl State {
 
     /// One multiplier for each scalar constraint: 0 for one that is not held, and the least ones where they are not unique.
     pub fn multipliers(&self) -> &[f64] {
-        self.details().frame.multipliers()
+        &self.details().frame.multipliers()[..self.instance.description().rows.len()]
     }
 
     /// The model's outputs, in their order.
@@ -176,13 +176,16 @@ impl State {
 
     /// Whether some held constraints are implied by others here, so that their multipliers are not unique.
     pub fn has_redundant_constraints(&self) -> bool {
-        self.mode().has_redundant_rows()
+        self.mode()
+            .rows_that_are(RowMode::Redundant)
+            .first()
+            .is_some_and(|&row| row < self.instance.description().rows.len())
     }
 
     /// Whether the accelerations here take a solution with pivoting.
     #[doc(hidden)]
     pub fn needs_pivoting(&self) -> bool {
-        self.dynamics().mode.pivots
+        self.dynamics().mode.pivots()
     }
 
     /// The frame without valid accelerations and multipliers, which is much quicker to get.

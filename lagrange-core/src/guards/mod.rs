@@ -1,4 +1,4 @@
-//! A *guard* is a function whose change of sign matters: that of an event, a kink or a one-sided constraint. Most steps
+//! A *guard* is a function whose change of sign matters: that of an event, a kink, a contact or a friction. Most steps
 //! are cleared by bounding all guards at once. For the rest, `search` finds the crossings of each with a `probe`, by
 //! `enclosure` or by `chebyshev` fits. `sharp` sees to it that a step passes no narrow feature of the forces. `sides`
 //! carries the events' signs across transitions.
@@ -12,7 +12,7 @@ mod sides;
 
 pub use sharp::room;
 
-use crate::dynamics::{Dynamics, Frame, KinkMode};
+use crate::dynamics::{Dynamics, Frame, Grip, KinkMode};
 use crate::methods::Segment;
 use crate::scale::{MET, NEGLIGIBLE, Scale, instant};
 use chebyshev::{DEGREE, point};
@@ -29,6 +29,12 @@ pub enum Guard {
     Kink(usize),
     /// A one-sided row: its multiplier while it is held, and else its gap.
     Contact(usize),
+    /// A friction: its slip until that stops, the room that its bound leaves while it sticks, and the bound itself.
+    Slip(usize),
+    Hold(usize),
+    Bound(usize),
+    /// A row's multiplier, times the sign that the mode gives it.
+    Sign(usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +67,7 @@ pub struct Guards {
     /// The guards that those bounds do not keep clear of zero.
     suspects: Vec<usize>,
     encloser: Encloser,
-    /// The length of each row's gradient at the last transition, if a contact is held.
+    /// The length of each row's gradient at the last transition, if one is held.
     levers: Vec<f64>,
     /// The rows that have bounced off their boundary, and so may come back to it at any height.
     bouncing: Vec<usize>,
@@ -78,6 +84,8 @@ pub fn all_guards(description: &Description) -> Vec<Guard> {
         .map(Guard::Event)
         .chain((0..description.kinks.len()).map(Guard::Kink))
         .chain(contacts)
+        .chain((0..description.frictions.len()).flat_map(|k| [Guard::Slip(k), Guard::Hold(k), Guard::Bound(k)]))
+        .chain(description.signed_rows.iter().copied().map(Guard::Sign))
         .collect()
 }
 
@@ -134,8 +142,8 @@ impl Guards {
     /// must not make them cross again.
     pub fn restart(&mut self, dynamics: &mut Dynamics, just_crossed: &[usize]) {
         self.lingers = vec![true; self.guards.len()];
-        if self.guards.iter().any(|guard| matches!(*guard, Guard::Contact(row) if dynamics.mode().is_held(row))) {
-            self.levers = dynamics.gradients_in_units().row_iter().map(|row| row.norm()).collect();
+        if dynamics.mode().holds_any() && self.guards.last().is_some_and(|&last| last >= Guard::Contact(0)) {
+            self.levers = dynamics.levers();
         }
         self.take_sides(dynamics, just_crossed);
     }
@@ -151,7 +159,7 @@ impl Guards {
                     1.0
                 }
             }
-            Guard::Contact(_) => 1.0,
+            _ => 1.0,
         }
     }
 
@@ -163,7 +171,10 @@ impl Guards {
 
     fn kind(&self, dynamics: &Dynamics, index: usize) -> Kind {
         let is_sampled = match self.guards[index] {
-            Guard::Event(_) => dynamics.instance().program().guards_on_forces().binary_search(&index).is_ok(),
+            Guard::Event(_) | Guard::Slip(_) | Guard::Bound(_) | Guard::Sign(_) => {
+                dynamics.instance().program().guards_on_forces().binary_search(&index).is_ok()
+            }
+            Guard::Hold(friction) => dynamics.grip(friction) == Grip::Stuck,
             Guard::Kink(kink) => dynamics.mode().kink(kink) == KinkMode::Stuck,
             Guard::Contact(row) => dynamics.mode().is_held(row),
         };
@@ -186,7 +197,9 @@ impl Guards {
         }
         for (index, &guard) in self.guards.iter().enumerate() {
             let (side, bounds) = (self.side(dynamics, guard), dynamics.bounds(Quantity::Guards).out()[index]);
-            if !(side * bounds.low > 0.0 && side * bounds.high > 0.0) || self.kind(dynamics, index) == Kind::Sampled {
+            let is_clear = side * bounds.low > 0.0 && side * bounds.high > 0.0
+                || matches!(guard, Guard::Kink(kink) if matches!(dynamics.mode().kink(kink), KinkMode::Implied(_)));
+            if !is_clear || self.kind(dynamics, index) == Kind::Sampled {
                 self.suspects.push(index);
             } else {
                 self.lingers[index] = false;
@@ -258,8 +271,8 @@ impl Guards {
             }
             let (since, side) =
                 found[known..].last().map_or((0.0, side), |crossing| (crossing.fraction, crossing.side));
-            let may_arrive =
-                matches!(guard, Guard::Event(_)) || matches!(guard, Guard::Contact(_)) && found.len() == known;
+            let may_arrive = matches!(guard, Guard::Event(_))
+                || matches!(guard, Guard::Contact(_) | Guard::Slip(_)) && found.len() == known;
             if is_last && may_arrive && arrives(&mut probe, side, since) {
                 found.push(Crossing { fraction: 1.0, guard, side: -side, is_genuine: true });
             }
@@ -275,7 +288,7 @@ impl Guards {
 /// Whether a guard ends so near zero that a run from there would take it for its start, and record nothing. It has been
 /// on this side `since` that fraction.
 fn arrives(probe: &mut Probe, side: f64, since: f64) -> bool {
-    let share = if matches!(probe.guard, Guard::Contact(_)) { MET } else { NEGLIGIBLE };
+    let share = if matches!(probe.guard, Guard::Event(_)) { NEGLIGIBLE } else { MET };
     let rounding = probe.uncertainty_by(1.0, |_, value| share * value.abs());
     probe.value(1.0).abs() <= rounding
         && [since, since.midpoint(1.0)].into_iter().any(|fraction| side * probe.value(fraction) > 1e3 * rounding)

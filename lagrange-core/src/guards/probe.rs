@@ -6,7 +6,7 @@ use super::{Guard, Kind};
 use crate::backend::{Slice, precisely};
 use crate::dynamics::Dynamics;
 use crate::methods::Segment;
-use crate::scale::{FADED, MET, Scale};
+use crate::scale::{FADED, MET, Scale, largest};
 use lagrange_tape::{Code, Dual, Interval, Quantity};
 
 pub struct Probe<'p, 'a> {
@@ -93,11 +93,15 @@ impl Probe<'_, '_> {
     pub fn uncertainty_by(&mut self, fraction: f64, margin: impl Fn(usize, f64) -> f64) -> f64 {
         self.solve(fraction);
         match self.guard {
-            // A contact was kept if it pulled by no more than this.
-            Guard::Contact(row) if self.kind == Kind::Sampled => {
-                let forces = self.dynamics.frame().multipliers().iter().zip(self.levers);
-                MET * forces.map(|(multiplier, lever)| (multiplier * lever).abs()).fold(0.0, f64::max)
-                    / self.levers[row]
+            Guard::Contact(row) | Guard::Sign(row) if self.kind == Kind::Sampled => self.leeway(row..row + 1),
+            Guard::Bound(friction) if self.kind == Kind::Sampled => {
+                self.leeway(self.dynamics.description().frictions[friction].rows())
+            }
+            Guard::Hold(friction) if self.kind == Kind::Sampled => {
+                let rows = self.dynamics.description().frictions[friction].rows();
+                let (leeway, force) =
+                    (2.0 * self.leeway(rows.clone()), largest(&self.dynamics.frame().multipliers()[rows]));
+                leeway * (leeway + 3.0 * force)
             }
             Guard::Kink(_) if self.kind == Kind::Sampled => MET,
             _ => {
@@ -106,6 +110,13 @@ impl Probe<'_, '_> {
                 if bounds.is_bounded() { bounds.width() / 2.0 } else { 0.0 }
             }
         }
+    }
+
+    /// A force of these rows up to this counts as none, as it does where the mode is found.
+    fn leeway(&self, rows: std::ops::Range<usize>) -> f64 {
+        let forces = self.dynamics.frame().multipliers().iter().zip(self.levers);
+        let most = forces.map(|(multiplier, lever)| (multiplier * lever).abs()).fold(0.0, f64::max);
+        self.levers.get(rows).map_or(0.0, |own| MET * most / largest(own))
     }
 
     /// The bounds of its value and slope over a piece, and of its value in the middle.

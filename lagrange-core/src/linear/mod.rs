@@ -1,4 +1,4 @@
-//! `saddle` solves for accelerations and multipliers with pivoting, `spaces` finds independent rows, null spaces and
+//! `saddle` solves for accelerations and multipliers with the `sparse` LU, `spaces` finds independent rows, null spaces and
 //! shortest solutions, `spectrum` eigenvalues, and `roots` the nearest solution of nonlinear equations. No
 //! decomposition is called outside this folder.
 
@@ -6,15 +6,17 @@ mod matrix;
 mod roots;
 mod saddle;
 mod spaces;
+mod sparse;
 mod spectrum;
 
 pub use matrix::Matrix;
 pub use roots::{Linearized, Nearest, leap, nearest, polish};
-pub use saddle::{Saddle, Solver, Unsolvable};
+pub use saddle::{Saddle, Solver, Unsolvable, grades, undetermined};
 pub use spaces::{
-    graded_null_space, grades, independent, null_space, pseudo_inverse, range, shortest_solution, tangent_space,
+    graded_null_space, independent, null_space, pseudo_inverse, range, shortest_solution, tangent_space,
     weakest_direction,
 };
+pub use sparse::{Sparse, SparseLu, Terms, dot, times};
 pub use spectrum::{eigenvalues, symmetric_pencil};
 
 use nalgebra::{DMatrix, DVector, Dyn, LU};

@@ -1,45 +1,60 @@
-//! The equations as one dense system, [M −Aᵀ; A 0], for the rare work that needs pivoting or a choice of rows.
+//! The equations as one sparse system, [M −Bᵀ; A 0], for the work that needs pivoting or a choice of rows. B is A, unless
+//! a force depends on a multiplier.
 
-use super::null_space;
+use super::{Sparse, SparseLu, Terms, null_space};
 use crate::scale::SINGULAR;
-use nalgebra::{DMatrix, DVector, Dyn, FullPivLU};
+use nalgebra::{DMatrix, DVector};
 
+#[derive(Clone)]
 pub struct Saddle {
-    n: usize,
-    matrix: DMatrix<f64>,
+    pub n: usize,
+    pub matrix: Sparse,
     /// f, then minus each row's bias.
-    right: DVector<f64>,
+    pub right: DVector<f64>,
 }
 
 pub enum Unsolvable {
     NotFinite,
-    /// With the coordinates that nothing determines. Where there are none, the rows have lost their rank.
-    Singular(Vec<usize>),
+    /// With the scaled matrix.
+    Singular(Sparse),
 }
 
 pub struct Solver {
     /// The coordinates and the chosen rows, as indices into the whole system.
     indices: Vec<usize>,
-    scales: DVector<f64>,
-    scaled: DMatrix<f64>,
-    factors: FullPivLU<f64, Dyn, Dyn>,
+    factors: SparseLu,
 }
 
 impl Saddle {
-    pub fn new(n: usize, matrix: DMatrix<f64>, right: DVector<f64>) -> Saddle {
-        Saddle { n, matrix, right }
+    pub fn rows(&self) -> usize {
+        self.right.len() - self.n
     }
 
-    pub fn right(&self) -> &DVector<f64> {
-        &self.right
+    pub fn row(&self, row: usize) -> &Terms {
+        &self.matrix.rows[self.n + row]
     }
 
-    pub fn mass(&self) -> DMatrix<f64> {
-        self.matrix.view((0, 0), (self.n, self.n)).into()
+    fn by_accelerations(&self, rows: &[Terms]) -> Sparse {
+        let own = |row: &Terms| row.iter().copied().filter(|term| term.0 < self.n).collect();
+        Sparse { rows: rows.iter().map(own).collect(), columns: self.n }
     }
 
-    pub fn gradients(&self) -> DMatrix<f64> {
-        self.matrix.view((self.n, 0), (self.matrix.nrows() - self.n, self.n)).into()
+    pub fn mass(&self) -> Sparse {
+        self.by_accelerations(&self.matrix.rows[..self.n])
+    }
+
+    pub fn gradients(&self) -> Sparse {
+        self.by_accelerations(&self.matrix.rows[self.n..])
+    }
+
+    /// The same with A for B.
+    pub fn symmetric(self) -> Saddle {
+        let (mut rows, gradients) = (self.mass().rows, self.gradients());
+        for (row, column) in rows.iter_mut().zip(gradients.by_columns()) {
+            row.extend(column.into_iter().map(|(k, entry)| (self.n + k, -entry)));
+        }
+        rows.extend(gradients.rows);
+        Saddle { matrix: Sparse { rows, columns: self.matrix.columns }, ..self }
     }
 
     /// For each coordinate, the unit in which its inertia is 1. One without inertia gets its unit through the rows that
@@ -50,36 +65,48 @@ impl Saddle {
 
     /// Factors the system with these rows, which must be independent.
     pub fn solver(&self, rows: &[usize]) -> Result<Solver, Unsolvable> {
-        let indices: Vec<usize> = (0..self.n).chain(rows.iter().map(|row| self.n + row)).collect();
-        let matrix = self.matrix.select_rows(&indices).select_columns(&indices);
-        if !matrix.iter().chain(&self.right.select_rows(&indices)).all(|entry| entry.is_finite()) {
+        self.solver_with(&rows.iter().map(|&row| (row, self.row(row).clone())).collect::<Vec<_>>(), SINGULAR)
+    }
+
+    /// Factors the system with an equation in the place of each of these rows. The others' multipliers are 0. A pivot below
+    /// `share` of the largest is zero.
+    pub fn solver_with(&self, equations: &[(usize, Terms)], share: f64) -> Result<Solver, Unsolvable> {
+        let indices: Vec<usize> = (0..self.n).chain(equations.iter().map(|equation| self.n + equation.0)).collect();
+        let mut positions = vec![None; self.right.len()];
+        indices.iter().enumerate().for_each(|(k, &index)| positions[index] = Some(k));
+        let select = |row: &Terms| row.iter().filter_map(|&(j, entry)| Some((positions[j]?, entry))).collect();
+        let own =
+            Sparse { rows: indices.iter().map(|&i| select(&self.matrix.rows[i])).collect(), columns: indices.len() };
+        if !own.is_finite() || !indices.iter().all(|&i| self.right[i].is_finite()) {
             return Err(Unsolvable::NotFinite);
         }
-        let scales = balanced(&matrix, scales(&matrix, self.n));
-        let scaled = DMatrix::from_fn(indices.len(), indices.len(), |i, j| scales[i] * matrix[(i, j)] * scales[j]);
-        let factors = scaled.clone().full_piv_lu();
-        let pivots = factors.u().diagonal();
-        if pivots.amin() > SINGULAR * pivots.amax() {
-            return Ok(Solver { indices, scales, scaled, factors });
-        }
-        let free = null_space(&scaled, 100.0 * SINGULAR);
-        Err(Unsolvable::Singular((0..self.n).filter(|&i| free.row(i).norm() > 1e-3).collect()))
+        let units = balanced(&own, scales(&own, self.n));
+        let mut matrix = own;
+        matrix.rows.splice(self.n.., equations.iter().map(|equation| select(&equation.1)));
+        let factors = SparseLu::new(matrix, units.data.into(), share).map_err(Unsolvable::Singular)?;
+        Ok(Solver { indices, factors })
     }
 }
 
+/// The first `n` unknowns that a singular matrix leaves open.
+pub fn undetermined(scaled: &Sparse, n: usize) -> Vec<usize> {
+    let free = null_space(&scaled.dense(), 100.0 * SINGULAR);
+    (0..n).filter(|&i| free.row(i).norm() > 1e-3).collect()
+}
+
 /// The largest entry of a row, among the columns that have a scale.
-fn reach(matrix: &DMatrix<f64>, scales: &DVector<f64>, i: usize) -> f64 {
-    matrix.row(i).iter().zip(scales).map(|(entry, scale)| (entry * scale).abs()).fold(0.0, f64::max)
+fn reach(row: &Terms, scales: &DVector<f64>) -> f64 {
+    row.iter().map(|&(j, entry)| (entry * scales[j]).abs()).fold(0.0, f64::max)
 }
 
 /// Scales that give each coordinate unit inertia, and pass on from those to the rows and to what has no inertia.
-fn scales(matrix: &DMatrix<f64>, n: usize) -> DVector<f64> {
+fn scales(matrix: &Sparse, n: usize) -> DVector<f64> {
     let usable = |size: f64| if size.is_normal() { size.recip() } else { 0.0 };
-    let mut scales =
-        DVector::from_fn(matrix.nrows(), |i, _| if i < n { usable(matrix[(i, i)].abs().sqrt()) } else { 0.0 });
+    let inertia = |i: usize| matrix.rows[i].iter().find(|term| term.0 == i && i < n).map_or(0.0, |term| term.1.abs());
+    let mut scales = DVector::from_fn(matrix.columns, |i, _| usable(inertia(i).sqrt()));
     while let Some(first) = scales.iter().position(|&scale| scale == 0.0) {
         let passed =
-            scales.map_with_location(|i, _, own| if own > 0.0 { own } else { usable(reach(matrix, &scales, i)) });
+            scales.map_with_location(|i, _, own| if own > 0.0 { own } else { usable(reach(&matrix.rows[i], &scales)) });
         if passed == scales {
             scales[first] = 1.0;
         } else {
@@ -90,33 +117,43 @@ fn scales(matrix: &DMatrix<f64>, n: usize) -> DVector<f64> {
 }
 
 /// Ruiz's iteration, towards entries of about 1 in each row and column.
-pub(super) fn balanced(matrix: &DMatrix<f64>, mut scales: DVector<f64>) -> DVector<f64> {
+fn balanced(matrix: &Sparse, mut scales: DVector<f64>) -> DVector<f64> {
     for _ in 0..8 {
         scales = DVector::from_fn(scales.len(), |i, _| {
-            Some((scales[i] / reach(matrix, &scales, i)).sqrt()).filter(|s| s.is_finite()).unwrap_or(scales[i])
+            Some((scales[i] / reach(&matrix.rows[i], &scales)).sqrt()).filter(|s| s.is_finite()).unwrap_or(scales[i])
         });
     }
     scales
 }
 
+/// Scales that bring the largest entry of each row and column together to about 1.
+pub fn grades(matrix: &DMatrix<f64>) -> DVector<f64> {
+    let both = Sparse::of(&matrix.abs().sup(&matrix.abs().transpose()));
+    let ones = DVector::repeat(both.columns, 1.0);
+    let first = |row: &Terms| Some(reach(row, &ones).sqrt().recip()).filter(|s| s.is_finite()).unwrap_or(1.0);
+    balanced(&both, DVector::from_iterator(both.columns, both.rows.iter().map(first)))
+}
+
 impl Solver {
     /// Those in which the first `n` unknowns are of like size.
     pub fn units(&self, n: usize) -> DVector<f64> {
-        self.scales.rows(0, n).into()
+        DVector::from_column_slice(&self.factors.units()[..n])
+    }
+
+    /// The same for all of so many unknowns, with 1 for the rows that were not chosen.
+    pub fn all_units(&self, count: usize) -> Vec<f64> {
+        let mut units = vec![1.0; count];
+        self.indices.iter().zip(self.factors.units()).for_each(|(&index, &unit)| units[index] = unit);
+        units
     }
 
     /// The accelerations and all multipliers; those of rows that were not chosen are 0.
     pub fn solve(&self, right: &DVector<f64>) -> DVector<f64> {
-        let target = right.select_rows(&self.indices).component_mul(&self.scales);
-        let mut solution = DVector::zeros(target.len());
-        // The second round recovers what the first lost to rounding.
-        for _ in 0..2 {
-            let mut correction = &target - &self.scaled * &solution;
-            self.factors.solve_mut(&mut correction);
-            solution += correction;
-        }
-        let mut whole = DVector::zeros(right.len());
-        self.indices.iter().enumerate().for_each(|(k, &index)| whole[index] = solution[k] * self.scales[k]);
+        let (mut whole, target) = (DVector::zeros(right.len()), right.select_rows(&self.indices));
+        self.indices
+            .iter()
+            .zip(&self.factors.solve(target.as_slice()))
+            .for_each(|(&index, &value)| whole[index] = value);
         whole
     }
 }

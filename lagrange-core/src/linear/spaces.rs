@@ -1,8 +1,7 @@
 //! What the rows and columns of a matrix span. The SVD is faer's: nalgebra's gives wrong factors of some matrices that
 //! lack rank.
 
-use super::saddle::balanced;
-use super::{from_faer, to_faer};
+use super::{from_faer, grades, to_faer};
 use crate::scale::{DEPENDENT, NEGLIGIBLE, WEAK_PIVOT};
 use nalgebra::{DMatrix, DVector};
 
@@ -49,15 +48,6 @@ pub fn graded_null_space(matrix: &DMatrix<f64>, share: f64) -> DMatrix<f64> {
         within.map_with_location(|i, _, entry| if entry.abs() > NEGLIGIBLE { entry * scales[i] } else { 0.0 });
     basis.column_iter_mut().for_each(|mut column| column /= column.norm());
     basis
-}
-
-/// Scales that bring the largest entry of each row and column together to about 1.
-pub fn grades(matrix: &DMatrix<f64>) -> DVector<f64> {
-    let both = matrix.abs().sup(&matrix.abs().transpose());
-    let first = DVector::from_fn(both.nrows(), |i, _| {
-        Some(both.row(i).max().sqrt().recip()).filter(|s| s.is_finite()).unwrap_or(1.0)
-    });
-    balanced(&both, first)
 }
 
 /// Orthonormal columns that span those of a matrix of this rank.

@@ -106,6 +106,10 @@ impl Stepper {
                 let message = "the symplectic method takes no constraints, as projecting onto them would spoil it";
                 return Err(Fault::input(message).at(&description.rows[0].place));
             }
+            Method::Gauss if !description.frictions.is_empty() => {
+                let message = "the symplectic method takes no friction, which is a constraint while it sticks";
+                return Err(Fault::input(message).at(&description.frictions[0].place));
+            }
             Method::Gauss if description.carried() > 0 => {
                 let message = "the symplectic method gauss needs a Hamiltonian that is quadratic in the momenta; choose another method";
                 return Err(Fault::input(message));

@@ -3,8 +3,8 @@
 
 use super::{Attempt, Step, by_power, collocation_weights, interpolate};
 use crate::dynamics::Dynamics;
-use crate::linear::Factored;
-use crate::scale::{HALF_DIGITS, LEAST, Scale};
+use crate::linear::{Sparse, SparseLu, Terms, times};
+use crate::scale::{HALF_DIGITS, LEAST, Scale, largest_in_units};
 use lagrange_tape::Level;
 use nalgebra::{DMatrix, DVector, Matrix3};
 
@@ -20,28 +20,78 @@ pub struct Radau {
     /// The last attempt's change of the state up to each stage, as columns.
     changes: DMatrix<f64>,
     /// Damps the stiff parts of an error, as the last attempt did.
-    filter: Option<Factored>,
+    filter: Option<(Linear, SparseLu)>,
     evaluations: u64,
 }
 
-/// The derivatives of the accelerations and first-order rates by the state. A closure's share in them can only be had by
-/// differences.
-fn jacobian(dynamics: &mut Dynamics, step: &Step, scale: &Scale) -> Option<DMatrix<f64>> {
-    let layout = dynamics.layout();
-    dynamics.place(step.time, &step.from);
-    let all = dynamics.sensitivity(0..layout.inputs().end).ok()?;
-    let all = all.rows(0, layout.level(Level::Velocity).len());
-    let mut jacobian: DMatrix<f64> = all.columns_range(layout.state()).into();
-    let given = DVector::from_column_slice(dynamics.frame().inputs());
-    for entry in layout.state().filter(|_| layout.inputs > 0) {
-        let nudge = HALF_DIGITS * scale.size(entry) + LEAST.sqrt();
-        dynamics.frame_mut()[entry] += nudge;
-        dynamics.refresh_inputs();
-        let response = (DVector::from_column_slice(dynamics.frame().inputs()) - &given) / nudge;
-        jacobian.column_mut(entry).gemv(1.0, &all.columns_range(layout.inputs()), &response, 1.0);
+/// The equations of motion to first order. The accelerations' own derivatives would be dense, so the multipliers stay among
+/// the unknowns, and a step costs what the equations' structure does.
+#[derive(Clone)]
+struct Linear {
+    n: usize,
+    by_unknowns: Sparse,
+    by_state: Sparse,
+    units: Vec<f64>,
+}
+
+impl Linear {
+    /// A closure's share in them can only be had by differences.
+    fn new(dynamics: &mut Dynamics, step: &Step, scale: &Scale) -> Option<Linear> {
+        let layout = dynamics.layout();
         dynamics.place(step.time, &step.from);
+        let (by_unknowns, mut by_state, mut units) = dynamics.implicit_form(0..layout.inputs().end).ok()?;
+        let (given, mut responses) = (dynamics.frame().inputs().to_vec(), vec![Terms::new(); layout.inputs]);
+        for entry in layout.state().take(if dynamics.has_control() { usize::MAX } else { 0 }) {
+            let nudge = HALF_DIGITS * scale.size(entry) + LEAST.sqrt();
+            dynamics.frame_mut()[entry] += nudge;
+            dynamics.refresh_inputs();
+            for ((response, input), given) in responses.iter_mut().zip(dynamics.frame().inputs()).zip(&given) {
+                response.extend((input != given).then(|| (entry, (input - given) / nudge)));
+            }
+            dynamics.place(step.time, &step.from);
+        }
+        for row in &mut by_state.rows {
+            let through = |&(entry, slope): &(usize, f64)| {
+                Some(times(&responses[entry.checked_sub(layout.inputs().start)?], slope))
+            };
+            let fed: Terms = row.iter().filter_map(through).flatten().collect();
+            row.retain(|term| layout.state().contains(&term.0));
+            row.extend(fed);
+        }
+        // A first-order rate is to its state as an acceleration is to its velocity.
+        let pace = largest_in_units(&scale.sizes()[layout.velocities()], &units);
+        for (unit, entry) in units[layout.n..].iter_mut().zip(layout.first_order()) {
+            *unit = Some(scale.size(entry) / pace).filter(|unit| unit.is_normal()).unwrap_or(1.0);
+        }
+        Some(Linear { n: layout.n, by_unknowns, by_state, units })
     }
-    Some(jacobian)
+
+    /// The system for the unknowns at several stages, which change each other's rates by `once` and positions by `twice`.
+    fn factored(&self, once: &DMatrix<f64>, twice: &DMatrix<f64>) -> Option<SparseLu> {
+        let (size, stages) = (self.units.len(), once.nrows());
+        let row = |(k, i): (usize, usize)| {
+            let own = self.by_unknowns.rows[i].iter().map(|&(j, entry)| (k * size + j, entry));
+            let others = (0..stages).flat_map(|l| {
+                self.by_state.rows[i].iter().map(move |&(entry, slope)| match entry.checked_sub(self.n) {
+                    Some(rate) => (l * size + rate, slope * once[(k, l)]),
+                    None => (l * size + entry, slope * twice[(k, l)]),
+                })
+            });
+            own.chain(others).collect()
+        };
+        let rows = (0..stages).flat_map(|k| (0..size).map(move |i| (k, i))).map(row).collect();
+        SparseLu::new(Sparse { rows, columns: stages * size }, self.units.repeat(stages), 0.0).ok()
+    }
+
+    /// Solves that system for these columns of accelerations and rates, to which those that a `shift` of the positions
+    /// makes are added.
+    fn solve(&self, factors: &SparseLu, columns: &DMatrix<f64>, shift: &[f64]) -> DMatrix<f64> {
+        let padded = |values: &[f64], length: usize| [values, &vec![0.0; length - values.len()]].concat();
+        let (size, shifted) = (self.units.len(), self.by_state.times(&padded(shift, self.by_state.columns)));
+        let right = |column: &[f64]| Vec::from((self.by_unknowns.times(&padded(column, size)) - &shifted).data);
+        let solved = factors.solve(&columns.as_slice().chunks(columns.nrows()).flat_map(right).collect::<Vec<_>>());
+        DMatrix::from_fn(columns.nrows(), columns.ncols(), |i, k| solved[k * size + i])
+    }
 }
 
 impl Radau {
@@ -69,12 +119,9 @@ impl Radau {
     /// The error over what is allowed, or `None` if Newton's method does not converge.
     fn solve(&mut self, dynamics: &mut Dynamics, step: &Step, scale: &Scale) -> Option<f64> {
         let (layout, h, from) = (dynamics.layout(), step.length, DVector::from_column_slice(&step.from));
-        let jacobian = jacobian(dynamics, step, scale)?;
-        let (n, m) = (layout.n, jacobian.nrows());
-        let (by_position, by_rest) = (jacobian.columns(0, n).resize_horizontally(m, 0.0), jacobian.columns(n, m));
-        let (once, twice) = (self.weights * h, self.weights * self.weights * h * h);
-        let newton =
-            Factored::new(DMatrix::identity(3 * m, 3 * m) - once.kronecker(&by_rest) - twice.kronecker(&by_position));
+        let (n, m, linear) = (layout.n, layout.level(Level::Velocity).len(), Linear::new(dynamics, step, scale)?);
+        let once = DMatrix::from_column_slice(3, 3, self.weights.as_slice()) * h;
+        let newton = linear.factored(&once, &(&once * &once))?;
         let (mut stages, mut before) = (DMatrix::zeros(m, 3), f64::INFINITY);
         let wanted = (10.0 * f64::EPSILON / scale.tolerance()).max(scale.tolerance().sqrt().min(0.03));
         let reached = |changes: &DMatrix<f64>| -> Vec<f64> {
@@ -90,11 +137,7 @@ impl Radau {
                 let slopes = self.slopes(dynamics, step.time + point * h, &(&from + self.changes.column(k)));
                 misfit.column_mut(k).axpy(1.0, &slopes, 1.0);
             }
-            let correction = DMatrix::from_column_slice(
-                m,
-                3,
-                newton.solve(&DVector::from_column_slice(misfit.as_slice()))?.as_slice(),
-            );
+            let correction = linear.solve(&newton, &misfit, &[]);
             let moved = self.changes(&correction, &vec![0.0; n], h);
             let sizes = reached(&(&self.changes + &moved));
             let size = moved.column_iter().map(|column| scale.norm(column.iter().copied(), &sizes)).sum::<f64>() / 3.0;
@@ -107,21 +150,22 @@ impl Radau {
             (stages, before) = (stages + correction, if stalled { 0.0 } else { size });
         }
         let g = GAMMA * h;
-        let filter = Factored::new(DMatrix::identity(m, m) - by_rest * g - by_position * (g * g));
+        let filter = linear.factored(&DMatrix::repeat(1, 1, g), &DMatrix::repeat(1, 1, g * g))?;
         let (defect, sizes) = (&self.changes * DVector::from_column_slice(&ERROR) * GAMMA, reached(&self.changes));
         let mut error = DVector::zeros(n + m);
         // The second round damps the estimate of stiff components.
         for _ in 0..2 {
             let state = &from + &error;
             let top = defect.rows(0, n) + state.rows(n, n) * g;
-            let slopes = self.slopes(dynamics, step.time, &state) + jacobian.columns(0, n) * &top;
-            let bottom = filter.solve(&(defect.rows(n, m) + slopes * g))?;
+            let gained = defect.rows(n, m) + self.slopes(dynamics, step.time, &state) * g;
+            let bottom =
+                linear.solve(&filter, &DMatrix::from_column_slice(m, 1, gained.as_slice()), (&top * g).as_slice());
             error = DVector::from_fn(n + m, |i, _| if i < n { top[i] + g * bottom[i] } else { bottom[i - n] });
             if scale.norm(error.iter().copied(), &sizes) < 1.0 {
                 break;
             }
         }
-        self.filter = Some(filter);
+        self.filter = Some((linear, filter));
         Some(scale.norm(error.iter().copied(), &sizes)).filter(|error| !error.is_nan())
     }
 
@@ -135,8 +179,8 @@ impl Radau {
     }
 
     pub fn damped(&self, errors: Vec<f64>) -> Vec<f64> {
-        let damped = self.filter.as_ref().and_then(|filter| filter.solve(&DVector::from_column_slice(&errors)));
-        damped.map_or(errors, |damped| damped.data.into())
+        let Some((linear, filter)) = &self.filter else { return errors };
+        linear.solve(filter, &DMatrix::from_vec(errors.len(), 1, errors), &[]).data.into()
     }
 
     pub fn polynomial(&self, step: &Step) -> Vec<f64> {

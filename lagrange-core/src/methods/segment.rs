@@ -128,7 +128,7 @@ impl Segment {
         self.place(dynamics, fraction);
         dynamics.frame_mut().set_time(time);
         // Where rank is lost, a projection would land on any branch, while the interpolant keeps to the smooth one.
-        if self.layout.rows > 0 && dynamics.projection().smallest_pivot() > LOST_RANK * self.usual_pivot {
+        if self.mode.holds_any() && dynamics.projection().smallest_pivot() > LOST_RANK * self.usual_pivot {
             dynamics.project(&self.polynomial);
         }
         if !self.mode.stuck().is_empty() {

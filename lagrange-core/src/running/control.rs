@@ -8,6 +8,7 @@ use super::rank::RankMonitor;
 use super::rounding::Rounding;
 use super::settings::Settings;
 use super::stiffness::{LOOK_INTERVAL, Look};
+use crate::contact::{jam, jamming};
 use crate::dynamics::{Digits, Dynamics};
 use crate::fault::{Fault, Result};
 use crate::methods::{Method, Segment, Step, Stepper};
@@ -118,7 +119,7 @@ impl Integrator<'_> {
         let (control, at) = (&mut self.control, &mut self.at);
         (control.segment, control.step.time) = (None, at.time);
         control.step.from.copy_from_slice(&at.state);
-        if !(at.dynamics.layout().rows > 0 && self.cross_singularity(until)?) {
+        if !(at.dynamics.mode().holds_any() && self.cross_singularity(until)?) {
             self.try_steps(until)?;
         }
         self.counts.steps += 1;
@@ -189,7 +190,7 @@ impl Integrator<'_> {
             (at.time, control.step.continues) = (end, true);
             return Ok(true);
         }
-        if at.dynamics.layout().rows > 0 && self.rushes_into_lost_rank() {
+        if at.dynamics.mode().holds_any() && self.rushes_into_lost_rank() {
             self.control.length = self.control.step.length / 2.0;
             return Ok(false);
         }
@@ -277,6 +278,9 @@ impl Integrator<'_> {
         if control.named == Method::Auto && method == Method::Taylor {
             control.switch_to(Method::Dop853, at)?;
         } else if pivoted || !at.dynamics.mode().pivots() {
+            if let Some(friction) = jamming(&mut at.dynamics) {
+                return Err(jam(&at.dynamics, friction));
+            }
             // Something grows far faster than anything did on the way here.
             let velocities = at.dynamics.layout().velocities();
             let has_exploded =

@@ -18,6 +18,10 @@ pub enum EventKind {
     Release,
     /// A one-sided constraint was hit.
     Impact,
+    /// A friction's slip came to an end.
+    Stick,
+    /// A friction broke loose.
+    Slip,
 }
 
 /// In lower case, as in tables and JSON.
@@ -28,6 +32,8 @@ impl std::fmt::Display for EventKind {
             EventKind::Stop => "stop",
             EventKind::Release => "release",
             EventKind::Impact => "impact",
+            EventKind::Stick => "stick",
+            EventKind::Slip => "slip",
         })
     }
 }
@@ -41,7 +47,7 @@ pub struct Event {
 }
 
 impl Event {
-    /// The name of the event, the stop or the constraint.
+    /// The name of the event, the stop, the constraint or the friction.
     pub fn name(&self) -> &str {
         &self.name
     }

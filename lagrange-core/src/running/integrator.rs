@@ -85,7 +85,7 @@ impl<'a> Integrator<'a> {
 
     /// The automatic method can be made to begin with DOP853, as lanes need.
     pub(super) fn beginning_with(settings: &Settings<'a>, first: Method) -> Result<Self> {
-        let mut dynamics = settings.started()?;
+        let (mut dynamics, failure) = settings.started_or_jammed()?;
         settings.check_step()?;
         let (time, state) = (dynamics.frame().time(), dynamics.frame().state().to_vec());
         let scale = Scale::new(&state, settings.tolerance, settings.absolute.as_deref());
@@ -106,9 +106,17 @@ impl<'a> Integrator<'a> {
                 cancel: settings.cancel.clone(),
             },
             counts: Counts::default(),
-            at: Position { dynamics, time, state, scale, is_stopped: false, failure: None },
+            at: Position { dynamics, time, state, scale, is_stopped: false, failure },
         };
-        run.impact_at_start()?;
+        if run.at.dynamics.layout().frictions == 0 {
+            run.impact_at_start()?;
+        } else if run.at.failure.is_none() {
+            match run.resume(&[]).and_then(|()| run.impact_at_start()) {
+                Err(fault) if fault.is_refusal() => return Err(fault),
+                Err(fault) => drop(run.fail(fault)),
+                Ok(()) => {}
+            }
+        }
         Ok(run)
     }
 

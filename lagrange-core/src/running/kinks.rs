@@ -1,35 +1,39 @@
-//! What happens where the motion reaches a kink: it passes, or sticks as under dry friction.
+//! What happens where the motion reaches a kink: it passes, unless it is driven back as by dry friction.
 
 use super::Integrator;
-use super::transitions::GAP_JUMPS;
+use super::modes::GAP_JUMPS;
 use crate::dynamics::{Dynamics, Gaps, KinkMode};
 use crate::fault::{Fault, Result};
-use crate::scale::{HALF_DIGITS, largest};
+use crate::scale::{HALF_DIGITS, MET};
 use lagrange_tape::Quantity;
 
 impl Integrator<'_> {
-    /// Changes a kink's sign, or sticks on it where the motion would at once be driven back.
+    /// Puts the motion on a kink's other side.
     pub(super) fn pass_kink(&mut self, kink: usize, side: f64) -> Result<()> {
-        let dynamics = &mut self.at.dynamics;
-        let KinkMode::Side(before) = dynamics.mode().kink(kink) else {
-            dynamics.accelerate();
-            dynamics.set_kink(kink, KinkMode::Side(dynamics.holding_sign(kink).signum()));
-            return Ok(());
-        };
-        if before != 0.0 {
+        if self.at.dynamics.mode().kink(kink) != KinkMode::Side(0.0) {
             self.refuse_jumps(kink, side)?;
         }
-        let (guard, dynamics) = (self.at.dynamics.description().events.len() + kink, &mut self.at.dynamics);
-        dynamics.set_kink(kink, KinkMode::Side(side));
-        dynamics.accelerate();
-        if side * dynamics.rate(Quantity::Guards)[guard] < 0.0 {
-            dynamics.set_kink(kink, KinkMode::Stuck);
-            let (is_finite, sign) = (largest(dynamics.accelerate()).is_finite(), dynamics.holding_sign(kink));
-            if !(is_finite && sign.abs() <= 1.0) {
-                dynamics.set_kink(kink, KinkMode::Side(if sign.abs() > 1.0 { sign.signum() } else { side }));
-            }
-        }
+        self.at.dynamics.set_kink(kink, KinkMode::Side(side));
         Ok(())
+    }
+
+    /// Whether the motion would at once go back across one of these kinks.
+    pub(super) fn is_driven_back(&mut self, kinks: &[usize]) -> bool {
+        let (first, dynamics) = (self.at.dynamics.description().events.len(), &mut self.at.dynamics);
+        if kinks.is_empty() {
+            return false;
+        }
+        dynamics.accelerate();
+        let rates = dynamics.rate(Quantity::Guards);
+        kinks.iter().any(|&kink| dynamics.holding_sign(kink) * rates[first + kink] < 0.0)
+    }
+
+    /// Those that the state lies on, within the error of the run.
+    pub(super) fn kinks_at_zero(&mut self) -> Vec<usize> {
+        let (first, dynamics) = (self.at.dynamics.description().events.len(), &mut self.at.dynamics);
+        let (sizes, count) = (dynamics.sizes(Quantity::Guards, &self.at.scale), dynamics.layout().kinks);
+        let (values, share) = (dynamics.get(Quantity::Guards), self.at.scale.tolerance().clamp(MET, HALF_DIGITS));
+        (0..count).filter(|kink| values[first + kink].abs() <= share * sizes[first + kink]).collect()
     }
 
     /// Only the forces may jump at a kink.

@@ -42,6 +42,11 @@ pub struct Tangent {
 impl Tangent {
     pub fn new(dynamics: &mut Dynamics, method: Method, scale: &Scale) -> Result<Tangent> {
         let is_regular = !dynamics.has_control() && !dynamics.mode().pivots();
+        if let Some(friction) = dynamics.description().frictions.first() {
+            return Err(
+                Fault::input("a Lyapunov exponent cannot follow friction as it sticks and slips").at(&friction.place)
+            );
+        }
         if !matches!(method, Method::Auto | Method::Dop853) || !dynamics.one_sided().is_empty() || !is_regular {
             return Err(Fault::input(
                 "a Lyapunov exponent needs the method DOP853, a regular mass matrix, and no one-sided constraints or inputs from a closure",

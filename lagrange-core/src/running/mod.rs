@@ -13,6 +13,7 @@ mod integrator;
 mod kinks;
 mod lanes;
 mod lyapunov;
+mod modes;
 mod rank;
 mod rounding;
 mod settings;

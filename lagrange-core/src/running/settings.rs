@@ -4,7 +4,7 @@ use crate::backend::Instance;
 use crate::dynamics::{Control, Dynamics};
 use crate::fault::{Fault, Result};
 use crate::methods::{Method, Stepper};
-use crate::start::{Start, start};
+use crate::start::{Start, place_start, settle_start, start};
 use lagrange_tape::short;
 use std::sync::Arc;
 
@@ -85,6 +85,16 @@ impl<'a> Settings<'a> {
         let mut dynamics = self.prepared();
         start(&mut dynamics, &self.start, None)?;
         Ok(dynamics)
+    }
+
+    /// The same for a run. Where friction jams at the start, that is the run's end, and the start is its motion.
+    pub(super) fn started_or_jammed(&self) -> Result<(Dynamics<'a>, Option<Fault>)> {
+        let mut dynamics = self.prepared();
+        place_start(&mut dynamics, &self.start)?;
+        match settle_start(&mut dynamics, None) {
+            Err(fault) if dynamics.layout().frictions == 0 || fault.is_refusal() => Err(fault),
+            settled => Ok((dynamics, settled.err())),
+        }
     }
 
     pub(super) fn check_step(&self) -> Result<()> {

@@ -10,8 +10,6 @@ use lagrange_tape::Random;
 
 /// In steps.
 pub const LOOK_INTERVAL: u64 = 128;
-/// With more coordinates, dense implicit steps cost more than they save.
-const MOST_IMPLICIT: usize = 300;
 
 #[derive(Clone, Copy, Default)]
 pub struct Look {
@@ -67,10 +65,7 @@ impl Integrator<'_> {
         }
         self.review_floors(mean_step, false);
         let (control, at) = (&mut self.control, &mut self.at);
-        if control.named != Method::Auto
-            || at.dynamics.layout().n > MOST_IMPLICIT
-            || !at.dynamics.mode().stuck().is_empty()
-        {
+        if control.named != Method::Auto || !at.dynamics.mode().stuck().is_empty() {
             return Ok(());
         }
         // Stiffness shows as steps that are as long as the fastest rate lets an explicit method take.

@@ -1,16 +1,13 @@
-//! What follows an accepted step: events are recorded, the state is projected, and the mode changes.
+//! What follows an accepted step: events are recorded, the state is projected, and the `modes` change.
 
 use super::rank::RankMonitor;
 use super::{EventKind, Integrator};
-use crate::contact::{Contacts, hold_pressing, impact};
-use crate::dynamics::{Dynamics, KinkMode, RowMode};
+use crate::dynamics::{Dynamics, RowMode};
 use crate::fault::{Fault, Result};
 use crate::guards::{Crossing, Guard};
 use crate::methods::Method;
 use crate::scale::{HALF_DIGITS, LOST_RANK, MET, NEGLIGIBLE, instant};
 use lagrange_tape::{Level, Quantity};
-
-pub const GAP_JUMPS: &str = "the gap of this constraint jumps here, so the motion would have to leap; give a step a slope, or its face a constraint of its own";
 
 /// Whether an event's conditions hold at the frame.
 fn conditions_hold(dynamics: &mut Dynamics, event: usize) -> bool {
@@ -60,7 +57,11 @@ impl Integrator<'_> {
         let fraction = cut.map_or(if is_inside { (end - start) / length } else { 1.0 }, |cut| cut.fraction);
         let time = cut.map_or(end, |cut| time_of(&cut).min(end));
         self.move_to(fraction, time)?;
-        self.control.step.continues = cut.is_none() && !is_inside && self.at.dynamics.layout().rows == 0;
+        if self.at.dynamics.layout().frictions > 0 {
+            changes.extend(self.stops_in_plane());
+            cut = cut.or(changes.first().copied());
+        }
+        self.control.step.continues = cut.is_none() && !is_inside && !self.at.dynamics.mode().holds_any();
         let has_stalled = cut.is_some() && time - start <= NEGLIGIBLE * (length + time.abs());
         self.counts.stalls = if has_stalled { self.counts.stalls + 1 } else { 0 };
         let Some(cut) = cut else { return Ok(Ok(())) };
@@ -132,11 +133,6 @@ impl Integrator<'_> {
         Ok(())
     }
 
-    fn record_row(&mut self, row: usize, kind: EventKind) {
-        let dynamics = &self.at.dynamics;
-        self.observers.events.record(&dynamics.description().rows[row].name, kind, || dynamics.state());
-    }
-
     /// Records an event's crossing if its conditions are met. Gives the event instead if it is a stop.
     fn cross(&mut self, event: usize, crossing: &Crossing, time: f64) -> Option<usize> {
         self.guards.iter_mut().for_each(|guards| guards.pass(event, crossing, time));
@@ -153,9 +149,9 @@ impl Integrator<'_> {
         stops.then_some(event)
     }
 
-    fn keep_constraints(&mut self) -> Result<()> {
+    pub(super) fn keep_constraints(&mut self) -> Result<()> {
         let (dynamics, scale) = (&mut self.at.dynamics, &self.at.scale);
-        if dynamics.layout().rows == 0
+        if !dynamics.mode().holds_any()
             || !(dynamics.projection().smallest_pivot() > LOST_RANK * self.control.rank.usual())
         {
             return Ok(());
@@ -170,66 +166,18 @@ impl Integrator<'_> {
                 if Level::BOTH.into_iter().any(is_left)
                     && dynamics.usual_gradients()[row] > MET * dynamics.gradients_in_units().amax()
                 {
+                    // Contacts and slips that were in line only for a while now hold by themselves.
+                    if dynamics.description().rows.get(row).is_none_or(|row| row.one_sided) {
+                        dynamics.hold(&dynamics.mode().held());
+                        if !dynamics.mode().rows_that_are(RowMode::Redundant).contains(&row) {
+                            self.control.rank = RankMonitor::new(dynamics);
+                            return self.keep_constraints();
+                        }
+                    }
                     let message = "this constraint seemed to follow from the others, but the motion has left it; start away from where the constraints lose rank";
-                    return Err(Fault::failed(message).at(&dynamics.description().rows[row].place));
+                    return Err(Fault::failed(message).at(dynamics.description().place_of(row)));
                 }
                 self.observers.residual = self.observers.residual.max(gaps.gap(row).abs());
-            }
-        }
-        Ok(())
-    }
-
-    /// A start that moves into a boundary is an impact.
-    pub(super) fn impact_at_start(&mut self) -> Result<()> {
-        let dynamics = &mut self.at.dynamics;
-        if dynamics.layout().rows == 0 || dynamics.one_sided().is_empty() {
-            return Ok(());
-        }
-        let contacts = Contacts::new(dynamics, &self.at.scale);
-        if contacts.touching(dynamics, 0.0).into_iter().any(|row| contacts.approaches(row)) {
-            self.collide(0.0)?;
-            self.resume(&[])?;
-        }
-        Ok(())
-    }
-
-    fn change_mode(&mut self, changes: &[Crossing], instant: f64) -> Result<()> {
-        let (held, description) = (self.at.dynamics.mode().held(), self.at.dynamics.description());
-        if self.counts.stalls > 20 + 4 * self.guards.as_ref().map_or(0, |guards| guards.count()) {
-            return Err(match changes[0].guard {
-                Guard::Kink(kink) => {
-                    Fault::failed("the motion sticks on this kink, and no force between its two sides keeps it there")
-                        .at(&description.kinks[kink])
-                }
-                Guard::Contact(row) => {
-                    Fault::failed("this constraint is hit and left without end").at(&description.rows[row].place)
-                }
-                Guard::Event(_) => Fault::failed("events follow each other without end"),
-            });
-        }
-        let (mut released, mut is_hit) = (Vec::new(), false);
-        for change in changes {
-            match change.guard {
-                Guard::Kink(kink) => self.pass_kink(kink, change.side)?,
-                Guard::Contact(row) if held.contains(&row) => released.push(row),
-                Guard::Contact(row) if !change.is_genuine => {
-                    return Err(Fault::failed(GAP_JUMPS).at(&self.at.dynamics.description().rows[row].place));
-                }
-                _ => is_hit = true,
-            }
-        }
-        if is_hit {
-            self.collide(instant)?;
-        } else if !released.is_empty() {
-            let stays = |row: &usize| held.contains(row) && !released.contains(row);
-            let others: Vec<usize> = self.at.dynamics.one_sided().into_iter().filter(stays).collect();
-            hold_pressing(&mut self.at.dynamics, &others)?;
-        }
-        // What lets go at the very start was never held.
-        let has_begun = self.counts.steps > 0 || self.counts.stalls == 0;
-        for row in held {
-            if has_begun && !self.at.dynamics.mode().is_held(row) {
-                self.record_row(row, EventKind::Release);
             }
         }
         Ok(())
@@ -246,7 +194,8 @@ impl Integrator<'_> {
         at.dynamics.accelerate_carefully()?;
         self.observers.balance.iter_mut().for_each(|balance| balance.jump(&mut at.dynamics));
         self.guards.iter_mut().for_each(|guards| guards.restart(&mut at.dynamics, just_crossed));
-        let (method, is_stuck) = (control.stepper.method(), !at.dynamics.mode().stuck().is_empty());
+        let (method, mode) = (control.stepper.method(), at.dynamics.mode());
+        let is_stuck = !mode.stuck().is_empty() || control.named == Method::Taylor && mode.shares_in_equations();
         if is_stuck && method != Method::Dop853 {
             control.swapped_at = control.swapped_at.or((control.named != Method::Auto).then_some(at.time));
             control.length = control.length.min(control.step.length);
@@ -255,36 +204,6 @@ impl Integrator<'_> {
             control.length = if control.named == Method::Gauss { f64::INFINITY } else { control.length };
             control.switch_to(control.named, at)?;
         }
-        Ok(())
-    }
-
-    /// Rows that will touch within this `instant` take part.
-    fn collide(&mut self, instant: f64) -> Result<()> {
-        let (dynamics, scale) = (&mut self.at.dynamics, &self.at.scale);
-        let contacts = Contacts::new(dynamics, scale);
-        let (gaps, mut touching) = (contacts.gaps(), contacts.touching(dynamics, instant));
-        // The row that was found crossing may be off its boundary by the error of the interpolant.
-        let is_near = |&row: &usize| {
-            gaps.gap(row) < 10.0 * scale.tolerance() * contacts.size(Level::Position, row) && gaps.rate(row) < 0.0
-        };
-        let near: Vec<usize> =
-            dynamics.one_sided().into_iter().filter(|row| !touching.contains(row)).filter(is_near).collect();
-        touching.extend(near);
-        let struck: Vec<usize> =
-            touching.iter().copied().filter(|&row| !dynamics.mode().is_held(row) && contacts.approaches(row)).collect();
-        for kink in dynamics.mode().stuck().to_vec() {
-            dynamics.set_kink(kink, KinkMode::Side(0.0));
-        }
-        let flight = impact(dynamics, scale, &touching)?;
-        self.control.budget.note_impact();
-        if !self.control.length.is_nan() {
-            self.control.length = self.control.length.min(2.0 * flight).max(MET * self.at.time.abs());
-        }
-        self.keep_constraints()?;
-        let (after, mode) = (Contacts::new(&mut self.at.dynamics, &self.at.scale), self.at.dynamics.mode());
-        let flying = || touching.iter().copied().filter(|&row| !mode.is_held(row) && after.leaves(row));
-        self.guards.iter_mut().for_each(|guards| guards.note_bounces(&touching, flying()));
-        struck.into_iter().for_each(|row| self.record_row(row, EventKind::Impact));
         Ok(())
     }
 }

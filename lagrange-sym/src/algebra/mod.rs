@@ -24,7 +24,7 @@ pub use arithmetic::integer_power;
 pub use ball::Ball;
 pub use calculus::Sparse;
 pub use closed::{Simplifier, determinant, isolate, length};
-pub use factor::{Factors, relative};
+pub use factor::{Factors, Order, bordered, relative};
 pub use graph::{Graph, magnitude_of};
 pub use node::{Fun, Id, Node, Symbol, Uses};
 pub use normal::{Ring, Style};

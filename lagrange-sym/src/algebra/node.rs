@@ -31,6 +31,8 @@ pub enum Symbol {
     Multiplier(usize, u8),
     /// Whether this constraint row is held.
     Mask(usize),
+    /// An entry of a frame's [sides](Layout::sides).
+    Side(usize),
     /// The unit in which a projection measures this coordinate.
     Unit(usize),
     /// A number that a generated function takes beside the frame.
@@ -69,6 +71,7 @@ impl Symbol {
             Symbol::Time => layout.time(),
             Symbol::Input(i, 0) => layout.inputs().start + i,
             Symbol::Mask(i) => layout.masks().start + i,
+            Symbol::Side(i) => layout.sides().start + i,
             Symbol::Unit(i) => layout.units().start + i,
             Symbol::Argument(i) => layout.size() + i,
             _ => return None,
@@ -195,7 +198,7 @@ impl Uses {
             Symbol::FirstOrder(_, 0) => Uses::FIRST_ORDER,
             Symbol::FirstOrder(_, 1) => Uses::FORCE | Uses::RATE,
             Symbol::FirstOrder(..) => Uses::FORCE | Uses::RATE | Uses::HIGHER,
-            Symbol::Mask(_) | Symbol::Unit(_) | Symbol::Argument(_) => Uses::MASK,
+            Symbol::Mask(_) | Symbol::Side(_) | Symbol::Unit(_) | Symbol::Argument(_) => Uses::MASK,
         }
     }
 }

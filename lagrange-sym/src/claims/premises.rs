@@ -89,7 +89,10 @@ pub struct Premises {
 impl Premises {
     /// `None` if the model is too large.
     pub fn new(equations: &mut Equations, extent: Extent) -> Option<Premises> {
-        let (bounds, symbols) = (equations.mechanism.bounds(), symbols(equations, extent));
+        let (mut bounds, symbols) = (equations.mechanism.bounds(), symbols(equations, extent));
+        if extent.needs >= Needs::Motion {
+            bounds.extend(equations.mechanism.slipping());
+        }
         let mut stages = Vec::new();
         // The ties only say what the momenta are, so they always count.
         if extent.needs > Needs::Nothing || equations.mechanism.carries_momenta() {

@@ -215,6 +215,13 @@ pub fn all(compiler: &mut Compiler, start: Option<&Start>, target: &Target) -> R
     let unknowns = [equations.coordinates(2), equations.multipliers()].concat();
     let unknowns: FxHashMap<Id, Id> =
         unknowns.into_iter().zip(accelerations.into_iter().chain(multipliers.clone())).collect();
+    let [forcing, needed] = [forcing, needed].map(|mut roots| {
+        if builder.compiler.equations.mechanism.is_coupled() {
+            let multipliers = builder.compiler.equations.multipliers().into_iter().zip(multipliers.clone()).collect();
+            roots = builder.graph().substitute(&roots, Uses::FORCE, &multipliers);
+        }
+        roots
+    });
     let state_rates = builder.compiler.roots(Quantity::Rates);
     let state_rates = builder.compiler.closed_loop(&state_rates);
     rates.extend(builder.graph().substitute(&state_rates, Uses::FORCE, &unknowns));

@@ -126,6 +126,10 @@ pub fn generate(compiler: &SharedCompiler, target: &Target, start: Option<&Start
     if let Some(obstacle) = description.momenta.obstacle() {
         return Err(Diagnostic::new(format!("{obstacle}, so no code can be generated")));
     }
+    if let Some(friction) = compiler.equations().mechanism.frictions.first() {
+        let message = "generated code cannot follow `friction` as it sticks and slips; for a body that keeps sliding, write a `force` such as `-mu*lambda1*sign(dot(x))`";
+        return Err(Diagnostic::at(friction.span, message));
+    }
     let is_word = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

@@ -1,10 +1,11 @@
-//! Solves M q̈ = f on the graph of L, without forming M: the articulated-body algorithm for any Lagrangian.
+//! Solves M q̈ = f + Bᵀλ on the graph of L, without forming M: the articulated-body algorithm for any Lagrangian.
 //!
 //! M is the Hessian of L by the velocities. It is kept as a sparse quadratic form over the nodes that depend on them.
 //! Walking back from L, each node's row is pushed onto its operands; on reaching a velocity, its Schur complement is
-//! taken. In a chain only a few nodes are live at a time, so the cost is linear in its length.
+//! taken. In a chain only a few nodes are live at a time, so the cost is linear in its length. The multipliers are
+//! further variables of the form, and their own equations are what is left of it in the end.
 
-use crate::algebra::{Graph, Id, Node, Symbol, Uses, relative};
+use crate::algebra::{Factors, Graph, Id, Node, Order, Sparse, Symbol, Uses, relative};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -52,6 +53,23 @@ impl Form {
                 .for_each(|(&other, &second)| self.add(graph, part, other, scaled, second));
         }
     }
+}
+
+/// The rows' part in the equations, A q̈ + bias = 0 while a row's mask is positive.
+pub struct Rows<'a> {
+    pub gradients: &'a [Sparse],
+    /// B, which is A unless a force depends on a multiplier.
+    pub columns: &'a [Sparse],
+    pub biases: &'a [Id],
+    pub masks: &'a [Id],
+}
+
+pub struct Solved {
+    /// The accelerations, then the multipliers.
+    pub unknowns: Vec<Id>,
+    /// By velocity.
+    pub pivots: FxHashMap<Id, Id>,
+    pub of_rows: Factors,
 }
 
 pub struct Elimination {
@@ -126,15 +144,27 @@ impl Elimination {
         form
     }
 
-    /// The accelerations and the pivots. `None` if a velocity is missing, or if the graph would pass `most` nodes.
+    /// `None` if a velocity is missing, or if the graph would pass `most` nodes.
     pub fn solve(
         &self,
         graph: &mut Graph,
         velocities: &[Id],
         forcing: &[Id],
+        rows: &Rows,
         most: usize,
-    ) -> Option<(Vec<Id>, FxHashMap<Id, Id>)> {
-        let mut form = self.form(graph);
+    ) -> Option<Solved> {
+        let (mut form, mut keys) = (self.form(graph), Vec::new());
+        for (k, (gradient, column)) in rows.gradients.iter().zip(rows.columns).enumerate() {
+            // The form is symmetric, so a row whose column differs takes two variables.
+            let of_column = graph.symbol(Symbol::Multiplier(k, 0));
+            let of_row = if gradient == column { of_column } else { rows.masks[k] };
+            for (key, entries) in
+                [(of_column, column), (of_row, gradient)].into_iter().take(1 + usize::from(of_row != of_column))
+            {
+                entries.iter().for_each(|(&j, &entry)| form.add(graph, key, velocities[j], entry, Id::ONE));
+            }
+            keys.push((of_row, of_column));
+        }
         let mut right: Combination = velocities.iter().copied().zip(forcing.iter().copied()).collect();
         let (mut pivots, mut solved) = (FxHashMap::default(), Vec::new());
         for (node, parts) in &self.walk {
@@ -160,13 +190,31 @@ impl Elimination {
                 return None;
             }
         }
-        let mut values: FxHashMap<Id, Id> = FxHashMap::default();
+        let index: FxHashMap<Id, usize> = keys.iter().enumerate().map(|(k, key)| (key.1, k)).collect();
+        let mut left = vec![Sparse::new(); keys.len()];
+        for (k, (key, _)) in keys.iter().enumerate() {
+            for (other, &entry) in form.0.get(key).into_iter().flatten() {
+                let Some(&j) = index.get(other) else { continue };
+                left[j].entry(k).or_default();
+                left[k].insert(j, entry);
+            }
+        }
+        let loads =
+            keys.iter().zip(rows.biases).map(|(key, &bias)| graph.sub(right.remove(&key.0).unwrap_or_default(), bias));
+        let loads: Vec<Id> = loads.collect();
+        let of_rows = Factors::of(graph, left, rows.masks, Order::RowsLast, most)?;
+        let opposites = of_rows.solve(graph, loads);
+        let mut values: FxHashMap<Id, Id> =
+            keys.iter().zip(&opposites).flat_map(|(key, &value)| [(key.0, Id::ZERO), (key.1, value)]).collect();
         for (node, offset, parts) in solved.into_iter().rev() {
             let value =
                 parts.into_iter().fold(offset, |total, (part, slope)| graph.add_product(total, slope, values[&part]));
             values.insert(node, value);
         }
-        Some((velocities.iter().map(|velocity| values.get(velocity).copied()).collect::<Option<_>>()?, pivots))
+        let accelerations = velocities.iter().map(|velocity| values.get(velocity).copied());
+        let unknowns =
+            accelerations.chain(opposites.iter().map(|&value| Some(graph.neg(value)))).collect::<Option<_>>()?;
+        Some(Solved { unknowns, pivots, of_rows })
     }
 
     /// The smallest pivot relative to its entry on M's diagonal, which the same walk gives without the complements.

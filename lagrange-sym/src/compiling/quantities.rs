@@ -30,12 +30,13 @@ impl Compiler {
                 &[equations.mechanism.lagrangian],
                 &equations.mechanism.state_rates,
                 &compiler.gaps(),
+                &equations.mechanism.friction_bounds(),
             ]
             .concat(),
         );
         let graph = &*compiler.equations.graph();
         let kinked = graph.reach(&roots, |id| graph.uses(id, Uses::KINK)).into_iter().map(|id| graph.node(id));
-        let moves = |&id: &Id| graph.uses(id, Uses::VARYING) && !graph.uses(id, Uses::FORCE);
+        let moves = |&id: &Id| graph.uses(id, Uses::VARYING) && !graph.uses(id, Uses::FORCE | Uses::MASK);
         let mut kinks: Vec<Id> = kinked.filter_map(Node::kink).filter(moves).collect();
         kinks.sort_unstable();
         kinks.dedup();
@@ -69,7 +70,7 @@ impl Compiler {
     }
 
     pub fn layout(&self) -> Layout {
-        Layout { kinks: self.kinks.len(), ..self.equations.mechanism.layout() }
+        Layout { kinks: self.kinks.len(), ..self.equations.mechanism.run_layout() }
     }
 
     /// With `by_mode`, kinks take their side from the frame, so that the function is smooth within a step.
@@ -122,6 +123,9 @@ impl Compiler {
             functions: mechanism.functions.clone(),
             momenta: mechanism.kind_of_momenta(),
             rows: self.equations.rows(place),
+            frictions: mechanism.described_frictions(place),
+            signed_rows: mechanism.signed_rows(),
+            is_coupled: mechanism.is_coupled(),
             events: mechanism
                 .events
                 .iter()
@@ -217,6 +221,7 @@ impl Compiler {
             }
             Quantity::Conditions => mechanism.events.iter().flat_map(|event| event.conditions.clone()).collect(),
             Quantity::Restitution => mechanism.constraints.iter().map(|row| row.restitution).collect(),
+            Quantity::Friction => mechanism.friction_bounds(),
             Quantity::Outputs => mechanism.outputs.iter().map(|output| output.1).collect(),
             Quantity::Assumptions => mechanism.assumptions.iter().map(|bound| bound.value).collect(),
             Quantity::Energy => vec![self.equations.energy()],
@@ -234,8 +239,9 @@ impl Compiler {
                 let events: Vec<Id> = mechanism.events.iter().map(|event| event.function).collect();
                 let gaps: Vec<Id> =
                     mechanism.constraints.iter().filter(|row| row.one_sided).map(|row| row.function).collect();
+                let frictions = self.equations.mechanism.friction_guards();
                 // The kinks have their feedback already.
-                [self.closed_loop(&events), self.kinks.clone(), gaps].concat()
+                [self.closed_loop(&events), self.kinks.clone(), gaps, self.closed_loop(&frictions)].concat()
             }
         }
     }

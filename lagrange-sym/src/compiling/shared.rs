@@ -13,6 +13,8 @@ pub struct SharedCompiler(Arc<Frozen>);
 
 struct Frozen {
     sources: Sources,
+    /// With friction, the equations as they were derived. Else they are those of `derived`.
+    slipping: Option<Equations>,
     derived: Compiler,
     /// A copy of `derived` in which the accelerations were solved for, and nothing else was done.
     solved: OnceLock<Compiler>,
@@ -24,12 +26,18 @@ impl SharedCompiler {
             // The spans of a mechanism that was built without text point here.
             sources.add("the mechanism", "", None);
         }
-        SharedCompiler(Arc::new(Frozen { sources, derived: Compiler::new(equations), solved: OnceLock::new() }))
+        let for_runs = (!equations.mechanism.frictions.is_empty())
+            .then(|| equations.for_runs().expect("`Equations::new` has derived these too"));
+        let (derived, slipping) = match for_runs {
+            Some(for_runs) => (for_runs, Some(equations)),
+            None => (equations, None),
+        };
+        SharedCompiler(Arc::new(Frozen { sources, slipping, derived: Compiler::new(derived), solved: OnceLock::new() }))
     }
 
     /// The equations. New expressions are made on a [copy](Equations::working_copy).
     pub fn equations(&self) -> &Equations {
-        &self.0.derived.equations
+        self.0.slipping.as_ref().unwrap_or(&self.0.derived.equations)
     }
 
     /// The texts that the equations' spans point into.

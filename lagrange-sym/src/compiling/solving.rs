@@ -1,15 +1,14 @@
 //! Builds candidates for the accelerations, gives each up once it is too large, and keeps the cheapest.
 
-use super::eliminate::Elimination;
+use super::eliminate::{Elimination, Rows, Solved};
 use super::quantities::Compiler;
-use crate::algebra::{Factors, Fun, Graph, Id, Ring, Sparse, Style, Symbol, Values};
+use crate::algebra::{Factors, Fun, Graph, Id, Order, Ring, Sparse, Style, Symbol, Values, bordered};
 use crate::limits;
 use lagrange_tape::{Binary, Op, Random, Tape, Unary};
-use rustc_hash::FxHashMap;
 
 enum Pivots {
     Factored(Factors),
-    Eliminated(Elimination, FxHashMap<Id, Id>),
+    Eliminated(Elimination, Solved),
     /// Nothing could be built, so the integrator is left to solve with pivoting.
     Unknown,
 }
@@ -25,7 +24,11 @@ impl Solution {
     pub fn health(&self, graph: &mut Graph) -> Id {
         match &self.pivots {
             Pivots::Factored(factors) => factors.health(graph),
-            Pivots::Eliminated(elimination, pivots) => elimination.health(graph, pivots),
+            Pivots::Eliminated(elimination, solved) => {
+                let of_rows = (solved.unknowns.len() > solved.pivots.len()).then(|| solved.of_rows.health(graph));
+                let of_mass = elimination.health(graph, &solved.pivots);
+                graph.least(of_rows.into_iter().chain([of_mass])).unwrap_or(of_mass)
+            }
             Pivots::Unknown => Id::ZERO,
         }
     }
@@ -42,48 +45,19 @@ impl Solution {
     }
 }
 
-/// M q̈ = f + Aᵀλ and A q̈ + bias = 0.
+/// M q̈ = f + Bᵀλ and A q̈ + bias = 0.
+#[derive(Clone)]
 struct System {
     mass: Vec<Sparse>,
     gradients: Vec<Sparse>,
+    columns: Vec<Sparse>,
     forcing: Vec<Id>,
     biases: Vec<Id>,
 }
 
 impl Compiler {
     pub(super) fn best_solution(&mut self) -> Solution {
-        let mut best = None::<Solution>;
-        let before = self.graph().size();
-        let constrained = !self.equations.constraint_rates.is_empty();
-        if !constrained && !self.equations.mechanism.carries_momenta() {
-            let n = self.equations.mechanism.size();
-            let allowed = (40 * before + n.pow(3).min(200_000)).min(limits::NODES);
-            best = self.eliminated(false, allowed).or_else(|| self.eliminated(true, allowed));
-        }
-        let allowed = best.as_ref().map_or(limits::NODES, |best| 3 * best.cost() + 200);
-        if let Some(mut mass) = self.equations.mass_matrix(allowed) {
-            mass.iter_mut().enumerate().for_each(|(i, row)| drop(row.split_off(&(i + 1))));
-            let equations = &self.equations;
-            let plain = System {
-                mass,
-                gradients: equations.gradients.clone(),
-                forcing: equations.forcing.clone(),
-                biases: equations.biases.clone(),
-            };
-            // Where elimination is far ahead, M is too full for any form of its entries to catch up.
-            let mut promising = true;
-            for expand in [false, true] {
-                let budget = best.as_ref().map_or(0, |best| (12 * best.cost()).clamp(1_500, 20_000));
-                let expanded = (expand && promising).then(|| plain.expanded(self.graph(), budget)).flatten();
-                let system = if expand { expanded.as_ref() } else { Some(&plain) };
-                let candidate = system.and_then(|system| self.factored(system, allowed));
-                promising = candidate
-                    .as_ref()
-                    .is_some_and(|new| best.as_ref().is_none_or(|best| 2 * new.cost() < 3 * best.cost()));
-                best = best.into_iter().chain(candidate).min_by_key(Solution::cost);
-            }
-        }
-        best.unwrap_or_else(|| {
+        self.cheapest_candidate().unwrap_or_else(|| {
             let undefined = self.graph().recip(Id::ZERO);
             self.candidate(
                 vec![undefined; self.equations.mechanism.size() + self.equations.constraint_rates.len()],
@@ -92,32 +66,75 @@ impl Compiler {
         })
     }
 
+    fn cheapest_candidate(&mut self) -> Option<Solution> {
+        let (mut best, before) = (None::<Solution>, self.graph().size());
+        let (forcing, columns) = self.equations.by_multipliers()?;
+        let (gradients, biases) = (self.equations.gradients.clone(), self.equations.biases.clone());
+        let mut plain = System { mass: Vec::new(), gradients, columns, forcing, biases };
+        if !self.equations.mechanism.carries_momenta() {
+            let n = self.equations.mechanism.size();
+            let allowed = (40 * before + n.pow(3).min(200_000)).min(limits::NODES);
+            best = self.eliminated(&plain, false, allowed).or_else(|| self.eliminated(&plain, true, allowed));
+        }
+        let allowed = best.as_ref().map_or(limits::NODES, |best| 3 * best.cost() + 200);
+        let Some(mass) = self.equations.mass_matrix(allowed) else { return best };
+        plain.mass = mass;
+        plain.mass.iter_mut().enumerate().for_each(|(i, row)| drop(row.split_off(&(i + 1))));
+        if !plain.gradients.is_empty() && plain.mass.iter().any(|row| row.len() > 1) {
+            best = best.into_iter().chain(self.factored(&plain, Order::RowsEarly, allowed)).min_by_key(Solution::cost);
+        }
+        let allowed = best.as_ref().map_or(allowed, |best| 3 * best.cost() + 200);
+        // Where elimination is far ahead, M is too full for any form of its entries to catch up.
+        let mut promising = true;
+        for expand in [false, true] {
+            let budget = best.as_ref().map_or(0, |best| (12 * best.cost()).clamp(1_500, 20_000));
+            let expanded = (expand && promising).then(|| plain.expanded(self.graph(), budget)).flatten();
+            let system = if expand { expanded.as_ref() } else { Some(&plain) };
+            let candidate = system.and_then(|system| self.factored(system, Order::RowsLast, allowed));
+            promising =
+                candidate.as_ref().is_some_and(|new| best.as_ref().is_none_or(|best| 2 * new.cost() < 3 * best.cost()));
+            best = best.into_iter().chain(candidate).min_by_key(Solution::cost);
+        }
+        best
+    }
+
     /// `solved` are the accelerations, then the multipliers.
     fn candidate(&mut self, solved: Vec<Id>, pivots: Pivots) -> Solution {
         let (accelerations, multipliers) = solved.split_at(self.equations.mechanism.size());
         let unknowns = [accelerations, &self.equations.state_rates_at(&solved), multipliers].concat();
         let mut solution = Solution { unknowns, tape: Tape::default(), pivots };
-        let health = (!self.equations.constraint_rates.is_empty()).then(|| solution.health(self.graph()));
+        let health = (!multipliers.is_empty()).then(|| match &solution.pivots {
+            // M's own would take a second walk.
+            Pivots::Eliminated(_, solved) => solved.of_rows.health(self.graph()),
+            _ => solution.health(self.graph()),
+        });
         solution.tape = self.lowered(&solution.unknowns.iter().copied().chain(health).collect::<Vec<_>>(), true);
         solution
     }
 
-    fn eliminated(&mut self, reversed: bool, allowed: usize) -> Option<Solution> {
-        let (velocities, lagrangian) = (self.equations.coordinates(1), self.equations.mechanism.lagrangian);
-        let graph = &mut self.equations.mechanism.graph;
+    fn eliminated(&mut self, system: &System, reversed: bool, allowed: usize) -> Option<Solution> {
+        let (velocities, masks) = (self.equations.coordinates(1), self.equations.masks());
+        let (lagrangian, graph) = (self.equations.mechanism.lagrangian, self.graph());
         let plan = Elimination::plan(graph, lagrangian, reversed)?;
-        let (accelerations, pivots) =
-            plan.solve(graph, &velocities, &self.equations.forcing, graph.size() + allowed)?;
-        Some(self.candidate(accelerations, Pivots::Eliminated(plan, pivots)))
+        let rows =
+            Rows { gradients: &system.gradients, columns: &system.columns, biases: &system.biases, masks: &masks };
+        let solved = plan.solve(graph, &velocities, &system.forcing, &rows, graph.size() + allowed)?;
+        // Constraints may determine what has no inertia, which takes the augmented system.
+        if !masks.is_empty() {
+            let health = plan.health(graph, &solved.pivots);
+            (!self.is_weak(health)).then_some(())?;
+        }
+        Some(self.candidate(solved.unknowns.clone(), Pivots::Eliminated(plan, solved)))
     }
 
-    fn factored(&mut self, system: &System, allowed: usize) -> Option<Solution> {
+    fn factored(&mut self, system: &System, order: Order, allowed: usize) -> Option<Solution> {
         let (masks, n) = (self.equations.masks(), system.mass.len());
         let most = self.graph().size() + allowed;
         let augmented =
             (!masks.is_empty() && self.is_singular(&system.mass, most)).then(|| system.augmented(self.graph(), &masks));
         let (system, graph) = (augmented.as_ref().unwrap_or(system), self.graph());
-        let factors = Factors::new(graph, &system.mass, &system.gradients, &masks, most)?;
+        let factors =
+            Factors::of(graph, bordered(&system.mass, &system.gradients, &system.columns), &masks, order, most)?;
         let right = system.forcing.iter().copied().chain(system.biases.iter().map(|&bias| graph.neg(bias))).collect();
         let mut unknowns = factors.solve(graph, right);
         unknowns[n..].iter_mut().for_each(|multiplier| *multiplier = graph.neg(*multiplier));
@@ -127,9 +144,12 @@ impl Compiler {
     /// Whether M fails to factor at an arbitrary state.
     fn is_singular(&mut self, mass: &[Sparse], most: usize) -> bool {
         let graph = self.graph();
-        let Some(health) = Factors::new(graph, mass, &[], &[], most).map(|factors| factors.health(graph)) else {
-            return false;
-        };
+        let health = Factors::new(graph, mass, &[], &[], most).map(|factors| factors.health(graph));
+        health.is_some_and(|health| self.is_weak(health))
+    }
+
+    /// Whether this smallest relative pivot all but vanishes at an arbitrary state.
+    fn is_weak(&self, health: Id) -> bool {
         let (mechanism, mut random) = (&self.equations.mechanism, Random::new(1));
         let value = |symbol| match symbol {
             Symbol::Parameter(i) => mechanism.value(&mechanism.parameters[i]).unwrap_or(random.between(0.7, 1.3)),
@@ -161,8 +181,9 @@ impl System {
             rows.iter().map(row).collect()
         };
         let (mass, gradients) = (rows(&self.mass)?, rows(&self.gradients)?);
+        let columns = if self.columns == self.gradients { gradients.clone() } else { rows(&self.columns)? };
         let mut list = |ids: &[Id]| ids.iter().map(|&id| short(id)).collect::<Option<Vec<Id>>>();
-        Some(System { mass, gradients, forcing: list(&self.forcing)?, biases: list(&self.biases)? })
+        Some(System { mass, gradients, columns, forcing: list(&self.forcing)?, biases: list(&self.biases)? })
     }
 
     /// Adds AᵀW (A q̈ + bias), which is zero on the constraints but makes M regular. W scales each row to the inertia
@@ -186,6 +207,6 @@ impl System {
                 }
             }
         }
-        System { mass, gradients: self.gradients.clone(), forcing, biases: self.biases.clone() }
+        System { mass, forcing, ..self.clone() }
     }
 }

@@ -159,7 +159,9 @@ pub fn check_held_arguments(expr: &Expr, roles: &Roles, names: &Names) -> Result
 pub fn lacks_forces(roles: &Roles, statements: &[Statement]) -> bool {
     let acts = |statement: &Statement| match statement.item {
         Item::Energy(energy, ..) => energy != Energy::Kinetic,
-        Item::Force(..) | Item::ForceAt(..) | Item::Dissipation(_) | Item::Constraint(..) => true,
+        Item::Force(..) | Item::ForceAt(..) | Item::Dissipation(_) | Item::Constraint(..) | Item::Friction { .. } => {
+            true
+        }
         _ => false,
     };
     roles.gives(Energy::Kinetic) && !statements.iter().any(acts)

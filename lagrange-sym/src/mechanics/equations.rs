@@ -16,7 +16,7 @@ pub struct Equations {
     pub reading: Reading,
     /// Where the momenta are carried, these are the velocities: M is then 1, and f the rate of ∂H/∂p.
     pub momenta: Vec<Id>,
-    /// f
+    /// f, with friction as slipping. It may depend on the multipliers.
     pub forcing: Vec<Id>,
     /// Each constraint as a condition on velocities.
     pub constraint_rates: Vec<Id>,
@@ -43,7 +43,10 @@ impl Equations {
 
     pub fn new(mechanism: Mechanism) -> Result<Equations> {
         let equations = Equations::derive(mechanism)?;
-        equations.limit_coupling()?;
+        match equations.mechanism.frictions[..] {
+            [] => equations.limit_coupling()?,
+            _ => equations.for_runs()?.limit_coupling()?,
+        }
         Ok(equations)
     }
 
@@ -70,6 +73,7 @@ impl Equations {
         let mut seeds = inertial_forces(graph, lagrangian);
         seeds.extend(&mechanism.forces);
         let forcing = generalized(graph, &seeds, &mechanism.dissipation, n);
+        let (forcing, graph) = (mechanism.with_friction(forcing), &mut mechanism.graph);
         let rates: Vec<Id> = mechanism
             .constraints
             .iter()
@@ -160,7 +164,8 @@ impl Equations {
             holonomic: row.holonomic,
             one_sided: row.one_sided,
         };
-        self.mechanism.constraints.iter().zip(&self.gradients).map(described).collect()
+        let count = self.mechanism.constraints.len() - self.mechanism.slip_rows;
+        self.mechanism.constraints[..count].iter().zip(&self.gradients).map(described).collect()
     }
 
     /// The first-order states, or their derivatives of this order.
@@ -200,10 +205,11 @@ impl Equations {
         self.graph().gradient(&seeds, 1, n)
     }
 
-    /// The generalized forces, less those of the dissipation.
+    /// The generalized forces, less those of the dissipation and of friction.
     pub fn applied(&mut self) -> Vec<Id> {
         let n = self.mechanism.size();
-        generalized(&mut self.mechanism.graph, &self.mechanism.forces, &self.mechanism.dissipation, n)
+        let forces = generalized(&mut self.mechanism.graph, &self.mechanism.forces, &self.mechanism.dissipation, n);
+        self.mechanism.with_friction(forces)
     }
 
     /// ∂L/∂q

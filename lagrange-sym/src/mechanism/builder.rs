@@ -243,6 +243,7 @@ impl Builder {
     fn roots(&self) -> Vec<Id> {
         let mut roots = [&[self.lagrangian][..], &self.dissipation, &self.state_rates, &self.feedback].concat();
         roots.extend(self.forces.iter().flat_map(|&(point, force)| [point, force]));
+        roots.extend(self.frictions.iter().flat_map(|friction| friction.forces.iter().chain([&friction.holding])));
         roots.extend(self.constraints.iter().flat_map(|row| [row.function, row.restitution]));
         roots.extend(self.events.iter().flat_map(|event| event.conditions.iter().chain([&event.function])));
         roots.extend(self.drawings.iter().flat_map(|drawing| &drawing.values));

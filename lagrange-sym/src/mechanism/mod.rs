@@ -1,17 +1,19 @@
 //! A mechanical system as expressions on one graph. It needs no text: a [`Builder`] makes it and refuses what is not valid.
 //!
 //! `builder` introduces the names, `terms` adds what is made of them, and `rules` says what each part may depend on.
-//! `legendre` turns a Hamiltonian into a Lagrangian.
+//! `friction` adds dry friction, and `legendre` turns a Hamiltonian into a Lagrangian.
 //! `claims` has the parts of a solution in closed form.
 
 mod builder;
 mod claims;
+mod friction;
 mod legendre;
 mod rules;
 mod terms;
 
 pub use builder::Builder;
 pub use claims::{Motion, Remark, Solution, inequality};
+pub use friction::{Friction, multipliers_in, sizes_in};
 pub use legendre::Hamiltonian;
 pub use rules::Role;
 pub use terms::Relation;
@@ -183,6 +185,9 @@ pub struct Mechanism {
     pub forces: Vec<(Id, Id)>,
     pub dissipation: Vec<Id>,
     pub constraints: Vec<Constraint>,
+    pub frictions: Vec<Friction>,
+    /// How many of the last constraints are the frictions' slips: none, unless this is one of its regimes.
+    pub slip_rows: usize,
     /// The rate of each first-order state. It may use accelerations and multipliers.
     pub state_rates: Vec<Id>,
     pub input_defaults: Vec<f64>,
@@ -219,7 +224,14 @@ impl Mechanism {
     /// That of a frame without kinks.
     pub fn layout(&self) -> Layout {
         let (states, inputs, rows) = (self.states.len(), self.inputs.len(), self.constraints.len());
-        Layout { n: self.size(), states, inputs, rows, kinks: 0 }
+        Layout { n: self.size(), states, inputs, rows, frictions: 0, kinks: 0 }
+    }
+
+    /// The same for a run, whose rows have the slips.
+    pub fn run_layout(&self) -> Layout {
+        let slips: usize = self.frictions.iter().map(|friction| friction.slip.len()).sum();
+        let rows = self.constraints.len() - self.slip_rows + slips;
+        Layout { rows, frictions: self.frictions.len(), ..self.layout() }
     }
 
     /// The parameters that a run needs.

@@ -9,6 +9,8 @@ pub enum Role {
     Dissipation,
     Point,
     Force,
+    FrictionBound,
+    Slip,
     Constraint,
     Restitution,
     Rate,
@@ -40,6 +42,8 @@ impl Role {
             Role::Dissipation => ("the dissipation", Uses::UNSOLVED),
             Role::Point => ("the point of a force", Uses::UNSOLVED | Uses::VELOCITY),
             Role::Force => ("a force", Uses::UNSOLVED),
+            Role::FrictionBound => ("a friction's bound", Uses::UNSOLVED),
+            Role::Slip => ("a slip", Uses::UNSOLVED | Uses::INPUT | Uses::FIRST_ORDER),
             Role::Constraint => ("a constraint", Uses::UNSOLVED | Uses::INPUT),
             Role::Restitution => ("a restitution", Uses::VARYING),
             Role::Rate => ("a rate", beyond_a_run),
@@ -56,6 +60,12 @@ impl Role {
     pub(super) fn objection(self, graph: &Graph, id: Id) -> Option<String> {
         let (what, forbidden) = self.rule();
         let (_, kind) = KINDS.iter().find(|(kind, _)| (*kind | forbidden) == forbidden && graph.uses(id, *kind))?;
+        let takes_multipliers = matches!(self, Role::Force | Role::FrictionBound);
+        let kind = if takes_multipliers && *kind == KINDS[1].1 {
+            "an acceleration, or the rate of a multiplier"
+        } else {
+            kind
+        };
         Some(format!("{what} cannot depend on {kind}"))
     }
 }

@@ -56,7 +56,7 @@ impl Builder {
     /// A force on a point, by components. The point may be one coordinate.
     pub fn force(&mut self, point: &[Id], force: &[Id]) -> Result<()> {
         self.check_point(point)?;
-        self.check(Role::Force, force)?;
+        force.iter().try_for_each(|&part| self.check_linear(Role::Force, part))?;
         if point.len() != force.len() {
             reject!(self, "the point has {} components, but the force has {}", point.len(), force.len());
         }
@@ -103,7 +103,7 @@ impl Builder {
         Ok(())
     }
 
-    fn is_linear_in_velocities(&mut self, function: Id) -> bool {
+    pub(super) fn is_linear_in_velocities(&mut self, function: Id) -> bool {
         let n = self.size();
         let slopes = self.graph().gradient(&[(function, Id::ONE)], 1, n);
         !slopes.iter().any(|&slope| self.graph.uses(slope, Uses::VELOCITY))
@@ -248,9 +248,10 @@ impl Builder {
         Ok(())
     }
 
-    /// Refuses a name that is neither an event's nor a contact's.
+    /// Refuses a name that is not that of an event, a contact or a friction.
     pub fn check_event(&self, name: &str) -> Result<()> {
         let names = self.events.iter().map(|event| &event.name).chain(self.contacts());
+        let names = names.chain(self.frictions.iter().map(|friction| &friction.name));
         if !names.clone().any(|other| other == name) {
             reject!(self, "there is no event `{name}`{}", suggestion(name, names));
         }

@@ -52,6 +52,17 @@ pub(super) fn unused_prefix(mechanism: &Mechanism, wishes: &[&str], clashes: imp
     wishes.iter().map(|&wish| wish.to_owned()).chain(longer).find(free).unwrap_or_default()
 }
 
+/// The force of a friction that sticks is `F_grip`, and in a plane `F_grip1` and `F_grip2`.
+fn multiplier_name(mechanism: &Mechanism, row: usize) -> String {
+    let mut slips = mechanism.frictions.iter().flat_map(|friction| {
+        let numbers = if friction.slip.len() == 1 { &[""][..] } else { &["1", "2"] };
+        numbers.iter().map(|number| format!("_{}{number}", friction.name))
+    });
+    let slip = row.checked_sub(mechanism.constraints.len() - mechanism.slip_rows).and_then(|k| slips.nth(k));
+    let named = |own: String| unused_prefix(mechanism, &["F", "f"], |rest| rest == own) + &own;
+    slip.map_or_else(|| format!("lambda{}", row + 1), named)
+}
+
 impl<'a> Trees<'a> {
     /// Prepares to print these roots, with definitions for shared parts where they are large.
     pub fn new(mechanism: &'a mut Mechanism, roots: &[Id]) -> Self {
@@ -113,7 +124,15 @@ impl<'a> Trees<'a> {
             out.push(line);
         }
         let has_impacts = mechanism.constraints.iter().any(|row| row.one_sided);
-        Worked { lines: out, resting: None, cyclic, has_impacts, independent: mechanism.independent.clone() }
+        let has_friction = !mechanism.frictions.is_empty();
+        Worked {
+            lines: out,
+            resting: None,
+            cyclic,
+            has_impacts,
+            has_friction,
+            independent: mechanism.independent.clone(),
+        }
     }
 
     pub fn definitions(&mut self) -> Vec<Line> {
@@ -300,10 +319,15 @@ impl<'a> Trees<'a> {
             (Symbol::Coordinate(i, 1), Some(letter)) => Expr::name(&format!("{letter}_{}", mechanism.coordinates[i])),
             (Symbol::Coordinate(i, order), _) => Expr::name(&mechanism.coordinates[i]).dotted(order),
             (Symbol::FirstOrder(i, order), _) => Expr::name(&mechanism.states[i]).dotted(order),
-            (Symbol::Multiplier(i, order), _) => Expr::name(&format!("lambda{}", i + 1)).dotted(order),
+            (Symbol::Multiplier(i, order), _) => Expr::name(&multiplier_name(mechanism, i)).dotted(order),
             (Symbol::Momentum(i), _) => Expr::name(&format!("p_{}", mechanism.coordinates[i])),
             (
-                Symbol::Mask(_) | Symbol::Unit(_) | Symbol::Argument(_) | Symbol::Hole | Symbol::SampleCoefficient(..),
+                Symbol::Mask(_)
+                | Symbol::Side(_)
+                | Symbol::Unit(_)
+                | Symbol::Argument(_)
+                | Symbol::Hole
+                | Symbol::SampleCoefficient(..),
                 _,
             ) => Expr::builtin(Name::Hole),
         }

@@ -3,7 +3,7 @@
 use super::resting::Resting;
 use super::sheet::{Part, Worked};
 use super::trees::{Draft, Side, Trees};
-use crate::algebra::{Ball, Bounds, Id, Number, Simplifier, Sparse, Symbol, Uses, Values, isolate, length};
+use crate::algebra::{Ball, Bounds, Fun, Id, Number, Simplifier, Sparse, Symbol, Uses, Values, isolate, length};
 use crate::builtin::{Function, Name};
 use crate::mechanics::Equations;
 use crate::mechanism::Energies;
@@ -54,7 +54,8 @@ impl Equations {
     }
 
     pub fn worked(&mut self, detail: Detail) -> Worked {
-        let mut work = Work::new(self, if detail == Detail::Equations { BRIEF } else { THOROUGH });
+        let budget = if detail == Detail::Equations { BRIEF } else { THOROUGH };
+        let mut work = Work::new(self, budget);
         work.equations();
         let cyclic = if detail >= Detail::Summary { work.summary() } else { Vec::new() };
         if detail == Detail::Steps {
@@ -69,6 +70,9 @@ impl Equations {
         }
         let is_canonical = detail == Detail::Steps && work.canonical().is_some();
         let mut lines = work.lines;
+        // Its graph begins as a copy of this one, so it has the nodes of all lines.
+        let mut sticking = (!self.mechanism.frictions.is_empty()).then(|| self.sticking().ok()).flatten();
+        lines.extend(sticking.iter_mut().flat_map(|sticking| Work::new(sticking, budget).sticking(detail)));
         lines.sort_by_key(|line| line.0);
         if is_canonical && self.mechanism.hamiltonian.is_some() {
             // The model begins with H, and has no use for the way through Lagrange's equations.
@@ -81,7 +85,7 @@ impl Equations {
             let first = [Part::Hamiltonian, Part::Hamilton, Part::Momenta];
             lines.sort_by_key(|line| first.iter().position(|&part| part == line.0).unwrap_or(first.len()));
         }
-        let sheet = Trees::sheet(&mut self.mechanism, lines, cyclic);
+        let sheet = Trees::sheet(&mut sticking.as_mut().unwrap_or(self).mechanism, lines, cyclic);
         Worked { resting: (detail == Detail::Steps).then(|| Resting::of(self)).flatten(), ..sheet }
     }
 }
@@ -161,6 +165,26 @@ impl Work<'_> {
             let comparison = if row.one_sided { Comparison::AtLeast } else { Comparison::Equal };
             self.lines.push((Part::Constraints, row.function.into(), Some((comparison, Id::ZERO.into()))));
         }
+    }
+
+    /// For equations in which the slips are rows: their lines, and how large the frictions' forces may be.
+    fn sticking(mut self, detail: Detail) -> Vec<Draft> {
+        let (mechanism, motion) = (self.equations.mechanism.clone(), self.motion());
+        motion.into_iter().for_each(|[left, right]| self.line(Part::Sticking, left, right));
+        for (friction, first) in mechanism.frictions.iter().zip(mechanism.first_slip_rows()) {
+            friction.slip.iter().for_each(|&slip| self.line(Part::Sticking, slip, Id::ZERO));
+            let force = &self.equations.multipliers()[first..][..friction.slip.len()];
+            let graph = self.equations.graph();
+            let square = graph.dot(force, force);
+            let size = if force.len() == 1 { graph.apply(Fun::Abs, force[0]) } else { graph.pow(square, Id::HALF) };
+            self.lines.push((Part::Holding, size.into(), Some((Comparison::AtMost, friction.holding.into()))));
+        }
+        if detail >= Detail::Summary {
+            self.with_constraints(Detail::Summary);
+        }
+        let solved = self.lines.iter_mut().filter(|line| matches!(line.0, Part::Solved | Part::Forces));
+        solved.for_each(|line| line.0 = Part::StickingSolved);
+        self.lines
     }
 
     fn samples(&mut self, roots: &[Id]) -> [Values<Ball>; 2] {
@@ -371,12 +395,11 @@ impl Work<'_> {
             let (left, right) = (put_in(self, left), put_in(self, right));
             self.line(Part::Reduced, left, right);
         }
-        let mut right = self.equations.forcing.clone();
-        for (row, gradient) in self.equations.gradients.clone().into_iter().enumerate() {
-            let opposite: Sparse =
-                gradient.into_iter().map(|(j, entry)| (j, self.equations.graph().neg(entry))).collect();
-            opposite.iter().for_each(|(&j, &entry)| matrix[j].extend([(n + row, entry)]));
-            matrix.push(opposite);
+        let (mut right, columns) = self.equations.by_multipliers()?;
+        for (row, (gradient, column)) in self.equations.gradients.clone().into_iter().zip(columns).enumerate() {
+            let graph = self.equations.graph();
+            column.into_iter().for_each(|(j, entry)| matrix[j].extend([(n + row, graph.neg(entry))]));
+            matrix.push(gradient.into_iter().map(|(j, entry)| (j, graph.neg(entry))).collect());
             right.push(self.equations.biases[row]);
         }
         matrix

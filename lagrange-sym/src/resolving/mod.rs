@@ -2,7 +2,7 @@
 //!
 //! `declare` writes out loops and introduces the `names`, and `infer` finds those that are not declared. The `resolver`
 //! gives each expression its `value`, with the help of `functions`, `matrices`, `places`, `momenta` and `letters`. `statements` goes through the
-//! model and its `chains` and collects the `errors`, `states` works out the rates of first-order states, and
+//! model with its `chains` and `forces`, and collects the `errors`, `states` works out the rates of first-order states, and
 //! `settings` applies values and a start from outside. `claims` and `solution` resolve what follows `expect`, and `shown`
 //! writes that back as it was read.
 //!
@@ -14,6 +14,7 @@ mod claims;
 mod conserved;
 mod declare;
 mod errors;
+mod forces;
 mod functions;
 mod hamiltonian;
 mod holding;

@@ -156,6 +156,7 @@ impl Resolver {
     fn by_hamiltons_equations(&mut self, mut id: Id, span: Span) -> Result<Id> {
         let builder = &self.builder;
         let is_free = builder.forces.is_empty() && builder.dissipation.is_empty() && builder.constraints.is_empty();
+        let is_free = is_free && builder.frictions.is_empty();
         if let Some(hamiltonian) = builder.hamiltonian.clone().filter(|_| is_free) {
             let (n, mut flow, mut values) = (builder.size(), FxHashMap::default(), FxHashMap::default());
             let slopes = self.graph().gradient(&[(hamiltonian.value, Id::MINUS_ONE)], 0, n);

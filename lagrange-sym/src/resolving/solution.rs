@@ -165,6 +165,7 @@ impl Resolver {
     fn check_complete(&self, motion: &Motion, scope: &Scope, span: Span) -> Result<()> {
         let (model, mut roots) = (&self.builder, vec![self.builder.lagrangian]);
         roots.extend(model.forces.iter().map(|force| force.1).chain(model.dissipation.iter().copied()));
+        roots.extend(model.friction_bounds());
         roots.extend(motion.remarks.iter().flat_map(|remark| [remark.sides.0, remark.sides.1]));
         for &(symbol, value) in &motion.path {
             roots.push(value);

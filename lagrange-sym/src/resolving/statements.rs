@@ -7,7 +7,7 @@ use super::names::{Key, Meaning};
 use super::resolver::{Locals, Resolver};
 use super::settings::Outside;
 use super::value::Value;
-use crate::algebra::{Id, Symbol};
+use crate::algebra::Id;
 use crate::builtin::Energy;
 use crate::mechanism::{Bound, Drawing, Energies, Event, Mechanism, Relation, Role};
 use crate::source::{Diagnostic, Result, Span, refuse};
@@ -80,6 +80,7 @@ impl Resolver {
             self.lagrangian(&unrolled)?;
         }
         self.multipliers = Some(self.builder.constraints.len());
+        self.each(&unrolled, Resolver::reaction)?;
         for state in 0..self.rates.count() {
             let rate = self.state_rate(state);
             self.errors.keep(rate)?;
@@ -169,18 +170,7 @@ impl Resolver {
                 let function = self.scalar(expr, locals)?;
                 self.builder.at(expr.span).dissipation(function)
             }
-            Item::Force(target, force) | Item::ForceAt(target, force) => {
-                let point = self.evaluate(target, locals)?;
-                self.builder.at(target.span).check(Role::Point, &point.components())?;
-                let symbol = point.scalar(target.span).ok().and_then(|id| self.builder.graph.as_symbol(id));
-                if matches!(statement.item, Item::Force(..)) && !matches!(symbol, Some(Symbol::Coordinate(_, 0))) {
-                    refuse!(target.span, "this is not a coordinate; for a force on a point, write `force at p = […]`");
-                }
-                self.builder.check_point(&point.components())?;
-                let pairs = point.paired(&self.evaluate(force, locals)?, target.span.to(force.span))?;
-                let parts = pairs.into_iter().map(|pair| self.with_rates(pair.1)).collect::<Result<Vec<Id>>>()?;
-                self.builder.at(force.span).force(&point.components(), &parts)
-            }
+            Item::Force(..) | Item::ForceAt(..) if !self.has_late_forces() => self.force(statement, locals),
             Item::Constraint(label, chain) => self
                 .constraint(label.as_ref(), chain, locals)
                 .inspect_err(|error| self.errors.of_constraint = Some(error.clone())),

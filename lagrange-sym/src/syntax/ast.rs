@@ -312,6 +312,12 @@ pub enum Item {
     },
     Constraint(Option<Label>, Chain),
     Restitution(Label, Expr),
+    Friction {
+        label: Option<Label>,
+        bound: Expr,
+        slip: Expr,
+        holding: Option<Expr>,
+    },
     Force(Expr, Expr),
     ForceAt(Expr, Expr),
     Dissipation(Expr),

@@ -152,6 +152,7 @@ impl Names {
                 Item::Energy(Energy::Potential | Energy::Lagrangian | Energy::Hamiltonian, ..) => return None,
                 Item::Energy(.., value) | Item::Dissipation(value) | Item::Rate(_, value) => acting.push(value),
                 Item::Force(at, value) | Item::ForceAt(at, value) => acting.extend([at, value]),
+                Item::Friction { bound, slip, holding, .. } => acting.extend([bound, slip].into_iter().chain(holding)),
                 Item::Constraint(_, chain) => acting.extend(&chain.sides),
                 _ => {
                     definition(item).into_iter().for_each(|(key, _, value)| values.entry(key).or_default().push(value))

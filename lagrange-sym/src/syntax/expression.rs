@@ -45,7 +45,7 @@ impl Parser<'_> {
 
     pub fn starts_factor(&self) -> bool {
         match self.peek().tok {
-            Tok::Word(_) => !(self.in_condition && self.peek().is_word("and")),
+            Tok::Word(_) => !self.ending.is_some_and(|word| self.peek().is_word(word)),
             Tok::Open(kind) => kind != Bracket::Curly,
             Tok::Sign('|') => !self.in_bars,
             Tok::Rate(order) => order > 0,
@@ -283,13 +283,13 @@ impl Parser<'_> {
     /// As [`Parser::bracket`], with another way to read an item.
     pub fn bracket_of(&mut self, mut item: impl FnMut(&mut Self, &mut Vec<Expr>) -> Result<()>) -> Result<Vec<Expr>> {
         self.take();
-        let outer = (std::mem::take(&mut self.in_bars), std::mem::take(&mut self.in_condition));
+        let outer = (std::mem::take(&mut self.in_bars), self.ending.take());
         let mut items = Vec::new();
         item(self, &mut items)?;
         while self.eat(Tok::Sign(',')) && !matches!(self.peek().tok, Tok::Close(_)) {
             item(self, &mut items)?;
         }
-        (self.in_bars, self.in_condition) = outer;
+        (self.in_bars, self.ending) = outer;
         if matches!(
             self.peek().tok,
             Tok::Compare(Comparison::Above | Comparison::Below | Comparison::AtLeast | Comparison::AtMost)

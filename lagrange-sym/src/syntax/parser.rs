@@ -53,8 +53,8 @@ pub struct Parser<'a> {
     pub surveying: bool,
     pub locals: Vec<String>,
     pub findings: &'a mut Findings,
-    /// Whether `and` ends an expression here, and whether `|` does.
-    pub in_condition: bool,
+    /// The word that ends an expression here, such as `and`, and whether `|` does.
+    pub ending: Option<&'static str>,
     pub in_bars: bool,
     pub in_claim: bool,
     pub in_start: bool,
@@ -93,7 +93,7 @@ impl<'a> Parser<'a> {
             surveying,
             locals,
             findings,
-            in_condition: false,
+            ending: None,
             in_bars: false,
             in_claim: false,
             in_start: false,

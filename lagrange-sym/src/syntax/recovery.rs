@@ -57,7 +57,7 @@ impl Parser<'_> {
     /// Notes one error for the statement, and passes over the rest of it. Gives what it was declaring.
     pub fn recover(&mut self, start: &Start, body: Body, error: Diagnostic) -> Option<Statement> {
         self.locals.truncate(start.locals);
-        (self.in_bars, self.in_condition, self.parsed, self.loose_derivative) = (false, false, None, None);
+        (self.in_bars, self.ending, self.parsed, self.loose_derivative) = (false, None, None, None);
         // Where brackets are amiss, a separator may be one of those within them.
         let mut brackets_amiss = body == Body::Model && BLOCKS.iter().any(|block| start.token.is_word(block.0));
         let (mut bad, mut skipped_equals) = (None, false);

@@ -16,7 +16,7 @@ pub const KEYWORDS: &[&str] = &[
 ];
 
 /// These begin statements too, but elsewhere they are names like any other.
-pub const SOFT_KEYWORDS: &[&str] = &["states", "rate", "conserved", "question", "independent"];
+pub const SOFT_KEYWORDS: &[&str] = &["states", "rate", "conserved", "question", "independent", "friction"];
 
 pub const BLOCKS: &[(&str, Body)] = &[
     ("coords", Body::Coords),
@@ -264,6 +264,7 @@ impl Parser<'_> {
                 self.in_claim = true;
                 Item::Question(label, self.expression()?)
             }
+            "friction" if !defines => self.friction()?,
             "dissipation" => Item::Dissipation(self.value()?),
             "assume" => Item::Assume(self.chain()?),
             "constraint" => {
@@ -400,14 +401,29 @@ impl Parser<'_> {
         Ok(Chain { sides, comparisons, span: start.to(self.last) })
     }
 
+    fn friction(&mut self) -> Result<Item> {
+        let label = self.has_label().then(|| self.label()).transpose()?;
+        self.eat(Tok::Sign(':'));
+        self.ending = Some("along");
+        let bound = self.expression()?;
+        if !self.eat_word("along") {
+            return self.expected("`along` and the slip's velocity, as in `friction mu*lambda1 along dot(x)`");
+        }
+        self.ending = Some("holding");
+        let slip = self.expression()?;
+        self.ending = None;
+        let holding = self.eat_word("holding").then(|| self.expression()).transpose()?;
+        Ok(Item::Friction { label, bound, slip, holding })
+    }
+
     fn event(&mut self, stops: bool) -> Result<Item> {
         let label = self.label()?;
         let mut conditions = Vec::new();
-        self.in_condition = true;
+        self.ending = Some("and");
         while self.eat_word(if conditions.is_empty() { "when" } else { "and" }) {
             conditions.push(self.chain()?);
         }
-        self.in_condition = false;
+        self.ending = None;
         self.expect(Tok::Sign(':'), "`:`, as in `event low: phi = 0`")?;
         Ok(Item::Event { label, stops, conditions, crossing: self.chain()? })
     }

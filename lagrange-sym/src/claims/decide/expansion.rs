@@ -126,6 +126,10 @@ impl Judge {
         mut inquiry: Inquiry,
         mut read: impl FnMut(&mut Judge, &mut Steady) -> Option<Reading>,
     ) -> Option<Outcome> {
+        if self.equations.mechanism.is_coupled() {
+            let reason = "small motions are not worked out where a force depends on a multiplier";
+            return Some(Outcome::Undecided(reason.into()));
+        }
         let mut plan = Centre::new(&mut self.equations, inquiry.items)?;
         let stated: Vec<Id> = inquiry.items.iter().map(|item| item.value).collect();
         inquiry.conditions.bounds.extend(domain(self.equations.graph(), &stated));

@@ -49,8 +49,10 @@ impl Judge {
         Outcome::Wrong(Box::new(self.refutation(claim, position, failure, shown, &[])))
     }
 
-    /// What holds on every motion differs on this one only by rounding, provided that this one holds all constraints.
+    /// What holds on every motion differs on this one only by rounding, provided that this one holds all constraints,
+    /// and has no friction that could stick.
     fn on_every_motion(&mut self, claim: &Claim, frame: &[f64]) -> Option<Outcome> {
+        self.equations.mechanism.frictions.is_empty().then_some(())?;
         let masks = self.equations.mechanism.constraints.iter().zip(&frame[self.layout_of(frame).masks()]);
         masks.into_iter().all(|(row, &mask)| !row.one_sided || mask != 0.0).then_some(())?;
         let general = Claim { scope: Scope::Always, ..claim.clone() };
@@ -59,7 +61,7 @@ impl Judge {
     }
 
     fn layout_of(&self, frame: &[f64]) -> Layout {
-        let layout = self.equations.mechanism.layout();
+        let layout = self.equations.mechanism.run_layout();
         Layout { kinks: frame.len() - layout.size(), ..layout }
     }
 
@@ -80,7 +82,7 @@ impl Judge {
             .filter_map(|(i, parameter)| Some((Symbol::Parameter(i), mechanism.value(parameter)?)));
         let coordinates = (0..layout.n).flat_map(|i| [0, 1, 2].map(|order| Symbol::Coordinate(i, order)));
         let states = (0..layout.states).flat_map(|i| [0, 1].map(|order| Symbol::FirstOrder(i, order)));
-        let multipliers = (0..layout.rows).map(|i| Symbol::Multiplier(i, 0));
+        let multipliers = (0..mechanism.constraints.len()).map(|i| Symbol::Multiplier(i, 0));
         let symbols = coordinates.chain(states).chain(multipliers).chain([Symbol::Time]);
         let read = symbols.filter_map(|symbol| Some((symbol, frame[symbol.slot(layout)?])));
         let mut values = Values::new(53, parameters.chain(read));

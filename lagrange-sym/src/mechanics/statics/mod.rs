@@ -67,12 +67,14 @@ struct Statics<'a> {
 }
 
 impl Equations {
-    /// `None` where nothing can be said: the model is large or driven, or has kinks, first-order states, arbitrary
-    /// functions or constraints on velocities.
+    /// `None` where nothing can be said: the model is large or driven, or has kinks, friction, first-order states,
+    /// arbitrary functions or constraints on velocities.
     pub fn equilibria(&mut self) -> Option<Equilibria> {
         let (mechanism, n) = (&self.mechanism, self.mechanism.size());
         let is_plain = mechanism.independent.is_none()
             && mechanism.states.is_empty()
+            && mechanism.frictions.is_empty()
+            && !mechanism.is_coupled()
             && mechanism.constraints.iter().all(|row| row.holonomic);
         (is_plain && n + mechanism.constraints.len() <= MOST_UNKNOWNS).then_some(())?;
         let (reactions, multipliers, applied) = (self.reactions(), self.multipliers(), self.applied());
