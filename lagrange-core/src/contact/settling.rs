@@ -6,6 +6,7 @@ use super::laws::{Bound, Choice, Friction, Law, Problem, Solution, length, pair,
 use super::{Contacts, explained};
 use crate::dynamics::{Dynamics, Grip, KinkMode};
 use crate::fault::Result;
+use crate::linear::Saddle;
 use crate::scale::{MET, NEGLIGIBLE, Scale};
 use lagrange_tape::Quantity;
 
@@ -23,8 +24,8 @@ pub struct Occasion {
     /// The kinks that the state lies on, beside the stuck ones, and the stuck ones whose sign has come to ±1.
     pub kinks: Vec<usize>,
     pub strained_kinks: Vec<usize>,
-    /// Whether a strained friction may stick on, if other rows can take over some of its force.
-    pub may_share: bool,
+    /// Where several modes fit the state, and some only for that instant, the state this much later decides.
+    pub ahead: f64,
     /// A time that is too short to matter.
     pub moment: f64,
 }
@@ -42,7 +43,17 @@ pub fn settle_anew(dynamics: &mut Dynamics, scale: &Scale) -> Result<()> {
 /// After a fault, the mode is as it was.
 pub fn settle(dynamics: &mut Dynamics, scale: &Scale, occasion: &Occasion) -> Result<()> {
     let before = dynamics.mode().clone();
-    decide(dynamics, scale, occasion).inspect_err(|_| dynamics.set_mode(&before))
+    let (time, state, open) =
+        (dynamics.frame().time(), dynamics.frame().state().to_vec(), at_rest(dynamics, scale, occasion));
+    if occasion.ahead > 0.0 {
+        dynamics.accelerate();
+        let later = state.iter().zip(dynamics.frame().state_rates()).map(|(value, rate)| value + rate * occasion.ahead);
+        dynamics.place(time + occasion.ahead, &later.collect::<Vec<f64>>());
+    }
+    let slips = frictions(dynamics, scale, occasion, &open);
+    let decided = decide(dynamics, occasion, slips);
+    dynamics.place(time, &state);
+    decided.inspect_err(|_| dynamics.set_mode(&before))
 }
 
 /// What a friction brings to the problem, beside its law.
@@ -54,19 +65,32 @@ struct Slip {
     stopping_speed: f64,
 }
 
-fn frictions(dynamics: &mut Dynamics, scale: &Scale, occasion: &Occasion) -> (Vec<Slip>, Vec<Law>) {
+/// Whether each friction's slip is 0. On a line, one that a projection has carried past 0 just goes on the other way.
+fn at_rest(dynamics: &mut Dynamics, scale: &Scale, occasion: &Occasion) -> Vec<bool> {
+    let Some(contacts) = (dynamics.layout().frictions > 0).then(|| Contacts::new(dynamics, scale)) else {
+        return Vec::new();
+    };
+    let rests = |k: usize| {
+        let (speed, limit) = (length(contacts.slip(dynamics, k)), contacts.stopping_speed(dynamics, k));
+        let is_in_plane = dynamics.description().frictions[k].components == 2;
+        let has_stopped = occasion.stopped.contains(&k) && is_in_plane;
+        dynamics.grip(k) == Grip::Stuck || has_stopped || speed <= limit
+    };
+    (0..dynamics.layout().frictions).map(rests).collect()
+}
+
+fn frictions(dynamics: &mut Dynamics, scale: &Scale, occasion: &Occasion, open: &[bool]) -> (Vec<Slip>, Vec<Law>) {
     if dynamics.layout().frictions == 0 {
         return Default::default();
     }
     let (contacts, multipliers) = (Contacts::new(dynamics, scale), dynamics.frame().multipliers().to_vec());
     let (all, layout) = (bounds(dynamics), dynamics.layout());
     dynamics.frame_mut()[layout.multipliers()].copy_from_slice(&multipliers);
-    let is_shared = occasion.may_share && !occasion.strained.is_empty();
+    let is_shared = dynamics.mode().has_redundant_rows() && !occasion.strained.is_empty();
     let each = all.into_iter().enumerate().map(|(k, bounds)| {
         let (rows, slip) = (dynamics.description().frictions[k].rows(), contacts.slip(dynamics, k));
         let stopping_speed = contacts.stopping_speed(dynamics, k);
-        let is_open =
-            dynamics.grip(k) == Grip::Stuck || occasion.stopped.contains(&k) || length(slip) <= stopping_speed;
+        let is_open = open[k];
         let (seed, rate) =
             (pair(rows.clone(), |row| dynamics.mode().side(row)), pair(rows.clone(), |row| contacts.gaps.rate(row)));
         let is_strained = occasion.strained.contains(&k);
@@ -105,8 +129,7 @@ fn way(problem: &Problem, law: usize, solution: &Solution) -> [f64; 2] {
     }
 }
 
-fn decide(dynamics: &mut Dynamics, scale: &Scale, occasion: &Occasion) -> Result<()> {
-    let (slips, mut laws) = frictions(dynamics, scale, occasion);
+fn decide(dynamics: &mut Dynamics, occasion: &Occasion, (slips, mut laws): (Vec<Slip>, Vec<Law>)) -> Result<()> {
     (0..slips.len()).for_each(|k| dynamics.set_slip(k, None));
     let mut lying = [dynamics.mode().holding_kinks(), occasion.kinks.clone()].concat();
     lying.sort_unstable();
@@ -139,8 +162,7 @@ fn decide(dynamics: &mut Dynamics, scale: &Scale, occasion: &Occasion) -> Result
         let solution = problem.solve().map_err(|failure| explained(dynamics, &problem.laws, failure))?;
         let sticks = |k: usize| {
             let own = friction(&problem, k);
-            let may_stick = own.direction.is_none() && (!own.is_strained || occasion.may_share);
-            may_stick && problem.is_still(own.rows.clone(), &solution)
+            own.direction.is_none() && problem.is_still(own.rows.clone(), &solution)
         };
         let stuck: Vec<bool> = (0..slips.len()).map(sticks).collect();
         let differ = |k: usize| {
@@ -173,10 +195,13 @@ fn decide(dynamics: &mut Dynamics, scale: &Scale, occasion: &Occasion) -> Result
             dynamics.set_side(row, if choice == Choice::Backward { -1.0 } else { 1.0 });
         }
     }
-    let decided = Decided { problem, solution, slips, stuck, moment: occasion.moment };
+    let mut decided = Decided { problem, solution, slips, stuck, moment: occasion.moment.max(10.0 * occasion.ahead) };
     let mut contacts = occasion.contacts.clone();
     contacts
         .retain(|&row| decided.problem.motion(row, &decided.solution) <= decided.problem.slack(row, &decided.solution));
+    if occasion.ahead > 0.0 {
+        decided.take_literally(&saddle, &units, dynamics.two_sided(), &mut contacts);
+    }
     decided.apply(dynamics, &contacts);
     decided.apply_to_kinks(dynamics, &saddle, &kinks);
     if dynamics.mode().has_redundant_rows() && !decided.fits(dynamics, &contacts) {
@@ -202,6 +227,26 @@ struct Decided<'p> {
 }
 
 impl Decided<'_> {
+    /// As a rule, what does not move is held. This lets go of all that the solution does not hold, nor imply to stay.
+    fn take_literally(&mut self, saddle: &Saddle, units: &[f64], mut firm: Vec<usize>, contacts: &mut Vec<usize>) {
+        let chosen = || self.problem.laws.iter().zip(&self.solution.trial.choices);
+        for (law, _) in chosen().filter(|entry| *entry.1 == Choice::Held) {
+            match law {
+                Law::Friction(friction) => firm.extend(friction.rows.clone()),
+                Law::Contact { row, .. } | Law::Signed { row } => firm.push(*row),
+            }
+        }
+        contacts.retain(|row| firm.contains(row));
+        for (k, stuck) in self.stuck.iter_mut().enumerate().filter(|entry| *entry.1) {
+            let rows: Vec<usize> = friction(&self.problem, k).rows.clone().collect();
+            let is_free = || {
+                let free = free_rows(saddle, units, &[firm.clone(), rows.clone()]);
+                rows.iter().all(|row| free.contains(row))
+            };
+            *stuck = firm.contains(&rows[0]) || !is_free();
+        }
+    }
+
     /// Puts the mode of the rows into force, with these contacts.
     fn apply(&self, dynamics: &mut Dynamics, contacts: &[usize]) {
         let (problem, solution, mut held) = (&self.problem, &self.solution, contacts.to_vec());
@@ -229,7 +274,7 @@ impl Decided<'_> {
     }
 
     /// A kink that the held rows and other kinks keep at 0 has no say in its sign, and keeps the one that it has here.
-    fn apply_to_kinks(&self, dynamics: &mut Dynamics, saddle: &crate::linear::Saddle, kinks: &[(usize, Friction)]) {
+    fn apply_to_kinks(&self, dynamics: &mut Dynamics, saddle: &Saddle, kinks: &[(usize, Friction)]) {
         if kinks.is_empty() {
             return;
         }

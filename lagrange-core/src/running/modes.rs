@@ -61,8 +61,8 @@ impl Integrator<'_> {
         let mut held = dynamics.one_sided();
         held.retain(|&row| dynamics.mode().is_held(row));
         let grips: Vec<Grip> = (0..dynamics.layout().frictions).map(|k| dynamics.grip(k)).collect();
-        let may_share = dynamics.mode().has_redundant_rows() && self.counts.stalls < 8;
-        let mut occasion = Occasion { may_share, moment, ..Occasion::default() };
+        let share = self.counts.stalls.checked_sub(2).map_or(0.0, |more| 1e-9 * 4f64.powi(more.min(10) as i32));
+        let mut occasion = Occasion { ahead: share * self.control.step.length, moment, ..Occasion::default() };
         let (mut released, mut is_hit, mut negative, mut passed) = (Vec::new(), false, None, Vec::new());
         for change in changes {
             match change.guard {
@@ -99,7 +99,7 @@ impl Integrator<'_> {
                     let contacts = Contacts::new(dynamics, scale);
                     occasion.contacts = contacts.resting(dynamics);
                     occasion.contacts.retain(|row| held.contains(row) || !contacts.approaches(*row));
-                    occasion.contacts.retain(|row| !released.contains(row));
+                    occasion.contacts.retain(|row| share > 0.0 || !released.contains(row));
                 }
                 dynamics.accelerate();
                 settle(dynamics, scale, &occasion)?;
