@@ -178,6 +178,12 @@ impl Scale {
         evened
     }
 
+    /// With each size so large that its floor is within the tolerance.
+    pub fn above_floors(&self) -> Scale {
+        let sizes = self.sizes.iter().zip(&self.floors).map(|(size, floor)| size.max(self.trust * floor / self.tolerance));
+        Scale { sizes: sizes.collect(), ..self.clone() }
+    }
+
     pub fn follows_sizes(&self) -> bool {
         self.trust > 0.0
     }

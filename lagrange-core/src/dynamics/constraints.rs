@@ -89,7 +89,7 @@ impl Dynamics<'_> {
         self.description().rows.iter().enumerate().filter(|row| !row.1.one_sided).map(|row| row.0).collect()
     }
 
-    fn sparse_gradients(&mut self) -> Sparse {
+    pub fn sparse_gradients(&mut self) -> Sparse {
         let layout = self.layout();
         let (first, mut all) = (
             Gaps::position(layout.rows, Level::Velocity, 0),

@@ -28,6 +28,8 @@ pub struct Floors {
     are_in_use: bool,
     /// The most that each entry was before it faded.
     peaks: Vec<f64>,
+    /// For each acceleration, the rounding of the forces that held rows balance.
+    of_rows: Vec<f64>,
 }
 
 impl Floors {
@@ -38,7 +40,7 @@ impl Floors {
             |index: usize| Floor { index, is_faint: index >= layout.n || frame[index] == 0.0, ..Floor::default() };
         let resting = layout.level(Level::Velocity).filter(|&entry| frame[entry] == 0.0);
         let floors = resting.map(|entry| floor(entry - layout.n)).collect();
-        Floors { floors, units: Vec::new(), are_in_use: false, peaks: Vec::new() }
+        Floors { floors, units: Vec::new(), are_in_use: false, peaks: Vec::new(), of_rows: Vec::new() }
     }
 
     pub fn are_idle(&self) -> bool {
@@ -53,8 +55,13 @@ impl Floors {
     /// Sets the floors for a step of this length.
     #[inline]
     pub fn apply(&self, scale: &mut Scale, layout: Layout, length: f64) {
+        for (i, noise) in self.of_rows.iter().enumerate() {
+            scale.set_floor(layout.n + i, noise * length);
+            scale.set_floor(i, noise * length * length);
+        }
         for floor in if self.are_in_use { &self.floors[..] } else { &[] } {
-            let error = floor.absolute.max(floor.per_time * length).max(floor.at_birth);
+            let per_time = floor.per_time.max(self.of_rows.get(floor.index).copied().unwrap_or(0.0));
+            let error = floor.absolute.max(per_time * length).max(floor.at_birth);
             scale.set_floor(layout.n + floor.index, error);
             if floor.index < layout.n {
                 scale.set_floor(floor.index, error * length);
@@ -149,6 +156,25 @@ impl Integrator<'_> {
             *per_time = terms.max(inherited).max(ROUNDING * ever[*i]).max(ROUNDING * ROUNDING * anywhere[*i]);
             *absolute = if *is_faint { finite(at.scale.tolerance() * FAINT * speed * unit) } else { 0.0 };
         }
+    }
+
+    /// What friction holds at rest has no motion but the rounding of its forces, which are taken at the end of this step.
+    pub(super) fn review_held_forces(&mut self, length: f64) {
+        let (at, own) = (&mut self.at, &mut self.control.floors);
+        let is_held = (at.dynamics.description().rows.len()..at.dynamics.layout().rows).any(|row| at.dynamics.mode().is_held(row));
+        if !is_held || !at.scale.follows_sizes() {
+            return own.of_rows.clear();
+        }
+        at.dynamics.place(at.time + length, &at.state);
+        own.find_units(&mut at.dynamics);
+        at.dynamics.accelerate();
+        let (gradients, mut is_tied, mut most) = (at.dynamics.sparse_gradients(), vec![false; own.units.len()], 0.0f64);
+        for row in at.dynamics.mode().held() {
+            for &(i, entry) in &gradients.rows[row] {
+                (is_tied[i], most) = (true, most.max(finite(entry * at.dynamics.frame().multipliers()[row] * own.units[i]).abs()));
+            }
+        }
+        own.of_rows = own.units.iter().zip(is_tied).map(|(unit, is_tied)| f64::from(is_tied) * NEGLIGIBLE * most * unit).collect();
     }
 
     /// Where the steps have shrunk to nothing, lets the entries pass that are just beginning to move. Gives whether there

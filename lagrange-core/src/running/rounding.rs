@@ -47,6 +47,7 @@ impl Integrator<'_> {
             self.at.dynamics.set_digits(Digits::Checked);
             self.control.length = self.control.step.length;
         }
+        self.review_held_forces(self.control.step.length);
         if rejections.is_multiple_of(TROUBLE) {
             self.look_into_trouble(self.control.step.length);
         } else if self.control.floors.are_idle() {

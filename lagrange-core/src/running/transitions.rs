@@ -160,7 +160,8 @@ impl Integrator<'_> {
         let residual = dynamics.project(scale.sizes()).ok_or_else(|| Fault::failed(failure))?;
         self.observers.residual = self.observers.residual.max(residual);
         if dynamics.mode().has_redundant_rows() {
-            let (gaps, sizes) = (dynamics.gaps(), dynamics.gap_sizes(scale));
+            let scale = scale.above_floors().evened(dynamics.layout(), dynamics.mode().units());
+            let (gaps, sizes) = (dynamics.gaps(), dynamics.gap_sizes(&scale));
             for row in dynamics.mode().rows_that_are(RowMode::Redundant) {
                 let is_left = |level| gaps.at(level, row).abs() > HALF_DIGITS * sizes.at(level, row);
                 if Level::BOTH.into_iter().any(is_left)

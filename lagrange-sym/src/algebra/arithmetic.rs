@@ -215,8 +215,9 @@ impl Graph {
         }
     }
 
+    /// A later value that is not a number does not hide the least before it, such as the zero pivot that caused it.
     pub fn least(&mut self, values: impl IntoIterator<Item = Id>) -> Option<Id> {
-        values.into_iter().reduce(|a, b| if a == b { a } else { self.intern(Node::Least(a, b)) })
+        values.into_iter().reduce(|a, b| if a == b { a } else { self.intern(Node::Least(b, a)) })
     }
 
     /// The largest absolute value, or 0.
