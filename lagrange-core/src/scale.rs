@@ -180,7 +180,8 @@ impl Scale {
 
     /// With each size so large that its floor is within the tolerance.
     pub fn above_floors(&self) -> Scale {
-        let sizes = self.sizes.iter().zip(&self.floors).map(|(size, floor)| size.max(self.trust * floor / self.tolerance));
+        let sizes =
+            self.sizes.iter().zip(&self.floors).map(|(size, floor)| size.max(self.trust * floor / self.tolerance));
         Scale { sizes: sizes.collect(), ..self.clone() }
     }
 

@@ -102,7 +102,8 @@ impl Layout {
     }
 
     /// With friction, one for each row: a multiplier's sign, or the direction of a slip that is not held. In a plane, that is
-    /// a faint velocity, which gives a slip of 0 its direction. Then one for each friction, which is 1 while it slips.
+    /// a faint velocity, which gives a slip of 0 its direction. Then one for each friction, which is 1 while it slips and 2 while
+    /// it is pinned: other rows keep it from slipping, and it helps them with all that it can hold.
     #[inline]
     pub fn sides(self) -> Range<usize> {
         after(self.signs(), if self.frictions > 0 { self.rows + self.frictions } else { 0 })

@@ -98,8 +98,8 @@ pub fn without_rounding(
 
 /// `basis`ᵀ `matrix` `basis`, without the entries that are only the rounding of that product.
 pub fn reduced(matrix: &DMatrix<f64>, basis: &DMatrix<f64>) -> DMatrix<f64> {
-    let terms = basis.abs().tr_mul(&matrix.abs()) * basis.abs();
-    (basis.tr_mul(matrix) * basis)
+    let terms = basis.abs().transpose() * matrix.abs() * basis.abs();
+    (basis.transpose() * matrix * basis)
         .zip_map(&terms, |entry, terms| if entry.abs() > 0.1 * NEGLIGIBLE * terms { entry } else { 0.0 })
 }
 

@@ -51,22 +51,29 @@ impl Contacts {
     }
 }
 
-/// The frictions in a plane whose slip has died away. It has no sign to change, and steps close in on its end.
-pub fn has_stopped_in_plane(dynamics: &mut Dynamics, scale: &Scale) -> Vec<usize> {
-    let slips = |&k: &usize| dynamics.description().frictions[k].components == 2 && dynamics.grip(k) == Grip::Slipping;
+/// The frictions that have changed without a crossing. A slip in a plane dies away as the steps close in on its end, and a
+/// pinned friction moves once the rows that held it have turned.
+pub fn changed_frictions(dynamics: &mut Dynamics, scale: &Scale) -> Vec<usize> {
+    let slips = |&k: &usize| {
+        dynamics.is_pinned(k)
+            || dynamics.description().frictions[k].components == 2 && dynamics.grip(k) == Grip::Slipping
+    };
     let mut slipping: Vec<usize> = (0..dynamics.layout().frictions).filter(slips).collect();
     if slipping.is_empty() {
         return slipping;
     }
     dynamics.accelerate();
+    let is_pinned = slipping.iter().any(|&k| dynamics.is_pinned(k));
+    let scale =
+        if is_pinned { scale.above_floors().evened(dynamics.layout(), dynamics.mode().units()) } else { scale.clone() };
     let (contacts, changes) =
-        (Contacts::new(dynamics, scale), Gaps::new(dynamics.rate(Quantity::Constraints).data.into()));
+        (Contacts::new(dynamics, &scale), Gaps::new(dynamics.rate(Quantity::Constraints).data.into()));
     slipping.retain(|&k| {
         let slip = contacts.slip(dynamics, k);
         let change = pair(dynamics.description().frictions[k].rows(), |row| changes.rate(row));
         let slowing = -(slip[0] * change[0] + slip[1] * change[1]) / length(slip);
         let reach = contacts.stopping_speed(dynamics, k).max(slowing * MET * dynamics.frame().time().abs());
-        !(slowing <= 0.0) && length(slip) <= reach
+        if dynamics.is_pinned(k) { length(slip) > reach } else { !(slowing <= 0.0) && length(slip) <= reach }
     });
     slipping
 }

@@ -87,7 +87,7 @@ pub struct Problem<'p> {
     pub rounding: Vec<f64>,
     /// For each row, its gradient's length, and roughly the inertia that it feels.
     levers: Vec<f64>,
-    inertias: Vec<f64>,
+    pub inertias: Vec<f64>,
     heaviest: f64,
 }
 
@@ -137,6 +137,17 @@ impl<'p> Problem<'p> {
             .fold(0.0, f64::max);
         let (rounding, inertias) = (vec![0.0; saddle.rows()], gradients.iter().map(inertia).collect());
         Problem { saddle, units, held, laws, rounding, levers, inertias, heaviest }
+    }
+
+    /// Frictions, and then kinks, are the first laws.
+    pub fn friction(&self, law: usize) -> &Friction {
+        let Law::Friction(friction) = &self.laws[law] else { unreachable!("this law is no friction") };
+        friction
+    }
+
+    pub fn friction_mut(&mut self, law: usize) -> &mut Friction {
+        let Law::Friction(friction) = &mut self.laws[law] else { unreachable!("this law is no friction") };
+        friction
     }
 
     pub(super) fn trial(&self, choose: impl FnMut(&Law) -> Choice) -> Trial {

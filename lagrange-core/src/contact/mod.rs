@@ -1,14 +1,16 @@
 //! Contacts, friction and kinks that stick. `laws` says what each row may do, and `complementarity` finds the choices that
-//! fit: in `settling` for accelerations, and in an `impact` for impulses. `friction` and `kinks` give their laws.
+//! fit: in `settling` for accelerations, and in an `impact` for impulses. `friction` and `kinks` give their laws, and
+//! `decided` makes a mode of a solution.
 
 mod complementarity;
+mod decided;
 mod friction;
 mod impact;
 mod kinks;
 mod laws;
 mod settling;
 
-pub use friction::{has_stopped_in_plane, jam, jamming, negative_bound};
+pub use friction::{changed_frictions, jam, jamming, negative_bound};
 pub use impact::{Impact, impact};
 pub use settling::{Occasion, settle, settle_anew};
 

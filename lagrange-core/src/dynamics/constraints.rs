@@ -1,6 +1,6 @@
 //! The constraints at a state: their gaps, which of the held ones are active, and projection onto those.
 
-use super::{Dynamics, RowMode};
+use super::{Dynamics, RowMode, Share};
 use crate::linear::{Sparse, independent};
 use crate::scale::{HALF_DIGITS, ROUNDING, SOUND_PIVOT, Scale, corrected, largest, largest_in_units};
 use lagrange_tape::{Level, Quantity, Random, Real};
@@ -155,7 +155,8 @@ impl Dynamics<'_> {
             self.choose_active(usize::MAX);
         }
         let matters = self.description().is_coupled || self.layout().frictions > 0;
-        self.mode.shares = (matters && self.mode.has_redundant_rows()).then(|| vec![0.0; self.layout().rows]);
+        self.mode.shares = (matters && self.mode.has_redundant_rows())
+            .then(|| vec![Share { base: 0.0, room: 1.0 }; self.layout().rows]);
     }
 
     /// Takes away the force of every friction, and holds none.

@@ -13,7 +13,7 @@ mod ties;
 
 pub use constraints::{Gaps, Projection};
 pub use frame::{Frame, StateVector};
-pub use mode::{Digits, Grip, KinkMode, Mode, RowMode};
+pub use mode::{Digits, Grip, KinkMode, Mode, RowMode, Share};
 pub use state::State;
 
 use crate::backend::{Instance, Kernel};
@@ -131,8 +131,18 @@ impl<'a> Dynamics<'a> {
         self.set_side(self.layout().rows + friction, f64::from(sides.is_some()));
     }
 
+    /// Lets a friction on a line, which other rows keep from slipping, push with all that it can hold.
+    pub fn pin(&mut self, friction: usize, side: f64) {
+        self.set_slip(friction, Some([side, 0.0]));
+        self.set_side(self.layout().rows + friction, 2.0);
+    }
+
+    pub fn is_pinned(&self, friction: usize) -> bool {
+        self.mode.side(self.layout().rows + friction) > 1.0
+    }
+
     pub fn grip(&self, friction: usize) -> Grip {
-        match self.mode.is_held(self.description().frictions[friction].first_row) {
+        match self.mode.is_held(self.description().frictions[friction].first_row) || self.is_pinned(friction) {
             true => Grip::Stuck,
             false if self.mode.side(self.layout().rows + friction) > 0.0 => Grip::Slipping,
             false => Grip::Idle,

@@ -21,6 +21,13 @@ pub enum KinkMode {
     Implied(f64),
 }
 
+/// Redundant rows have the multipliers that are nearest to their `base`. A change is dearer in one that has less `room`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Share {
+    pub base: f64,
+    pub room: f64,
+}
+
 /// What a friction does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grip {
@@ -48,8 +55,8 @@ pub struct Mode {
     pub(super) stuck: Vec<usize>,
     /// See [`Layout::sides`].
     pub(super) sides: Vec<f64>,
-    /// Where the equations share the force of redundant rows, the multipliers that they come nearest to.
-    pub(super) shares: Option<Vec<f64>>,
+    /// For each row, where the equations share the force of redundant ones.
+    pub(super) shares: Option<Vec<Share>>,
     /// Each coordinate's unit, in which the rows' independence and the distance from them are measured.
     pub(super) units: Vec<f64>,
     /// Whether the accelerations need the solution with pivoting.

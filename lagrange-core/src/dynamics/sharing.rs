@@ -1,7 +1,7 @@
 //! How redundant rows share their force. As a rule they have the least multipliers, which are worked out only when they
 //! are asked for. Where friction or a force depends on them, the sharing is among the equations of motion.
 
-use super::{Dynamics, RowMode};
+use super::{Dynamics, RowMode, Share};
 use crate::linear::{Saddle, Sparse, Terms, dot, range};
 use nalgebra::{DMatrix, DVector};
 
@@ -32,9 +32,8 @@ impl Dynamics<'_> {
         shared
     }
 
-    /// From now on the multipliers are the nearest to these, if the mode shares them in its equations.
-    pub fn share_like(&mut self, multipliers: &[f64]) {
-        self.mode.shares.iter_mut().for_each(|shares| shares.copy_from_slice(multipliers));
+    pub fn set_shares(&mut self, shares: Vec<Share>) {
+        self.mode.shares = Some(shares);
     }
 
     /// The equation in the place of each row that has a multiplier in this mode. Writes their right sides into the saddle.
@@ -42,8 +41,8 @@ impl Dynamics<'_> {
         let (n, active) = (saddle.n, self.mode.rows_that_are(RowMode::Active));
         let mut equations: Vec<(usize, Terms)> = active.iter().map(|&row| (row, saddle.row(row).clone())).collect();
         let Some(shares) = &self.mode.shares else { return equations };
-        let reference = [&vec![0.0; n][..], shares].concat();
-        // A redundant row is a combination of the active ones, and its multiplier is the same combination of theirs.
+        let reference: Vec<f64> = std::iter::repeat_n(0.0, n).chain(shares.iter().map(|share| share.base)).collect();
+        // A redundant row is a combination of the active ones, and its change over its room is that of theirs.
         let (gradients, units) = (saddle.gradients(), self.mode.units());
         let metric = gradients.by_columns().into_iter().enumerate().map(|(i, column)| {
             let forces = column.into_iter().map(|(row, entry)| (n + row, entry));
@@ -58,6 +57,7 @@ impl Dynamics<'_> {
                 let parts = solver.solve(&gradient);
                 terms.extend(active.iter().map(|&other| (n + other, -parts[n + other])).filter(|term| term.1 != 0.0));
             }
+            terms.iter_mut().for_each(|(index, factor)| *factor /= shares[*index - n].room);
             saddle.right[n + row] = dot(&terms, &reference);
             equations.push((row, terms));
         }

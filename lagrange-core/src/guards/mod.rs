@@ -12,7 +12,7 @@ mod sides;
 
 pub use sharp::room;
 
-use crate::dynamics::{Dynamics, Frame, Grip, KinkMode};
+use crate::dynamics::{Dynamics, Frame, KinkMode};
 use crate::methods::Segment;
 use crate::scale::{MET, NEGLIGIBLE, Scale, instant};
 use chebyshev::{DEGREE, point};
@@ -174,7 +174,7 @@ impl Guards {
             Guard::Event(_) | Guard::Slip(_) | Guard::Bound(_) | Guard::Sign(_) => {
                 dynamics.instance().program().guards_on_forces().binary_search(&index).is_ok()
             }
-            Guard::Hold(friction) => dynamics.grip(friction) == Grip::Stuck,
+            Guard::Hold(friction) => dynamics.mode().is_held(dynamics.description().frictions[friction].first_row),
             Guard::Kink(kink) => dynamics.mode().kink(kink) == KinkMode::Stuck,
             Guard::Contact(row) => dynamics.mode().is_held(row),
         };
@@ -198,7 +198,8 @@ impl Guards {
         for (index, &guard) in self.guards.iter().enumerate() {
             let (side, bounds) = (self.side(dynamics, guard), dynamics.bounds(Quantity::Guards).out()[index]);
             let is_clear = side * bounds.low > 0.0 && side * bounds.high > 0.0
-                || matches!(guard, Guard::Kink(kink) if matches!(dynamics.mode().kink(kink), KinkMode::Implied(_)));
+                || matches!(guard, Guard::Kink(kink) if matches!(dynamics.mode().kink(kink), KinkMode::Implied(_)))
+                || matches!(guard, Guard::Slip(friction) if dynamics.is_pinned(friction));
             if !is_clear || self.kind(dynamics, index) == Kind::Sampled {
                 self.suspects.push(index);
             } else {

@@ -1,9 +1,13 @@
 //! What the rows and columns of a matrix span. The SVD is faer's: nalgebra's gives wrong factors of some matrices that
 //! lack rank.
 
-use super::{from_faer, grades, to_faer};
+use super::{Sparse, SparseLu, from_faer, grades, to_faer};
 use crate::scale::{DEPENDENT, NEGLIGIBLE, WEAK_PIVOT};
+use lagrange_tape::Random;
 use nalgebra::{DMatrix, DVector};
+
+/// With more columns than this, an SVD takes long enough to be worth avoiding.
+const LARGE: usize = 50;
 
 struct Svd {
     left: DMatrix<f64>,
@@ -35,7 +39,22 @@ pub(super) fn directions(matrix: &DMatrix<f64>, share: f64) -> (DMatrix<f64>, us
     Svd::new(matrix).map_or((DMatrix::identity(n, n), 0), |parts| (parts.right.clone(), parts.rank(share)))
 }
 
+/// The factors of a large square matrix whose singular values are all far above this share of the largest. They save its SVD.
+pub(super) fn clearly_regular(matrix: &DMatrix<f64>, share: f64) -> Option<SparseLu> {
+    let (n, mut random) = (Some(matrix.ncols()).filter(|&n| n > LARGE && matrix.is_square())?, Random::new(1));
+    let factors = SparseLu::new(Sparse::of(matrix), vec![1.0; n], share).ok()?;
+    // A random vector has about 1/√n of any direction.
+    let mut is_bounded = || {
+        let any: Vec<f64> = (0..n).map(|_| random.between(-1.0, 1.0)).collect();
+        30.0 * share * matrix.norm() * factors.solve(&any).norm() < 1.0
+    };
+    (is_bounded() && is_bounded()).then_some(factors)
+}
+
 pub fn null_space(matrix: &DMatrix<f64>, share: f64) -> DMatrix<f64> {
+    if clearly_regular(matrix, share).is_some() {
+        return DMatrix::zeros(matrix.ncols(), 0);
+    }
     let (basis, rank) = directions(matrix, share);
     basis.columns_range(rank..).into()
 }
@@ -93,7 +112,11 @@ pub fn shortest_solution(
     right: &DVector<f64>,
     share: f64,
 ) -> Option<DVector<f64>> {
-    let parts = Svd::new(&matrix.map_with_location(|_, j, entry| entry * units[j]))?;
+    let scaled = matrix.map_with_location(|_, j, entry| entry * units[j]);
+    if let Some(factors) = clearly_regular(&scaled, share) {
+        return Some(factors.solve(right.as_slice()).component_mul(units));
+    }
+    let parts = Svd::new(&scaled)?;
     let rank = parts.rank(share);
     let along = parts.left.columns(0, rank).tr_mul(right).map_with_location(|k, _, part| part / parts.values[k]);
     let spanned = parts.right.columns(0, rank);
@@ -148,7 +171,6 @@ pub fn independent(rows: &DMatrix<f64>, usual: &[f64], groups: &[Vec<usize>], mo
 #[cfg(test)]
 mod tests {
     use super::*;
-    use lagrange_tape::Random;
 
     /// For a product B C of factors with full rank, the pseudo-inverse is Cᵀ (C Cᵀ)⁻¹ (Bᵀ B)⁻¹ Bᵀ.
     #[test]

@@ -1,8 +1,8 @@
 //! Eigenvalues, with the care that matrices from mechanics need: zeros in Jordan blocks, and rates far apart.
 
-use super::spaces::directions;
+use super::spaces::{clearly_regular, directions};
 use super::{from_faer, to_faer};
-use crate::scale::{NEGLIGIBLE, ROUNDING};
+use crate::scale::{MET, NEGLIGIBLE, ROUNDING};
 use nalgebra::{DMatrix, DVector};
 
 /// The sets of entries that each drive all others of their set. The eigenvalues are those of these blocks.
@@ -50,12 +50,35 @@ fn balance(matrix: &mut DMatrix<f64>) {
     *matrix = matrix.map_with_location(|i, j, entry| entry * scales[j] / scales[i]);
 }
 
+/// Without damping a matrix is [0 I; K 0], and its eigenvalues are the square roots of K's, at an eighth of the cost. That
+/// loses the small ones' digits, so K must be far from singular.
+fn of_undamped(matrix: &DMatrix<f64>) -> Option<Vec<[f64; 2]>> {
+    let n = matrix.nrows() / 2;
+    let is_undamped = matrix.nrows() == 2 * n
+        && matrix.view((0, n), (n, n)).is_identity(0.0)
+        && [0, n].into_iter().all(|corner| matrix.view((corner, corner), (n, n)).iter().all(|&entry| entry == 0.0));
+    let pull: DMatrix<f64> = is_undamped.then(|| matrix.view((n, 0), (n, n)).into())?;
+    clearly_regular(&pull, MET)?;
+    let roots = |[re, im]: [f64; 2]| {
+        let larger = re.hypot(im).midpoint(re.abs()).sqrt();
+        let root = if re > 0.0 { [larger, im / (2.0 * larger)] } else { [im / (2.0 * larger), larger] };
+        [root, root.map(|part| 0.0 - part)]
+    };
+    Some(of_block(pull)?.into_iter().flat_map(roots).collect())
+}
+
 fn of_block(mut matrix: DMatrix<f64>) -> Option<Vec<[f64; 2]>> {
+    if let Some(found) = of_undamped(&matrix) {
+        return Some(found);
+    }
     balance(&mut matrix);
     // Zeros come in Jordan blocks, which rounding would scatter by its square or cube root. So they are split off first.
     let (mut found, floor) = (Vec::new(), 0.1 * NEGLIGIBLE * matrix.amax());
     while !matrix.is_empty() {
-        let (basis, rank) = directions(&matrix, floor / matrix.amax());
+        let (basis, rank) = match clearly_regular(&matrix, floor / matrix.amax()) {
+            Some(_) => (DMatrix::zeros(0, 0), matrix.nrows()),
+            None => directions(&matrix, floor / matrix.amax()),
+        };
         if rank == matrix.nrows() {
             let scale = matrix.amax();
             let roots = to_faer(&(matrix / scale)).eigenvalues().ok()?;
@@ -64,7 +87,7 @@ fn of_block(mut matrix: DMatrix<f64>) -> Option<Vec<[f64; 2]>> {
             break;
         }
         found.extend(std::iter::repeat_n([0.0; 2], matrix.nrows() - rank));
-        matrix = basis.columns(0, rank).tr_mul(&matrix) * basis.columns(0, rank);
+        matrix = basis.columns(0, rank).transpose() * &matrix * basis.columns(0, rank);
     }
     Some(found)
 }
@@ -86,18 +109,18 @@ pub fn symmetric_pencil(stiffness: &DMatrix<f64>, mass: &DMatrix<f64>) -> Option
     let mut basis = mass.clone().cholesky()?.l().solve_lower_triangular(&identity)?.transpose();
     let mut found = Vec::new();
     while !basis.is_empty() {
-        let reduced = basis.tr_mul(stiffness) * &basis;
+        let reduced = basis.transpose() * stiffness * &basis;
         let scale = Some(reduced.amax()).filter(|scale| scale.is_normal()).unwrap_or(1.0);
         let parts = to_faer(&(reduced / scale)).self_adjoint_eigen(faer::Side::Lower).ok()?;
         let (values, shapes) = (parts.S().column_vector(), &basis * from_faer(parts.U()));
         let greatest = values.iter().fold(0.0, |most, value| value.abs().max(most));
         let (sure, far_below): (Vec<usize>, Vec<usize>) =
             (0..shapes.ncols()).partition(|&k| values[k].abs() >= 1e-6 * greatest);
+        let (forces, stiffest) = (stiffness.abs() * shapes.abs(), stiffness.amax());
         for k in sure {
             let (shape, value) = (shapes.column(k), values[k] * scale);
             // The shape's own rounding takes up that share of the stiffest mode, and its square in the energy.
-            let terms =
-                (stiffness.abs() * shape.abs()).dot(&shape.abs()) + ROUNDING * stiffness.amax() * shape.norm_squared();
+            let terms = forces.column(k).dot(&shape.abs()) + ROUNDING * stiffest * shape.norm_squared();
             found.push((if value.abs() > 2.0 * ROUNDING * terms { value } else { 0.0 }, shape.into()));
         }
         basis = shapes.select_columns(&far_below);

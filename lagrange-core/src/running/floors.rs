@@ -161,7 +161,8 @@ impl Integrator<'_> {
     /// What friction holds at rest has no motion but the rounding of its forces, which are taken at the end of this step.
     pub(super) fn review_held_forces(&mut self, length: f64) {
         let (at, own) = (&mut self.at, &mut self.control.floors);
-        let is_held = (at.dynamics.description().rows.len()..at.dynamics.layout().rows).any(|row| at.dynamics.mode().is_held(row));
+        let is_held = (at.dynamics.description().rows.len()..at.dynamics.layout().rows)
+            .any(|row| at.dynamics.mode().is_held(row));
         if !is_held || !at.scale.follows_sizes() {
             return own.of_rows.clear();
         }
@@ -171,10 +172,16 @@ impl Integrator<'_> {
         let (gradients, mut is_tied, mut most) = (at.dynamics.sparse_gradients(), vec![false; own.units.len()], 0.0f64);
         for row in at.dynamics.mode().held() {
             for &(i, entry) in &gradients.rows[row] {
-                (is_tied[i], most) = (true, most.max(finite(entry * at.dynamics.frame().multipliers()[row] * own.units[i]).abs()));
+                (is_tied[i], most) =
+                    (true, most.max(finite(entry * at.dynamics.frame().multipliers()[row] * own.units[i]).abs()));
             }
         }
-        own.of_rows = own.units.iter().zip(is_tied).map(|(unit, is_tied)| f64::from(is_tied) * NEGLIGIBLE * most * unit).collect();
+        own.of_rows = own
+            .units
+            .iter()
+            .zip(is_tied)
+            .map(|(unit, is_tied)| f64::from(is_tied) * NEGLIGIBLE * most * unit)
+            .collect();
     }
 
     /// Where the steps have shrunk to nothing, lets the entries pass that are just beginning to move. Gives whether there

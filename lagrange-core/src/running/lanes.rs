@@ -105,8 +105,9 @@ impl Integrator<'_> {
         let is_strained = self.guards.as_ref().is_some_and(|guards| guards.is_strained());
         let dynamics = &self.at.dynamics;
         // The end of a slip in a plane is no crossing, so only the run itself sees it.
-        let in_plane =
-            |(k, friction): (usize, &FrictionInfo)| friction.components == 2 && dynamics.grip(k) == Grip::Slipping;
+        let in_plane = |(k, friction): (usize, &FrictionInfo)| {
+            dynamics.is_pinned(k) || friction.components == 2 && dynamics.grip(k) == Grip::Slipping
+        };
         is_strained
             || dynamics.description().frictions.iter().enumerate().any(in_plane)
             || self.control.rank.needs_care()

@@ -1,7 +1,7 @@
 //! What the crossings of one instant do to the mode, and the events that tell of it.
 
 use super::{EventKind, Integrator};
-use crate::contact::{Contacts, Impact, Occasion, has_stopped_in_plane, impact, jam, negative_bound, settle};
+use crate::contact::{Contacts, Impact, Occasion, changed_frictions, impact, jam, negative_bound, settle};
 use crate::dynamics::{Grip, KinkMode};
 use crate::fault::{Fault, Result};
 use crate::guards::{Crossing, Guard};
@@ -25,10 +25,10 @@ impl Integrator<'_> {
         Ok(())
     }
 
-    /// The ends of slips in a plane, as crossings at the frame.
-    pub(super) fn stops_in_plane(&mut self) -> Vec<Crossing> {
+    /// Those that no guard shows, as crossings at the frame.
+    pub(super) fn changes_of_friction(&mut self) -> Vec<Crossing> {
         let crossing = |k: usize| Crossing { fraction: 1.0, guard: Guard::Slip(k), side: -1.0, is_genuine: true };
-        has_stopped_in_plane(&mut self.at.dynamics, &self.at.scale).into_iter().map(crossing).collect()
+        changed_frictions(&mut self.at.dynamics, &self.at.scale).into_iter().map(crossing).collect()
     }
 
     /// Why the mode changes without time passing.
@@ -61,7 +61,7 @@ impl Integrator<'_> {
         let mut held = dynamics.one_sided();
         held.retain(|&row| dynamics.mode().is_held(row));
         let grips: Vec<Grip> = (0..dynamics.layout().frictions).map(|k| dynamics.grip(k)).collect();
-        let share = self.counts.stalls.checked_sub(2).map_or(0.0, |more| 1e-9 * 4f64.powi(more.min(10) as i32));
+        let share = self.counts.stalls.checked_sub(2).map_or(0.0, |more| 1e-9 * 4f64.powi((more % 11) as i32));
         let mut occasion = Occasion { ahead: share * self.control.step.length, moment, ..Occasion::default() };
         let (mut released, mut is_hit, mut negative, mut passed) = (Vec::new(), false, None, Vec::new());
         for change in changes {

@@ -58,7 +58,7 @@ impl Integrator<'_> {
         let time = cut.map_or(end, |cut| time_of(&cut).min(end));
         self.move_to(fraction, time)?;
         if self.at.dynamics.layout().frictions > 0 {
-            changes.extend(self.stops_in_plane());
+            changes.extend(self.changes_of_friction());
             cut = cut.or(changes.first().copied());
         }
         self.control.step.continues = cut.is_none() && !is_inside && !self.at.dynamics.mode().holds_any();

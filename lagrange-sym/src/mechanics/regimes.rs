@@ -121,7 +121,10 @@ impl Equations {
                 let inverse = graph.div(slips, length);
                 directions = seeded.into_iter().map(|part| graph.mul(part, inverse)).collect();
             }
-            let opposite = graph.neg(friction.bound);
+            let regime = graph.symbol(Symbol::Side(rows + k));
+            let is_pinned = graph.sub(regime, Id::ONE);
+            let size = graph.pick(is_pinned, friction.holding, friction.bound);
+            let opposite = graph.neg(size);
             friction.forces = directions.into_iter().map(|direction| graph.mul(opposite, direction)).collect();
         }
         Equations::derive(mechanism)
