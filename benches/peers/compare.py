@@ -182,6 +182,12 @@ def ensemble() -> None:
         row(name, beside(at_error(curve, 3e-8), own, 1e-3))
 
 
+def friction() -> None:
+    import rough
+
+    rough.compare()
+
+
 def sympy() -> None:
     import package  # Only this workload needs lagrange's Python package.
 
@@ -191,6 +197,7 @@ def sympy() -> None:
 
 
 if __name__ == "__main__":
-    workloads = {job.__name__: job for job in (derive, evaluate, others, trajectory, ensemble, generated, sympy)}
+    jobs = derive, evaluate, others, trajectory, ensemble, generated, friction, sympy
+    workloads = {job.__name__: job for job in jobs}
     for workload in sys.argv[3:] or workloads:
         workloads[workload]()

@@ -107,7 +107,7 @@ impl Model {
         outline.set_item("inputs_with_formulas", model.inputs_with_formulas())?;
         outline.set_item("outputs", model.outputs())?;
         outline.set_item("columns", model.columns())?;
-        outline.set_item("events", [model.events(), model.constraints()].concat())?;
+        outline.set_item("events", [model.events(), model.constraints(), model.frictions()].concat())?;
         outline.set_item("warnings", model.warnings())?;
         Ok(outline)
     }

@@ -48,7 +48,7 @@ struct Tables<'a> {
 impl<'a> Tables<'a> {
     fn new(options: &'a Simulate, model: &Model) -> Tables<'a> {
         // Of equal names, the first keeps its code.
-        let codes = [model.events(), model.constraints()].concat().into_iter().enumerate().rev();
+        let codes = [model.events(), model.constraints(), model.frictions()].concat().into_iter().enumerate().rev();
         Tables {
             options,
             columns: model.columns(),

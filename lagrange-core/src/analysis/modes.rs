@@ -6,7 +6,7 @@ use super::stability::{Quadratic, is_stable};
 use super::{Linearization, linearize};
 use crate::dynamics::{Dynamics, RowMode};
 use crate::fault::{Fault, Result};
-use crate::linear::{Factored, eigenvalues, symmetric_pencil, tangent_space, weakest_direction};
+use crate::linear::{Factored, Sparse, eigenvalues, symmetric_pencil, tangent_space, weakest_direction};
 use crate::scale::{HALF_DIGITS, MET};
 use lagrange_tape::Quantity;
 use nalgebra::{DMatrix, DVector};
@@ -74,7 +74,8 @@ pub fn modes(mut dynamics: Dynamics) -> Result<Modes> {
     let is_smooth = !linearization.warnings.iter().any(|warning| warning == ON_A_KINK);
     let verdict = is_stable(&mut dynamics, &quadratic, &linearization.eigenvalues, is_smooth);
     linearization.warnings.extend(verdict.err().map(|reason| format!("its stability cannot be told: {reason}")));
-    let shapes = found.iter().map(|mode| amplitudes(&quadratic, mode)).collect();
+    let basis = Sparse::of(&quadratic.basis);
+    let shapes = found.iter().map(|mode| amplitudes(&basis, &quadratic.units, mode)).collect();
     let frequencies = found.iter().map(|mode| mode.frequency).collect();
     Ok(Modes { linearization, stable: verdict == Ok(true), decided: verdict.is_ok(), frequencies, shapes })
 }
@@ -125,12 +126,13 @@ fn general_modes(mass: &DMatrix<f64>, gyroscopic: &DMatrix<f64>, stiffness: &DMa
     Some(roots.into_iter().filter(|root| root[1] > 0.0).map(mode).collect())
 }
 
-fn amplitudes(Quadratic { basis, units, .. }: &Quadratic, mode: &NormalMode) -> Vec<f64> {
-    let (real, imaginary) = (basis * &mode.real, basis * &mode.imaginary);
+fn amplitudes(basis: &Sparse, units: &DVector<f64>, mode: &NormalMode) -> Vec<f64> {
+    let (real, imaginary) = (basis.times(mode.real.as_slice()), basis.times(mode.imaginary.as_slice()));
     let sizes = real.zip_map(&imaginary, f64::hypot);
     let rounding = MET * sizes.component_div(units).max();
     let sizes = sizes.zip_map(units, |size, unit| if size > rounding * unit { size } else { 0.0 });
-    let lead = sizes.iter().position(|&size| size >= sizes.max() * (1.0 - HALF_DIGITS)).unwrap_or(0);
+    let greatest = sizes.max();
+    let lead = sizes.iter().position(|&size| size >= greatest * (1.0 - HALF_DIGITS)).unwrap_or(0);
     let is_in_phase =
         |i: usize| real[i] * real[lead] + imaginary[i] * imaginary[lead] >= -HALF_DIGITS * sizes[i] * sizes[lead];
     (0..sizes.len()).map(|i| sizes[i] / sizes[lead] * if is_in_phase(i) { 1.0 } else { -1.0 } + 0.0).collect()

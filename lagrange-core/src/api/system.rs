@@ -81,6 +81,11 @@ pub trait System: Sealed {
         self.instance().description().rows.iter().map(|row| row.name.clone()).collect()
     }
 
+    /// The name of each friction, in order.
+    fn frictions(&self) -> Vec<String> {
+        self.instance().description().frictions.iter().map(|friction| friction.name.clone()).collect()
+    }
+
     /// `lambda1`, `lambda2` and so on.
     fn multiplier_names(&self) -> Vec<String> {
         (1..=self.instance().description().rows.len()).map(|k| format!("lambda{k}")).collect()

@@ -135,7 +135,10 @@ impl Decided<'_> {
         let (problem, solution, units) = (&self.problem, &self.solution, dynamics.mode().units().to_vec());
         let chosen = || self.kinks.iter().zip(&solution.trial.choices[self.slips.len()..]);
         let rows = chosen().filter(|entry| *entry.1 == Choice::Held).map(|((_, law), _)| law.rows.start);
-        let stuck = free_rows(self.saddle, &units, &[dynamics.mode().held(), rows.collect()]);
+        let laws = (self.slips.len()..).take(self.kinks.len()).map(|law| problem.friction(law));
+        let resting = laws.filter(|law| !law.is_strained && problem.is_still(law.rows.clone(), solution));
+        let groups = [dynamics.mode().held(), rows.collect(), resting.map(|law| law.rows.start).collect()];
+        let stuck = free_rows(self.saddle, &units, &groups);
         for ((kink, law), &choice) in chosen() {
             let row = law.rows.start;
             let sign = (-problem.multipliers(solution)[row] / law.bound.constant).clamp(-1.0, 1.0);
@@ -143,7 +146,7 @@ impl Decided<'_> {
             let mode = match choice {
                 _ if stuck.contains(&row) => KinkMode::Stuck,
                 Choice::Held => KinkMode::Implied(sign),
-                _ if problem.is_still(row..row + 1, solution) && is_implied() => KinkMode::Implied(sign),
+                _ if problem.is_still(row..row + 1, solution) && is_implied() => KinkMode::Implied(sign.signum()),
                 _ => KinkMode::Side(sign.signum()),
             };
             dynamics.set_kink(*kink, mode);

@@ -13,6 +13,10 @@ use nalgebra::DVector;
 /// for an endless series.
 const MOST_BOUNCES: usize = 1_000;
 
+/// A row that approaches at less than this share of the fastest waits its turn. Else the error of a run would decide
+/// whether two balls at rest are struck as one.
+const TOGETHER: f64 = 1e-2;
+
 pub struct Impact {
     /// The rows that were struck, in that order.
     pub struck: Vec<usize>,
@@ -32,7 +36,7 @@ pub fn impact(dynamics: &mut Dynamics, scale: &Scale, touching: &[usize], moment
     loop {
         dynamics.restore(&arrival);
         dynamics.let_slips_go();
-        let mut struck = bounce(dynamics, scale, touching, &restitution)?;
+        let (mut struck, rebounds) = bounce(dynamics, scale, touching, &restitution)?;
         let before = Contacts::new(dynamics, scale);
         let bounced = struck.clone();
         struck.extend(touching.iter().filter(|&&row| before.approaches(row) && !bounced.contains(&row)));
@@ -55,11 +59,12 @@ pub fn impact(dynamics: &mut Dynamics, scale: &Scale, touching: &[usize], moment
         // A gap is known only to the rounding of its terms, and to that of the time where they move.
         let moved = |row| 0.1 * dynamics.frame().time().abs() * after.gaps.largest_term(Level::Velocity, row);
         let lowest = |row| NEGLIGIBLE * (after.size(Level::Position, row) + moved(row));
-        let is_slight =
-            |&&(row, time): &&(usize, f64)| !landed.contains(&row) && time * after.gaps.rate(row) / 4.0 < lowest(row);
-        let slight: Vec<usize> = flights.iter().filter(is_slight).map(|flight| flight.0).collect();
-        let bouncing: Vec<usize> =
-            slight.iter().copied().filter(|row| bounced.contains(row) && restitution[*row] > 0.0).collect();
+        let is_slight = |row: usize, rate: f64| rate * rate / (-2.0 * curving[row]) < lowest(row);
+        let flying = flights.iter().map(|flight| flight.0).filter(|row| !landed.contains(row));
+        let slight: Vec<usize> = flying.filter(|&row| is_slight(row, after.gaps.rate(row))).collect();
+        // A row may also be left slow by the bounces of others, and its own must then stand.
+        let is_dying = |&row: &usize| rebounds[row] > 0.0 && is_slight(row, 0.5 * rebounds[row]);
+        let bouncing: Vec<usize> = slight.iter().copied().filter(is_dying).collect();
         match slight.first() {
             None => {
                 return Ok(Impact {
@@ -83,16 +88,26 @@ fn unloaded(dynamics: &mut Dynamics, touching: &[usize]) -> Vec<usize> {
 }
 
 /// Turns back the rows that approach, while one of them has a restitution. The others take no part, so that an impact
-/// travels pair by pair. Gives the rows in the order in which they were first struck.
-fn bounce(dynamics: &mut Dynamics, scale: &Scale, touching: &[usize], restitution: &[f64]) -> Result<Vec<usize>> {
-    let (mut elastic, mut struck) = (true, Vec::new());
+/// travels pair by pair. Gives the rows in the order in which they were first struck, and each one's largest rebound.
+fn bounce(
+    dynamics: &mut Dynamics,
+    scale: &Scale,
+    touching: &[usize],
+    restitution: &[f64],
+) -> Result<(Vec<usize>, Vec<f64>)> {
+    let (mut elastic, mut struck, levers) = (true, Vec::new(), dynamics.levers());
+    let mut rebounds = vec![0.0f64; levers.len()];
     for _ in 0..MOST_BOUNCES + 20 * touching.len() {
         let contacts = Contacts::new(dynamics, scale);
         let rebound = |row: usize| restitution[row] * (-contacts.gaps.rate(row)).max(0.0);
-        let approaching: Vec<usize> = touching.iter().copied().filter(|&row| contacts.approaches(row)).collect();
+        let mut approaching: Vec<usize> = touching.iter().copied().filter(|&row| contacts.approaches(row)).collect();
         if !approaching.iter().any(|&row| rebound(row) > contacts.resting_rate(row)) {
-            return Ok(struck);
+            return Ok((struck, rebounds));
         }
+        let speed = |row: usize| -contacts.gaps.rate(row) / levers[row];
+        let fastest = approaching.iter().map(|&row| speed(row)).fold(0.0, f64::max);
+        approaching.retain(|&row| !(speed(row) < TOGETHER * fastest));
+        approaching.iter().for_each(|&row| rebounds[row] = rebounds[row].max(rebound(row)));
         elastic &= approaching.iter().all(|&row| restitution[row] >= 1.0);
         struck.extend(approaching.iter().filter(|row| !struck.contains(*row)).collect::<Vec<_>>());
         let arrival = dynamics.snapshot();
@@ -115,7 +130,7 @@ fn bounce(dynamics: &mut Dynamics, scale: &Scale, touching: &[usize], restitutio
     if elastic {
         Err(Fault::failed("the bounces between constraints that touch at once have no end"))
     } else {
-        Ok(struck)
+        Ok((struck, rebounds))
     }
 }
 

@@ -106,6 +106,17 @@ impl Dynamics<'_> {
             .collect()
     }
 
+    /// What the force of a row is small beside, in the coordinates' units: the applied forces, as they are or could be.
+    pub fn applied_size(&mut self, scale: &Scale) -> f64 {
+        let unknowns = self.frame.unknowns().to_vec();
+        self.frame.unknowns_mut().fill(0.0);
+        let (sizes, forces) = (self.sizes(Quantity::Residual, scale), self.get(Quantity::Residual).to_vec());
+        self.frame.unknowns_mut().copy_from_slice(&unknowns);
+        let own =
+            self.mode.units.iter().zip(sizes).zip(forces).map(|((unit, size), force)| unit * size.max(force.abs()));
+        own.fold(0.0, f64::max)
+    }
+
     /// The matrix A.
     pub fn gradients(&mut self) -> DMatrix<f64> {
         self.sparse_gradients().dense()

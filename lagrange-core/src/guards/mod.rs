@@ -69,6 +69,8 @@ pub struct Guards {
     encloser: Encloser,
     /// The length of each row's gradient at the last transition, if one is held.
     levers: Vec<f64>,
+    /// The size of the applied forces then.
+    applied: f64,
     /// The rows that have bounced off their boundary, and so may come back to it at any height.
     bouncing: Vec<usize>,
     /// For each guard, whether it may not yet have left the zero at which a transition put it.
@@ -98,7 +100,7 @@ pub fn padded<T: Real>(bounds: Interval<T>) -> Interval<T> {
 
 impl Guards {
     /// `None` for a model that has nothing to guard.
-    pub fn new(dynamics: &mut Dynamics) -> Option<Box<Guards>> {
+    pub fn new(dynamics: &mut Dynamics, scale: &Scale) -> Option<Box<Guards>> {
         let (guards, sharp) = (all_guards(dynamics.description()), SharpGuard::new(dynamics));
         if guards.is_empty() && sharp.is_idle() {
             return None;
@@ -114,11 +116,12 @@ impl Guards {
             suspects,
             encloser,
             levers,
+            applied: 0.0,
             bouncing,
             lingers,
             is_strained: false,
         });
-        guards.restart(dynamics, &[]);
+        guards.restart(dynamics, scale, &[]);
         Some(guards)
     }
 
@@ -140,10 +143,10 @@ impl Guards {
 
     /// Takes the events' signs from the frame, as after a jump. Those that have `just_crossed` sit at zero, where rounding
     /// must not make them cross again.
-    pub fn restart(&mut self, dynamics: &mut Dynamics, just_crossed: &[usize]) {
+    pub fn restart(&mut self, dynamics: &mut Dynamics, scale: &Scale, just_crossed: &[usize]) {
         self.lingers = vec![true; self.guards.len()];
         if dynamics.mode().holds_any() && self.guards.last().is_some_and(|&last| last >= Guard::Contact(0)) {
-            self.levers = dynamics.levers();
+            (self.levers, self.applied) = (dynamics.levers(), dynamics.applied_size(scale));
         }
         self.take_sides(dynamics, just_crossed);
     }
@@ -243,8 +246,18 @@ impl Guards {
         (1..cutting).for_each(|k| suspects.swap(k, random.between(0.0, (k + 1) as f64) as usize));
         let Some(&(index, kind, _)) = suspects.first() else { return Ok(Vec::new()) };
         let (encloser, levers, slice) = (&mut self.encloser, &self.levers[..], program.slice(index));
-        let mut probe =
-            Probe { dynamics, encloser, segment, scale, fixed: &fixed, levers, slice, guard: self.guards[index], kind };
+        let mut probe = Probe {
+            dynamics,
+            encloser,
+            segment,
+            scale,
+            fixed: &fixed,
+            levers,
+            applied: self.applied,
+            slice,
+            guard: self.guards[index],
+            kind,
+        };
         let mut samples = vec![[0.0; DEGREE + 1]; suspects.len()];
         for k in (0..=DEGREE).filter(|_| suspects.iter().any(|suspect| suspect.1 == Kind::Sampled)) {
             segment.place(probe.dynamics, point(k));

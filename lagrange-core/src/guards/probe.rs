@@ -17,6 +17,7 @@ pub struct Probe<'p, 'a> {
     pub fixed: &'p [Interval],
     /// The length of each row's gradient, which makes a force of its multiplier.
     pub levers: &'p [f64],
+    pub applied: f64,
     pub slice: &'p Slice,
     pub guard: Guard,
     pub kind: Kind,
@@ -115,7 +116,7 @@ impl Probe<'_, '_> {
     /// A force of these rows up to this counts as none, as it does where the mode is found.
     fn leeway(&self, rows: std::ops::Range<usize>) -> f64 {
         let forces = self.dynamics.frame().multipliers().iter().zip(self.levers);
-        let most = forces.map(|(multiplier, lever)| (multiplier * lever).abs()).fold(0.0, f64::max);
+        let most = forces.map(|(multiplier, lever)| (multiplier * lever).abs()).fold(self.applied, f64::max);
         self.levers.get(rows).map_or(0.0, |own| MET * most / largest(own))
     }
 

@@ -1,6 +1,7 @@
 //! The solution of a system of equations that lies nearest to a given point.
 
 use super::shortest_solution;
+use super::spaces::clearly_regular;
 use crate::scale::{HALF_DIGITS, MET, NEGLIGIBLE, SOFTEST};
 use lagrange_tape::Random;
 use nalgebra::{DMatrix, DVector};
@@ -49,6 +50,9 @@ impl Linearized {
 
     /// The shortest step that changes the values by this much, as far as any does. Slopes below this share are none.
     fn step(&self, units: &Units, change: &DVector<f64>, share: f64) -> Option<DVector<f64>> {
+        if let Some(factors) = clearly_regular(&self.jacobian, share) {
+            return Some(factors.solve(change.as_slice()));
+        }
         let weighted = self.jacobian.map_with_location(|i, _, slope| slope / units.of_values[i]);
         shortest_solution(&weighted, &units.of_unknowns, &change.component_div(&units.of_values), share)
             .filter(|step| step.iter().all(|entry| entry.is_finite()))

@@ -97,7 +97,7 @@ impl<'a> Integrator<'a> {
             if settings.lyapunov { (Method::Dop853, Method::Dop853) } else { (settings.method, first) };
         let mut run = Integrator {
             control: StepControl::new(&mut dynamics, named, first, settings)?,
-            guards: Guards::new(&mut dynamics),
+            guards: Guards::new(&mut dynamics, &scale),
             observers: Observers {
                 events: EventLog::new(settings.keeps_events),
                 balance: settings.balances_energy.then(|| EnergyBalance::new(&mut dynamics)),
@@ -254,7 +254,7 @@ impl<'a> Integrator<'a> {
         self.observers.balance.iter_mut().for_each(|balance| balance.settle(&mut self.at.dynamics, 0.0, 0.0));
         self.at.dynamics.set_inputs(inputs)?;
         self.observers.balance.iter_mut().for_each(|balance| balance.jump(&mut self.at.dynamics));
-        self.guards.iter_mut().for_each(|guards| guards.restart(&mut self.at.dynamics, &[]));
+        self.guards.iter_mut().for_each(|guards| guards.restart(&mut self.at.dynamics, &self.at.scale, &[]));
         self.control.step.continues = false;
         Ok(())
     }

@@ -194,7 +194,7 @@ impl Integrator<'_> {
         at.commit();
         at.dynamics.accelerate_carefully()?;
         self.observers.balance.iter_mut().for_each(|balance| balance.jump(&mut at.dynamics));
-        self.guards.iter_mut().for_each(|guards| guards.restart(&mut at.dynamics, just_crossed));
+        self.guards.iter_mut().for_each(|guards| guards.restart(&mut at.dynamics, &at.scale, just_crossed));
         let (method, mode) = (control.stepper.method(), at.dynamics.mode());
         let is_stuck = !mode.stuck().is_empty() || control.named == Method::Taylor && mode.shares_in_equations();
         if is_stuck && method != Method::Dop853 {

@@ -13,7 +13,7 @@ pub fn draw(
     name: &str,
     progress: impl FnMut(f64) -> Result<(), Error>,
 ) -> Result<Picture, Error> {
-    let names = [runs.model.events(), runs.model.constraints()].concat();
+    let names = [runs.model.events(), runs.model.constraints(), runs.model.frictions()].concat();
     if !names.iter().any(|other| other == name) {
         return Err(Error::input(format!("the model has no event `{name}`{}", suggestion(name, &names))));
     }

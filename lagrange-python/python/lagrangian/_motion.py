@@ -30,7 +30,7 @@ class Event:
 
     #: That of the event, the stop or the constraint.
     name: str
-    #: `crossing`, `stop`, `release` or `impact`.
+    #: `crossing`, `stop`, `release`, `impact`, `stick` or `slip`.
     kind: str
     t: float
     state: Table

@@ -1,6 +1,6 @@
 //! From equations to tapes.
 //!
-//! `solving` builds candidates for the accelerations, by sparse LDLᵀ and by `eliminate` (on the graph, without
+//! `solving` builds candidates for the accelerations, by sparse LU and by `eliminate` (on the graph, without
 //! forming M), and keeps the cheapest. `quantities` says what each tape computes. `lower` and `hyperbolic` turn nodes
 //! into steps, which `builder` numbers and fuses. `rows` is the linear algebra of generated code and starts.
 //! `shared` freezes the equations, and gives each tape a copy of its own.
