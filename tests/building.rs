@@ -277,6 +277,7 @@ fn evaluate(symbolic: &Symbolic, symbol: impl Fn(&Node) -> f64) -> Vec<f64> {
             Node::Power { base, exponent } => values[*base].powf(values[*exponent]),
             Node::Call(Function::Sin, arguments) => values[arguments[0]].sin(),
             Node::Call(Function::Cos, arguments) => values[arguments[0]].cos(),
+            Node::Call(Function::Sign, arguments) => values[arguments[0]].signum(),
             Node::Call(Function::Tan, arguments) => values[arguments[0]].tan(),
             Node::IfPositive { condition, then, otherwise } => {
                 values[*if values[*condition] > 0.0 { then } else { otherwise }]

@@ -3,7 +3,7 @@
 mod common;
 
 use common::{model, near};
-use lagrangian::{Method, Model, System, Variation};
+use lagrangian::{Example, Method, Model, System, Variation};
 
 #[test]
 fn the_steps_of_some_examples_are_pinned() {
@@ -42,4 +42,57 @@ fn a_run_that_keeps_only_stops_may_pass_any_number_of_events() {
     let ends = many.simulate().tolerance(1e-6).stops_only().ensemble(&[Variation::new()], 6400.0);
     let end = ends[0].as_ref().unwrap();
     assert!(end.events().is_empty() && end.last().time() == 6400.0);
+}
+
+#[test]
+fn a_floor_adds_little_to_a_chain() {
+    let chain = Example::named("chain").unwrap().text.replace("N = 5", "N = 100");
+    let [free, floored] =
+        ["", "constraint p[N].y >= -200"].map(|more| model(&(chain.clone() + more)).operations().unwrap());
+    assert!(2 * floored <= 3 * free, "{floored} against {free}");
+}
+
+#[test]
+fn a_cartesian_chain_costs_in_proportion_to_its_length() {
+    let operations = |links: usize, kinetic: &str| {
+        let text = format!(
+            "const N = {links}, coords {{ x[1...N], y[1...N] }}, let p[0] = [0, 0]
+            for i in 1...N {{ let p[i] = [x[i], y[i]], constraint (p[i] - p[i - 1])^2 = 1 }}
+            T = sum(i in 1...N, {kinetic}), V = sum(i in 1...N, y[i])"
+        );
+        model(&text).operations().unwrap()
+    };
+    for kinetic in ["dot(p[i])^2/2", "dot(p[i] + p[i - 1])^2/8 + dot(p[i] - p[i - 1])^2/24"] {
+        assert!(operations(80, kinetic) < 22 * operations(40, kinetic) / 10, "{kinetic}");
+    }
+}
+
+#[test]
+fn stiffness_is_detected_among_many_coordinates() {
+    // Each lags behind cos(t) by 1e-6 of its rate.
+    let many = model(
+        "coords { x[1...400] }, T = sum(i in 1...400, dot(x[i])^2)/2, V = sum(i in 1...400, 1e12*(x[i] - cos(t))^2)/2
+        dissipation = sum(i in 1...400, 1e6*dot(x[i])^2)/2, for i in 1...400 { initial { x[i] = 1 } }",
+    );
+    let motion = many.simulate().tolerance(1e-6).end_only().until(1.0).unwrap();
+    near(motion.last().q()[399], 1f64.cos() + 1e-6 * 1f64.sin(), 1e-6);
+    // An explicit method would take 200,000.
+    assert!(motion.method() == Method::Radau && motion.steps() < 10_000, "{} steps", motion.steps());
+}
+
+#[test]
+fn a_long_chain_of_springs_has_its_known_frequencies() {
+    let chain = model(
+        "coords { x[1...80] }, let x[0] = 0, T = sum(i in 1...80, dot(x[i])^2)/2
+        V = sum(i in 1...80, (x[i] - x[i - 1])^2)/2, initial { x[1] = 0.1 }",
+    );
+    let modes = chain.simulate().modes().unwrap();
+    assert!(modes.stable && modes.frequencies.len() == 80);
+    for (k, (&frequency, roots)) in modes.frequencies.iter().zip(modes.linearization.eigenvalues.chunks(2)).enumerate()
+    {
+        let want = 2.0 * ((2 * k + 1) as f64 * std::f64::consts::PI / 322.0).sin();
+        near(frequency, want, 1e-12);
+        near(roots[0][1], want, 1e-12);
+        assert_eq!(roots[1], [0.0, -roots[0][1]]);
+    }
 }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::model;
+use common::{model, near};
 use lagrange_tape::Random;
 use lagrangian::{Model, Motion, System};
 
@@ -74,13 +74,13 @@ fn assert_within_bound((motion, mu, slope): (Motion, f64, f64)) {
     for state in motion.states() {
         let (friction, normal) =
             (state.accelerations()[0] - 9.81 * slope.sin(), state.multipliers().iter().sum::<f64>());
+        near(state.accelerations()[1] + 9.81 * slope.cos(), normal, 1e-6 * (1.0 + normal));
         assert!(friction.abs() <= mu * normal * (1.0 + 1e-6) + 1e-6, "{friction} passes {mu} × {normal} in {state:?}");
     }
 }
 
-fn cases(usual: u64) -> impl Iterator<Item = Random> {
-    let factor = std::env::var("LAGRANGE_MORE_CASES").map_or(1, |text| text.parse().unwrap());
-    (0..usual * factor).map(Random::new)
+fn cases(count: u64) -> impl Iterator<Item = Random> {
+    (0..count).map(Random::new)
 }
 
 fn throws(system: &Model, most_friction: f64) {

@@ -134,8 +134,11 @@ fn a_slider_crank_keeps_its_branch_through_the_flat_position() {
     let crank =
         model("T = (dot(a)^2 + dot(x)^2)/2, constraint (x - cos(a))^2 + sin(a)^2 = 1, initial { a = 0, x = 2 }");
     let speeds: Vec<Variation> = (0..40).map(|k| Variation::new().with("dot(a)", 0.5 + f64::from(k) / 16.0)).collect();
-    for motion in crank.simulate().ensemble(&speeds, 20.0).into_iter().map(Result::unwrap) {
-        near(motion.last().q()[1], 2.0 * motion.last().q()[0].cos(), 1e-9);
+    for tolerance in (3..=14).map(|power| 10f64.powi(-power)) {
+        for motion in crank.simulate().tolerance(tolerance).ensemble(&speeds, 20.0) {
+            let motion = motion.unwrap_or_else(|error| panic!("at {tolerance}: {error}"));
+            near(motion.last().q()[1], 2.0 * motion.last().q()[0].cos(), 1e-9);
+        }
     }
 }
 

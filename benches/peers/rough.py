@@ -57,7 +57,12 @@ def bouncing_rod() -> Case:
     inertia, across, up = half**2 / 3, half * math.cos(1), half * math.sin(1)
     fall = math.sqrt(2 * drop / G)
     impulse = (1 + e) * G * fall / (1 + across * (across + mu * up) / inertia)
-    vx, vy, spin, flight = speed - mu * impulse, impulse - G * fall, -(across + mu * up) * impulse / inertia, until - fall
+    vx, vy, spin, flight = (
+        speed - mu * impulse,
+        impulse - G * fall,
+        -(across + mu * up) * impulse / inertia,
+        until - fall,
+    )
     place = [speed * fall + vx * flight, up + vy * flight - G * flight**2 / 2, 1 + spin * flight]
     start, end = [0, up + drop, 1, speed, 0, 0], [*place, vx, vy - G * flight, spin]
     return Case("bouncing_rod", until, start, end, mu, offset=-half, inertia=inertia, restitution=e)
@@ -118,4 +123,10 @@ def compare() -> None:
         own, ends = ours(np.array([case.start]), "integrate", MODELS / f"{case.name}.lag", "", case.until, 1e-10)
         assert case.error(ends[0]) < 1e-9
         error, seconds = best_of_peer(case)
-        row(case.name.replace("_", " "), own * 1e6, f"{case.error(ends[0]):.0e}", beside(seconds, own, 1e-6), f"{error:.0e}")
+        row(
+            case.name.replace("_", " "),
+            own * 1e6,
+            f"{case.error(ends[0]):.0e}",
+            beside(seconds, own, 1e-6),
+            f"{error:.0e}",
+        )

@@ -51,7 +51,7 @@ impl Request {
             Request::Code(language) => {
                 let target =
                     Target { language, name: "m".into(), header_file: "m.h".into(), single: false, no_std: false };
-                generate(compiler, &target, None).unwrap().source
+                generate(compiler, &target, None).map_or_else(|refusal| refusal.message, |code| code.source)
             }
         }
     }

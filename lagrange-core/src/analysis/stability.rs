@@ -3,6 +3,7 @@
 use super::equilibrium::{has_idle_contact, sides, unbalanced_forces};
 use super::linearize::{nudged, reduced, without_rounding};
 use super::modes::skew_part;
+use crate::contact::is_on_the_verge;
 use crate::dynamics::{Digits, Dynamics, Snapshot};
 use crate::linear::{graded_null_space, grades, null_space, pseudo_inverse, range, symmetric_pencil};
 use crate::scale::{ASIDE, DEPENDENT, HALF_DIGITS, LEAST, LOST_DIGITS, MET, NEGLIGIBLE, ROUNDING, largest};
@@ -325,6 +326,9 @@ pub fn is_stable(dynamics: &mut Dynamics, quadratic: &Quadratic, eigenvalues: &[
         return Err(
             "the equations depend on the time, which is frozen at the start here, and that cannot show a resonance",
         );
+    }
+    if is_on_the_verge(dynamics) {
+        return Err("friction holds it with all the force that it has, so the least push makes it slip");
     }
     dynamics.set_digits(Digits::Checked);
     let (has_states, touches) = (dynamics.layout().states > dynamics.carried().len(), has_idle_contact(dynamics));

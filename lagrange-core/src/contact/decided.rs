@@ -33,6 +33,9 @@ impl Decided<'_> {
             self.pinned.fill(false);
         }
         self.apply(dynamics);
+        if dynamics.mode().has_redundant_rows() && self.free_dead_centres(dynamics) {
+            self.apply(dynamics);
+        }
         if !dynamics.mode().has_redundant_rows() || self.fits(dynamics) {
             return;
         }
@@ -54,6 +57,18 @@ impl Decided<'_> {
             own.take(dynamics.layout().rows).map(|(&base, &room)| Share { base, room }).collect()
         };
         dynamics.set_shares(shares);
+    }
+
+    /// A slip that the two-sided rows alone keep at 0, as at a crank's dead centre, does not hold the motion. It begins as
+    /// soon as they have turned. Gives whether there is one.
+    fn free_dead_centres(&mut self, dynamics: &Dynamics) -> bool {
+        let before = self.stuck.clone();
+        for (k, stuck) in self.stuck.iter_mut().enumerate().filter(|entry| *entry.1) {
+            let rows = self.problem.friction(k).rows.clone();
+            let groups = [dynamics.two_sided(), vec![rows.start]];
+            *stuck = rows.len() == 2 || free_rows(self.saddle, dynamics.mode().units(), &groups).contains(&rows.start);
+        }
+        self.stuck != before
     }
 
     /// Lets go of the contacts that the solution does not need, and pins the frictions on their bound that other rows
@@ -85,6 +100,14 @@ impl Decided<'_> {
     fn way(&self, k: usize) -> [f64; 2] {
         let own = self.problem.friction(k);
         match self.solution.trial.choices[k] {
+            // Nothing tells the way yet. If the last was wrong, its guard has said so.
+            Choice::Free | Choice::Held
+                if own.direction.is_none()
+                    && own.rows.len() == 1
+                    && self.problem.is_still(own.rows.clone(), &self.solution) =>
+            {
+                [if self.slips[k].seed[0] > 0.0 { -1.0 } else { 1.0 }, 0.0]
+            }
             Choice::Free | Choice::Held if own.direction.is_none() => {
                 unit(pair(own.rows.clone(), |row| self.problem.motion(row, &self.solution)))
             }

@@ -78,6 +78,29 @@ pub fn changed_frictions(dynamics: &mut Dynamics, scale: &Scale) -> Vec<usize> {
     slipping
 }
 
+/// Whether a slip in a plane is still little more than the faint velocity that has started it.
+pub fn begins_in_plane(dynamics: &mut Dynamics) -> bool {
+    let planar: Vec<_> =
+        dynamics.description().frictions.iter().filter(|own| own.components == 2).map(|own| own.rows()).collect();
+    planar.into_iter().any(|rows| {
+        let (gaps, seed) = (dynamics.gaps(), length(pair(rows.clone(), |row| dynamics.mode().side(row))));
+        length(pair(rows, |row| gaps.rate(row))) < seed
+    })
+}
+
+/// Whether a friction that the others rely on sticks with all the force that it has.
+pub fn is_on_the_verge(dynamics: &mut Dynamics) -> bool {
+    if dynamics.layout().frictions == 0 {
+        return false;
+    }
+    dynamics.accelerate();
+    let bounds = dynamics.get(Quantity::Friction).to_vec();
+    dynamics.description().frictions.iter().enumerate().any(|(k, friction)| {
+        let force = length(pair(friction.rows(), |row| dynamics.frame().multipliers()[row]));
+        force > (1.0 - 1e-6) * bounds[2 * k + 1]
+    })
+}
+
 /// The slipping friction whose force has grown far beyond all that is applied, if there is one.
 pub fn jamming(dynamics: &mut Dynamics) -> Option<usize> {
     let (layout, levers) = (Some(dynamics.layout()).filter(|layout| layout.frictions > 0)?, dynamics.levers());

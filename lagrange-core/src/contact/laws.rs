@@ -287,7 +287,10 @@ impl<'p> Problem<'p> {
     }
 
     pub fn is_still(&self, rows: Range<usize>, solution: &Solution) -> bool {
-        rows.into_iter().all(|row| self.motion(row, solution).abs() <= self.slack(row, solution))
+        // In a plane, a force is found only as exactly as its direction.
+        let leeway = if rows.len() == 2 { 1e3 * self.leeway(rows.clone(), solution) } else { 0.0 };
+        rows.into_iter()
+            .all(|row| self.motion(row, solution).abs() <= self.slack(row, solution) + leeway / self.inertias[row])
     }
 
     /// A force up to this is none.

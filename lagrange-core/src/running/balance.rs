@@ -179,6 +179,12 @@ impl EnergyBalance {
         self.settle(dynamics, change, 0.0);
     }
 
+    /// So much more of any gap is rounding.
+    pub fn excuse(&mut self, rounding: f64) {
+        self.accounts.rounding += rounding;
+        self.accounts.largest_gap = (self.accounts.largest_gap - rounding).max(0.0);
+    }
+
     pub fn exchanged(&self) -> f64 {
         self.accounts.exchanged()
     }

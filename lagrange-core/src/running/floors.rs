@@ -184,6 +184,18 @@ impl Integrator<'_> {
             .collect();
     }
 
+    /// The work of that rounding in the last step is no drift, even where nothing else has moved.
+    pub(super) fn excuse_held_forces(&mut self, length: f64) {
+        if !self.observers.balance.as_ref().is_some_and(|balance| balance.drift() > 1e-6) {
+            return;
+        }
+        self.review_held_forces(0.0);
+        self.at.return_to();
+        let Floors { of_rows, units, .. } = &self.control.floors;
+        let work = of_rows.iter().zip(units).map(|(noise, unit)| (noise * length / unit).powi(2) / NEGLIGIBLE).sum();
+        self.observers.balance.iter_mut().for_each(|balance| balance.excuse(work));
+    }
+
     /// Where the steps have shrunk to nothing, lets the entries pass that are just beginning to move. Gives whether there
     /// is anything new to try.
     pub(super) fn pass_birth(&mut self) -> bool {

@@ -81,7 +81,8 @@ impl Integrator<'_> {
                 Guard::Sign(row) => self.at.dynamics.set_side(row, -self.at.dynamics.mode().side(row)),
             }
         }
-        let turns = changes.iter().any(|change| matches!(change.guard, Guard::Sign(_)));
+        // A bound that only comes to 0 does so at a release, a change of sign or a kink.
+        let turns = changes.iter().any(|change| matches!(change.guard, Guard::Sign(_) | Guard::Kink(_)));
         if let Some(k) = negative.filter(|_| released.is_empty() && !turns) {
             return Err(negative_bound(&self.at.dynamics, k));
         }

@@ -1,7 +1,9 @@
 //! What follows an accepted step: events are recorded, the state is projected, and the `modes` change.
 
 use super::rank::RankMonitor;
+use super::stiffness::Look;
 use super::{EventKind, Integrator};
+use crate::contact::begins_in_plane;
 use crate::dynamics::{Dynamics, RowMode};
 use crate::fault::{Fault, Result};
 use crate::guards::{Crossing, Guard};
@@ -130,6 +132,9 @@ impl Integrator<'_> {
         let length = time - self.at.time;
         self.observers.balance.iter_mut().for_each(|balance| balance.settle(&mut self.at.dynamics, work, length));
         self.at.commit();
+        if self.at.dynamics.layout().frictions > 0 {
+            self.excuse_held_forces(length);
+        }
         Ok(())
     }
 
@@ -195,6 +200,14 @@ impl Integrator<'_> {
         at.dynamics.accelerate_carefully()?;
         self.observers.balance.iter_mut().for_each(|balance| balance.jump(&mut at.dynamics));
         self.guards.iter_mut().for_each(|guards| guards.restart(&mut at.dynamics, &at.scale, just_crossed));
+        // A slip that begins in a plane turns far faster than it grows.
+        if control.named == Method::Auto
+            && control.stepper.method() != Method::Radau
+            && begins_in_plane(&mut at.dynamics)
+        {
+            control.switch_to(Method::Radau, at)?;
+            control.last_look = Look { time: at.time, steps: self.counts.steps, rejected: self.counts.rejected };
+        }
         let (method, mode) = (control.stepper.method(), at.dynamics.mode());
         let is_stuck = !mode.stuck().is_empty() || control.named == Method::Taylor && mode.shares_in_equations();
         if is_stuck && method != Method::Dop853 {

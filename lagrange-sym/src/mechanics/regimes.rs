@@ -122,7 +122,8 @@ impl Equations {
                 directions = seeded.into_iter().map(|part| graph.mul(part, inverse)).collect();
             }
             let regime = graph.symbol(Symbol::Side(rows + k));
-            let is_pinned = graph.sub(regime, Id::ONE);
+            let between = graph.fraction(3, 2);
+            let is_pinned = graph.sub(regime, between);
             let size = graph.pick(is_pinned, friction.holding, friction.bound);
             let opposite = graph.neg(size);
             friction.forces = directions.into_iter().map(|direction| graph.mul(opposite, direction)).collect();

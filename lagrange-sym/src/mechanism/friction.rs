@@ -162,12 +162,14 @@ impl Mechanism {
         self.frictions.iter().flat_map(|friction| [friction.bound, friction.holding]).collect()
     }
 
-    /// That each friction slips, and that the contacts in its bound push.
+    /// That each friction slips and opposes that, and that the contacts in its bound push.
     pub fn slipping(&mut self) -> Vec<Bound> {
         let pushing = multipliers_in(&self.graph, &self.friction_bounds());
         let (graph, mut bounds) = (&mut self.graph, Vec::new());
         for friction in &self.frictions {
             bounds.push(Bound { value: graph.dot(&friction.slip, &friction.slip), is_strict: true });
+            let is_free = graph.uses(friction.bound, Uses::VARYING) && !graph.uses(friction.bound, Uses::FORCE);
+            bounds.extend(is_free.then_some(Bound { value: friction.bound, is_strict: false }));
         }
         for row in pushing.into_iter().filter(|&row| self.constraints[row].one_sided) {
             bounds.push(Bound { value: graph.symbol(Symbol::Multiplier(row, 0)), is_strict: false });

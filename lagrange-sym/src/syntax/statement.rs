@@ -404,6 +404,12 @@ impl Parser<'_> {
     fn friction(&mut self) -> Result<Item> {
         let label = self.has_label().then(|| self.label()).transpose()?;
         self.eat(Tok::Sign(':'));
+        if self.ahead(1).tok == Tok::Compare(Comparison::Equal) {
+            refuse!(
+                self.ahead(1).span,
+                "a friction's name ends with `:`, as in `friction grip: mu*lambda1 along dot(x)`"
+            );
+        }
         self.ending = Some("along");
         let bound = self.expression()?;
         if !self.eat_word("along") {

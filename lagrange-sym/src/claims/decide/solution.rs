@@ -9,7 +9,7 @@ use super::sample::Sample;
 use super::signs::{Sign, sign};
 use super::survey::Failure;
 use super::trial::Finding;
-use crate::algebra::{Id, Symbol, Uses};
+use crate::algebra::{Fun, Id, Node, Symbol, Uses};
 use crate::builtin::{Function, Name};
 use crate::claims::premises::{Extent, Premises, lateness, rows};
 use crate::claims::{Needs, Outcome, Refutation};
@@ -20,6 +20,8 @@ use rustc_hash::FxHashMap;
 
 pub const SHARED_FORCE: &str = "the constraints are redundant, so the motion does not determine their multipliers";
 const EITHER_SIGN: &str = "neither sign makes it a solution everywhere, but each may where the other does not; claim them apart, with `given { … }`";
+const STICKS: &str =
+    "friction sticks in this motion, and a solution is held against the equations of slipping; claim it `along motion`";
 const CORNER: &str = "it may have a corner or a jump, where no equation can be checked; give one smooth piece, with its times in `given { … }`";
 
 /// What a solution has to meet.
@@ -114,12 +116,27 @@ impl Judge {
                 Outcome::Wrong(_) if is_redundant && self.is_about_multipliers(duty) => {
                     Outcome::Undecided(SHARED_FORCE.into())
                 }
+                Outcome::Wrong(_) if !matches!(duty, Duty::Remark(_)) && self.sticks(&course, duty, &mut samples) => {
+                    Outcome::Undecided(STICKS.into())
+                }
                 wrong @ Outcome::Wrong(_) => return Some(wrong),
                 outcome => outcome,
             };
             whole = whole.and(outcome);
         }
         Some(whole)
+    }
+
+    /// Whether dry friction has no slip along the motion, so that the equations do not give its force.
+    fn sticks(&mut self, course: &Course, duty: Duty, samples: &mut [Sample]) -> bool {
+        let mechanism = &mut self.equations.mechanism;
+        let (graph, frictions) = (&mut mechanism.graph, &mechanism.frictions);
+        let mut slips: Vec<Id> = frictions.iter().map(|friction| graph.dot(&friction.slip, &friction.slip)).collect();
+        let nodes = graph.reach(&self.equations.forcing, |id| graph.uses(id, Uses::KINK)).into_iter();
+        let signs =
+            nodes.filter_map(|id| if let Node::Apply(Fun::Sign, of) = graph.node(id) { Some(of) } else { None });
+        slips.extend(signs.filter(|&of| graph.uses(of, Uses::VELOCITY)));
+        slips.into_iter().any(|slip| self.duty(course, duty, (slip, Id::ZERO), samples).holds())
     }
 
     /// Both sides of Lagrange's equations, and then of the rates of the states that the motion gives.

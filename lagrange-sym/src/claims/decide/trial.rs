@@ -73,6 +73,9 @@ impl Judge {
         match survey {
             Survey { faint: Some(failure), .. } => Finding::Fails(failure),
             Survey { defined: 1.., .. } if is_proved => Finding::Proved,
+            Survey { has_points: false, .. } if !self.equations.mechanism.frictions.is_empty() => Finding::Unclear(
+                format!("{NOTHING_MEETS}; and friction is taken as slipping, so claim what sticks `along motion`"),
+            ),
             Survey { has_points: false, .. } => Finding::Unclear(NOTHING_MEETS.into()),
             Survey { is_doubtful: true, .. } if link.inequality.is_some() => Finding::Unclear(TOO_CLOSE.into()),
             Survey { is_doubtful: true, .. } => Finding::Unclear(UNCONFIRMED.into()),
