@@ -10,12 +10,14 @@ mod states;
 use common::{has, json, lagrange, numbers, root, shell};
 use std::path::Path;
 
-/// Every example, and models that are awkward for generated code.
+/// Every example without friction, and models that are awkward for generated code.
 fn models() -> Vec<String> {
     let examples = root().join("examples/models").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let examples = examples.filter(|path| !std::fs::read_to_string(path).unwrap().contains("\nfriction "));
     let awkward = [
         "awkward/keyword_names",
         "awkward/trammel",
+        "friction/ring_by_force",
         "awkward/said_twice",
         "awkward/speck_on_a_rod",
         "features/guess_and_energy",

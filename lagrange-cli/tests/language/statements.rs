@@ -352,7 +352,7 @@ fn a_sole_multiplier_is_lambda_unless_the_model_uses_that_name() {
 }
 
 #[test]
-fn only_claims_outputs_and_events_use_accelerations_and_multipliers() {
+fn accelerations_and_multipliers_stand_only_where_they_can_be_solved_for() {
     let base = format!("{PLANE}, params {{}}, V = (10 - t)*y - x, constraint y = 0, let n = lambda1 + ddot(x)");
     values(&base, &[("n", 11.0)]);
     judges(&base, &[("n = 11 - t", "motion")]);
@@ -362,7 +362,10 @@ fn only_claims_outputs_and_events_use_accelerations_and_multipliers() {
         &base,
         &[
             ("force x = n", "acceleration|multiplier"),
-            ("force x = lambda1", "multiplier"),
+            ("force x = lambda1^2", "linear in the multipliers"),
+            ("friction ddot(y) along dot(x)", "acceleration"),
+            ("friction abs(lambda1 - 1) along dot(x)", "linear"),
+            ("friction f = lambda1 along dot(x)", "`:`"),
             ("dissipation = ddot(x)^2", "acceleration"),
             ("constraint ddot(x) = x", "acceleration"),
         ],

@@ -63,6 +63,9 @@ impl Sparse {
     }
 }
 
+/// Of the rows and of the columns, each with its inverse.
+type Orders = [Vec<usize>; 4];
+
 /// A square matrix, ready to be solved with.
 #[derive(Clone)]
 pub struct SparseLu {
@@ -71,8 +74,7 @@ pub struct SparseLu {
     units: Vec<f64>,
     scales: Vec<f64>,
     factors: SimplicialLu<usize, f64>,
-    /// Of the rows and of the columns, each with its inverse.
-    orders: [Vec<usize>; 4],
+    orders: Orders,
 }
 
 impl SparseLu {
@@ -126,7 +128,7 @@ impl SparseLu {
     }
 }
 
-fn factorize(matrix: &Sparse) -> Option<(SimplicialLu<usize, f64>, [Vec<usize>; 4])> {
+fn factorize(matrix: &Sparse) -> Option<(SimplicialLu<usize, f64>, Orders)> {
     let (size, by_columns) = (matrix.columns, matrix.by_columns());
     let ends = by_columns.iter().scan(0, |end, column| Some((*end += column.len(), *end).1));
     let starts: Vec<usize> = [0].into_iter().chain(ends).collect();

@@ -50,9 +50,8 @@ fn source(path: &Path) -> Source {
     // The equations of the largest examples are printed with definitions, and are no lines that a person writes.
     if equations.mechanism.size() <= 4 {
         let sheet = equations.worked(Detail::Summary);
-        for line in
-            sheet.lines.iter().filter(|line| sheet.lines[0].part != Part::Definitions && line.part != Part::Hamiltonian)
-        {
+        let is_claim = |part: Part| !matches!(part, Part::Hamiltonian | Part::Sticking | Part::StickingSolved);
+        for line in sheet.lines.iter().filter(|line| sheet.lines[0].part != Part::Definitions && is_claim(line.part)) {
             let end = if line.right.is_none() { " = const" } else { "" };
             let is_equation = line.right.as_ref().is_none_or(|right| right.0 == Comparison::Equal);
             claims.extend(is_equation.then(|| format!("expect {}{end}\n", line.write(Notation::Plain))));
