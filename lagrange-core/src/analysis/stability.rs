@@ -5,7 +5,7 @@ use super::linearize::{nudged, reduced, without_rounding};
 use super::modes::skew_part;
 use crate::contact::is_on_the_verge;
 use crate::dynamics::{Digits, Dynamics, Snapshot};
-use crate::linear::{graded_null_space, grades, null_space, pseudo_inverse, range, symmetric_pencil};
+use crate::linear::{graded_null_space, grades, negative_count, null_space, pseudo_inverse, range};
 use crate::scale::{ASIDE, DEPENDENT, HALF_DIGITS, LEAST, LOST_DIGITS, MET, NEGLIGIBLE, ROUNDING, largest};
 use lagrange_tape::{Quantity, Random};
 use nalgebra::{DMatrix, DVector};
@@ -283,14 +283,13 @@ fn without_minimum(Quadratic { damping, stiffness, .. }: &Quadratic, falling: us
 /// Where the eigenvalues do not tell, the energy does: a rest is stable if that is least there, and nothing adds to it.
 fn by_energy(dynamics: &mut Dynamics, quadratic: &Quadratic, eigenvalues: &[[f64; 2]], is_smooth: bool) -> Verdict {
     let Quadratic { mass, stiffness, .. } = quadratic;
-    let squares = symmetric_pencil(&((stiffness + stiffness.transpose()) / 2.0), mass)
+    let falling = negative_count(&((stiffness + stiffness.transpose()) / 2.0), mass)
         .ok_or("no motion grows to first order, but the kinetic energy is not positive")?;
     let (rest, has_potential) = (dynamics.snapshot(), skew_part(stiffness).amax() == 0.0);
     let kinks = kinks_of_velocities(dynamics);
     let has_friction = !is_smooth && kinks.contains(&true);
     let has_stiffness = is_smooth || has_friction && !kinks.contains(&false);
     let falls = if has_friction { Err("the energy is not least here, but friction may hold it") } else { Ok(false) };
-    let falling = squares.iter().filter(|square| square.0 < 0.0).count();
     if has_stiffness && (falling > 0 || !has_potential) && !without_minimum(quadratic, falling, eigenvalues)? {
         return falls;
     }

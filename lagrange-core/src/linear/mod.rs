@@ -17,7 +17,7 @@ pub use spaces::{
     weakest_direction,
 };
 pub use sparse::{Sparse, SparseLu, Terms, dot, times};
-pub use spectrum::{eigenvalues, symmetric_pencil};
+pub use spectrum::{eigenvalues, negative_count, symmetric_pencil};
 
 use nalgebra::{DMatrix, DVector, Dyn, LU};
 

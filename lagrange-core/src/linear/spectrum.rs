@@ -128,6 +128,14 @@ pub fn symmetric_pencil(stiffness: &DMatrix<f64>, mass: &DMatrix<f64>) -> Option
     Some(found)
 }
 
+/// How many of those λ are negative.
+pub fn negative_count(stiffness: &DMatrix<f64>, mass: &DMatrix<f64>) -> Option<usize> {
+    if [stiffness, mass].into_iter().all(|matrix| matrix.clone().cholesky().is_some()) {
+        return Some(0);
+    }
+    Some(symmetric_pencil(stiffness, mass)?.iter().filter(|mode| mode.0 < 0.0).count())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

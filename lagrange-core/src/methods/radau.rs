@@ -2,7 +2,7 @@
 //! section IV.8. The unknowns of Newton's method are the three stages' accelerations and first-order rates.
 
 use super::{Attempt, Step, by_power, collocation_weights, interpolate};
-use crate::dynamics::Dynamics;
+use crate::dynamics::{Dynamics, Mode};
 use crate::linear::{Sparse, SparseLu, Terms, times};
 use crate::scale::{HALF_DIGITS, LEAST, Scale, largest_in_units};
 use lagrange_tape::Level;
@@ -19,8 +19,10 @@ pub struct Radau {
     weights: Matrix3<f64>,
     /// The last attempt's change of the state up to each stage, as columns.
     changes: DMatrix<f64>,
-    /// Damps the stiff parts of an error, as the last attempt did.
-    filter: Option<(Linear, SparseLu)>,
+    /// Those of the last attempt.
+    factors: Option<Factors>,
+    /// The share of its first correction that Newton's method needed for the second, in the last attempt.
+    contraction: f64,
     evaluations: u64,
 }
 
@@ -33,6 +35,20 @@ struct Linear {
     by_state: Sparse,
     units: Vec<f64>,
 }
+
+#[derive(Clone)]
+struct Factors {
+    linear: Linear,
+    newton: SparseLu,
+    /// Damps the stiff parts of an error.
+    filter: SparseLu,
+    /// The step and the mode that they were made for.
+    length: f64,
+    mode: Mode,
+}
+
+/// Factors serve the next step too while Newton's method contracts this fast, as in Hairer and Wanner's code.
+const REUSABLE: f64 = 1e-3;
 
 impl Linear {
     /// A closure's share in them can only be had by differences.
@@ -97,7 +113,7 @@ impl Linear {
 impl Radau {
     pub fn new() -> Radau {
         let weights = Matrix3::from_fn(|i, j| collocation_weights(POINTS, POINTS[i])[j]);
-        Radau { weights, changes: DMatrix::zeros(0, 0), filter: None, evaluations: 0 }
+        Radau { weights, changes: DMatrix::zeros(0, 0), factors: None, contraction: 1.0, evaluations: 0 }
     }
 
     fn slopes(&mut self, dynamics: &mut Dynamics, time: f64, state: &DVector<f64>) -> DVector<f64> {
@@ -116,12 +132,35 @@ impl Radau {
         })
     }
 
-    /// The error over what is allowed, or `None` if Newton's method does not converge.
-    fn solve(&mut self, dynamics: &mut Dynamics, step: &Step, scale: &Scale) -> Option<f64> {
-        let (layout, h, from) = (dynamics.layout(), step.length, DVector::from_column_slice(&step.from));
-        let (n, m, linear) = (layout.n, layout.level(Level::Velocity).len(), Linear::new(dynamics, step, scale)?);
-        let once = DMatrix::from_column_slice(3, 3, self.weights.as_slice()) * h;
+    fn factors(&self, dynamics: &mut Dynamics, step: &Step, scale: &Scale) -> Option<Factors> {
+        let (linear, g) = (Linear::new(dynamics, step, scale)?, GAMMA * step.length);
+        let once = DMatrix::from_column_slice(3, 3, self.weights.as_slice()) * step.length;
         let newton = linear.factored(&once, &(&once * &once))?;
+        let filter = linear.factored(&DMatrix::repeat(1, 1, g), &DMatrix::repeat(1, 1, g * g))?;
+        Some(Factors { linear, newton, filter, length: step.length, mode: dynamics.mode().clone() })
+    }
+
+    /// With the last factors if they still serve, and else with new ones.
+    fn error(&mut self, dynamics: &mut Dynamics, step: &Step, scale: &Scale) -> Option<f64> {
+        let fits = |old: &Factors| (step.length / old.length - 1.0).abs() < 0.1 && old.mode == *dynamics.mode();
+        if let Some(old) = self.factors.take().filter(fits).filter(|_| self.contraction < REUSABLE) {
+            let error = self.solve(dynamics, step, scale, &old);
+            if error.is_some_and(|error| error < 1.0) && self.contraction < 10.0 * REUSABLE {
+                self.factors = Some(old);
+                return error;
+            }
+        }
+        let factors = self.factors(dynamics, step, scale)?;
+        let error = self.solve(dynamics, step, scale, &factors);
+        self.factors = Some(factors);
+        error
+    }
+
+    /// The error over what is allowed, or `None` if Newton's method does not converge.
+    fn solve(&mut self, dynamics: &mut Dynamics, step: &Step, scale: &Scale, factors: &Factors) -> Option<f64> {
+        let (layout, h, from) = (dynamics.layout(), step.length, DVector::from_column_slice(&step.from));
+        let (n, m, Factors { linear, newton, filter, .. }) = (layout.n, layout.level(Level::Velocity).len(), factors);
+        self.contraction = 1.0;
         let (mut stages, mut before) = (DMatrix::zeros(m, 3), f64::INFINITY);
         let wanted = (10.0 * f64::EPSILON / scale.tolerance()).max(scale.tolerance().sqrt().min(0.03));
         let reached = |changes: &DMatrix<f64>| -> Vec<f64> {
@@ -137,10 +176,13 @@ impl Radau {
                 let slopes = self.slopes(dynamics, step.time + point * h, &(&from + self.changes.column(k)));
                 misfit.column_mut(k).axpy(1.0, &slopes, 1.0);
             }
-            let correction = linear.solve(&newton, &misfit, &[]);
+            let correction = linear.solve(newton, &misfit, &[]);
             let moved = self.changes(&correction, &vec![0.0; n], h);
             let sizes = reached(&(&self.changes + &moved));
             let size = moved.column_iter().map(|column| scale.norm(column.iter().copied(), &sizes)).sum::<f64>() / 3.0;
+            if round == 1 {
+                self.contraction = size / before;
+            }
             // Corrections that stall well within the tolerance are the rounding of stiff forces.
             let stalled = round > 1 && size > 0.7 * before;
             if size.is_nan() || round > 12 || stalled && size > 0.3 {
@@ -150,7 +192,6 @@ impl Radau {
             (stages, before) = (stages + correction, if stalled { 0.0 } else { size });
         }
         let g = GAMMA * h;
-        let filter = linear.factored(&DMatrix::repeat(1, 1, g), &DMatrix::repeat(1, 1, g * g))?;
         let (defect, sizes) = (&self.changes * DVector::from_column_slice(&ERROR) * GAMMA, reached(&self.changes));
         let mut error = DVector::zeros(n + m);
         // The second round damps the estimate of stiff components.
@@ -159,19 +200,18 @@ impl Radau {
             let top = defect.rows(0, n) + state.rows(n, n) * g;
             let gained = defect.rows(n, m) + self.slopes(dynamics, step.time, &state) * g;
             let bottom =
-                linear.solve(&filter, &DMatrix::from_column_slice(m, 1, gained.as_slice()), (&top * g).as_slice());
+                linear.solve(filter, &DMatrix::from_column_slice(m, 1, gained.as_slice()), (&top * g).as_slice());
             error = DVector::from_fn(n + m, |i, _| if i < n { top[i] + g * bottom[i] } else { bottom[i - n] });
             if scale.norm(error.iter().copied(), &sizes) < 1.0 {
                 break;
             }
         }
-        self.filter = Some((linear, filter));
         Some(scale.norm(error.iter().copied(), &sizes)).filter(|error| !error.is_nan())
     }
 
     pub fn attempt(&mut self, dynamics: &mut Dynamics, step: &mut Step, scale: &Scale) -> Attempt {
         (self.evaluations, self.changes) = (0, DMatrix::from_element(step.from.len(), 3, f64::NAN));
-        let error = self.solve(dynamics, step, scale);
+        let error = self.error(dynamics, step, scale);
         step.to.iter_mut().enumerate().for_each(|(i, end)| *end = step.from[i] + self.changes[(i, 2)]);
         let Some(error) = error else { return Attempt::rejected(step.length / 2.0, self.evaluations) };
         let next_length = step.length * (0.85 / error.sqrt().sqrt()).clamp(0.2, 8.0);
@@ -179,7 +219,7 @@ impl Radau {
     }
 
     pub fn damped(&self, errors: Vec<f64>) -> Vec<f64> {
-        let Some((linear, filter)) = &self.filter else { return errors };
+        let Some(Factors { linear, filter, .. }) = &self.factors else { return errors };
         linear.solve(filter, &DMatrix::from_vec(errors.len(), 1, errors), &[]).data.into()
     }
 
