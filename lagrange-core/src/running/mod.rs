@@ -1,7 +1,7 @@
 //! `settings` make an `integrator`, which takes one step at a time. `control` chooses the steps, within a `budget`, and
 //! adapts them to `stiffness`, to `rounding`, to the `floors` of entries without a size and to a loss of `rank`.
-//! `transitions` and `kinks` act on what the guards find. `events`, the energy's `balance` and the `lyapunov` tangent
-//! observe. An `ensemble` shares out many runs, and `lanes` takes their uneventful steps.
+//! `transitions`, `modes` and `kinks` act on what the guards find. `events`, the energy's `balance` and the `lyapunov`
+//! tangent observe. An `ensemble` shares out many runs, and `lanes` takes their uneventful steps.
 
 mod balance;
 mod budget;

@@ -1,7 +1,7 @@
 //! What the crossings of one instant do to the mode, and the events that tell of it.
 
 use super::{EventKind, Integrator};
-use crate::contact::{Contacts, Impact, Occasion, changed_frictions, impact, jam, negative_bound, settle};
+use crate::contact::{Contacts, Impact, Occasion, changed_frictions, impact, negative_bound, settle};
 use crate::dynamics::{Grip, KinkMode};
 use crate::fault::{Fault, Result};
 use crate::guards::{Crossing, Guard};
@@ -33,17 +33,22 @@ impl Integrator<'_> {
 
     /// Why the mode changes without time passing.
     fn endless(&self, guard: Guard) -> Fault {
-        let (dynamics, description) = (&self.at.dynamics, self.at.dynamics.description());
+        let description = self.at.dynamics.description();
         let on_row = |row: usize| description.frictions.iter().position(|friction| friction.normals.contains(&row));
+        let of_friction = |k: usize| {
+            let friction = &description.frictions[k];
+            let message = format!("the friction `{}` changes its regime without end here; it may jam", friction.name);
+            Fault::failed(message).at(&friction.place)
+        };
         match guard {
             Guard::Kink(kink) => {
                 Fault::failed("the motion sticks on this kink, and no force between its two sides keeps it there")
                     .at(&description.kinks[kink])
             }
-            Guard::Slip(k) | Guard::Hold(k) | Guard::Bound(k) => jam(dynamics, k),
+            Guard::Slip(k) | Guard::Hold(k) | Guard::Bound(k) => of_friction(k),
             Guard::Contact(row) | Guard::Sign(row) => on_row(row).map_or_else(
                 || Fault::failed("this constraint is hit and left without end").at(&description.rows[row].place),
-                |k| jam(dynamics, k),
+                of_friction,
             ),
             Guard::Event(_) => Fault::failed("events follow each other without end"),
         }
