@@ -176,3 +176,13 @@ fn a_rest_that_takes_all_the_friction_is_not_called_stable() {
     let modes = |start: f64| spring.simulate().with("x", start).modes().unwrap();
     assert!(modes(0.5).stable && !modes(2.0).decided);
 }
+
+#[test]
+fn a_chain_slides_off_a_rough_table_as_its_friction_runs_out() {
+    let chain = model(
+        "T = dot(x)^2/2, V = -9.81*x^2/2, friction 0.25*9.81*(1 - x) along dot(x), initial { x = 0.3 }, stop off: x = 1",
+    );
+    let motion = chain.simulate().until(10.0).unwrap();
+    assert_eq!(kinds(&motion), ["off stop"]);
+    near(motion.last().v()[0].powi(2), 9.81 * (1.0 - 0.09 - 0.25 * 0.49), 1e-8);
+}

@@ -71,6 +71,8 @@ impl Integrator<'_> {
         if self.control.stepper.method() != Method::Gauss {
             self.control.length = self.control.length.min(length * (10.0 * fraction).max(1.0));
         }
+        // A bound that comes to 0 as the run ends is never negative.
+        changes.retain(|change| stops.is_empty() || !matches!(change.guard, Guard::Bound(_)));
         if !changes.is_empty() {
             let is_now = |crossing: &&Crossing| (time_of(crossing) - time).abs() <= instant_of(&cut);
             let now: Vec<Crossing> = crossings.iter().filter(is_now).copied().collect();
