@@ -7,12 +7,13 @@ use crate::fault::Fault;
 use crate::scale::{MET, Scale};
 use lagrange_tape::{Level, Quantity};
 
-/// Each friction's bound, and that for holding. Leaves the frame's multipliers at 0.
+/// Each friction's bound, and that for holding.
 pub fn bounds(dynamics: &mut Dynamics) -> Vec<[Bound; 2]> {
     let (layout, signed) = (dynamics.layout(), dynamics.description().signed_rows.clone());
     if layout.frictions == 0 {
         return Vec::new();
     }
+    let multipliers = dynamics.frame().multipliers().to_vec();
     dynamics.frame_mut()[layout.multipliers()].fill(0.0);
     let constants = dynamics.get(Quantity::Friction).iter();
     let mut bounds: Vec<Bound> = constants.map(|&constant| Bound { constant, factors: Vec::new() }).collect();
@@ -33,6 +34,7 @@ pub fn bounds(dynamics: &mut Dynamics) -> Vec<[Bound; 2]> {
             }
         }
     }
+    dynamics.frame_mut()[layout.multipliers()].copy_from_slice(&multipliers);
     bounds.chunks_exact(2).map(|both| [both[0].clone(), both[1].clone()]).collect()
 }
 
@@ -54,11 +56,7 @@ impl Contacts {
 /// The frictions that have changed without a crossing. A slip in a plane dies away as the steps close in on its end, and a
 /// pinned friction moves once the rows that held it have turned.
 pub fn changed_frictions(dynamics: &mut Dynamics, scale: &Scale) -> Vec<usize> {
-    let slips = |&k: &usize| {
-        dynamics.is_pinned(k)
-            || dynamics.description().frictions[k].components == 2 && dynamics.grip(k) == Grip::Slipping
-    };
-    let mut slipping: Vec<usize> = (0..dynamics.layout().frictions).filter(slips).collect();
+    let mut slipping: Vec<usize> = (0..dynamics.layout().frictions).filter(|&k| dynamics.is_unguarded(k)).collect();
     if slipping.is_empty() {
         return slipping;
     }
@@ -124,6 +122,10 @@ pub fn jam(dynamics: &Dynamics, friction: usize) -> Fault {
             "the friction `{name}` jams: no finite forces of rigid bodies fit it (a wedge, or Painlevé's paradox); lower it, or make the contact a spring"
         )
     })
+}
+
+pub fn chatter(dynamics: &Dynamics, friction: usize) -> Fault {
+    about(dynamics, friction, |name| format!("the friction `{name}` changes its regime without end here; it may jam"))
 }
 
 pub fn negative_bound(dynamics: &Dynamics, friction: usize) -> Fault {

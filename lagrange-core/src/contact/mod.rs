@@ -10,7 +10,7 @@ mod kinks;
 mod laws;
 mod settling;
 
-pub use friction::{begins_in_plane, changed_frictions, is_on_the_verge, jam, jamming, negative_bound};
+pub use friction::{begins_in_plane, changed_frictions, chatter, is_on_the_verge, jam, jamming, negative_bound};
 pub use impact::{Impact, impact};
 pub use settling::{Occasion, settle, settle_anew};
 

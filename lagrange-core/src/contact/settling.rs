@@ -82,9 +82,7 @@ fn frictions(dynamics: &mut Dynamics, scale: &Scale, occasion: &Occasion, open: 
     if dynamics.layout().frictions == 0 {
         return Default::default();
     }
-    let (contacts, multipliers) = (Contacts::new(dynamics, scale), dynamics.frame().multipliers().to_vec());
-    let (all, layout) = (bounds(dynamics), dynamics.layout());
-    dynamics.frame_mut()[layout.multipliers()].copy_from_slice(&multipliers);
+    let (contacts, all) = (Contacts::new(dynamics, scale), bounds(dynamics));
     let each = all.into_iter().enumerate().map(|(k, bounds)| {
         let (rows, slip) = (dynamics.description().frictions[k].rows(), contacts.slip(dynamics, k));
         let stopping_speed = contacts.stopping_speed(dynamics, k);

@@ -141,6 +141,12 @@ impl<'a> Dynamics<'a> {
         self.mode.side(self.layout().rows + friction) > 1.0
     }
 
+    /// Whether a friction may change without a crossing: it is pinned, or slips in a plane.
+    pub fn is_unguarded(&self, friction: usize) -> bool {
+        self.is_pinned(friction)
+            || self.description().frictions[friction].components == 2 && self.grip(friction) == Grip::Slipping
+    }
+
     pub fn grip(&self, friction: usize) -> Grip {
         match self.mode.is_held(self.description().frictions[friction].first_row) || self.is_pinned(friction) {
             true => Grip::Stuck,

@@ -23,7 +23,7 @@ use search::{Allowance, Search};
 use sharp::SharpGuard;
 use sides::Latest;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Guard {
     Event(usize),
     Kink(usize),

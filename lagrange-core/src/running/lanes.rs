@@ -10,12 +10,12 @@ use super::ensemble::Queue;
 use super::stiffness::LOOK_INTERVAL;
 use super::{Integrator, Settings};
 use crate::backend::{Kernel, Lanes, accelerated};
-use crate::dynamics::{Frame, Grip, Projection, StateVector};
+use crate::dynamics::{Frame, Projection, StateVector};
 use crate::guards::{Guard, all_guards, padded, room};
 use crate::methods::Method;
 use crate::methods::dop853::{Field, Stages};
 use crate::scale::{LEAST, MET, NEGLIGIBLE, Scale};
-use lagrange_tape::{FrictionInfo, Interval, Quantity, Real, Sharpness, Unary};
+use lagrange_tape::{Interval, Quantity, Real, Sharpness, Unary};
 
 /// The right-hand side on lanes. Where it is asked to, it also follows the unknowns' ranges and the work over the stages.
 struct LaneField {
@@ -103,13 +103,8 @@ impl Integrator<'_> {
     /// Whether its next step is no work for lanes, though a later one may be.
     fn needs_care(&mut self) -> bool {
         let is_strained = self.guards.as_ref().is_some_and(|guards| guards.is_strained());
-        let dynamics = &self.at.dynamics;
-        // The end of a slip in a plane is no crossing, so only the run itself sees it.
-        let in_plane = |(k, friction): (usize, &FrictionInfo)| {
-            dynamics.is_pinned(k) || friction.components == 2 && dynamics.grip(k) == Grip::Slipping
-        };
         is_strained
-            || dynamics.description().frictions.iter().enumerate().any(in_plane)
+            || (0..self.at.dynamics.layout().frictions).any(|k| self.at.dynamics.is_unguarded(k))
             || self.control.rank.needs_care()
             || self.control.rounding.is_noisy()
             || self.at.dynamics.direct().is_none()

@@ -1,7 +1,7 @@
 //! What the crossings of one instant do to the mode, and the events that tell of it.
 
 use super::{EventKind, Integrator};
-use crate::contact::{Contacts, Impact, Occasion, changed_frictions, impact, negative_bound, settle};
+use crate::contact::{Contacts, Impact, Occasion, changed_frictions, chatter, impact, negative_bound, settle};
 use crate::dynamics::{Grip, KinkMode};
 use crate::fault::{Fault, Result};
 use crate::guards::{Crossing, Guard};
@@ -35,11 +35,7 @@ impl Integrator<'_> {
     fn endless(&self, guard: Guard) -> Fault {
         let description = self.at.dynamics.description();
         let on_row = |row: usize| description.frictions.iter().position(|friction| friction.normals.contains(&row));
-        let of_friction = |k: usize| {
-            let friction = &description.frictions[k];
-            let message = format!("the friction `{}` changes its regime without end here; it may jam", friction.name);
-            Fault::failed(message).at(&friction.place)
-        };
+        let of_friction = |k: usize| chatter(&self.at.dynamics, k);
         match guard {
             Guard::Kink(kink) => {
                 Fault::failed("the motion sticks on this kink, and no force between its two sides keeps it there")
@@ -74,7 +70,10 @@ impl Integrator<'_> {
                 Guard::Kink(kink) if self.at.dynamics.mode().kink(kink) == KinkMode::Stuck => {
                     occasion.strained_kinks.push(kink)
                 }
-                Guard::Kink(kink) => (self.pass_kink(kink, change.side)?, passed.push(kink)).0,
+                Guard::Kink(kink) => {
+                    self.pass_kink(kink, change.side)?;
+                    passed.push(kink);
+                }
                 Guard::Contact(row) if held.contains(&row) => released.push(row),
                 Guard::Contact(row) if !change.is_genuine => {
                     return Err(Fault::failed(GAP_JUMPS).at(&self.at.dynamics.description().rows[row].place));
