@@ -54,6 +54,7 @@ functions! {
     Sqrt: "The square root.",
     Abs: "The absolute value.",
     Sign: "−1, 0 or 1.",
+    Floor: "The greatest whole number that is not greater.",
     Min: "The least of two or more arguments.",
     Max: "The greatest of two or more arguments.",
 }

@@ -92,11 +92,11 @@ pub use examples::{Example, examples};
 #[cfg(feature = "model")]
 pub use function::Function;
 #[cfg(feature = "model")]
-pub use grid::{Axis, Grid, variable_name};
+pub use grid::{Axis, Grid, measure_name, variable_name};
 pub use integration::Integration;
 pub use lagrange_core::{
-    Error, ErrorKind, Evaluator, Event, EventKind, Instance, Linearization, Location, Lyapunov, Matrix, Method, Modes,
-    Motion, Run, Simulation, State, System, Variation, Verification,
+    Branch, Error, ErrorKind, Evaluator, Event, EventKind, Instance, Linearization, Location, Lyapunov, Matrix, Method,
+    Modes, Motion, Orbit, Run, Simulation, State, System, Variation, Verification, Waypoint,
 };
 #[cfg(feature = "model")]
 pub use lagrange_sym::codegen::{Generated, Language};

@@ -69,12 +69,18 @@ impl SweepRow {
         }
     }
 
-    /// The time, the state and the outputs at the end. They are not numbers for a run that could not start.
+    /// The time, the state and the outputs at the end, the measures, and any Lyapunov exponent with its uncertainty.
+    /// They are not numbers for a run that could not start.
     pub fn end(&self) -> impl Iterator<Item = f64> {
-        // Outputs come last, so that they are computed only if there are any.
-        let numbers = self.motion().map(Motion::last).into_iter().flat_map(|state: &State| {
-            let outputs = [state].into_iter().flat_map(State::outputs);
-            [state.time()].into_iter().chain(state.values().iter().chain(outputs).copied())
+        let numbers = self.motion().into_iter().flat_map(|motion| {
+            // Outputs are computed only if there are any.
+            let (state, has_outputs) = (motion.last(), !motion.last().instance().description().outputs.is_empty());
+            let outputs = has_outputs.then_some(state).into_iter().flat_map(State::outputs);
+            let exponent = motion.lyapunov_estimate().into_iter().flat_map(|found| [found.exponent, found.uncertainty]);
+            [state.time()]
+                .into_iter()
+                .chain(state.values().iter().chain(outputs).chain(motion.measures()).copied())
+                .chain(exponent)
         });
         numbers.chain(std::iter::repeat(f64::NAN)).take(self.width)
     }
@@ -158,10 +164,11 @@ impl Grid {
         mut take: impl FnMut(Vec<SweepRow>) -> Result<(), Error>,
         mut progress: impl FnMut(f64) -> Result<(), Error>,
     ) -> Result<SweepSummary, Error> {
+        let simulation = simulation.clone().measure_drift().towards(until);
+        let simulation = if self.has_lyapunov { simulation.lyapunov() } else { simulation };
         simulation.check_settings(&self.variation(0), until)?;
-        let simulation = simulation.clone().measure_drift();
-        let description = simulation.instance().description();
-        let width = 1 + description.layout().state().len() + description.outputs.len();
+        let (own, ends) = (Grid::new(simulation.instance(), [])?, &self.columns()[2 + self.axes().len()..]);
+        let width = ends.len();
         if runs.end > self.runs() {
             return Err(Error::input(format!(
                 "the grid has {} runs, but they are to end at {}",
@@ -169,7 +176,7 @@ impl Grid {
                 runs.end
             )));
         }
-        if !self.columns().ends_with(&[description.state_columns(), description.outputs.clone()].concat()) {
+        if ends[..width - 2 * usize::from(self.has_lyapunov)] != own.columns()[2..] {
             return Err(Error::input("the grid is that of a system with other states or outputs"));
         }
         let threads = rayon::current_num_threads() as u64;

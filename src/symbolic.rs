@@ -1,7 +1,7 @@
 //! A model's equations as data, for another program's algebra.
 
 use crate::{Function, Model};
-use lagrange_sym::algebra::{self, Fun, Id, Symbol};
+use lagrange_sym::algebra::{self, Edge, Fun, Id, Symbol};
 use lagrange_sym::mechanism::Mechanism;
 use lagrange_sym::resolving::IN_GRAPH;
 use std::collections::HashMap;
@@ -89,7 +89,7 @@ pub enum Node {
     },
     /// A function of the language, and its arguments.
     Call(Function, Vec<usize>),
-    /// One of the model's arbitrary `functions`, or a derivative of one.
+    /// One of the model's arbitrary `functions` or tables, or a derivative of one.
     Arbitrary {
         /// Its name in the model.
         name: String,
@@ -103,6 +103,15 @@ pub enum Node {
         /// What decides.
         condition: usize,
         /// The value where that is above 0.
+        then: usize,
+        /// The value elsewhere.
+        otherwise: usize,
+    },
+    /// A choice that takes `otherwise` where the condition is 0 or above, as `step` does.
+    IfNegative {
+        /// What decides.
+        condition: usize,
+        /// The value where that is below 0.
         then: usize,
         /// The value elsewhere.
         otherwise: usize,
@@ -205,6 +214,9 @@ impl Listing<'_> {
                 order,
                 argument: at(argument),
             },
+            algebra::Node::Apply(Fun::Table(index, order), argument) => {
+                Node::Arbitrary { name: graph.tables.0[usize::from(index)].name.clone(), order, argument: at(argument) }
+            }
             algebra::Node::Apply(fun, argument) => {
                 let function =
                     IN_GRAPH.iter().find(|entry| entry.1 == fun).and_then(|entry| Function::of_builtin(entry.0));
@@ -212,7 +224,10 @@ impl Listing<'_> {
             }
             algebra::Node::Atan2(y, x) => Node::Call(Function::Atan2, vec![at(y), at(x)]),
             algebra::Node::Least(a, b) => Node::Call(Function::Min, vec![at(a), at(b)]),
-            algebra::Node::Pick(condition, then, otherwise) => {
+            algebra::Node::Pick(condition, then, otherwise, Edge::Closed) => {
+                Node::IfNegative { condition: at(condition), then: at(otherwise), otherwise: at(then) }
+            }
+            algebra::Node::Pick(condition, then, otherwise, _) => {
                 Node::IfPositive { condition: at(condition), then: at(then), otherwise: at(otherwise) }
             }
         }

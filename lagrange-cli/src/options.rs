@@ -86,6 +86,18 @@ impl Source {
         self.changes.load(self.model.as_deref())
     }
 
+    /// Takes the model's name out of an option's list of values, which has run on over it.
+    pub fn take_name_from(&mut self, values: &mut Vec<String>) -> Result<(), Error> {
+        if self.model.is_none() && self.changes.text.is_none() {
+            let name = values.iter().rposition(|value| !value.contains('=') || Path::new(value).is_file());
+            let name = name
+                .filter(|&position| position > 0)
+                .ok_or_else(|| Error::input("name a model, or give its text with -e"))?;
+            self.model = Some(values.remove(name).into());
+        }
+        Ok(())
+    }
+
     /// As [`Changes::document`], with the model in this file.
     pub fn document(&self, model: Option<&Path>) -> Result<Option<Document>, Error> {
         let model = model.map(|path| self.changes.load(Some(path))).transpose()?;
@@ -108,7 +120,11 @@ pub fn constant(text: &str) -> Result<f64, String> {
 }
 
 fn end_time(text: &str) -> Result<f64, String> {
-    if text == "inf" { Ok(f64::INFINITY) } else { constant(text) }
+    match text {
+        "inf" => Ok(f64::INFINITY),
+        "-inf" => Ok(f64::NEG_INFINITY),
+        _ => constant(text),
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -130,7 +146,7 @@ enum MethodName {
 
 #[derive(Args)]
 pub struct Integration {
-    /// The time at which the run ends, or inf for a model with a stop
+    /// The time at which the run ends, or inf for a model with a stop. Before the start, it runs backwards
     #[arg(long, value_name = "T", default_value = "10", value_parser = end_time, allow_hyphen_values = true)]
     pub until: f64,
     /// The error allowed in one step, relative to the size of each entry of the state
@@ -162,9 +178,11 @@ impl Integration {
     }
 }
 
-/// From the texts of `--vary`.
+/// From the text of a `--vary`.
+pub fn axis(text: &str) -> Result<Axis, Error> {
+    text.parse().map_err(|cause: Error| Error::input(format!("in `--vary {text}`: {cause}")))
+}
+
 pub fn axes(texts: &[String]) -> Result<Vec<Axis>, Error> {
-    let axis =
-        |text: &String| text.parse().map_err(|cause: Error| Error::input(format!("in `--vary {text}`: {cause}")));
-    texts.iter().map(axis).collect()
+    texts.iter().map(|text| axis(text)).collect()
 }

@@ -34,14 +34,14 @@ mod guards;
 /// From steps to motions.
 mod running;
 
-/// Equilibria, modes, and checks of a motion.
+/// Equilibria, modes, periodic motions, and checks of a motion.
 mod analysis;
 
 /// The public types that name each other.
 mod api;
 
-pub use analysis::{Linearization, Modes, Verification, check_motion_claims, scene};
-pub use api::{Error, Evaluator, Location, Motion, Run, Sealed, Simulation, System, Variation};
+pub use analysis::{Linearization, Modes, Orbit, Verification, check_motion_claims, scene};
+pub use api::{Branch, Error, Evaluator, Location, Motion, Run, Sealed, Simulation, System, Variation, Waypoint};
 pub use backend::{Instance, Lanes, Native, NativeFn, Packed, Program};
 pub use dynamics::State;
 pub use fault::ErrorKind;

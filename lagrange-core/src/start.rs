@@ -50,6 +50,7 @@ pub fn settle(dynamics: &mut Dynamics, scale: Option<&Scale>) -> Result<()> {
     dynamics.set_digits(if is_sharp { Digits::Checked } else { Digits::Plain });
     dynamics.refresh_inputs();
     dynamics.settle_kinks();
+    dynamics.check_tables()?;
     if dynamics.layout().rows > 0 {
         dynamics.choose_units();
         contact::settle_anew(dynamics, scale.unwrap_or(&Scale::of(dynamics.frame().state())))?;
@@ -78,7 +79,7 @@ fn check_gradients(dynamics: &mut Dynamics) -> Result<()> {
     })
 }
 
-type Equations = Vec<(usize, Level)>;
+type Equations = Vec<(usize, StartKind)>;
 
 /// Writes what is given or guessed. Gives each entry's role, and the items that are equations.
 fn state_values(
@@ -98,8 +99,8 @@ fn state_values(
             let (entry, role) = match kind {
                 StartKind::Given(entry) => (entry, Role::Given),
                 StartKind::Guess(entry) => (entry, Role::Guessed),
-                StartKind::Equation(level) => {
-                    equations.extend(leading.is_empty().then_some((item, level)));
+                StartKind::Equation(_) | StartKind::Balance => {
+                    equations.extend(leading.is_empty().then_some((item, kind)));
                     continue;
                 }
             };
@@ -115,7 +116,7 @@ fn state_values(
     equations.retain(|equation| momentum(equation.0).is_none_or(|i| !is_set(layout.velocities().start + i)));
     let (items, carried) = (dynamics.description().start.len(), dynamics.carried());
     equations.retain(|equation| equation.0 < items - carried.len());
-    equations.extend((items - carried.len()..items).map(|item| (item, Level::Velocity)));
+    equations.extend((items - carried.len()..items).map(|item| (item, StartKind::Equation(Level::Velocity))));
     for (velocity, momentum) in layout.velocities().zip(carried) {
         match (is_set(velocity), is_set(momentum)) {
             (false, true) => roles[velocity] = Role::Guessed,
@@ -138,7 +139,7 @@ fn complete(dynamics: &mut Dynamics, roles: &[Role], equations: &Equations) -> R
     loop {
         let plan = StartPlan::new(dynamics.layout(), &dynamics.description().rows, roles, &touching, equations);
         let (Some(stage), before) = (plan.stages.get(next), dynamics.snapshot()) else { return Ok(()) };
-        meet(dynamics, stage)?;
+        meet(dynamics, stage).map_err(|fault| dynamics.check_tables().err().unwrap_or(fault))?;
         let is_for_rows = !stage.conditions.iter().any(|condition| matches!(condition, Condition::Item(_)));
         match is_for_rows.then(|| broken_contact(dynamics, stage)).flatten() {
             Some(condition) => {
@@ -307,14 +308,44 @@ fn linearized(dynamics: &mut Dynamics, conditions: &[Condition], unknowns: &[usi
         if wanted.is_empty() {
             continue;
         }
-        let (values, sizes) = (dynamics.get(quantity).to_vec(), dynamics.sizes(quantity, &scale));
-        let slopes = dynamics.jacobian(quantity, unknowns.iter().copied());
+        let is_balance =
+            |&(_, item, _): &(usize, usize, usize)| dynamics.description().start[item].kind == StartKind::Balance;
+        let solved =
+            (quantity == Quantity::Start && wanted.iter().any(is_balance)).then(|| through_unknowns(dynamics, &scale));
+        let (values, mut sizes) = (dynamics.get(quantity).to_vec(), dynamics.sizes(quantity, &scale));
+        let mut slopes = dynamics.jacobian(quantity, unknowns.iter().copied());
+        if let Some((more, rounding)) = solved {
+            slopes += more.select_columns(unknowns);
+            sizes.iter_mut().zip(&rounding).for_each(|(size, rounding)| *size += rounding / MET);
+        }
         for (k, output, to_term) in wanted {
             (all.values[k], all.tolerances[k]) = (values[output], MET * (sizes[output] + values[output + to_term]));
             all.jacobian.set_row(k, &slopes.row(output));
         }
     }
     all
+}
+
+/// Solves for the accelerations and multipliers. Gives what they add to the slopes of the start's items by the state, and to
+/// their rounding.
+fn through_unknowns(dynamics: &mut Dynamics, scale: &Scale) -> (DMatrix<f64>, DVector<f64>) {
+    let layout = dynamics.layout();
+    let mut solve = || {
+        if layout.rows > 0 {
+            dynamics.choose_units();
+            contact::settle_anew(dynamics, scale)?;
+        }
+        let rounding = DVector::from(dynamics.rounding_of_rates()?).resize_vertically(layout.unknowns().len(), 0.0);
+        Ok::<_, Fault>((dynamics.sensitivity(layout.state())?, rounding))
+    };
+    let Ok((solved, rounding)) = solve() else {
+        dynamics.frame_mut().unknowns_mut().fill(f64::NAN);
+        let items = 2 * dynamics.description().start.len();
+        return (DMatrix::zeros(items, layout.state().len()), DVector::zeros(items));
+    };
+    let slopes = dynamics.jacobian(Quantity::Start, layout.unknowns());
+    let by_state = solved.abs() * DVector::from_column_slice(scale.sizes()) * NEGLIGIBLE;
+    (&slopes * solved, slopes.abs() * (16.0 * rounding + by_state))
 }
 
 fn located(dynamics: &Dynamics, message: String, condition: Condition) -> Fault {

@@ -32,7 +32,7 @@ fn is_leaf(op: Op) -> bool {
 
 /// An expression for the `Native` of this code.
 pub fn emit(code: &Code) -> TokenStream {
-    if code.outputs.is_empty() || code.ops.len() > LONGEST {
+    if code.outputs.is_empty() || code.ops.len() > LONGEST || !code.tables.0.is_empty() {
         return quote!(lagrange::Native { scalar: ::core::option::Option::None, lanes: ::core::option::Option::None });
     }
     let mut ranges: Vec<Range<usize>> = Vec::new();

@@ -39,7 +39,7 @@ mod trace;
 #[cfg(feature = "raster")]
 pub use animation::{Animation, animate, animate_motion};
 pub use page::{Report, document_report, feedback, player, report, typeset_derivation, typeset_verdicts};
-pub use plot::{Picture, Plot, plot_motion};
+pub use plot::{Picture, Plot, plot_branch, plot_motion, plot_response};
 
 fn cannot_draw(cause: impl std::fmt::Display) -> lagrangian::Error {
     lagrangian::Error::failed(format!("cannot draw the picture: {cause}"))

@@ -40,7 +40,8 @@ fn times_within(step: usize, from: f64, to: f64) -> impl Iterator<Item = f64> {
         60..20_000 => 6,
         _ => 2,
     };
-    (1..=pieces).map(move |piece| (from + (to - from) * f64::from(piece) / f64::from(pieces)).min(to))
+    (1..=pieces)
+        .map(move |piece| (from + (to - from) * f64::from(piece) / f64::from(pieces)).clamp(from.min(to), from.max(to)))
 }
 
 /// `pairs` gives the x and y of each curve at a state.
@@ -92,7 +93,16 @@ pub fn curves(motion: &Motion, pairs: impl Fn(&State) -> Vec<[f64; 2]>) -> Resul
 }
 
 fn even_times(start: f64, end: f64, count: usize) -> impl Iterator<Item = f64> {
-    (0..count).map(move |k| (start + (end - start) * k as f64 / (count - 1) as f64).min(end))
+    (0..count)
+        .map(move |k| (start + (end - start) * k as f64 / (count - 1) as f64).clamp(start.min(end), start.max(end)))
+}
+
+fn check_forward(start: f64, end: f64) -> Result<(), Error> {
+    if end < start {
+        Err(Error::input("an animation goes forward in time, but this run ends before its start"))
+    } else {
+        Ok(())
+    }
 }
 
 /// The states at `count` even times of a run that is known to end at `end`.
@@ -105,6 +115,7 @@ pub fn states(
 ) -> Result<Vec<State>, Error> {
     let mut run = simulation.run()?;
     let start = run.time();
+    check_forward(start, until)?;
     let mut states = Vec::new();
     for time in even_times(start, end, count) {
         while run.time() < time && run.step(until).unwrap_or(false) {
@@ -124,5 +135,6 @@ pub fn span(motion: &Motion) -> [f64; 2] {
 /// The states at `count` even times of a motion that was kept whole.
 pub fn samples(motion: &Motion, count: usize) -> Result<Vec<State>, Error> {
     let [start, end] = span(motion);
+    check_forward(start, end)?;
     even_times(start, end, count).map(|time| motion.sample(time)).collect()
 }

@@ -53,6 +53,20 @@ pub enum Function {
     Subs,
     /// dA/dB along the motion.
     Slope,
+    Floor,
+    Step,
+    Clamp,
+    Mod,
+    Wrap,
+    /// Its first argument is a condition, which is a call of one of those below.
+    If,
+    Above,
+    AtLeast,
+    Below,
+    AtMost,
+    And,
+    Or,
+    Not,
 }
 
 struct Spellings {
@@ -118,6 +132,19 @@ const FUNCTIONS: &[Spellings] = &[
     spelled(Function::Det, &[], &["det", "Det"], Some("det")),
     spelled(Function::Subs, &[], &["subs"], None),
     spelled(Function::Slope, &[], &["slope"], None),
+    spelled(Function::Floor, &[], &["floor"], None),
+    spelled(Function::Step, &[], &["step"], None),
+    spelled(Function::Clamp, &[], &["clamp"], None),
+    spelled(Function::Mod, &[], &["mod"], None),
+    spelled(Function::Wrap, &[], &["wrap"], None),
+    spelled(Function::If, &[], &["if"], None),
+    spelled(Function::Above, &[], &[" > "], Some(" > ")),
+    spelled(Function::AtLeast, &[], &[" >= "], Some(" \\ge ")),
+    spelled(Function::Below, &[], &[" < "], Some(" < ")),
+    spelled(Function::AtMost, &[], &[" <= "], Some(" \\le ")),
+    spelled(Function::And, &[], &[" and "], Some(" \\text{ and } ")),
+    spelled(Function::Or, &[], &[" or "], Some(" \\text{ or } ")),
+    spelled(Function::Not, &[], &["not "], Some("\\text{not } ")),
 ];
 
 impl Function {
@@ -159,6 +186,11 @@ impl Function {
         self as usize <= Function::Sqrt as usize
     }
 
+    /// Whether it makes a condition. Its spellings are then what is printed between its arguments.
+    pub fn is_test(self) -> bool {
+        self as usize >= Function::Above as usize
+    }
+
     pub fn takes_angle(self) -> bool {
         self as usize <= Function::Csc as usize
     }
@@ -195,6 +227,10 @@ impl Function {
     pub fn arity(self) -> (RangeInclusive<usize>, &'static str) {
         match self {
             Function::Atan2 | Function::Cross | Function::Poisson | Function::Slope => (2..=2, "two arguments"),
+            Function::Mod => (2..=2, "a value and a period"),
+            Function::Clamp => (3..=3, "a value, its lower bound and its upper one"),
+            Function::If => (3..=3, "a condition, the value where it holds and the value elsewhere"),
+            _ if self.is_test() => (1..=usize::MAX, "its operands"),
             Function::Min | Function::Max | Function::Diag => (2..=limits::NESTING, "two or more arguments"),
             Function::Diff => (2..=9, "an expression and what to differentiate it by, as two arguments"),
             Function::Subs => (3..=limits::NESTING, "an expression, and then each variable with its value"),
@@ -229,6 +265,36 @@ impl Form {
             "Rational" => Form::Rational,
             "Eq" => Form::Equation,
             "Subscript" => Form::Subscript,
+            _ => return None,
+        })
+    }
+}
+
+/// What a measure makes of a whole run. Outside a measure, these are names like any other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reduction {
+    Max,
+    Min,
+    Mean,
+    Rms,
+    Integral,
+    Final,
+    Argmax,
+    Argmin,
+    Count,
+}
+
+impl Reduction {
+    /// `max` and `min` are read as functions, and are these where they have one argument.
+    pub fn named(text: &str) -> Option<Reduction> {
+        Some(match text {
+            "mean" => Reduction::Mean,
+            "rms" => Reduction::Rms,
+            "integral" => Reduction::Integral,
+            "final" => Reduction::Final,
+            "argmax" => Reduction::Argmax,
+            "argmin" => Reduction::Argmin,
+            "count" => Reduction::Count,
             _ => return None,
         })
     }

@@ -18,6 +18,8 @@ mod source;
 
 pub mod builtin;
 
+mod tables;
+
 pub mod syntax;
 
 #[cfg(feature = "documents")]

@@ -16,11 +16,14 @@ pub const DEPTH: usize = 192;
 /// Errors that are reported at once.
 pub const ERRORS: usize = 50;
 pub const WORD: usize = 200;
+/// Each may have as many bytes as the text.
+pub const TABLES: usize = 64;
 /// Members of one family, and passes of one `for` or `sum`.
 pub const RANGE: usize = 10_000;
 pub const COORDINATES: usize = 2_000;
 pub const STATES: usize = 2_000;
 pub const CONSTRAINTS: usize = 2_000;
+pub const FORMS: usize = 2_000;
 /// Choosing the contacts that push, and the frictions that stick, can take one solution for each.
 pub const ONE_SIDED: usize = 200;
 pub const FRICTIONS: usize = 200;

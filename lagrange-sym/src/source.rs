@@ -111,6 +111,8 @@ pub struct File {
     pub text: String,
     /// Where it was read from, if it was.
     pub path: Option<std::path::PathBuf>,
+    /// Whether it is a table of numbers, and no text in the language.
+    pub is_data: bool,
     line_starts: Vec<usize>,
     /// For a text that is made from others: where each stretch of it begins, and the place that it stands for.
     origins: Vec<(u32, Span)>,
@@ -128,8 +130,21 @@ impl Sources {
     pub fn add(&mut self, name: &str, text: &str, path: Option<std::path::PathBuf>) -> u32 {
         let ends_line = |&(i, c): &(usize, char)| c == '\n' || c == '\r' && !text[i..].starts_with("\r\n");
         let line_starts = [0].into_iter().chain(text.char_indices().filter(ends_line).map(|(i, _)| i + 1)).collect();
-        self.files.push(File { name: name.into(), text: text.into(), path, line_starts, origins: Vec::new() });
+        self.files.push(File {
+            name: name.into(),
+            text: text.into(),
+            path,
+            is_data: false,
+            line_starts,
+            origins: Vec::new(),
+        });
         self.files.len() as u32 - 1
+    }
+
+    pub fn add_data(&mut self, name: &str, text: &str, path: Option<std::path::PathBuf>) -> u32 {
+        let file = self.add(name, text, path);
+        self.files[file as usize].is_data = true;
+        file
     }
 
     /// Adds a text whose places are shown as those that it is made from.

@@ -21,8 +21,16 @@ pub enum Quantity {
     Projection,
     /// The function of each event, kink and one-sided row, three for each friction, and one for each signed row.
     Guards,
-    /// The events' conditions, positive where they are met.
+    /// Each stair's argument.
+    Stairs,
+    /// For each listed event, 1 where its condition holds, and else 0.
     Conditions,
+    /// The values that the events set.
+    Actions,
+    /// The expression of each form of a measure, then for each 1 where its condition holds, and else 0.
+    Forms,
+    /// Each measure, from the values of the forms, which follow the frame.
+    Measures,
     /// Each row's coefficient of restitution.
     Restitution,
     /// Each friction's bound, and that for holding.
@@ -47,7 +55,7 @@ pub enum Quantity {
 }
 
 impl Quantity {
-    pub const ALL: [Quantity; 19] = {
+    pub const ALL: [Quantity; 23] = {
         use Quantity::*;
         [
             Accelerations,
@@ -57,7 +65,11 @@ impl Quantity {
             Constraints,
             Projection,
             Guards,
+            Stairs,
             Conditions,
+            Actions,
+            Forms,
+            Measures,
             Restitution,
             Friction,
             Outputs,

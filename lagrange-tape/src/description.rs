@@ -1,6 +1,6 @@
 //! The names and tables of a compiled model. Each table is in the order of the outputs of its [`crate::Quantity`].
 
-use crate::{Entry, Layout, Level};
+use crate::{Entry, Layout, Level, Pieces, Tables};
 use nanoserde::{DeBin, SerBin};
 use std::fmt;
 
@@ -62,13 +62,53 @@ impl FrictionInfo {
     }
 }
 
-#[derive(Clone, Debug, SerBin, DeBin)]
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
 pub struct EventInfo {
     pub name: String,
     pub stops: bool,
-    /// Where this event's outputs of [`crate::Quantity::Conditions`] begin, and how many they are.
-    pub first_condition: usize,
-    pub conditions: usize,
+    /// False for the last ones, which only mark where the expression or the condition of a measure switches.
+    pub is_listed: bool,
+    pub has_condition: bool,
+    pub actions: Vec<ActionInfo>,
+}
+
+/// What an event can set.
+#[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
+pub enum Target {
+    State(usize),
+    Parameter(usize),
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct ActionInfo {
+    pub target: Target,
+    /// Among those of [`crate::Quantity::Actions`].
+    pub output: usize,
+    pub place: Place,
+}
+
+/// What a run makes of an expression, over the time in which a condition holds.
+#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+pub enum Form {
+    /// Of the expression, or of its absolute value.
+    Greatest {
+        of_size: bool,
+    },
+    TimeOfGreatest {
+        of_size: bool,
+    },
+    Integral,
+    Mean,
+    Last,
+    /// Of the events that have this name.
+    Count(String),
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct MeasureInfo {
+    pub name: String,
+    /// Those that its formula has.
+    pub forms: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]
@@ -78,6 +118,8 @@ pub enum StartKind {
     Guess(usize),
     /// An expression that must vanish.
     Equation(Level),
+    /// One that has accelerations or multipliers.
+    Balance,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -194,8 +236,13 @@ pub struct Description {
     /// Whether a force or a friction depends on a multiplier.
     pub is_coupled: bool,
     pub events: Vec<EventInfo>,
-    /// The place of each `abs`, `sign`, `min` or `max` that the accelerations depend on.
+    /// The place of each switch whose side is a part of the mode.
     pub kinks: Vec<Place>,
+    /// For each of the last kinks, its table, or none for a floor.
+    pub stairs: Vec<Option<usize>>,
+    pub tables: Tables,
+    pub forms: Vec<Form>,
+    pub measures: Vec<MeasureInfo>,
     pub start: Vec<StartItem>,
     pub start_time: f64,
     pub claims: Vec<MotionClaim>,
@@ -236,7 +283,17 @@ impl Description {
             rows: self.frictions.last().map_or(self.rows.len(), |last| last.rows().end),
             frictions: self.frictions.len(),
             kinks: self.kinks.len(),
+            stairs: self.stairs.len(),
         }
+    }
+
+    pub fn pieces(&self, stair: usize) -> Pieces<'_> {
+        Pieces(self.stairs[stair].map(|table| &*self.tables.0[table]))
+    }
+
+    /// The events and stops that the model names.
+    pub fn listed_events(&self) -> impl Iterator<Item = &EventInfo> {
+        self.events.iter().filter(|event| event.is_listed)
     }
 
     /// The entry of the state that `theta`, `theta_dot`, `dot(theta)` or a first-order state's name stands for.

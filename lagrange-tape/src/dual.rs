@@ -57,6 +57,12 @@ impl<T: Real> Neg for Dual<T> {
     }
 }
 
+/// The slope of a function that is constant in pieces, from its value: nothing, except for a set of several values.
+#[inline(always)]
+fn jump<T: Real>(value: T) -> T {
+    (value + -value).step_slope()
+}
+
 impl<T: Real> Real for Dual<T> {
     const IS_SET: bool = T::IS_SET;
 
@@ -110,8 +116,14 @@ impl<T: Real> Real for Dual<T> {
             Unary::Asinh => one / (one + x.square()).unary(Unary::Sqrt),
             Unary::Exp => value,
             Unary::Ln => one / x,
+            Unary::Floor => jump(value),
         };
         Dual { value, slope: derivative.chain(self.slope) }
+    }
+
+    fn stair(self, function: &dyn Fn(f64) -> f64) -> Self {
+        let value = self.value.stair(function);
+        Dual { value, slope: jump(value).chain(self.slope) }
     }
 
     fn power(self, exponent: Self) -> Self {

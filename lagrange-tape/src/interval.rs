@@ -233,8 +233,14 @@ impl<T: Real> Real for Interval<T> {
                 falling.if_defined(Self::splat(1.0) - self.size())
             }
             Unary::Cosh => self.size().rising(kind),
+            Unary::Floor => Interval { low: self.low.unary(kind), high: self.high.unary(kind) },
             Unary::Atan | Unary::Sinh | Unary::Tanh | Unary::Asinh | Unary::Exp => self.rising(kind),
         }
+    }
+
+    fn stair(self, function: &dyn Fn(f64) -> f64) -> Self {
+        let (low, high) = (self.low.stair(function), self.high.stair(function));
+        Self::unbounded().if_above((high - low).unary(Unary::Abs), Interval { low, high })
     }
 
     /// A negative base has a power only for a whole exponent, which is taken to be meant if rounding allows it.
@@ -306,7 +312,7 @@ mod tests {
 
     fn operations<T: Real>(a: T, b: T, c: T) -> Vec<T> {
         use {Binary::*, Ternary::*, Unary::*};
-        let unary = [Neg, Abs, Sqrt, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Exp, Ln]
+        let unary = [Neg, Abs, Sqrt, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Exp, Ln, Floor]
             .map(|kind| a.unary(kind));
         let binary = [Add, Sub, Mul, Div, Min, Max, Pow, Atan2].map(|kind| a.binary(kind, b));
         let ternary = [MulAdd, MulSub, NegMulAdd, NegMulSub, Pick].map(|kind| a.ternary(kind, b, c));

@@ -1,10 +1,11 @@
 //! Where each value stands in a *frame*, the one array that every tape reads.
 
+use crate::Pieces;
 use nanoserde::{DeBin, SerBin};
 use std::ops::Range;
 
 /// The order is: the state (coordinates, velocities, first-order states), the time, the inputs, the mode (a mask for each
-/// row, a sign for each kink, with friction its sides, and with rows a unit for each coordinate), and the unknowns
+/// row, a sign for each kink, a piece for each stair, with friction its sides, and with rows a unit for each coordinate), and the unknowns
 /// (accelerations, first-order rates, multipliers).
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
@@ -17,6 +18,8 @@ pub struct Layout {
     pub rows: usize,
     pub frictions: usize,
     pub kinks: usize,
+    /// How many of the last kinks are *stairs*: floors and tables, whose sign is the number of a piece.
+    pub stairs: usize,
 }
 
 /// What an entry of the state is, and its position among its kind.
@@ -101,12 +104,27 @@ impl Layout {
         after(self.masks(), self.kinks)
     }
 
+    /// A [`crate::Piece`] for each stair.
+    #[inline]
+    pub fn pieces(self) -> Range<usize> {
+        after(self.signs(), Pieces::NUMBERS * self.stairs)
+    }
+
+    pub fn piece(self, stair: usize) -> Range<usize> {
+        after(0..self.pieces().start + Pieces::NUMBERS * stair, Pieces::NUMBERS)
+    }
+
+    /// The kink that is the first stair.
+    pub fn first_stair(self) -> usize {
+        self.kinks - self.stairs
+    }
+
     /// With friction, one for each row: a multiplier's sign, or the direction of a slip that is not held. In a plane, that is
     /// a faint velocity, which gives a slip of 0 its direction. Then one for each friction, which is 1 while it slips and 2 while
     /// it is pinned: other rows keep it from slipping, and it helps them with all that it can hold.
     #[inline]
     pub fn sides(self) -> Range<usize> {
-        after(self.signs(), if self.frictions > 0 { self.rows + self.frictions } else { 0 })
+        after(self.pieces(), if self.frictions > 0 { self.rows + self.frictions } else { 0 })
     }
 
     /// The units in which a projection onto the constraints is the shortest step.

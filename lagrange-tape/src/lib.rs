@@ -14,6 +14,7 @@ mod random;
 mod real;
 mod sharp;
 mod start_plan;
+mod table;
 mod tape;
 pub mod trig;
 
@@ -28,4 +29,5 @@ pub use random::Random;
 pub use real::Real;
 pub use sharp::{Scrutiny, SharpTerms, Sharpness};
 pub use start_plan::{Condition, Role, StartPlan, StartStage};
+pub use table::{Piece, Pieces, Table, Tables};
 pub use tape::{Binary, Code, Op, TINY, Tape, Ternary, Unary};

@@ -21,6 +21,8 @@ pub trait Real:
     fn unary(self, kind: Unary) -> Self;
     fn power(self, exponent: Self) -> Self;
     fn angle(self, x: Self) -> Self;
+    /// A function that is constant in pieces. A set has bounds only if its two ends have the same value.
+    fn stair(self, function: &dyn Fn(f64) -> f64) -> Self;
 
     #[inline(always)]
     fn square(self) -> Self {
@@ -114,7 +116,12 @@ impl Real for f64 {
             Unary::Asinh => self.asinh(),
             Unary::Exp => self.exp(),
             Unary::Ln => self.ln(),
+            Unary::Floor => self.floor(),
         }
+    }
+
+    fn stair(self, function: &dyn Fn(f64) -> f64) -> f64 {
+        function(self)
     }
 
     #[inline(always)]

@@ -23,6 +23,8 @@ pub enum Sharpness {
 pub enum Scrutiny {
     /// By a method of integration, whose estimate of the error notices waves and corners.
     Forces,
+    /// For polynomials that stand in for it between its corners and jumps, which are located.
+    Pieces,
     /// For a polynomial that stands in for it.
     Fit,
 }
@@ -126,7 +128,7 @@ impl Finder {
             Op::Unary(Tan, a) => self.push(Op::Unary(Cos, a)),
             Op::Unary(Atan | Asinh, a) => self.push(Op::Ternary(Ternary::MulAdd, a, a, one)),
             Op::Unary(Asin | Acos, a) => self.push(Op::Ternary(Ternary::NegMulAdd, a, a, one)),
-            Op::Binary(Atan2, y, x) if scrutiny == Scrutiny::Forces => {
+            Op::Binary(Atan2, y, x) if scrutiny != Scrutiny::Fit => {
                 let part = self.push(Op::Binary(Mul, x, x));
                 self.push(Op::Ternary(Ternary::MulAdd, y, y, part))
             }
@@ -139,8 +141,13 @@ impl Finder {
             }
             _ if scrutiny == Scrutiny::Forces => return,
             Op::SinCos(a) | Op::Unary(Sin | Cos, a) => return self.span(a, WAVE),
+            _ if scrutiny == Scrutiny::Pieces => return,
             Op::Unary(Abs, a) | Op::Ternary(Ternary::Pick, a, ..) => a,
             Op::Binary(Min | Max, a, b) => self.push(Op::Binary(Sub, a, b)),
+            Op::Unary(Floor, a) => {
+                let whole = self.push(op);
+                self.push(Op::Binary(Sub, a, whole))
+            }
             // The distance from the cut.
             Op::Binary(Atan2, y, x) => {
                 let height = self.push(Op::Unary(Abs, y));
@@ -157,7 +164,8 @@ impl SharpTerms {
     /// what depends on them is left out.
     pub fn of(code: &Code, moving: usize, unknown: usize, scrutiny: Scrutiny) -> SharpTerms {
         let (poles, peaks) = Default::default();
-        let mut finder = Finder { code: Code::default(), motions: Vec::new(), poles, peaks, spans: Vec::new() };
+        let empty = Code { tables: code.tables.clone(), ..Code::default() };
+        let mut finder = Finder { code: empty, motions: Vec::new(), poles, peaks, spans: Vec::new() };
         for (i, &op) in code.ops.iter().enumerate() {
             finder.push(op);
             finder.motions[i] = match op {

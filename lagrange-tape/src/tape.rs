@@ -1,6 +1,6 @@
 //! Straight-line code and its interpreter.
 
-use crate::Real;
+use crate::{Real, Tables};
 use nanoserde::{DeBin, SerBin};
 use std::collections::BTreeSet;
 
@@ -25,6 +25,7 @@ pub enum Unary {
     Asinh,
     Exp,
     Ln,
+    Floor,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
@@ -71,6 +72,8 @@ pub enum Op {
     SinCos(u32),
     /// The cosine that the step before computed.
     Cosine,
+    /// One of the code's tables, and the order of its derivative. What runs in each step reads its piece from the frame instead.
+    Table(u16, u8, u32),
 }
 
 impl Op {
@@ -78,7 +81,7 @@ impl Op {
     pub fn operands(self) -> impl Iterator<Item = u32> {
         let (all, count) = match self {
             Op::Number(_) | Op::Input(_) | Op::Fixed(_) | Op::Cosine => ([0; 3], 0),
-            Op::Unary(_, a) | Op::SinCos(a) => ([a, 0, 0], 1),
+            Op::Unary(_, a) | Op::SinCos(a) | Op::Table(_, _, a) => ([a, 0, 0], 1),
             Op::Binary(_, a, b) => ([a, b, 0], 2),
             Op::Ternary(_, a, b, c) => ([a, b, c], 3),
         };
@@ -96,6 +99,7 @@ impl Op {
             Op::Number(_) | Op::Input(_) | Op::Fixed(_) | Op::Cosine => self,
             Op::Unary(kind, a) => Op::Unary(kind, to(a)),
             Op::SinCos(a) => Op::SinCos(to(a)),
+            Op::Table(table, order, a) => Op::Table(table, order, to(a)),
             Op::Binary(kind, a, b) => Op::Binary(kind, to(a), to(b)),
             Op::Ternary(kind, a, b, c) => Op::Ternary(kind, to(a), to(b), to(c)),
         }
@@ -106,6 +110,8 @@ impl Op {
 pub struct Code {
     pub ops: Vec<Op>,
     pub outputs: Vec<u32>,
+    /// None, unless a step reads one.
+    pub tables: Tables,
 }
 
 impl Code {
@@ -151,6 +157,7 @@ impl Code {
                     sine
                 }
                 Op::Cosine => continue,
+                Op::Table(table, order, a) => self.tables.0[usize::from(table)].at(order, slots[a as usize]),
             };
             slots[i] = refine(i, value);
         }
@@ -231,10 +238,10 @@ impl Code {
             (Op::Cosine, Op::SinCos(a)) if steps[k - 1] != i - 1 => Op::Unary(Unary::Cos, a),
             (op, _) => op,
         };
-        Code {
-            ops: steps.iter().enumerate().map(alone).map(|op| op.map(&moved)).collect(),
-            outputs: outputs.iter().map(|&slot| moved(slot)).collect(),
-        }
+        let ops: Vec<Op> = steps.iter().enumerate().map(alone).map(|op| op.map(&moved)).collect();
+        let tables =
+            if ops.iter().any(|op| matches!(op, Op::Table(..))) { self.tables.clone() } else { Tables::default() };
+        Code { ops, outputs: outputs.iter().map(|&slot| moved(slot)).collect(), tables }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::steps::{Force, Kind, Step, Steps};
 use crate::Function;
-use lagrange_sym::algebra::{Fun, Id, Node, Symbol, Uses};
+use lagrange_sym::algebra::{Edge, Fun, Id, Node, Symbol, Uses};
 use lagrange_sym::mechanism::{Builder, Energies, Relation};
 use lagrange_sym::resolving::{parse_number, scalar_function};
 use lagrange_sym::{Diagnostic, Result, Span, limits};
@@ -70,7 +70,7 @@ impl Assembly {
                 let opposite = self.builder.graph().neg(condition);
                 let then = self.extended(self.operand(then)?, condition);
                 let otherwise = self.extended(self.operand(otherwise)?, opposite);
-                self.choice(condition, then, otherwise)
+                self.builder.graph().choice(Edge::Open, condition, then, otherwise)
             }
             Step::Rate(of) => {
                 let of = self.operand(of)?;
@@ -136,7 +136,7 @@ impl Assembly {
     }
 
     /// A branch that is taken where `bound` is not negative, with the roots of that defined on the other side too.
-    /// Derivatives evaluate both branches, as does a step up to the kink.
+    /// A step up to the kink evaluates it there.
     fn extended(&mut self, branch: Id, bound: Id) -> Id {
         let graph = self.builder.graph();
         let (rest, mut roots) = (graph.split(bound).1, HashMap::default());
@@ -156,23 +156,6 @@ impl Assembly {
         }
         self.work += graph.reach(&[branch], |_| true).len();
         graph.substitute(&[branch], Uses::ANYTHING, &roots)[0]
-    }
-
-    /// The graph turns a condition with a minus round, and so would take `then` where it is 0. Its sign tells that case.
-    fn choice(&mut self, condition: Id, then: Id, otherwise: Id) -> Id {
-        let graph = self.builder.graph();
-        if !graph.has_minus(condition) {
-            return graph.pick(condition, then, otherwise);
-        }
-        let sign = graph.apply(Fun::Sign, condition);
-        if !graph.uses(condition, Uses::VARYING) {
-            let is_positive = graph.sub(sign, Id::HALF);
-            return graph.pick(is_positive, then, otherwise);
-        }
-        // A second choice would be a kink of its own, at which a jump in the energy would pass unseen.
-        let (on_boundary, gap) = (graph.sub_product(Id::ONE, sign, sign), graph.sub(otherwise, then));
-        let near = graph.add_product(then, on_boundary, gap);
-        graph.pick(condition, near, otherwise)
     }
 
     fn force(&mut self, force: &Force) -> Result<()> {

@@ -1,9 +1,11 @@
 //! Linear models, with the names of their rows and columns.
 
-use super::{Named, number};
+use super::{Named, complex, number};
 use crate::text::{aligned, short};
-use crate::{Error, Linearization, Matrix, Simulation, System};
+use crate::{Axis, Error, Linearization, Matrix, Simulation, System};
 use std::fmt;
+
+const MOST_FREQUENCIES: u64 = 100_000;
 
 /// What `lagrange linearize` finds: a [`Linearization`] by its names. It prints as tables.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,8 +36,26 @@ pub struct StateSpace {
     pub d: Matrix,
     /// Those of the motion that the constraints allow, as `[re, im]`.
     pub eigenvalues: Vec<[f64; 2]>,
+    /// At each frequency that was asked for.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub response: Vec<Response>,
     /// Why this may not tell how the system behaves.
     pub warnings: Vec<String>,
+}
+
+/// How each output follows each input that swings, once all else has died away. The matrices are shaped like D.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Response {
+    /// In rad/s.
+    pub frequency: f64,
+    /// The ratio of the amplitudes.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "by_rows"))]
+    pub gain: Matrix,
+    /// By how many radians the output leads, in (−π, π].
+    #[cfg_attr(feature = "serde", serde(serialize_with = "by_rows"))]
+    pub phase: Matrix,
 }
 
 /// What `lagrange modes` finds: [`Modes`](crate::Modes) by their names. It prints as tables.
@@ -48,6 +68,8 @@ pub struct Equilibrium {
     pub linear: StateSpace,
     /// Its state.
     pub equilibrium: Named,
+    /// The values that were found for the [`free`](Simulation::free) inputs and parameters.
+    pub free: Named,
     /// Whether no small displacement grows, if that can be told.
     pub stable: Option<bool>,
     /// In rad/s and ascending, of the modes that oscillate.
@@ -67,6 +89,44 @@ impl StateSpace {
         Ok(StateSpace::named(simulation.linearize()?))
     }
 
+    /// The same with the response at these frequencies.
+    pub fn with_response(simulation: &Simulation, frequencies: &Axis) -> Result<StateSpace, Error> {
+        let system = simulation.instance();
+        if system.inputs().is_empty() || system.outputs().is_empty() {
+            return Err(Error::input(
+                "a response needs an input and an output, as in `inputs { u }, force x = u, output y = x`",
+            ));
+        }
+        if frequencies.count() > MOST_FREQUENCIES {
+            return Err(Error::too_large(format!("a response passes the limit of {MOST_FREQUENCIES} frequencies")));
+        }
+        if !frequencies.values().all(|frequency| frequency >= 0.0 && frequency.is_finite()) {
+            return Err(Error::input("a frequency must be finite, and not negative"));
+        }
+        let mut linear = simulation.linearize()?;
+        let at = |frequency: f64| {
+            let [gain, phase] = linear.response(frequency);
+            Response { frequency, gain, phase }
+        };
+        let response = frequencies.values().map(at).collect();
+        if linear.eigenvalues.first().is_some_and(|&[re, im]| re > 1e-7 * im.abs()) {
+            linear.warnings.push("the linear model is unstable, so no run settles into this response".into());
+        }
+        Ok(StateSpace { response, ..StateSpace::named(linear) })
+    }
+
+    /// The columns and rows of the response: `frequency`, and then `gain_y_u` and `phase_y_u` for each output and input.
+    pub fn response_table(&self) -> (Vec<String>, Vec<Vec<f64>>) {
+        let pairs =
+            self.outputs.iter().flat_map(|output| self.inputs.iter().map(move |input| format!("{output}_{input}")));
+        let names = pairs.flat_map(|pair| [format!("gain_{pair}"), format!("phase_{pair}")]);
+        let row = |Response { frequency, gain, phase }: &Response| {
+            let both = gain.as_slice().iter().zip(phase.as_slice()).flat_map(|(&gain, &phase)| [gain, phase]);
+            [*frequency].into_iter().chain(both).collect()
+        };
+        (["frequency".into()].into_iter().chain(names).collect(), self.response.iter().map(row).collect())
+    }
+
     fn named(linear: Linearization) -> StateSpace {
         let system = linear.state.instance();
         StateSpace {
@@ -80,6 +140,7 @@ impl StateSpace {
             c: linear.c,
             d: linear.d,
             eigenvalues: linear.eigenvalues,
+            response: Vec::new(),
             warnings: linear.warnings,
         }
     }
@@ -92,6 +153,7 @@ impl Equilibrium {
         let linear = StateSpace::named(modes.linearization);
         Ok(Equilibrium {
             equilibrium: linear.state.clone(),
+            free: modes.free.into_iter().collect(),
             linear,
             stable: modes.decided.then_some(modes.stable),
             frequencies: modes.frequencies,
@@ -113,11 +175,7 @@ fn write_eigenvalues(f: &mut fmt::Formatter, eigenvalues: &[[f64; 2]]) -> fmt::R
         return writeln!(f, "the constraints allow no motion here");
     }
     let (zeros, others): (Vec<[f64; 2]>, Vec<[f64; 2]>) = eigenvalues.iter().partition(|&&root| root == [0.0; 2]);
-    let written = others.into_iter().filter(|root| root[1] >= 0.0).map(|[re, im]| match (re, im) {
-        (_, 0.0) => short(re, 7),
-        (0.0, _) => format!("±{}i", short(im, 7)),
-        _ => format!("{} ± {}i", short(re, 7), short(im, 7)),
-    });
+    let written = others.into_iter().filter(|root| root[1] >= 0.0).map(complex);
     let zeros = match zeros.len() {
         0 => None,
         1 => Some("0".into()),
@@ -137,16 +195,43 @@ impl fmt::Display for StateSpace {
         for (name, matrix, rows, columns) in blocks.into_iter().filter(|block| !block.1.as_slice().is_empty()) {
             writeln!(f, "{}", labelled(name, columns, rows.iter().cloned().zip(matrix.iter_rows())))?;
         }
-        write_eigenvalues(f, &self.eigenvalues)
+        write_eigenvalues(f, &self.eigenvalues)?;
+        if self.response.is_empty() {
+            return Ok(());
+        }
+        let (columns, rows) = self.response_table();
+        write!(f, "\n{}", labelled("rad/s", &columns[1..], rows.iter().map(|row| (short(row[0], 7), &row[1..]))))
     }
 }
 
 impl fmt::Display for Equilibrium {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let coordinates = self.linear.accelerations.names();
-        let place = self.equilibrium.iter().take(coordinates.len()).map(|(name, &q)| format!("{name} = {}", number(q)));
-        let kind = self.stable.map_or("an", |stable| if stable { "stable" } else { "unstable" });
-        writeln!(f, "{kind} equilibrium at {}", place.collect::<Vec<_>>().join(", "))?;
+        let stated = |(name, &value): (&str, &f64)| format!("{name} = {}", number(value));
+        let (place, rest) =
+            (self.equilibrium.iter().take(coordinates.len()), self.equilibrium.iter().skip(coordinates.len()));
+        let rates: Vec<_> = rest.take(coordinates.len()).filter(|entry| *entry.1 != 0.0).collect();
+        let kind = match (self.stable, rates.is_empty()) {
+            (Some(stable), _) => {
+                if stable {
+                    "stable"
+                } else {
+                    "unstable"
+                }
+            }
+            (None, is_at_rest) => {
+                if is_at_rest {
+                    "an"
+                } else {
+                    "a"
+                }
+            }
+        };
+        let what = if rates.is_empty() { "equilibrium" } else { "steady motion" };
+        writeln!(f, "{kind} {what} at {}", place.chain(rates).map(stated).collect::<Vec<_>>().join(", "))?;
+        if !self.free.values().is_empty() {
+            writeln!(f, "held by {}", self.free.iter().map(stated).collect::<Vec<_>>().join(", "))?;
+        }
         write_eigenvalues(f, &self.linear.eigenvalues)?;
         if self.frequencies.is_empty() {
             return Ok(());

@@ -1,20 +1,24 @@
 //! What each command gives back, as plain data. With the feature `serde`, that is the command line's JSON.
 
+mod branches;
 mod derivation;
 mod errors;
 mod evaluation;
 mod linear;
 mod marks;
 mod named;
+mod periodic;
 mod summary;
 mod verdicts;
 
+pub use branches::{BranchPoint, Continuation, Stationary};
 pub use derivation::{Derivation, Equilibria, Formula, Rest, Section, Stability};
 pub use errors::{ErrorRecord, Errors};
 pub use evaluation::Evaluation;
-pub use linear::{Equilibrium, StateSpace};
+pub use linear::{Equilibrium, Response, StateSpace};
 pub use marks::{Answer, Mark, MarkedLine, Marks};
 pub use named::Named;
+pub use periodic::{Period, Periodic};
 pub use summary::{EventRecord, Recorder, Summary};
 pub use verdicts::{Claim, Definition, ModelSlip, Needs, Refutation, Slip, Verdict, Verdicts};
 
@@ -30,4 +34,14 @@ pub(crate) fn as_errors<S: serde::Serializer>(error: &Option<crate::Error>, seri
 
 fn number(value: f64) -> String {
     crate::text::short(value, 9)
+}
+
+/// A root, or a pair of them.
+fn complex([re, im]: [f64; 2]) -> String {
+    let short = |part: f64| crate::text::short(part, 7);
+    match (re, im) {
+        (_, 0.0) => short(re),
+        (0.0, _) => format!("±{}i", short(im.abs())),
+        _ => format!("{} ± {}i", short(re), short(im.abs())),
+    }
 }

@@ -27,6 +27,14 @@ pub struct EventRecord {
     pub state: Named,
 }
 
+impl EventRecord {
+    /// `names` are those of the state.
+    pub(super) fn of(event: &Event, names: Arc<[String]>) -> EventRecord {
+        let state = Named::numbers(names, event.state().values());
+        EventRecord { name: event.name().into(), kind: event.kind(), t: event.time(), state }
+    }
+}
+
 /// What `lagrange simulate` finds: the end of a run, its events and its figures, which are those of a [`Motion`].
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
@@ -38,6 +46,8 @@ pub struct Summary {
     pub state: Named,
     /// The outputs then.
     pub outputs: Named,
+    /// The measures of the run. One whose condition never held is not a number.
+    pub measures: Named,
     /// The multipliers then.
     pub multipliers: Vec<f64>,
     /// The energy then.
@@ -124,8 +134,7 @@ impl EventList {
     fn add(&mut self, event: &Event) {
         self.count += 1;
         if self.listed.len() < MOST_EVENTS || event.kind() == EventKind::Stop {
-            let state = Named::numbers(self.names.clone(), event.state().values());
-            self.listed.push(EventRecord { name: event.name().into(), kind: event.kind(), t: event.time(), state });
+            self.listed.push(EventRecord::of(event, self.names.clone()));
         }
     }
 }
@@ -134,6 +143,8 @@ struct Recording<'a, R> {
     recorder: &'a mut R,
     events: EventList,
     start: f64,
+    /// 1, or −1 for a run into the past.
+    sense: f64,
     every: Option<f64>,
     rows: u64,
     last_row: f64,
@@ -163,21 +174,22 @@ impl<R: Recorder> Recording<'_, R> {
         };
         while self.recorder.wants_rows() {
             // Rounding must not put a row a hair before the last one, nor 0.30000000000000004 in place of 0.3.
-            let time = self.start + self.rows as f64 / interval.recip();
-            if time > run.time() + HAIR * interval {
+            let time = self.start + self.sense * self.rows as f64 / interval.recip();
+            let ahead = self.sense * (time - run.time());
+            if ahead > HAIR * interval {
                 break;
             }
             // One step may hold any number of rows.
             if let Err(failure) = self.progress(time, until) {
                 return Ok(Some(failure));
             }
-            self.row(&run.sample(time.min(run.time()))?)?;
+            self.row(&run.sample(if ahead > 0.0 { run.time() } else { time })?)?;
         }
         Ok(None)
     }
 
     fn progress(&mut self, time: f64, until: f64) -> Result<(), Error> {
-        self.recorder.progress(if until > self.start { (time - self.start) / (until - self.start) } else { 1.0 })
+        self.recorder.progress(if until != self.start { (time - self.start) / (until - self.start) } else { 1.0 })
     }
 
     /// Gives why the run ended early, if it did.
@@ -194,7 +206,7 @@ impl<R: Recorder> Recording<'_, R> {
         };
         self.take_events(run)?;
         if self.recorder.wants_rows()
-            && (self.rows == 0 || run.time() - self.last_row > HAIR * self.every.unwrap_or(0.0))
+            && (self.rows == 0 || (run.time() - self.last_row).abs() > HAIR * self.every.unwrap_or(0.0))
         {
             self.row(&run.state())?;
         }
@@ -224,14 +236,14 @@ impl Summary {
         every: Option<f64>,
         recorder: &mut impl Recorder,
     ) -> Result<Summary, Error> {
-        let mut run = simulation.run()?;
+        let mut run = simulation.clone().towards(until).run()?;
         run.check_end(until)?;
         let (first, start) = (run.state(), run.time());
         if let Some(interval) = every {
             if !(interval > 0.0) {
                 return Err(Error::input("the interval between rows must be positive"));
             }
-            if !((until - start) / interval < MOST_ROWS) {
+            if !((until - start).abs() / interval < MOST_ROWS) {
                 return Err(Error::too_large(format!(
                     "at this interval, the table passes the limit of {MOST_ROWS:e} rows"
                 )));
@@ -239,7 +251,8 @@ impl Summary {
         }
         recorder.begin()?;
         let events = EventList::new(first.instance());
-        let mut recording = Recording { recorder, events, start, every, rows: 0, last_row: start };
+        let sense = if until < start { -1.0 } else { 1.0 };
+        let mut recording = Recording { recorder, events, start, sense, every, rows: 0, last_row: start };
         let failure = recording.follow(&mut run, until)?;
         Ok(Summary::new(&first, &run.summary(), recording.events, failure))
     }
@@ -259,6 +272,7 @@ impl Summary {
             t: last.time(),
             state: Named::numbers(events.names, last.values()),
             outputs: Named::numbers(last.instance().outputs(), last.outputs()),
+            measures: Named::numbers(last.instance().measures(), motion.measures()),
             multipliers: last.multipliers().into(),
             energy: last.energy(),
             events: events.listed,

@@ -8,6 +8,7 @@ pub mod eval;
 pub mod examples;
 pub mod linear;
 pub mod mark;
+pub mod orbit;
 pub mod plot;
 pub mod report;
 pub mod simulate;

@@ -17,17 +17,18 @@ pub struct Plot {
     source: Source,
     #[command(flatten)]
     integration: Integration,
-    /// The expression along the horizontal axis
-    #[arg(short, long, value_name = "EXPRESSION", default_value = "t", allow_hyphen_values = true)]
-    x: String,
-    /// An expression to plot, in place of all coordinates. In a sweep, its value at the end, in place of the time
+    /// The expression along the horizontal axis, in place of the time
+    #[arg(short, long, value_name = "EXPRESSION", allow_hyphen_values = true)]
+    x: Option<String>,
+    /// An expression to plot, in place of all coordinates. In a sweep, a measure, or its value at the end
     #[arg(short, long, value_name = "EXPRESSION", allow_hyphen_values = true)]
     y: Vec<String>,
     /// Plot only the states at which this event happens
     #[arg(long, value_name = "EVENT")]
     section: Option<String>,
-    /// Sweep as `sweep` does: once for a curve, twice for a heat map. With --section, each run gets a colour
-    #[arg(long, value_name = "NAME=FROM:TO:COUNT")]
+    /// Sweep as `sweep` does: once for a curve, twice for a heat map. With --section, a bifurcation diagram, or with
+    /// -x a colour for each run
+    #[arg(long, value_name = "NAME=VALUES")]
     vary: Vec<String>,
     /// The .svg or .png file to write
     #[arg(long, value_name = "FILE")]
@@ -55,7 +56,10 @@ impl Plot {
     }
 
     fn plot(&self) -> Result<lagrange_pictures::Plot, Error> {
-        let mut plot = lagrange_pictures::Plot::new().x(&self.x).vary(axes(&self.vary)?);
+        let mut plot = lagrange_pictures::Plot::new().vary(axes(&self.vary)?);
+        if let Some(x) = &self.x {
+            plot = plot.x(x);
+        }
         for y in &self.y {
             plot = plot.y(y);
         }

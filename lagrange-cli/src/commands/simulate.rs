@@ -2,10 +2,9 @@ use crate::answer::{Answer, warn};
 use crate::files;
 use crate::options::{Integration, Source, constant};
 use crate::progress::{Progress, Stopwatch};
-use crate::table::{Cell, Table};
+use crate::table::{Cell, EventTable, Table};
 use lagrangian::text::{aligned, short};
 use lagrangian::{Error, Evaluation, Event, EventKind, Model, Recorder, State, Summary, System};
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 /// Events that the summary for people lists.
@@ -36,28 +35,16 @@ pub struct Simulate {
 /// Writes a run's rows and events into their files.
 struct Tables<'a> {
     options: &'a Simulate,
-    columns: Vec<String>,
-    /// For the names of events and constraints, their codes in an array of numbers.
-    codes: HashMap<String, usize>,
+    model: &'a Model,
     rows: Option<Table>,
-    events: Option<Table>,
+    events: Option<EventTable>,
     progress: Option<Progress>,
     stopwatch: Stopwatch,
 }
 
 impl<'a> Tables<'a> {
-    fn new(options: &'a Simulate, model: &Model) -> Tables<'a> {
-        // Of equal names, the first keeps its code.
-        let codes = [model.events(), model.constraints(), model.frictions()].concat().into_iter().enumerate().rev();
-        Tables {
-            options,
-            columns: model.columns(),
-            codes: codes.map(|(code, name)| (name, code)).collect(),
-            rows: None,
-            events: None,
-            progress: None,
-            stopwatch: Stopwatch::start(),
-        }
+    fn new(options: &'a Simulate, model: &'a Model) -> Tables<'a> {
+        Tables { options, model, rows: None, events: None, progress: None, stopwatch: Stopwatch::start() }
     }
 }
 
@@ -68,9 +55,8 @@ impl Recorder for Tables<'_> {
         if every.is_some() && out.is_none() {
             warn("--every does nothing without --out");
         }
-        let of_events = [&["event".into(), "kind".into()], &self.columns[..]].concat();
-        self.rows = out.as_ref().map(|path| Table::create(path, &self.columns, true)).transpose()?;
-        self.events = events.as_ref().map(|path| Table::create(path, &of_events, true)).transpose()?;
+        self.rows = out.as_ref().map(|path| Table::create(path, &self.model.columns(), true)).transpose()?;
+        self.events = events.as_ref().map(|path| EventTable::create(path, self.model, &[], true)).transpose()?;
         self.progress = Some(Progress::start());
         self.stopwatch = Stopwatch::start();
         Ok(())
@@ -87,10 +73,7 @@ impl Recorder for Tables<'_> {
 
     fn event(&mut self, event: &Event) -> Result<(), Error> {
         let Some(table) = &mut self.events else { return Ok(()) };
-        let code = self.codes.get(event.name()).map_or(0.0, |&code| code as f64);
-        let kind = event.kind().to_string();
-        let names = [Cell::Text(event.name(), code), Cell::Text(&kind, f64::from(event.kind() as u8))];
-        self.stopwatch.apart(|| table.row(names.into_iter().chain(event.state().row().map(Cell::Number))))
+        self.stopwatch.apart(|| table.row(&[], event))
     }
 
     fn progress(&mut self, share: f64) -> Result<(), Error> {
@@ -109,8 +92,16 @@ fn events_text(summary: &Summary, time: &str) -> String {
     }
 }
 
+fn measures_text(summary: &Summary) -> String {
+    let row =
+        |(name, &value): (&str, &f64)| vec![name.into(), if value.is_nan() { "none".into() } else { short(value, 9) }];
+    let table: Vec<Vec<String>> =
+        [vec!["measure".into(), "value".into()]].into_iter().chain(summary.measures.iter().map(row)).collect();
+    if table.len() > 1 { format!("\n{}", aligned(&table)) } else { String::new() }
+}
+
 fn text(summary: &Summary, time: &str, seconds: f64) -> String {
-    let mut text = Evaluation::at(&summary.last).to_string() + &events_text(summary, time);
+    let mut text = Evaluation::at(&summary.last).to_string() + &events_text(summary, time) + &measures_text(summary);
     text += &format!("\n{} steps of {} in {} s", summary.steps, summary.method, short(seconds, 2));
     text.extend(summary.energy_drift.map(|drift| format!(", energy drift {}", short(drift, 2))));
     if !summary.multipliers.is_empty() {
@@ -131,7 +122,8 @@ impl Simulate {
         let summary = Summary::recording(&simulation, self.integration.until, self.every, &mut tables)?;
         let seconds = tables.stopwatch.seconds();
         drop(tables.progress);
-        [tables.rows, tables.events].into_iter().flatten().try_for_each(Table::finish)?;
+        tables.rows.into_iter().try_for_each(Table::finish)?;
+        tables.events.into_iter().try_for_each(EventTable::finish)?;
         summary.warnings.iter().for_each(warn);
         Ok(Answer::of(&summary, text(&summary, &model.independent(), seconds))
             .with_field("seconds", seconds)

@@ -1,8 +1,10 @@
 //! Streams rows into an output, which another thread can finish if the one that computes them is stuck.
 
 mod encoder;
+mod events;
 
 pub use encoder::Cell;
+pub use events::EventTable;
 
 use crate::{locked, progress};
 use encoder::Encoder;
@@ -17,6 +19,13 @@ type Slot = Mutex<Option<Encoder>>;
 static TABLES: Mutex<Vec<(Weak<Slot>, bool)>> = Mutex::new(Vec::new());
 
 pub struct Table(Arc<Slot>);
+
+/// Writes a whole table of numbers, given as its columns and its rows.
+pub fn write_numbers(path: &Path, (columns, rows): (Vec<String>, Vec<Vec<f64>>)) -> Result<(), Error> {
+    let mut table = Table::create(path, &columns, true)?;
+    rows.into_iter().try_for_each(|row| table.row(row.into_iter().map(Cell::Number)))?;
+    table.finish()
+}
 
 impl Table {
     /// Without `header`, a CSV file has only its rows.

@@ -12,14 +12,15 @@ use nalgebra::{DMatrix, DVector};
 /// With more coordinates, only the start itself is searched from.
 const MOST_SHIFTED: usize = 12;
 
-/// The entries that are solved for. The velocities are 0.
-fn entries(dynamics: &Dynamics) -> Vec<usize> {
+/// The entries that are solved for. The velocities are 0, but for those of a steady motion.
+pub fn entries(dynamics: &Dynamics) -> Vec<usize> {
     dynamics.layout().coordinates().chain(dynamics.layout().first_order()).collect()
 }
 
 fn place(dynamics: &mut Dynamics, point: &DVector<f64>) {
     entries(dynamics).into_iter().zip(point).for_each(|(entry, &value)| dynamics.frame_mut()[entry] = value);
     dynamics.settle_kinks();
+    dynamics.keep_momenta();
 }
 
 /// What the frame's multipliers leave of the forces. Its accelerations become 0.
@@ -34,6 +35,9 @@ fn rounding_of_forces(dynamics: &mut Dynamics, active: &[usize]) -> DVector<f64>
     let (n, mut frame) = (dynamics.layout().n, dynamics.frame().map(Interval::point));
     for multiplier in &mut frame[dynamics.layout().multipliers()] {
         *multiplier = Interval::around(multiplier.low, f64::EPSILON * multiplier.low.abs());
+    }
+    for entry in dynamics.cyclic_velocities() {
+        frame[entry] = Interval::around(frame[entry].low, 4.0 * f64::EPSILON * frame[entry].low.abs());
     }
     let bounds = dynamics.bounds(Quantity::Residual).call(&frame);
     let own = DVector::from_fn(n, |i, _| if bounds[i].is_bounded() { bounds[i].width() } else { 0.0 });
@@ -59,7 +63,10 @@ fn forces_and_rates(dynamics: &mut Dynamics, active: &[usize]) -> Result<Lineari
     if layout.states > 0 {
         rounding.copy_from_slice(&dynamics.rounding_of_rates()?);
     }
-    let of_unknowns = if layout.states > 0 {
+    let following = (!dynamics.cyclic().is_empty()).then(|| dynamics.following_momenta(&entries));
+    let of_unknowns = if let Some(following) = &following {
+        dynamics.sensitivity(layout.state())? * following
+    } else if layout.states > 0 {
         dynamics.sensitivity(layout.state())?.select_columns(&entries)
     } else {
         dynamics.sensitivity(if active.is_empty() { 0..0 } else { layout.coordinates() })?
@@ -67,7 +74,10 @@ fn forces_and_rates(dynamics: &mut Dynamics, active: &[usize]) -> Result<Lineari
     values.copy_from_slice(&dynamics.frame().unknowns()[..m]);
     values.rows_mut(0, n).copy_from(&unbalanced_forces(dynamics));
     rounding.rows_mut(0, n).copy_from(&rounding_of_forces(dynamics, active));
-    let mut slopes = dynamics.jacobian(Quantity::Residual, entries);
+    let mut slopes = match following {
+        Some(following) => dynamics.jacobian(Quantity::Residual, layout.state()) * following,
+        None => dynamics.jacobian(Quantity::Residual, entries),
+    };
     if !of_unknowns.is_empty() {
         slopes += dynamics.jacobian(Quantity::Residual, layout.multipliers()) * of_unknowns.rows_range(m..);
         jacobian.rows_range_mut(n..).copy_from(&of_unknowns.rows_range(n..m));
@@ -84,7 +94,7 @@ fn forces_and_rates(dynamics: &mut Dynamics, active: &[usize]) -> Result<Lineari
 }
 
 /// The forces and first-order rates at rest, and the active rows' gaps. Each is judged by its own terms.
-fn imbalance(dynamics: &mut Dynamics, point: &DVector<f64>) -> Linearized {
+pub fn imbalance(dynamics: &mut Dynamics, point: &DVector<f64>) -> Linearized {
     let (rows, m, active) = (dynamics.layout().rows, point.len(), dynamics.mode().rows_that_are(RowMode::Active));
     place(dynamics, point);
     let Linearized { values, jacobian, tolerances } = forces_and_rates(dynamics, &active).unwrap_or_else(|_| {
@@ -222,7 +232,7 @@ fn turning_point(dynamics: &mut Dynamics, start: &DVector<f64>, pull: &DVector<f
 }
 
 /// Whether the frame's constraints stand still, and its contacts neither overlap nor pull.
-fn is_allowed(dynamics: &mut Dynamics, sizes: &[f64]) -> bool {
+pub fn is_allowed(dynamics: &mut Dynamics, sizes: &[f64]) -> bool {
     if dynamics.layout().rows == 0 {
         return true;
     }
@@ -234,7 +244,7 @@ fn is_allowed(dynamics: &mut Dynamics, sizes: &[f64]) -> bool {
 }
 
 /// Gives each friction the regime that it has at the root, and says whether that is still an equilibrium.
-fn is_held_by_friction(dynamics: &mut Dynamics, root: &DVector<f64>, sizes: &[f64]) -> bool {
+pub fn is_held_by_friction(dynamics: &mut Dynamics, root: &DVector<f64>, sizes: &[f64]) -> bool {
     let mut scale = Scale::of(sizes);
     scale.grow(dynamics.frame().state());
     settle_anew(dynamics, &scale).is_ok() && imbalance(dynamics, root).allowing_for(&root.abs()).is_met()
@@ -243,6 +253,7 @@ fn is_held_by_friction(dynamics: &mut Dynamics, root: &DVector<f64>, sizes: &[f6
 pub fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
     let (layout, contacts) = (dynamics.layout(), dynamics.one_sided());
     dynamics.frame_mut()[layout.velocities()].fill(0.0);
+    dynamics.keep_momenta();
     if layout.frictions > 0 {
         settle_anew(dynamics, &Scale::of(dynamics.frame().state()))?;
     }
@@ -291,5 +302,7 @@ pub fn find_equilibrium(dynamics: &mut Dynamics) -> Result<()> {
             }
         }
     }
-    Err(Fault::failed("no equilibrium was found near the start; for a steady motion, linearize there instead"))
+    Err(Fault::failed(
+        "no equilibrium was found near the start; for a steady motion, name its cyclic coordinates, or linearize there instead",
+    ))
 }

@@ -42,8 +42,8 @@ fn has_zero_length(dynamics: &mut Dynamics) -> bool {
 /// On a kink, or where a length is 0, a formula may miss a derivative that exists. So where the derivatives just off to
 /// both sides agree, the frame is left there. Gives whether they do.
 fn step_aside(dynamics: &mut Dynamics) -> bool {
-    let (layout, saved) = (dynamics.layout(), dynamics.snapshot());
-    if dynamics.mode().undecided_kinks().is_empty() && !has_zero_length(dynamics) {
+    let (layout, saved, edges) = (dynamics.layout(), dynamics.snapshot(), dynamics.stairs_on_edges());
+    if dynamics.mode().undecided_kinks().is_empty() && edges.is_empty() && !has_zero_length(dynamics) {
         return true;
     }
     let mut beside = |offset: f64| {
@@ -52,6 +52,7 @@ fn step_aside(dynamics: &mut Dynamics) -> bool {
         dynamics.frame_mut().state_mut().iter_mut().for_each(|value| *value += offset * random.between(0.5, 1.5));
         dynamics.settle_kinks();
         dynamics.mode().undecided_kinks().into_iter().for_each(|kink| dynamics.set_kink(kink, KinkMode::Side(side)));
+        edges.iter().filter(|_| side < 0.0).for_each(|&(kink, below)| dynamics.set_kink(kink, below));
         let slopes = dynamics.sensitivity(0..layout.inputs().end).ok()?;
         Some([slopes.as_slice(), dynamics.frame().unknowns()].concat()).filter(|values| largest(values).is_finite())
     };
@@ -129,7 +130,8 @@ fn restricted(dynamics: &mut Dynamics, a: &DMatrix<f64>) -> Result<DMatrix<f64>>
         let others = a.rows_range(..carried.start);
         return Ok(others.columns_range(..carried.start) + others.columns_range(carried) * following);
     }
-    if active.is_empty() {
+    let cyclic = dynamics.cyclic().to_vec();
+    if active.is_empty() && cyclic.is_empty() {
         return Ok(a.clone());
     }
     let largest_in = |first: usize| {
@@ -145,8 +147,17 @@ fn restricted(dynamics: &mut Dynamics, a: &DMatrix<f64>) -> Result<DMatrix<f64>>
     };
     let levels: Vec<usize> =
         active.iter().flat_map(|&row| Level::BOTH.map(|level| Gaps::position(layout.rows, level, row))).collect();
-    let gradients =
-        without_rounding(dynamics, |at| Ok(at.jacobian(Quantity::Constraints, layout.state()).select_rows(&levels)))?;
+    // A steady motion keeps its momenta, and where its cyclic coordinates are does not matter.
+    let gradients = without_rounding(dynamics, |at| {
+        let (rows, momenta) = (
+            at.jacobian(Quantity::Constraints, layout.state()).select_rows(&levels),
+            at.momentum_slopes(layout.state()),
+        );
+        let mut all = rows.resize_vertically(levels.len() + 2 * cyclic.len(), 0.0);
+        all.rows_mut(levels.len(), cyclic.len()).copy_from(&momenta);
+        cyclic.iter().zip(levels.len() + cyclic.len()..).for_each(|(&coordinate, row)| all[(row, coordinate)] = 1.0);
+        Ok(all)
+    })?;
     let allowed = tangent_space(&gradients.map_with_location(|_, j, entry| entry * unit(j)));
     Ok(reduced(&a.map_with_location(|i, j, entry| entry * unit(j) / unit(i)), &allowed))
 }

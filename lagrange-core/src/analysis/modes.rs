@@ -1,6 +1,5 @@
 //! The small oscillations about an equilibrium.
 
-use super::equilibrium::find_equilibrium;
 use super::linearize::{ON_A_KINK, reduced, without_rounding};
 use super::stability::{Quadratic, is_stable};
 use super::{Linearization, linearize};
@@ -26,10 +25,12 @@ pub struct Modes {
     pub frequencies: Vec<f64>,
     /// For each frequency, the coordinates' amplitudes, the largest being 1. One that is out of phase with that is negative.
     pub shapes: Vec<Vec<f64>>,
+    /// The values that were found for the [`free`](crate::Simulation::free) inputs and parameters.
+    pub free: Vec<(String, f64)>,
 }
 
 /// `before` has the guards' values at the start.
-fn passed_stops(dynamics: &mut Dynamics, before: &[f64]) -> Vec<String> {
+pub fn passed_stops(dynamics: &mut Dynamics, before: &[f64]) -> Vec<String> {
     let after = dynamics.get(Quantity::Guards).to_vec();
     let events = dynamics.description().events.iter().zip(before.iter().zip(&after));
     let passed = events.filter(|(event, (before, after))| event.stops && *after / *before < -HALF_DIGITS);
@@ -43,10 +44,13 @@ fn quadratic(dynamics: &mut Dynamics) -> Result<Quadratic> {
     let (layout, units) = (dynamics.layout(), dynamics.saddle().units());
     let active = dynamics.mode().rows_that_are(RowMode::Active);
     let gradients = without_rounding(dynamics, |at| Ok(at.gradients().select_rows(&active)))?;
+    let (cyclic, first) = (dynamics.cyclic().to_vec(), gradients.nrows());
+    let mut gradients = gradients.resize_vertically(first + cyclic.len(), 0.0);
+    cyclic.iter().zip(first..).for_each(|(&coordinate, row)| gradients[(row, coordinate)] = 1.0);
     let allowed = tangent_space(&gradients.map_with_location(|_, j, entry| entry * units[j]));
     let basis = allowed.map_with_location(|i, _, entry| entry * units[i]);
     let mut by = |entries: std::ops::Range<usize>| {
-        let slopes = without_rounding(dynamics, |at| {
+        without_rounding(dynamics, |at| {
             at.sensitivity(0..0)?;
             let (slopes, carried) = (at.jacobian(Quantity::Residual, entries.clone()), at.carried());
             if carried.is_empty() {
@@ -55,18 +59,31 @@ fn quadratic(dynamics: &mut Dynamics) -> Result<Quadratic> {
             // The residuals are accelerations then, which the mass matrix makes forces.
             let through_momenta = at.jacobian(Quantity::Residual, carried) * at.following(entries.clone())?;
             Ok(at.following(layout.velocities())? * (slopes + through_momenta))
-        });
-        slopes.map(|slopes| reduced(&slopes, &basis))
+        })
     };
-    let (stiffness, damping, mass) = (by(layout.coordinates())?, by(layout.velocities())?, by(layout.accelerations())?);
+    let all = [by(layout.coordinates())?, by(layout.velocities())?, by(layout.accelerations())?];
+    let all = if cyclic.is_empty() { all } else { without_cyclic(all, &cyclic)? };
+    let [stiffness, damping, mass] = all.map(|slopes| reduced(&slopes, &basis));
     Ok(Quadratic { basis, units, mass, damping, stiffness })
 }
 
-pub fn modes(mut dynamics: Dynamics) -> Result<Modes> {
-    let before = dynamics.get(Quantity::Guards).to_vec();
-    find_equilibrium(&mut dynamics)?;
+/// Routh's reduction of the stiffness, the damping and the mass: the cyclic coordinates' rates follow from their momenta.
+fn without_cyclic([stiffness, damping, mass]: [DMatrix<f64>; 3], cyclic: &[usize]) -> Result<[DMatrix<f64>; 3]> {
+    let inverse = Factored::new(mass.select_rows(cyclic).select_columns(cyclic)).inverse();
+    let inverse =
+        inverse.ok_or_else(|| Fault::failed("the cyclic coordinates have no inertia in this steady motion"))?;
+    let through =
+        |left: &DMatrix<f64>, right: &DMatrix<f64>| left.select_columns(cyclic) * &inverse * right.select_rows(cyclic);
+    let less = |own: &DMatrix<f64>, other: DMatrix<f64>| {
+        own.zip_map(&other, |own, other| if (own - other).abs() > MET * own.abs() { own - other } else { 0.0 })
+    };
+    let coupling = through(&mass, &damping) + through(&damping, &mass);
+    Ok([less(&stiffness, through(&damping, &damping)), less(&damping, coupling), less(&mass, through(&mass, &mass))])
+}
+
+/// The frame is at an equilibrium.
+pub fn modes_here(mut dynamics: Dynamics) -> Result<Modes> {
     let (rest, mut linearization) = (dynamics.snapshot(), linearize(&mut dynamics)?);
-    linearization.warnings.extend(passed_stops(&mut dynamics, &before));
     let quadratic = quadratic(&mut dynamics)?;
     let mut found = normal_modes(&quadratic).ok_or_else(|| Fault::failed("the modes could not be found"))?;
     found.sort_by(|a, b| a.frequency.total_cmp(&b.frequency));
@@ -77,7 +94,14 @@ pub fn modes(mut dynamics: Dynamics) -> Result<Modes> {
     let basis = Sparse::of(&quadratic.basis);
     let shapes = found.iter().map(|mode| amplitudes(&basis, &quadratic.units, mode)).collect();
     let frequencies = found.iter().map(|mode| mode.frequency).collect();
-    Ok(Modes { linearization, stable: verdict == Ok(true), decided: verdict.is_ok(), frequencies, shapes })
+    Ok(Modes {
+        linearization,
+        stable: verdict == Ok(true),
+        decided: verdict.is_ok(),
+        frequencies,
+        shapes,
+        free: Vec::new(),
+    })
 }
 
 struct NormalMode {

@@ -3,6 +3,7 @@
 use super::equilibrium::{has_idle_contact, sides, unbalanced_forces};
 use super::linearize::{nudged, reduced, without_rounding};
 use super::modes::skew_part;
+use super::symmetry::is_driven;
 use crate::contact::is_on_the_verge;
 use crate::dynamics::{Digits, Dynamics, Snapshot};
 use crate::linear::{graded_null_space, grades, negative_count, null_space, pseudo_inverse, range};
@@ -43,14 +44,6 @@ fn drifts(Quadratic { mass, stiffness, .. }: &Quadratic, flat: &DMatrix<f64>) ->
     let overlap = graded_null_space(&stiffness.transpose(), MET).tr_mul(mass) * flat;
     skew_part(stiffness).amax() > 0.0
         && (overlap.amax() <= NEGLIGIBLE * mass.amax() || !null_space(&overlap, MET).is_empty())
-}
-
-fn is_driven(dynamics: &Dynamics) -> bool {
-    let (program, layout) = (dynamics.instance().program(), dynamics.layout());
-    let tapes =
-        [Quantity::Residual, Quantity::Rates, Quantity::Constraints].map(|quantity| &program.tape(quantity).body);
-    let kinks = (0..layout.kinks).map(|kink| &program.slice(dynamics.description().events.len() + kink).code);
-    tapes.into_iter().chain(kinks).any(|code| code.inputs().any(|entry| entry == layout.time()))
 }
 
 /// The forces in the directions in which the first order is silent.
@@ -98,6 +91,7 @@ impl<'v, 'a> Valley<'v, 'a> {
                 self.dynamics.project(&[])?;
             }
             self.dynamics.settle_kinks();
+            self.dynamics.keep_momenta();
             let force = Some(Self::force(self.quadratic, self.dynamics))
                 .filter(|force| largest(force.as_slice()).is_finite())?;
             let step = &self.compliance * &force;
@@ -212,6 +206,7 @@ fn disturb(dynamics: &mut Dynamics, rest: &Snapshot, displacement: &DVector<f64>
     let changes = displacement.iter().chain(velocities);
     dynamics.frame_mut().iter_mut().zip(changes).for_each(|(value, change)| *value += change);
     dynamics.settle_kinks();
+    dynamics.keep_momenta();
     dynamics.accelerate();
 }
 

@@ -15,12 +15,14 @@ pub struct Motion {
     pub(super) segments: Vec<Segment>,
     events: Vec<Event>,
     figures: Figures,
+    /// 1, or −1 for a run into the past.
+    sense: f64,
 }
 
 impl Motion {
     /// The state that a run has reached, and its figures.
-    pub(super) fn of(run: &Integrator, events: Vec<Event>) -> Motion {
-        Motion { states: vec![run.state()], segments: Vec::new(), events, figures: run.figures() }
+    pub(super) fn of(run: &mut Integrator, events: Vec<Event>) -> Motion {
+        Motion { states: vec![run.state()], segments: Vec::new(), events, figures: run.figures(), sense: run.sense() }
     }
 
     /// The start and the end of each step, or the last state alone for a run that keeps only that.
@@ -36,13 +38,14 @@ impl Motion {
     /// The state at any time from the first to the last. At an impact, it is the one after it.
     pub fn sample(&self, time: f64) -> Result<State> {
         let (first, last) = (self.states[0].time(), self.last().time());
-        if !(first..=last).contains(&time) {
+        if !(first.min(last)..=first.max(last)).contains(&time) {
             return Err(outside(time, first, last));
         }
         if time == last {
             return Ok(self.last().clone());
         }
         let mut dynamics = Dynamics::new(self.last().instance().clone());
+        let time = self.sense * time;
         self.segments[self.segments.partition_point(|segment| segment.start() <= time) - 1]
             .restore(&mut dynamics, time);
         Ok(dynamics.state())
@@ -51,6 +54,18 @@ impl Motion {
     /// The events, in the order of their times. A stop comes last.
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// The model's [`measures`](crate::System::measures) of the run since its start, in their order. One whose condition
+    /// never held is not a number.
+    pub fn measures(&self) -> &[f64] {
+        &self.figures.measures
+    }
+
+    /// One of those, by its ASCII name.
+    pub fn measure(&self, name: &str) -> Option<f64> {
+        let position = self.last().instance().description().measures.iter().position(|own| own.name == name);
+        position.map(|position| self.measures()[position])
     }
 
     /// How many steps were accepted.

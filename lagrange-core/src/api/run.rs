@@ -61,7 +61,7 @@ impl<'a> Run<'a> {
 
     /// The time that the run has reached.
     pub fn time(&self) -> f64 {
-        self.integrator.time()
+        self.integrator.sense() * self.integrator.time() + 0.0
     }
 
     /// The state that the run has reached.
@@ -76,17 +76,18 @@ impl<'a> Run<'a> {
 
     /// The state at a time within the last step.
     pub fn sample(&mut self, time: f64) -> Result<State> {
-        self.integrator.sample(time).map_err(|first| outside(time, first, self.time()))
+        let sense = self.integrator.sense();
+        self.integrator.sample(sense * time).map_err(|first| outside(time, sense * first, self.time()))
     }
 
     /// Takes one step, but not past `until`. False if there was none to take, as that time or a `stop` is reached.
     pub fn step(&mut self, until: f64) -> Result<bool> {
-        Ok(self.integrator.step(until)?)
+        Ok(self.integrator.step(self.integrator.sense() * until)?)
     }
 
     /// Refuses a time that the run cannot go to: one that is past, or an infinite one without a `stop`.
     pub fn check_end(&self, until: f64) -> Result<()> {
-        Ok(self.integrator.check_end(until)?)
+        Ok(self.integrator.check_end(self.integrator.sense() * until)?)
     }
 
     /// Goes on until this time or a `stop`; with a `stop`, the time may be infinite. It can be called again.
@@ -112,7 +113,7 @@ impl<'a> Run<'a> {
         };
         let ended: Result<()> = go_on();
         let events = self.integrator.events().show();
-        let mut motion = Motion::of(&self.integrator, events);
+        let mut motion = Motion::of(&mut self.integrator, events);
         if self.keeps_all {
             (motion.states, motion.segments) = (kept.states, kept.segments);
         }
@@ -125,7 +126,7 @@ impl<'a> Run<'a> {
     /// The state reached, the run's figures so far, and the events that have not been taken yet, which remain.
     pub fn summary(&mut self) -> Motion {
         let events = self.integrator.events().all().into();
-        Motion::of(&self.integrator, events)
+        Motion::of(&mut self.integrator, events)
     }
 
     /// The events since they were last taken.
@@ -163,7 +164,7 @@ impl fmt::Debug for Run<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Run")
             .field("time", &self.time())
-            .field("steps", &self.integrator.figures().counts.steps)
+            .field("steps", &self.integrator.steps())
             .finish_non_exhaustive()
     }
 }

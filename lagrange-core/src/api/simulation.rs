@@ -1,9 +1,9 @@
 //! The settings of a run.
 
 use super::{Error, Motion, Result, Run, Variation};
-use crate::analysis::{Linearization, Modes, linearize, modes};
+use crate::analysis::Aims;
 use crate::backend::Instance;
-use crate::dynamics::{Dynamics, State, check_lengths};
+use crate::dynamics::{State, check_lengths};
 use crate::fault::{self, Fault};
 use crate::methods::Method;
 use crate::running::{Integrator, Settings, ensemble};
@@ -29,6 +29,7 @@ pub struct Simulation<'a> {
     keeps_all: bool,
     /// Whether the drift was asked for, so that keeping only the end does not turn it off.
     wants_drift: bool,
+    pub(super) aims: Aims,
     mistake: Option<Fault>,
 }
 
@@ -46,7 +47,13 @@ pub(super) fn set_start(settings: &mut Settings, q: &[f64], v: &[f64]) -> fault:
 
 impl<'a> Simulation<'a> {
     pub(super) fn new(instance: Instance) -> Self {
-        Simulation { settings: Settings::new(instance), keeps_all: true, wants_drift: false, mistake: None }
+        Simulation {
+            settings: Settings::new(instance),
+            keeps_all: true,
+            wants_drift: false,
+            aims: Aims::default(),
+            mistake: None,
+        }
     }
 
     fn changed(mut self, change: impl FnOnce(&mut Settings<'a>) -> fault::Result<()>) -> Self {
@@ -55,11 +62,11 @@ impl<'a> Simulation<'a> {
         self
     }
 
-    fn require(self, holds: bool, message: &str) -> Self {
+    pub(super) fn require(self, holds: bool, message: &str) -> Self {
         self.changed(|_| if holds { Ok(()) } else { Err(Fault::input(message)) })
     }
 
-    fn checked(&self) -> fault::Result<&Settings<'a>> {
+    pub(super) fn checked(&self) -> fault::Result<&Settings<'a>> {
         self.mistake.clone().map_or(Ok(&self.settings), Err)
     }
 
@@ -182,6 +189,7 @@ impl<'a> Simulation<'a> {
     #[doc(hidden)]
     pub fn check_settings(&self, variation: &Variation, until: f64) -> Result<()> {
         let mut settings = self.checked()?.clone();
+        settings.head_for(until)?;
         variation.apply(&mut settings)?;
         Ok(settings.check(until)?)
     }
@@ -193,49 +201,44 @@ impl<'a> Simulation<'a> {
         Ok(dynamics.state())
     }
 
+    /// Makes a [`run`](Simulation::run) go backwards if this time lies before the start. It then takes no friction, no
+    /// event that sets values, and no impact that loses all its speed.
+    pub fn towards(self, time: f64) -> Self {
+        self.changed(|settings| settings.head_for(time))
+    }
+
     /// Begins a run that is then taken on step by step.
     pub fn run(&self) -> Result<Run<'a>> {
         Ok(Run::new(Integrator::new(self.checked()?)?, self.keeps_all))
     }
 
-    /// Runs until this time, or until a `stop`; with a `stop`, the time may be infinite. If the run cannot go on, the
-    /// error has the motion so far.
+    /// Runs until this time, or until a `stop`; with a `stop`, the time may be infinite. For a time before the start, it
+    /// runs backwards. If the run cannot go on, the error has the motion so far.
     pub fn until(&self, time: f64) -> Result<Motion> {
-        self.run()?.until(time)
+        if time < self.settings.start_time() || self.settings.reversed.is_some() {
+            self.clone().towards(time).run()?
+        } else {
+            self.run()?
+        }
+        .until(time)
     }
 
     /// Runs each variation until this time, on SIMD lanes and all cores, and keeps its end and its events.
     ///
     /// A run's result does not depend on the others or on the number of threads, which are those of rayon's pool.
     pub fn ensemble(&self, variations: &[Variation], time: f64) -> Vec<Result<Motion>> {
-        let own = self.clone().end_only();
+        let own = self.clone().end_only().towards(time);
         let vary =
             |index: usize, settings: &mut Settings| own.checked().and_then(|_| variations[index].apply(settings));
         ensemble(&own.settings, variations.len(), vary, time, |outcome| {
             let (mut run, ended) = outcome?;
             let events = run.events().take();
-            let motion = Motion::of(&run, events);
+            let motion = Motion::of(&mut run, events);
             match ended {
                 Ok(()) => Ok(motion),
                 Err(fault) => Err(Error::from(fault).with_motion(motion)),
             }
         })
-    }
-
-    /// A closure has no derivatives, and to leave its feedback out would pass an unstable loop as stable.
-    fn started_for_derivatives(&self) -> fault::Result<Dynamics<'a>> {
-        let message = "inputs from a closure cannot be linearized; write their law in the model, or leave the closure out for the open loop";
-        self.clone().require(self.settings.control.is_none(), message).checked()?.started()
-    }
-
-    /// The Jacobians at the start, which need not be an equilibrium.
-    pub fn linearize(&self) -> Result<Linearization> {
-        Ok(linearize(&mut self.started_for_derivatives()?)?)
-    }
-
-    /// The equilibrium nearest the start, and the small oscillations about it.
-    pub fn modes(&self) -> Result<Modes> {
-        Ok(modes(self.started_for_derivatives()?)?)
     }
 }
 

@@ -93,7 +93,12 @@ pub trait System: Sealed {
 
     /// The names of the events and stops, in order.
     fn events(&self) -> Vec<String> {
-        self.instance().description().events.iter().map(|event| event.name.clone()).collect()
+        self.instance().description().listed_events().map(|event| event.name.clone()).collect()
+    }
+
+    /// The ASCII names of the measures, in order.
+    fn measures(&self) -> Vec<String> {
+        self.instance().description().measures.iter().map(|measure| measure.name.clone()).collect()
     }
 
     /// The functions that are left arbitrary. A system that has any cannot be run.

@@ -11,10 +11,12 @@ mod noise;
 mod pattern;
 mod precise;
 mod program;
+mod reversal;
 mod series;
 mod simd;
 
 pub use digits::{Checker, MOST_BITS, Mending, limit, precisely};
 pub use kernel::{Kernel, Native, Number, Routine};
 pub use program::{Instance, Program, Slice};
+pub use reversal::reversing;
 pub use simd::{Lanes, NativeFn, Packed, accelerated, available as has_lanes};

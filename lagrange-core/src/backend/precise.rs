@@ -235,6 +235,10 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
         if self.is_positive() { above } else { otherwise }
     }
 
+    fn stair(self, function: &dyn Fn(f64) -> f64) -> Self {
+        self.float().map_or(self, |x| Self::splat(function(x.to_f64().value())))
+    }
+
     fn lesser(self, other: Self) -> Self {
         (other - self).branch(self, other)
     }
@@ -269,6 +273,7 @@ impl<const WORDS: usize> Real for Precise<WORDS> {
         let rising = |magnitude: f64| Slope { sign: 1.0, magnitude };
         match kind {
             Unary::Neg => -self,
+            Unary::Floor => self.stair(&f64::floor),
             Unary::Abs => self.branch(self, -self),
             Unary::Sqrt if size == EXACT => Precise { noise: Noise::fresh(self.error() / 2.0, (kind, self)), ..self },
             Unary::Sqrt | Unary::Ln if !self.is_positive() => self.outside(),

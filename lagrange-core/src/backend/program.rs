@@ -1,6 +1,7 @@
 //! A compiled model with the fastest code that there is for each of its tapes.
 
 use super::pattern::Pattern;
+use super::reversal::Reversal;
 use super::{Kernel, Native, Number, Routine};
 use crate::fault::{Fault, Result};
 use lagrange_tape::{Code, Compiled, Description, Layout, Op, Quantity, Scrutiny, SharpTerms, Sharpness, Tape};
@@ -18,7 +19,9 @@ pub struct Slice {
 type Series = OnceLock<Option<Arc<Routine>>>;
 
 pub struct Program {
-    compiled: Compiled,
+    compiled: Arc<Compiled>,
+    /// For the program of a time that runs backwards, the one that it was made from.
+    forward: Option<Arc<Program>>,
     layout: Layout,
     /// For the accelerations and the projection.
     natives: [Native; 2],
@@ -35,9 +38,34 @@ pub struct Program {
 impl Program {
     /// `jit` allows machine code, where the build and the machine allow it too.
     pub fn new(compiled: Compiled, natives: [Native; 2], jit: bool) -> Arc<Program> {
+        Program::with(compiled.into(), None, natives, jit)
+    }
+
+    pub(crate) fn reversed(self: &Arc<Self>) -> Arc<Program> {
+        let compiled = Compiled::new(self.compiled.description.clone(), Box::new(Reversal(self.compiled.clone())));
+        Program::with(compiled.into(), Some(self.clone()), Default::default(), self.jit)
+    }
+
+    pub(crate) fn forward(&self) -> Option<&Arc<Program>> {
+        self.forward.as_ref()
+    }
+
+    fn with(compiled: Arc<Compiled>, forward: Option<Arc<Program>>, natives: [Native; 2], jit: bool) -> Arc<Program> {
         let (layout, (routines, patterns, series, slices, sampled, sharp)) =
             (compiled.description.layout(), Default::default());
-        Arc::new(Program { compiled, layout, natives, jit, routines, patterns, series, slices, sampled, sharp })
+        Arc::new(Program {
+            compiled,
+            forward,
+            layout,
+            natives,
+            jit,
+            routines,
+            patterns,
+            series,
+            slices,
+            sampled,
+            sharp,
+        })
     }
 
     pub(crate) fn tape(&self, quantity: Quantity) -> &Tape {
@@ -57,11 +85,15 @@ impl Program {
         self.tape(quantity).body.ops == [Op::Number(0.0)]
     }
 
+    pub(crate) fn reads_unknowns(&self, quantity: Quantity) -> bool {
+        self.tape(quantity).body.inputs().any(|entry| self.layout.unknowns().contains(&entry))
+    }
+
     pub(crate) fn routine(&self, quantity: Quantity) -> &Routine {
         use Quantity::*;
         self.routines[quantity as usize].get_or_init(|| {
             let native = [Accelerations, Projection].iter().position(|&hot| hot == quantity).map(|k| self.natives[k]);
-            let each_step = matches!(quantity, Accelerations | Projection | Momenta | Energy | Balance | Power);
+            let each_step = matches!(quantity, Accelerations | Projection | Momenta | Energy | Balance | Power | Forms);
             Routine::new(self.compiled.tape(quantity).clone(), native.unwrap_or_default(), self.jit && each_step)
         })
     }
@@ -111,13 +143,16 @@ impl Program {
             let guards = self.tape(Quantity::Guards);
             let on_forces: Vec<u32> = self.guards_on_forces().iter().map(|&guard| guards.body.outputs[guard]).collect();
             let guards = Tape { setup: guards.setup.clone(), body: guards.body.slice(&on_forces) };
-            let routine = |tape: &Tape| {
-                let SharpTerms { code, kinds } = self.sharp_terms(&tape.body, Scrutiny::Forces);
+            let measured = (!self.compiled.description.forms.is_empty()).then(|| self.tape(Quantity::Forms));
+            let routine = |(tape, scrutiny): (&Tape, Scrutiny)| {
+                let SharpTerms { code, kinds } = self.sharp_terms(&tape.body, scrutiny);
                 let tape = Tape { setup: tape.setup.clone(), body: code };
                 (!kinds.is_empty()).then(|| (Routine::new(Arc::new(tape), Native::default(), false), kinds))
             };
             [self.tape(Quantity::Residual), self.tape(Quantity::Rates), &guards]
+                .map(|tape| (tape, Scrutiny::Forces))
                 .into_iter()
+                .chain(measured.map(|tape| (tape, Scrutiny::Pieces)))
                 .filter_map(routine)
                 .collect()
         })
@@ -155,6 +190,15 @@ impl Instance {
 
     pub(crate) fn values(&self) -> &Arc<[f64]> {
         &self.parameters
+    }
+
+    /// The same values in another program.
+    pub(crate) fn on(&self, program: &Arc<Program>) -> Instance {
+        Instance { program: program.clone(), parameters: self.parameters.clone() }
+    }
+
+    pub(crate) fn is_same(&self, other: &Instance) -> bool {
+        Arc::ptr_eq(&self.program, &other.program) && Arc::ptr_eq(&self.parameters, &other.parameters)
     }
 
     pub(crate) fn set_value(&mut self, parameter: usize, value: f64) {

@@ -206,7 +206,7 @@ pub fn series(tape: &Tape, layout: Layout, order: usize) -> Option<Tape> {
     }
     let mut old = tape.body.clone();
     let slopes = with_slopes(&mut old);
-    let code = Code { ops: old.ops.clone(), outputs: Vec::new() };
+    let code = Code { outputs: Vec::new(), ..old.clone() };
     let mut new =
         Expansion { code, series: (0..old.ops.len() as u32).map(|i| vec![Some(i)]).collect(), shared: BTreeMap::new() };
     let entries = layout.level(Level::Velocity);

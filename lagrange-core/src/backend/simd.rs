@@ -247,6 +247,10 @@ impl<const N: usize> Real for Wide<N> {
     fn angle(self, x: Self) -> Self {
         self.by_lane(x, &f64::atan2)
     }
+
+    fn stair(self, function: &dyn Fn(f64) -> f64) -> Self {
+        self.by_lane(self, &|x, _| function(x))
+    }
 }
 
 impl<const N: usize> Wide<N> {

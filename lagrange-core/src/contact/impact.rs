@@ -31,6 +31,9 @@ pub fn impact(dynamics: &mut Dynamics, scale: &Scale, touching: &[usize], moment
     if let Some(row) = touching.iter().find(|&&row| !(restitution[row] >= 0.0)).map(|&row| &rows[row]) {
         return Err(Fault::input(format!("the restitution of `{}` must not be negative", row.name)).at(&row.place));
     }
+    if dynamics.sense() < 0.0 {
+        check_reversible(dynamics, touching, &restitution)?;
+    }
     let unloaded = unloaded(dynamics, touching);
     let (n, mut landed, arrival) = (dynamics.layout().n, Vec::new(), dynamics.snapshot());
     loop {
@@ -76,6 +79,15 @@ pub fn impact(dynamics: &mut Dynamics, scale: &Scale, touching: &[usize], moment
             Some(_) => bouncing.into_iter().for_each(|row| restitution[row] = 0.0),
         }
     }
+}
+
+/// Backwards in time, a restitution is the reciprocal of the model's.
+fn check_reversible(dynamics: &Dynamics, touching: &[usize], restitution: &[f64]) -> Result<()> {
+    let is_lost = |&&row: &&usize| restitution[row].is_infinite() || touching.len() > 1 && restitution[row] != 1.0;
+    touching.iter().find(is_lost).map_or(Ok(()), |&row| {
+        Err(Fault::failed("the state after this impact does not tell the one before it")
+            .at(&dynamics.description().rows[row].place))
+    })
 }
 
 /// The touching rows that carry no force.

@@ -1,24 +1,29 @@
 //! A kink at which the forces jump is a friction of its own kind: its function's rate is the row, and its sign the force.
 
 use super::laws::{Bound, Friction};
-use crate::dynamics::{Dynamics, KinkMode};
+use crate::dynamics::{Dynamics, HALFWAY, KinkMode};
 use crate::linear::{Saddle, Terms, independent, times};
+use crate::scale::ROUNDING;
 use lagrange_tape::{Level, Quantity};
 
 /// The saddle with a row for each of those kinks whose sign acts on its own rate, and with their laws. Their signs are left
-/// at 0. Where a sign multiplies a multiplier, the frame's is taken.
+/// halfway. Where a sign multiplies a multiplier, the frame's is taken.
 pub fn saddle_with_kinks(dynamics: &mut Dynamics, kinks: &[usize]) -> (Saddle, Vec<(usize, Friction)>) {
     if kinks.is_empty() {
         return (dynamics.saddle(), Vec::new());
     }
     let (layout, first) = (dynamics.layout(), dynamics.description().events.len());
     let signs: Vec<usize> = kinks.iter().map(|kink| layout.signs().start + kink).collect();
+    // A switch has both its branches only between its sides.
+    let saved = dynamics.snapshot();
+    signs.iter().for_each(|&entry| dynamics.frame_mut()[entry] = dynamics.frame()[entry] * (1.0 - ROUNDING) + HALFWAY);
     let [forces, rates] =
         [Quantity::Residual, Quantity::Rates].map(|of| dynamics.sparse_jacobian(of, signs.clone()).by_columns());
+    dynamics.restore(&saved);
     let slopes = dynamics.sparse_jacobian(Quantity::Guards, layout.level(Level::Velocity)).rows;
     let acts = |&k: &usize| !(slopes[first + kinks[k]].is_empty() || forces[k].is_empty() && rates[k].is_empty());
     let acting: Vec<usize> = (0..kinks.len()).filter(acts).collect();
-    acting.iter().for_each(|&k| dynamics.set_kink(kinks[k], KinkMode::Side(0.0)));
+    acting.iter().for_each(|&k| dynamics.set_kink(kinks[k], KinkMode::Side(HALFWAY)));
     let mut saddle = dynamics.saddle();
     dynamics.refresh_rates();
     let (drifts, size, units) = (dynamics.rate(Quantity::Guards), saddle.right.len(), dynamics.mode().units().to_vec());

@@ -1,7 +1,7 @@
 //! Solves for the frame's unknowns: by the kernel as a rule, with pivoting where that fails, and in more digits where a
 //! formula is weak.
 
-use super::{Digits, Dynamics};
+use super::{Digits, Dynamics, HALFWAY};
 use crate::backend::MOST_BITS;
 use crate::fault::{Fault, Result};
 use crate::linear::{Factored, Saddle, Solver, Terms, Unsolvable, undetermined};
@@ -91,7 +91,7 @@ impl Dynamics<'_> {
             dynamics.rate(Quantity::Guards).select_rows(&guards)
         };
         // The signs that a rejected step left behind may be anything.
-        entries.iter().for_each(|&entry| self.frame[entry] = 0.0);
+        entries.iter().for_each(|&entry| self.frame[entry] = HALFWAY);
         let mut unheld = Vec::new();
         for round in 0..8 {
             let now = drift(self);
@@ -108,7 +108,9 @@ impl Dynamics<'_> {
                 pushed.for_each(|(pushed, size)| *size = pushed.abs().max(size.abs()));
             }
             let Some(change) = Factored::new(response).solve(&now) else { break };
-            entries.iter().zip(&change).for_each(|(&entry, change)| self.frame[entry] -= change);
+            for (&entry, change) in entries.iter().zip(&change) {
+                self.frame[entry] = if self.frame[entry] == *change { HALFWAY } else { self.frame[entry] - change };
+            }
             if change.amax() < NEGLIGIBLE {
                 self.solve();
                 // What is left of forces that cancel would pass for a motion.

@@ -1,5 +1,5 @@
 //! A [`Dynamics`] is a `frame`, a `mode`, and the `kernels` to evaluate them with. Its work is in `accelerations`,
-//! `derivatives`, `constraints`, `sharing` and `ties`. A public `state` is a snapshot of it.
+//! `derivatives`, `constraints`, `switches`, `sharing`, `steady` and `ties`. A public `state` is a snapshot of it.
 
 mod accelerations;
 mod constraints;
@@ -9,18 +9,21 @@ mod kernels;
 mod mode;
 mod sharing;
 mod state;
+mod steady;
+mod switches;
 mod ties;
 
 pub use constraints::{Gaps, Projection};
 pub use frame::{Frame, StateVector};
-pub use mode::{Digits, Grip, KinkMode, Mode, RowMode, Share};
+pub use mode::{Digits, Grip, HALFWAY, KinkMode, Mode, RowMode, Share};
 pub use state::State;
+pub use steady::Steady;
 
-use crate::backend::{Instance, Kernel};
+use crate::backend::{Instance, Kernel, Program, reversing};
 use crate::fault::{Fault, Result};
 use crate::scale::largest;
 use kernels::Kernels;
-use lagrange_tape::{Description, Interval, Layout, Level, Quantity, Real, short};
+use lagrange_tape::{Description, Interval, Layout, Level, Quantity, short};
 use std::sync::Arc;
 
 /// Gives the inputs from the time, the coordinates and the rest of the state.
@@ -32,6 +35,7 @@ pub struct Dynamics<'a> {
     frame: Frame,
     mode: Mode,
     control: Option<Control<'a>>,
+    steady: Steady,
 }
 
 /// A frame with its mode, to come back to.
@@ -71,7 +75,7 @@ impl<'a> Dynamics<'a> {
         frame.set_time(instance.description().start_time);
         frame.inputs_mut().copy_from_slice(&instance.description().input_defaults);
         mode.write(&mut frame);
-        Dynamics { kernels: Kernels::new(instance), frame, mode, control: None }
+        Dynamics { kernels: Kernels::new(instance), frame, mode, control: None, steady: Steady::default() }
     }
 
     #[inline(always)]
@@ -155,25 +159,23 @@ impl<'a> Dynamics<'a> {
         }
     }
 
-    pub fn set_kink(&mut self, kink: usize, mode: KinkMode) {
-        let entry = self.layout().signs().start + kink;
-        self.mode.stuck.retain(|&other| other != kink);
-        self.mode.stuck.extend((mode == KinkMode::Stuck).then_some(kink));
-        (self.mode.kinks[kink], self.frame[entry]) = (mode, mode.sign());
+    /// 1, or −1 where the time runs backwards.
+    pub fn sense(&self) -> f64 {
+        if self.instance().program().forward().is_some() { -1.0 } else { 1.0 }
     }
 
-    /// Gives each kink the sign of its condition, inner ones first.
-    pub fn settle_kinks(&mut self) {
-        let (count, first) = (self.layout().kinks, self.description().events.len());
-        for _ in 0..count {
-            let side = |value: &f64| KinkMode::Side(value.pick(1.0, (-value).pick(-1.0, 0.0)));
-            let found: Vec<KinkMode> = self.get(Quantity::Guards)[first..][..count].iter().map(side).collect();
-            if self.mode.kinks == found {
-                return;
-            }
-            (self.mode.kinks, self.mode.stuck) = (found, Vec::new());
-            self.mode.write(&mut self.frame);
-        }
+    /// Goes over to this program, in which the time runs the other way.
+    pub fn reverse(&mut self, program: &Arc<Program>) {
+        self.set_instance(self.instance().on(program));
+        let layout = self.layout();
+        reversing(layout).for_each(|entry| self.frame[entry] = -self.frame[entry]);
+        let reversed = |control: Control<'a>| -> Control<'a> {
+            Arc::new(move |time, q, rest, inputs| {
+                let turned = rest.iter().enumerate().map(|(i, &value)| if i < layout.n { -value } else { value });
+                control(-time, q, &turned.collect::<Vec<_>>(), inputs)
+            })
+        };
+        self.control = self.control.take().map(reversed);
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -252,7 +254,8 @@ impl<'a> Dynamics<'a> {
 
     /// The state for a message, cut short where it is long.
     pub fn describe(&self) -> String {
-        let state = self.frame.state();
+        let state = self.state();
+        let state = state.values();
         let entry = |(i, &value): (usize, &f64)| format!("{} = {}", self.description().state_name(i), short(value, 6));
         state.iter().enumerate().take(12).map(entry).collect::<Vec<_>>().join(", ")
             + if state.len() > 12 { ", …" } else { "" }

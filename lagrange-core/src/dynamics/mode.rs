@@ -1,6 +1,7 @@
 //! All that is constant within a step, and changes only at a transition.
 
 use super::Frame;
+use crate::scale::LEAST;
 use lagrange_tape::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +20,12 @@ pub enum KinkMode {
     Stuck,
     /// Other kinks and rows keep the motion on it, and it has this sign.
     Implied(f64),
+    /// That of a stair, by its number.
+    Piece(f64),
 }
+
+/// The sign halfway between a kink's sides. That of exactly 0 is the kink itself, where a switch takes one of its branches.
+pub const HALFWAY: f64 = LEAST;
 
 /// Redundant rows have the multipliers that are nearest to their `base`. A change is dearer in one that has less `room`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,7 +59,8 @@ pub struct Mode {
     pub(super) kinks: Vec<KinkMode>,
     /// Those among the kinks, in the order in which they stuck.
     pub(super) stuck: Vec<usize>,
-    /// See [`Layout::sides`].
+    /// See [`Layout::pieces`] and [`Layout::sides`].
+    pub(super) pieces: Vec<f64>,
     pub(super) sides: Vec<f64>,
     /// For each row, where the equations share the force of redundant ones.
     pub(super) shares: Option<Vec<Share>>,
@@ -70,6 +77,7 @@ impl Mode {
             rows: vec![RowMode::Free; layout.rows],
             kinks: vec![KinkMode::Side(0.0); layout.kinks],
             stuck: Vec::new(),
+            pieces: vec![0.0; layout.pieces().len()],
             sides: vec![0.0; layout.sides().len()],
             shares: None,
             units: vec![1.0; layout.n],
@@ -104,7 +112,9 @@ impl Mode {
 
     /// The stuck ones, and those that they imply.
     pub fn holding_kinks(&self) -> Vec<usize> {
-        (0..self.kinks.len()).filter(|&kink| !matches!(self.kinks[kink], KinkMode::Side(_))).collect()
+        (0..self.kinks.len())
+            .filter(|&kink| matches!(self.kinks[kink], KinkMode::Stuck | KinkMode::Implied(_)))
+            .collect()
     }
 
     pub fn side(&self, row: usize) -> f64 {
@@ -140,6 +150,7 @@ impl Mode {
         let layout = frame.layout();
         layout.masks().zip(&self.rows).for_each(|(entry, row)| frame[entry] = row.mask());
         layout.signs().zip(&self.kinks).for_each(|(entry, kink)| frame[entry] = kink.sign());
+        frame[layout.pieces()].copy_from_slice(&self.pieces);
         frame[layout.sides()].copy_from_slice(&self.sides);
         frame[layout.units()].copy_from_slice(&self.units[..layout.units().len()]);
     }
@@ -158,6 +169,9 @@ impl RowMode {
 
 impl KinkMode {
     pub(super) fn sign(self) -> f64 {
-        if let KinkMode::Side(side) | KinkMode::Implied(side) = self { side } else { 0.0 }
+        match self {
+            KinkMode::Stuck | KinkMode::Implied(0.0) => HALFWAY,
+            KinkMode::Side(sign) | KinkMode::Implied(sign) | KinkMode::Piece(sign) => sign,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! A system at one instant.
 
 use super::{Digits, Dynamics, Frame, Mode, RowMode, Snapshot, steer};
-use crate::backend::Instance;
+use crate::backend::{Instance, reversing};
 use crate::scale::corrected;
 use lagrange_tape::Quantity;
 use std::fmt;
@@ -24,23 +24,35 @@ struct Details {
 
 impl Dynamics<'_> {
     pub fn state(&self) -> State {
-        State { instance: self.instance().clone(), snapshot: self.snapshot(), details: OnceLock::new() }
+        self.state_of(self.snapshot())
+    }
+
+    /// A state is always that of the time that runs forward.
+    fn state_of(&self, mut snapshot: Snapshot) -> State {
+        let forward = self.instance().program().forward();
+        if forward.is_some() {
+            reversing(self.layout()).for_each(|entry| snapshot.frame[entry] = 0.0 - snapshot.frame[entry]);
+        }
+        let instance = forward.map_or_else(|| self.instance().clone(), |program| self.instance().on(program));
+        State { instance, snapshot, details: OnceLock::new() }
     }
 
     /// The system in this mode, at another time and state.
     pub fn state_at(&self, time: f64, values: &[f64]) -> State {
-        let mut state = self.state();
-        let frame = &mut state.snapshot.frame;
+        let mut snapshot = self.snapshot();
+        let frame = &mut snapshot.frame;
         frame.state_mut().copy_from_slice(values);
         frame.set_time(time);
         self.control.iter().for_each(|control| steer(control, self.description(), frame));
-        state
+        self.state_of(snapshot)
     }
 
     /// A state whose details come from these kernels, which is quicker than making new ones.
     pub fn detailed_state(&mut self) -> State {
         let state = self.state();
-        state.details.get_or_init(|| self.details());
+        if self.sense() > 0.0 {
+            state.details.get_or_init(|| self.details());
+        }
         state
     }
 

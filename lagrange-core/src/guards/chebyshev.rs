@@ -1,5 +1,6 @@
 //! A function on a step, as a Chebyshev polynomial, and its roots.
 
+use lagrange_tape::{Real, Unary};
 use std::sync::LazyLock;
 
 pub const DEGREE: usize = 8;
@@ -15,11 +16,42 @@ pub fn point(k: usize) -> f64 {
 }
 
 /// The coefficients in x = 1 − 2 fraction.
-pub fn fit(values: &[f64; DEGREE + 1]) -> [f64; DEGREE + 1] {
+#[inline(always)]
+pub fn fit<T: Real>(values: &[T; DEGREE + 1]) -> [T; DEGREE + 1] {
     let (cosines, halved) = (&*COSINES, |k: usize| if k.is_multiple_of(DEGREE) { 0.5 } else { 1.0 });
-    std::array::from_fn(|j| {
-        halved(j) * (0..=DEGREE).map(|k| halved(k) * values[k] * cosines[j][k]).sum::<f64>() * 2.0 / DEGREE as f64
-    })
+    let mut c = [T::splat(0.0); DEGREE + 1];
+    for (j, c) in c.iter_mut().enumerate() {
+        for k in 0..=DEGREE {
+            *c = *c + values[k] * T::splat(halved(k) * cosines[j][k]);
+        }
+        *c = *c * T::splat(halved(j) * 2.0 / DEGREE as f64);
+    }
+    c
+}
+
+/// Over the whole step.
+pub fn mean(c: &[f64; DEGREE + 1]) -> f64 {
+    (0..=DEGREE).step_by(2).map(|k| c[k] / (1.0 - (k * k) as f64)).sum()
+}
+
+/// The fraction of a peak, or of an end, and the value there. They hold where the third is positive: the fit then rises or
+/// falls throughout, or bends one way, and so has no other peak.
+#[inline(always)]
+pub fn summit<T: Real>(c: &[T; DEGREE + 1]) -> (T, T, T) {
+    let (zero, one, slope) = (T::splat(0.0), T::splat(1.0), derivative(c));
+    let bend = derivative(&slope);
+    let [mut is_monotone, mut is_bent] = [slope[0].unary(Unary::Abs), bend[0].unary(Unary::Abs) * T::splat(0.7)];
+    for k in 1..DEGREE {
+        (is_monotone, is_bent) = (is_monotone - slope[k].unary(Unary::Abs), is_bent - bend[k].unary(Unary::Abs));
+    }
+    let (mut fraction, mut change) = (T::splat(0.5), zero);
+    for _ in 0..5 {
+        let next = fraction + value(&slope, fraction) / (T::splat(2.0) * value(&bend, fraction));
+        let next = zero.greater(one.lesser(next));
+        (change, fraction) = ((next - fraction).unary(Unary::Abs), next);
+    }
+    let fraction = is_monotone.pick(zero, fraction);
+    (fraction, value(c, fraction), is_monotone.greater(is_bent.pick(T::splat(1e-6) - change, zero)))
 }
 
 /// The fractions at which the fit turns, in order. Between two turns of its slope, the slope has at most one root.
@@ -34,19 +66,23 @@ pub fn turning_points(c: &[f64; DEGREE + 1]) -> Vec<f64> {
     brackets.map(|pair| root(pair[0], pair[1], at(pair[0]), at(pair[1]), at).0).collect()
 }
 
-fn derivative(c: &[f64; DEGREE + 1]) -> [f64; DEGREE + 1] {
-    let mut slope = [0.0; DEGREE + 1];
+#[inline(always)]
+fn derivative<T: Real>(c: &[T; DEGREE + 1]) -> [T; DEGREE + 1] {
+    let mut slope = [T::splat(0.0); DEGREE + 1];
     for k in (1..=DEGREE).rev() {
-        slope[k - 1] = slope.get(k + 1).unwrap_or(&0.0) + 2.0 * k as f64 * c[k];
+        slope[k - 1] = slope[(k + 1).min(DEGREE)] + T::splat(2.0 * k as f64) * c[k];
     }
-    slope[0] /= 2.0;
+    slope[0] = slope[0] * T::splat(0.5);
     slope
 }
 
 /// By Clenshaw's recurrence.
-fn value(c: &[f64; DEGREE + 1], fraction: f64) -> f64 {
-    let x = 1.0 - 2.0 * fraction;
-    let (last, before) = c[1..].iter().rev().fold((0.0, 0.0), |(last, before), c| (c + 2.0 * x * last - before, last));
+#[inline(always)]
+fn value<T: Real>(c: &[T; DEGREE + 1], fraction: T) -> T {
+    let (x, mut last, mut before) = (T::splat(1.0) - T::splat(2.0) * fraction, T::splat(0.0), T::splat(0.0));
+    for k in (1..=DEGREE).rev() {
+        (last, before) = (c[k] + T::splat(2.0) * x * last - before, last);
+    }
     c[0] + x * last - before
 }
 

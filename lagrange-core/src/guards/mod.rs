@@ -3,7 +3,7 @@
 //! `enclosure` or by `chebyshev` fits. `sharp` sees to it that a step passes no narrow feature of the forces. `sides`
 //! carries the events' signs across transitions.
 
-mod chebyshev;
+pub mod chebyshev;
 mod enclosure;
 mod probe;
 mod search;

@@ -3,7 +3,7 @@
 
 use super::{Crossing, Guard, Guards};
 use crate::dynamics::Dynamics;
-use crate::scale::NEGLIGIBLE;
+use crate::scale::{NEGLIGIBLE, Scale};
 use lagrange_tape::{Interval, Quantity};
 
 /// An event that is at zero as a transition begins, and has not been seen to cross.
@@ -80,6 +80,21 @@ impl Guards {
         for Pending { event, side, sign } in pending {
             if self.sides[event] == sign {
                 self.sides[event] = side;
+            }
+        }
+    }
+
+    /// After these events have acted. Each of them that is left at zero, and each other that was moved there from its value
+    /// `before`, is on the side that it leaves to.
+    pub fn after_actions(&mut self, dynamics: &mut Dynamics, scale: &Scale, acting: &[usize], before: &[f64]) {
+        let (values, sizes) = (dynamics.observe(Quantity::Guards).to_vec(), dynamics.sizes(Quantity::Guards, scale));
+        let rates = dynamics.rate(Quantity::Guards);
+        for (event, side) in self.sides.iter_mut().enumerate() {
+            let margin = (10.0 * scale.tolerance()).max(NEGLIGIBLE) * sizes[event];
+            if acting.contains(&event) || (values[event] - before[event]).abs() > margin {
+                let leaves = if values[event].abs() <= margin { rates[event] } else { values[event] };
+                *side = f64::from(leaves > 0.0) - f64::from(leaves < 0.0);
+                self.latest[event].lasts_until = f64::NEG_INFINITY;
             }
         }
     }

@@ -14,8 +14,7 @@ const WEIGHTED: [usize; 8] = [0, 5, 6, 7, 8, 9, 10, 11];
 pub trait Field<T> {
     /// The start of the frame, to write a state and a time into, and the unknowns that were computed last.
     fn parts(&mut self) -> (&mut [T], &[T]);
-    /// `weight` is this stage's share in an integral over the step.
-    fn evaluate(&mut self, weight: f64);
+    fn evaluate(&mut self, stage: usize);
 }
 
 impl<T: Number> Field<T> for (&mut Kernel<T>, &mut [T]) {
@@ -25,7 +24,7 @@ impl<T: Number> Field<T> for (&mut Kernel<T>, &mut [T]) {
     }
 
     #[inline(always)]
-    fn evaluate(&mut self, _: f64) {
+    fn evaluate(&mut self, _: usize) {
         self.0.call(self.1);
     }
 }
@@ -37,7 +36,7 @@ impl Field<f64> for Dynamics<'_> {
         (frame, unknowns)
     }
 
-    fn evaluate(&mut self, _: f64) {
+    fn evaluate(&mut self, _: usize) {
         self.refresh_inputs();
         self.accelerate();
     }
@@ -67,6 +66,23 @@ fn combine<T: Real, const COUNT: usize>(weights: &[f64; 16], slopes: &[T; 16]) -
     }
     terms!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     sum
+}
+
+/// A stage's share in an integral over the step.
+#[inline(always)]
+pub fn weight(stage: usize) -> f64 {
+    A[12][stage]
+}
+
+/// Some stages that spread over the step, each after its fraction.
+pub const IN_ORDER: [(f64, usize); 5] = [(0.0, 0), (C[6], 6), (C[9], 9), (C[10], 10), (1.0, 12)];
+
+/// The integral over a step of what has these values at its stages, and the error of that.
+#[inline(always)]
+pub fn integral<T: Real>(values: &[T; 16], length: T) -> (T, T) {
+    let (fifth, third) = (combine::<T, 12>(&E[0], values), combine::<T, 12>(&E[1], values));
+    let both = fifth.fma(fifth, third * third * T::splat(0.01)).unary(Unary::Sqrt) + T::splat(f64::MIN_POSITIVE);
+    (length * combine::<T, 12>(&A[12], values), length * fifth * (fifth / both))
 }
 
 impl<T: Real> Stages<T> {
@@ -117,7 +133,7 @@ impl<T: Real> Stages<T> {
         let (frame, layout) = (field.parts().0, self.layout);
         frame[layout.state()].copy_from_slice(state);
         frame[layout.time()] = time;
-        field.evaluate(A[12][0]);
+        field.evaluate(0);
         self.coordinates
             .iter_mut()
             .zip(&state[layout.velocities()])
@@ -157,7 +173,7 @@ impl<T: Real> Stages<T> {
             rest[n + i] = combine::<T, S>(&A[S], slopes).fma(length, from_rest[n + i]);
         }
         frame[state.len()] = length.fma(T::splat(C[S]), time);
-        field.evaluate(A[12][S]);
+        field.evaluate(S);
     }
 
     /// From stage 0 to the end of the step, which is left in the frame.
@@ -188,6 +204,37 @@ impl<T: Real> Stages<T> {
         let error = (fifth / both.unary(Unary::Sqrt)).lesser(T::splat(1e300));
         let factor = T::splat(0.9) / error.unary(Unary::Sqrt).unary(Unary::Sqrt).unary(Unary::Sqrt);
         (error, factor.greater(T::splat(0.2)).lesser(T::splat(10.0)))
+    }
+
+    /// Writes an accepted step's polynomial, as [`super::Stepper::polynomial`] gives it. That takes three more stages.
+    #[inline(always)]
+    pub fn polynomial(&mut self, field: &mut impl Field<T>, time: T, length: T, from: &[T], to: &[T], out: &mut [T]) {
+        self.stage::<13>(field, time, length, from);
+        self.stage::<14>(field, time, length, from);
+        self.stage::<15>(field, time, length, from);
+        self.collect(field, 15);
+        self.each(
+            #[inline(always)]
+            |entry, slopes| {
+                let (change, zero) = (to[entry] - from[entry], T::splat(0.0));
+                let bend = T::splat(2.0) * change - length * (slopes[0] + slopes[12]);
+                let mut nested = [from[entry], change, length * slopes[0] - change, bend, zero, zero, zero, zero];
+                for k in 0..4 {
+                    nested[4 + k] = length * combine::<T, 16>(&D[k], slopes);
+                }
+                // Multiplies out n₀ + θ(n₁ + (1 − θ)(n₂ + θ(n₃ + …))) from the inside.
+                let mut c = [zero; 8];
+                for (k, term) in nested.into_iter().enumerate().rev() {
+                    for power in (1..8).rev() {
+                        c[power] = if k % 2 == 0 { c[power - 1] } else { c[power] - c[power - 1] };
+                    }
+                    c[0] = if k % 2 == 0 { term } else { c[0] + term };
+                }
+                for power in 0..8 {
+                    out[from.len() * power + entry] = c[power];
+                }
+            },
+        );
     }
 
     /// Bounds the state over an accepted step. An entry whose rate stays within a range strays from its chord by at most
@@ -265,40 +312,7 @@ impl Dop853 {
         let mut out = vec![0.0; 8 * from.len()];
         accelerated(
             #[inline(always)]
-            || {
-                self.stages.stage::<13>(dynamics, *time, *length, from);
-                self.stages.stage::<14>(dynamics, *time, *length, from);
-                self.stages.stage::<15>(dynamics, *time, *length, from);
-                self.stages.collect(dynamics, 15);
-                self.stages.each(
-                    #[inline(always)]
-                    |entry, slopes| {
-                        let change = to[entry] - from[entry];
-                        let mut nested = [
-                            from[entry],
-                            change,
-                            length * slopes[0] - change,
-                            2.0 * change - length * (slopes[0] + slopes[12]),
-                            0.0,
-                            0.0,
-                            0.0,
-                            0.0,
-                        ];
-                        for k in 0..4 {
-                            nested[4 + k] = length * combine::<f64, 16>(&D[k], slopes);
-                        }
-                        // Multiplies out n₀ + θ(n₁ + (1 − θ)(n₂ + θ(n₃ + …))) from the inside.
-                        let mut c = [0.0; 8];
-                        for (k, term) in nested.into_iter().enumerate().rev() {
-                            for power in (1..8).rev() {
-                                c[power] = if k % 2 == 0 { c[power - 1] } else { c[power] - c[power - 1] };
-                            }
-                            c[0] = if k % 2 == 0 { term } else { c[0] + term };
-                        }
-                        (0..8).for_each(|power| out[from.len() * power + entry] = c[power]);
-                    },
-                );
-            },
+            || self.stages.polynomial(dynamics, *time, *length, from, to, &mut out),
         );
         out
     }

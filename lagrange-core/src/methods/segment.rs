@@ -1,6 +1,7 @@
 //! The motion within one step. A place in it is a *fraction* from 0 to 1.
 
 use super::{Step, interpolate};
+use crate::backend::Instance;
 use crate::dynamics::{Dynamics, Mode};
 use crate::scale::{LOST_RANK, ROUNDING};
 use lagrange_tape::{Dual, Interval, Layout, Real};
@@ -18,6 +19,8 @@ pub struct Segment {
     /// Each input's coefficients: one, or several if it came from a closure, which is gone when a motion is sampled.
     inputs: Vec<Vec<f64>>,
     mode: Mode,
+    /// An event may have changed the parameters since.
+    instance: Instance,
     /// The smallest pivot of the active rows away from singular places.
     usual_pivot: f64,
 }
@@ -29,8 +32,9 @@ fn horner(coefficients: &[f64], fraction: f64) -> f64 {
 impl Segment {
     pub fn new(dynamics: &mut Dynamics, step: &Step, polynomial: Vec<f64>, usual_pivot: f64) -> Segment {
         let inputs = dynamics.frame().inputs().iter().map(|&value| vec![value]).collect();
-        let (layout, mode) = (dynamics.layout(), dynamics.mode().clone());
-        let mut segment = Segment { clock: [step.time, step.length], layout, polynomial, inputs, mode, usual_pivot };
+        let (layout, mode, instance) = (dynamics.layout(), dynamics.mode().clone(), dynamics.instance().clone());
+        let mut segment =
+            Segment { clock: [step.time, step.length], layout, polynomial, inputs, mode, instance, usual_pivot };
         if dynamics.has_control() {
             let fractions: Vec<f64> =
                 (0..9).map(|k| (1.0 - (f64::from(k) * std::f64::consts::PI / 8.0).cos()) / 2.0).collect();
@@ -118,6 +122,9 @@ impl Segment {
     /// Puts the state at this time into any frame, with its mode, and on the constraints.
     pub fn restore(&self, dynamics: &mut Dynamics, time: f64) {
         let fraction = (time - self.start()) / self.length();
+        if !dynamics.instance().is_same(&self.instance) {
+            dynamics.set_instance(self.instance.clone());
+        }
         dynamics.set_mode(&self.mode);
         dynamics
             .frame_mut()

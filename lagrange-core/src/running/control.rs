@@ -179,8 +179,8 @@ impl Integrator<'_> {
     #[inline]
     fn stands(&mut self, end: f64, is_last: bool, shortest: &mut Option<f64>) -> Result<bool> {
         let (control, at) = (&mut self.control, &mut self.at);
-        let is_watched = self.guards.is_some() || self.observers.balance.is_some() || self.observers.tangent.is_some();
-        if !is_watched
+        if self.guards.is_none()
+            && !self.observers.follow_steps()
             && at.dynamics.layout().rows == 0
             && at.dynamics.mode().digits() == Digits::Plain
             && !control.rounding.is_noisy()
@@ -265,6 +265,10 @@ impl Integrator<'_> {
         }
         let is_first_try = std::mem::replace(&mut self.control.stalled_at, self.at.time) != self.at.time;
         if is_first_try && (self.pass_birth() || self.turn_to_noise()) {
+            return Ok(());
+        }
+        if self.pass_last_kinks()? {
+            self.control.choose_first_length(&mut self.at, until);
             return Ok(());
         }
         let (is_sharp, control, at) = (self.is_sharp(), &mut self.control, &mut self.at);

@@ -20,6 +20,7 @@ pub fn ensemble<'a, R: Send>(
     keep: impl Fn(Outcome<'a>) -> R + Sync,
 ) -> Vec<R> {
     let on_lanes = has_lanes() && matches!(settings.method, Method::Auto | Method::Dop853) && !settings.lyapunov;
+    let until = settings.sense() * until;
     let (first, next) = (if on_lanes { Method::Dop853 } else { settings.method }, AtomicUsize::new(0));
     let work = |_| {
         // Threads that shared the parameters' reference count would contend for it.

@@ -4,7 +4,9 @@ use super::balance::EnergyBalance;
 use super::control::StepControl;
 use super::events::EventLog;
 use super::lyapunov::{Lyapunov, Tangent};
+use super::measures::Measures;
 use super::settings::{Cancel, Settings, check_end};
+use super::variations::Variations;
 use crate::dynamics::{Dynamics, State, StateVector};
 use crate::fault::{Fault, Result};
 use crate::guards::Guards;
@@ -12,6 +14,7 @@ use crate::methods::{Method, Segment};
 use crate::scale::Scale;
 use crate::start::{Start, start};
 use lagrange_tape::short;
+use nalgebra::DMatrix;
 
 /// Where a run is. The mode is that of its `dynamics`, whose frame serves for trials.
 #[derive(Clone)]
@@ -29,6 +32,8 @@ pub(super) struct Observers<'a> {
     pub events: EventLog,
     pub balance: Option<EnergyBalance>,
     pub tangent: Option<Box<Tangent>>,
+    pub variations: Option<Box<Variations>>,
+    pub measures: Option<Box<Measures>>,
     /// The largest gap of a held constraint.
     pub residual: f64,
     pub cancel: Option<Cancel<'a>>,
@@ -39,8 +44,11 @@ pub struct Counts {
     pub steps: u64,
     pub rejected: u64,
     pub evaluations: u64,
+    pub(super) transitions: u64,
     /// Transitions that have followed each other without time passing.
     pub(super) stalls: usize,
+    /// The event that last set values, and when.
+    pub(super) last_action: Option<(usize, f64)>,
 }
 
 #[derive(Clone)]
@@ -61,7 +69,15 @@ pub struct Figures {
     pub exchanged_energy: Option<f64>,
     pub constraint_residual: f64,
     pub lyapunov: Option<Lyapunov>,
+    pub measures: Vec<f64>,
     pub warnings: Vec<String>,
+}
+
+impl Observers<'_> {
+    #[inline(always)]
+    pub fn follow_steps(&self) -> bool {
+        self.balance.is_some() || self.tangent.is_some() || self.variations.is_some() || self.measures.is_some()
+    }
 }
 
 impl Position<'_> {
@@ -102,6 +118,8 @@ impl<'a> Integrator<'a> {
                 events: EventLog::new(settings.keeps_events),
                 balance: settings.balances_energy.then(|| EnergyBalance::new(&mut dynamics)),
                 tangent,
+                variations: None,
+                measures: Measures::new(&mut dynamics, settings.tolerance),
                 residual: 0.0,
                 cancel: settings.cancel.clone(),
             },
@@ -122,6 +140,34 @@ impl<'a> Integrator<'a> {
 
     pub fn time(&self) -> f64 {
         self.at.time
+    }
+
+    /// 1, or −1 for a run into the past. Its times are then the negatives of the model's, except in its states.
+    pub fn sense(&self) -> f64 {
+        self.at.dynamics.sense()
+    }
+
+    pub fn transitions(&self) -> u64 {
+        self.counts.transitions
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.counts.steps
+    }
+
+    /// At the run's time and state.
+    pub fn dynamics(&mut self) -> &mut Dynamics<'a> {
+        self.at.return_to();
+        &mut self.at.dynamics
+    }
+
+    /// From now on follows what becomes of changes of the state in these directions, where its entries have these sizes.
+    pub fn vary(&mut self, directions: &DMatrix<f64>, units: &[f64]) {
+        self.observers.variations = Some(Variations::new(&self.at.dynamics, directions, units));
+    }
+
+    pub fn variations(&self) -> Option<DMatrix<f64>> {
+        self.observers.variations.as_ref().map(|variations| variations.matrix())
     }
 
     pub fn state(&self) -> State {
@@ -164,8 +210,11 @@ impl<'a> Integrator<'a> {
     fn fail(&mut self, cause: Fault) -> Fault {
         self.at.return_to();
         let t = self.at.dynamics.description().time();
-        let circumstances =
-            format!("the run cannot go on at {t} = {}, where {}", short(self.at.time, 9), self.at.dynamics.describe());
+        let circumstances = format!(
+            "the run cannot go on at {t} = {}, where {}",
+            short(self.sense() * self.at.time + 0.0, 9),
+            self.at.dynamics.describe()
+        );
         self.at.failure.insert(cause.during(&circumstances)).clone()
     }
 
@@ -195,14 +244,22 @@ impl<'a> Integrator<'a> {
     /// Looks at a time within the last step, and leaves the mode as it was.
     pub(super) fn look_back<R>(&mut self, time: f64, look: impl FnOnce(&mut Dynamics<'a>) -> R) -> R {
         let dynamics = &mut self.at.dynamics;
-        let (segment, now) = (self.control.segment(dynamics), dynamics.snapshot());
+        let (segment, now, instance) =
+            (self.control.segment(dynamics), dynamics.snapshot(), dynamics.instance().clone());
         segment.restore(dynamics, time);
         let result = look(dynamics);
+        if !dynamics.instance().is_same(&instance) {
+            dynamics.set_instance(instance);
+        }
         dynamics.restore(&now);
         result
     }
 
-    pub fn figures(&self) -> Figures {
+    pub fn figures(&mut self) -> Figures {
+        let measures = self.observers.measures.as_ref().map_or(Vec::new(), |measures| {
+            self.at.return_to();
+            measures.values(&mut self.at.dynamics)
+        });
         let (method, drift) =
             (self.control.stepper.method(), self.observers.balance.as_ref().map(EnergyBalance::drift));
         let lyapunov = self.observers.tangent.as_ref().map(|tangent| tangent.estimate());
@@ -231,10 +288,11 @@ impl<'a> Integrator<'a> {
                 "{} cannot follow dry friction that sticks, as from {} = {}, so dop853 took those steps",
                 self.control.named.name(),
                 self.at.dynamics.description().time(),
-                short(time, 6)
+                short(self.sense() * time, 6)
             )
         });
-        let warnings = [drifts, wavers, swapped].into_iter().flatten().collect();
+        let inexact = self.observers.measures.iter().flat_map(|measures| measures.warnings(&self.at.dynamics));
+        let warnings = [drifts, wavers, swapped].into_iter().flatten().chain(inexact).collect();
         Figures {
             counts: self.counts,
             method,
@@ -242,6 +300,7 @@ impl<'a> Integrator<'a> {
             exchanged_energy: self.observers.balance.as_ref().map(EnergyBalance::exchanged),
             constraint_residual: self.observers.residual,
             lyapunov,
+            measures,
             warnings,
         }
     }
@@ -262,6 +321,9 @@ impl<'a> Integrator<'a> {
     /// Lets `change` set parameters, inputs and the state, and goes on from there as from a start. What it leaves open moves
     /// as little as the constraints demand. After a fault, the run is as it was.
     pub fn change(&mut self, change: impl FnOnce(&mut Settings) -> Result<()>) -> Result<()> {
+        if self.sense() < 0.0 {
+            return Err(Fault::input("a run into the past cannot be changed; begin another from its state"));
+        }
         let mut settings = Settings::new(self.at.dynamics.instance().clone());
         settings.start = Start { leading: self.at.state.clone(), is_guess: true, entries: Vec::new() };
         change(&mut settings)?;

@@ -4,17 +4,41 @@ use super::Integrator;
 use super::modes::GAP_JUMPS;
 use crate::dynamics::{Dynamics, Gaps, KinkMode};
 use crate::fault::{Fault, Result};
+use crate::guards::{Crossing, Guard};
 use crate::scale::{HALF_DIGITS, MET};
 use lagrange_tape::Quantity;
 
 impl Integrator<'_> {
-    /// Puts the motion on a kink's other side.
+    /// Puts the motion on a kink's other side, or into a stair's next piece.
     pub(super) fn pass_kink(&mut self, kink: usize, side: f64) -> Result<()> {
-        if self.at.dynamics.mode().kink(kink) != KinkMode::Side(0.0) {
-            self.refuse_jumps(kink, side)?;
-        }
-        self.at.dynamics.set_kink(kink, KinkMode::Side(side));
+        let after = match self.at.dynamics.mode().kink(kink) {
+            KinkMode::Piece(index) => KinkMode::Piece(self.at.dynamics.next_piece(kink, index)),
+            _ => KinkMode::Side(side),
+        };
+        self.refuse_jumps(kink, after)?;
+        self.at.dynamics.set_kink(kink, after);
         Ok(())
+    }
+
+    /// A branch that is undefined beyond its kink lets no step cross that. The steps end within rounding of it, and it is
+    /// passed from there. Gives whether one was.
+    pub(super) fn pass_last_kinks(&mut self) -> Result<bool> {
+        if self.at.dynamics.layout().kinks == 0 || self.counts.stalls > 4 {
+            return Ok(false);
+        }
+        self.at.return_to();
+        let mut kinks = self.kinks_at_zero();
+        kinks.retain(|&kink| self.is_driven_back(&[kink]));
+        let crossing = |&kink: &usize| {
+            let side = -self.at.dynamics.holding_sign(kink).signum();
+            Crossing { fraction: 0.0, guard: Guard::Kink(kink), side, is_genuine: true }
+        };
+        let changes: Vec<Crossing> = kinks.iter().map(crossing).collect();
+        if !changes.is_empty() {
+            self.pass_transition(&changes, &[], &changes, 0.0)?;
+            self.counts.stalls += 1;
+        }
+        Ok(!changes.is_empty())
     }
 
     /// Whether the motion would at once go back across one of these kinks.
@@ -25,7 +49,8 @@ impl Integrator<'_> {
         }
         dynamics.accelerate();
         let rates = dynamics.rate(Quantity::Guards);
-        kinks.iter().any(|&kink| dynamics.holding_sign(kink) * rates[first + kink] < 0.0)
+        let side = |kink: usize| if kink < dynamics.layout().first_stair() { dynamics.holding_sign(kink) } else { 1.0 };
+        kinks.iter().any(|&kink| side(kink) * rates[first + kink] < 0.0)
     }
 
     /// Those that the state lies on, within the error of the run.
@@ -37,14 +62,18 @@ impl Integrator<'_> {
     }
 
     /// Only the forces may jump at a kink.
-    fn refuse_jumps(&mut self, kink: usize, side: f64) -> Result<()> {
+    fn refuse_jumps(&mut self, kink: usize, after: KinkMode) -> Result<()> {
         let (layout, dynamics, scale) = (self.at.dynamics.layout(), &mut self.at.dynamics, &self.at.scale);
         let (share, before) = (HALF_DIGITS + 100.0 * scale.tolerance(), dynamics.mode().kink(kink));
+        // A start on a kink has had no side to jump from.
+        if before == KinkMode::Side(0.0) {
+            return Ok(());
+        }
         // The change of each output that passes its uncertainty, or else 0.
         let jumps = |dynamics: &mut Dynamics, quantity: Quantity| -> Vec<f64> {
             dynamics.set_kink(kink, before);
             let first = dynamics.get(quantity).to_vec();
-            dynamics.set_kink(kink, KinkMode::Side(side));
+            dynamics.set_kink(kink, after);
             let (second, sizes) = (dynamics.get(quantity).to_vec(), dynamics.sizes(quantity, scale));
             let passes = |k: usize| (second[k] - first[k]).abs() > share * (sizes[k] + first[k].abs());
             (0..first.len()).map(|k| if passes(k) { second[k] - first[k] } else { 0.0 }).collect()
@@ -59,11 +88,10 @@ impl Integrator<'_> {
         }
         let any = |changes: &[f64]| changes.iter().any(|&change| change != 0.0);
         let turns = dynamics.mode().held().into_iter().any(|row| rows.rate(row) != 0.0);
-        let message = if turns
-            || any(&jumps(dynamics, Quantity::Momenta)[..layout.n])
-            || is_in_space && any(&jumps(dynamics, Quantity::Balance)[..1])
-        {
-            "the energy, a momentum or a constraint's direction jumps at this kink, which would take an impulse"
+        let message = if turns || any(&jumps(dynamics, Quantity::Momenta)[..layout.n]) {
+            "a momentum or a constraint's direction jumps at this kink, which would take an impulse"
+        } else if is_in_space && any(&jumps(dynamics, Quantity::Balance)[..1]) {
+            "the energy jumps at this kink, which would take an infinite force; give the step a slope, as with `tanh`, or let an event act there with `on`"
         } else if self.observers.tangent.is_some() && is_in_space && any(&jumps(dynamics, Quantity::Accelerations)) {
             "the tangent equations do not hold across this jump in the forces"
         } else {

@@ -7,23 +7,30 @@
 use super::balance::Accounts;
 use super::control::TROUBLE;
 use super::ensemble::Queue;
+use super::lane_measures::{LaneMeasures, LaneStep};
+use super::measures::Tally;
 use super::stiffness::LOOK_INTERVAL;
 use super::{Integrator, Settings};
 use crate::backend::{Kernel, Lanes, accelerated};
 use crate::dynamics::{Frame, Projection, StateVector};
 use crate::guards::{Guard, all_guards, padded, room};
 use crate::methods::Method;
-use crate::methods::dop853::{Field, Stages};
+use crate::methods::dop853::{Field, Stages, weight};
 use crate::scale::{LEAST, MET, NEGLIGIBLE, Scale};
 use lagrange_tape::{Interval, Quantity, Real, Sharpness, Unary};
 
-/// The right-hand side on lanes. Where it is asked to, it also follows the unknowns' ranges and the work over the stages.
-struct LaneField {
-    frame: Frame<Lanes>,
+/// The right-hand side on lanes. Where it is asked to, it also follows the unknowns' ranges, the work and the forms of
+/// measures over the stages.
+pub struct LaneField {
+    pub frame: Frame<Lanes>,
     accelerations: Kernel<Lanes>,
     ranges: Vec<Interval<Lanes>>,
     power: Option<Kernel<Lanes>>,
     mean_power: Lanes,
+    forms: Option<Kernel<Lanes>>,
+    forms_need_unknowns: bool,
+    /// Their outputs at each stage.
+    pub measured: Vec<[Lanes; 16]>,
 }
 
 impl Field<Lanes> for LaneField {
@@ -33,15 +40,29 @@ impl Field<Lanes> for LaneField {
     }
 
     #[inline(always)]
-    fn evaluate(&mut self, weight: f64) {
+    fn evaluate(&mut self, stage: usize) {
         self.accelerations.call(&self.frame);
-        if !self.ranges.is_empty() || self.power.is_some() {
-            self.observe(weight);
+        if !self.ranges.is_empty() || self.power.is_some() || self.forms_need_unknowns {
+            self.observe(weight(stage));
+        }
+        if let Some(forms) = self.forms.as_mut().filter(|_| weight(stage) != 0.0 || stage == 12) {
+            for (stages, &value) in self.measured.iter_mut().zip(forms.call(&self.frame)) {
+                stages[stage] = value;
+            }
         }
     }
 }
 
 impl LaneField {
+    /// The forms at the frame's state and time.
+    #[inline(always)]
+    pub fn forms_here(&mut self) -> &[Lanes] {
+        if self.forms_need_unknowns {
+            self.evaluate(15);
+        }
+        self.forms.as_mut().map_or(&[], |forms| forms.call(&self.frame))
+    }
+
     #[inline(never)]
     fn observe(&mut self, weight: f64) {
         accelerated(
@@ -70,12 +91,14 @@ struct Checkpoint<T> {
     rejected: T,
     residual: T,
     accounts: Accounts<T>,
+    tallies: Vec<Tally<T>>,
 }
 
 impl<T: Real> Checkpoint<T> {
     fn values(&mut self) -> impl Iterator<Item = &mut T> {
         let own = [&mut self.time, &mut self.length, &mut self.steps, &mut self.rejected, &mut self.residual];
-        own.into_iter().chain(&mut self.state).chain(self.scale.entries()).chain(self.accounts.fields())
+        let tallies = self.tallies.iter_mut().flat_map(Tally::fields);
+        own.into_iter().chain(&mut self.state).chain(self.scale.entries()).chain(self.accounts.fields()).chain(tallies)
     }
 }
 
@@ -92,12 +115,16 @@ impl Integrator<'_> {
             rejected: counts.rejected as f64,
             residual: observers.residual,
             accounts: observers.balance.as_ref().map_or(Accounts::new(), |balance| balance.accounts),
+            tallies: observers.measures.as_mut().map_or(Vec::new(), |measures| std::mem::take(&mut measures.tallies)),
         };
         visit(&mut own);
         counts.evaluations += 12 * (own.steps as u64 + own.rejected as u64 - counts.steps - counts.rejected);
         (at.time, at.state, at.scale, self.control.length) = (own.time, own.state, own.scale, own.length);
         (counts.steps, counts.rejected, observers.residual) = (own.steps as u64, own.rejected as u64, own.residual);
         observers.balance.iter_mut().for_each(|balance| balance.accounts = own.accounts);
+        if let Some(measures) = &mut observers.measures {
+            measures.tallies = own.tallies;
+        }
     }
 
     /// Whether its next step is no work for lanes, though a later one may be.
@@ -118,6 +145,7 @@ pub struct LaneBatch<'a> {
     stages: Stages<Lanes>,
     projection: Kernel<Lanes>,
     balance: Option<Kernel<Lanes>>,
+    measures: Option<LaneMeasures>,
     guards: Vec<Guard>,
     guard_bounds: Kernel<Interval<Lanes>>,
     sharp: Vec<(Kernel<Interval<Lanes>>, Vec<Sharpness>)>,
@@ -137,7 +165,8 @@ pub struct LaneBatch<'a> {
 
 impl<'a> LaneBatch<'a> {
     pub fn new(settings: &Settings) -> Self {
-        let (instance, zero) = (&settings.instance, Lanes::splat(0.0));
+        let (instance, zero) = (&settings.running(), Lanes::splat(0.0));
+        let forms = &instance.description().forms;
         let (layout, program, guards) = (instance.layout(), instance.program(), all_guards(instance.description()));
         let is_on_forces =
             !program.guards_on_forces().is_empty() || guards.iter().any(|guard| matches!(guard, Guard::Contact(_)));
@@ -155,6 +184,7 @@ impl<'a> LaneBatch<'a> {
                 rejected: zero,
                 residual: zero,
                 accounts,
+                tallies: forms.iter().map(Tally::new).collect(),
             },
             field: LaneField {
                 frame: Frame::new(layout),
@@ -163,10 +193,15 @@ impl<'a> LaneBatch<'a> {
                 power: (settings.balances_energy && !program.vanishes(Quantity::Power))
                     .then(|| instance.kernel(Quantity::Power)),
                 mean_power: zero,
+                forms: (!forms.is_empty()).then(|| instance.kernel(Quantity::Forms)),
+                forms_need_unknowns: !forms.is_empty() && program.reads_unknowns(Quantity::Forms),
+                measured: vec![[zero; 16]; 2 * forms.len()],
             },
             stages: Stages::new(layout),
             projection: instance.kernel(Quantity::Projection),
             balance: settings.balances_energy.then(|| instance.kernel(Quantity::Balance)),
+            measures: (!forms.is_empty())
+                .then(|| LaneMeasures::new(forms, settings.tolerance.max(NEGLIGIBLE), layout.state().len())),
             sides: vec![zero; guards.len()],
             guards,
             guard_bounds: instance.kernel(Quantity::Guards),
@@ -204,7 +239,11 @@ impl<'a> LaneBatch<'a> {
         let (one, zero, end, layout) =
             (Lanes::splat(1.0), Lanes::splat(0.0), Lanes::splat(until), self.bounds.layout());
         let begins_anew = layout.rows > 0 || !self.field.ranges.is_empty() || self.field.power.is_some();
-        let is_watched = begins_anew || !self.guards.is_empty() || !self.sharp.is_empty() || self.balance.is_some();
+        let is_watched = begins_anew
+            || !self.guards.is_empty()
+            || !self.sharp.is_empty()
+            || self.balance.is_some()
+            || self.measures.is_some();
         loop {
             let arrival = (self.at.time + self.at.length.lesser(Lanes::splat(self.max_step))).lesser(end);
             let length = arrival - self.at.time;
@@ -272,10 +311,21 @@ impl<'a> LaneBatch<'a> {
             taken = (last.smallest_pivot() - self.careful_below).pick(taken, zero);
             residual = residual.greater(last.largest_gap());
         }
-        if let Some(balance) = &mut self.balance {
-            let mut after =
-                self.at.accounts.after(self.field.mean_power * length, length, balance.call(&self.field.frame));
+        let work = self.field.mean_power * length;
+        let mut accounts = self.balance.as_mut().map(
+            #[inline(always)]
+            |balance| self.at.accounts.after(work, length, balance.call(&self.field.frame)),
+        );
+        if let Some(after) = accounts {
             taken = after.doubt().pick(zero, taken);
+        }
+        if let Some(measures) = &mut self.measures {
+            let (field, stages) = (&mut self.field, &mut self.stages);
+            let step = LaneStep { field, stages, time: self.at.time, length, from: &self.at.state };
+            taken = measures.prepare(&self.at.tallies, step, taken);
+            measures.commit(&mut self.at.tallies, &mut self.field, taken);
+        }
+        if let Some(after) = &mut accounts {
             for (own, new) in self.at.accounts.fields().into_iter().zip(after.fields()) {
                 *own = taken.pick(*new, *own);
             }
@@ -356,6 +406,10 @@ impl<'a> LaneBatch<'a> {
         self.prepare(lane, run.at.dynamics.instance().values());
         run.at.return_to();
         run.at.dynamics.accelerate();
+        if self.measures.is_some() {
+            let values = run.at.dynamics.get(Quantity::Forms);
+            self.field.measured.iter_mut().zip(values).for_each(|(stages, &value)| stages[0].set(lane, value));
+        }
         let (frame, layout) = (run.at.dynamics.frame(), self.bounds.layout());
         self.stages.restart(|entry, first, _| first.set(lane, frame[layout.rate_of(entry)]));
         for entry in layout.inputs().start..layout.unknowns().start {
@@ -380,6 +434,7 @@ impl<'a> LaneBatch<'a> {
         for kernel in [&mut self.field.accelerations, &mut self.projection]
             .into_iter()
             .chain(&mut self.field.power)
+            .chain(&mut self.field.forms)
             .chain(&mut self.balance)
         {
             kernel.prepare_lane(parameters, |lanes, value| lanes.set(lane, value));

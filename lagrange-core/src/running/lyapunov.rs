@@ -40,18 +40,27 @@ pub struct Tangent {
 }
 
 impl Tangent {
-    pub fn new(dynamics: &mut Dynamics, method: Method, scale: &Scale) -> Result<Tangent> {
+    /// Refuses what the tangent cannot follow.
+    pub fn check(dynamics: &Dynamics, method: Method) -> Result<()> {
         let is_regular = !dynamics.has_control() && !dynamics.mode().pivots();
         if let Some(friction) = dynamics.description().frictions.first() {
             return Err(
                 Fault::input("a Lyapunov exponent cannot follow friction as it sticks and slips").at(&friction.place)
             );
         }
+        if let Some(action) = dynamics.description().events.iter().flat_map(|event| &event.actions).next() {
+            return Err(Fault::input("a Lyapunov exponent cannot follow an event that sets values").at(&action.place));
+        }
         if !matches!(method, Method::Auto | Method::Dop853) || !dynamics.one_sided().is_empty() || !is_regular {
             return Err(Fault::input(
                 "a Lyapunov exponent needs the method DOP853, a regular mass matrix, and no one-sided constraints or inputs from a closure",
             ));
         }
+        Ok(())
+    }
+
+    pub fn new(dynamics: &mut Dynamics, method: Method, scale: &Scale) -> Result<Tangent> {
+        Tangent::check(dynamics, method)?;
         let (kernel, stages) = (dynamics.instance().kernel(Quantity::Accelerations), Stages::new(dynamics.layout()));
         let mut tangent = Tangent {
             direction: Vec::new(),

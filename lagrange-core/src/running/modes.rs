@@ -6,7 +6,7 @@ use crate::dynamics::{Grip, KinkMode};
 use crate::fault::{Fault, Result};
 use crate::guards::{Crossing, Guard};
 use crate::scale::MET;
-use lagrange_tape::Level;
+use lagrange_tape::{Description, Level};
 
 pub const GAP_JUMPS: &str = "the gap of this constraint jumps here, so the motion would have to leap; give a step a slope, or its face a constraint of its own";
 
@@ -58,9 +58,7 @@ impl Integrator<'_> {
         if self.counts.stalls > 20 + 4 * self.guards.as_ref().map_or(0, |guards| guards.count()) {
             return Err(self.endless(changes[0].guard));
         }
-        let (dynamics, moment) = (&self.at.dynamics, self.moment());
-        let mut held = dynamics.one_sided();
-        held.retain(|&row| dynamics.mode().is_held(row));
+        let (dynamics, moment, mut held) = (&self.at.dynamics, self.moment(), self.held_contacts());
         let grips: Vec<Grip> = (0..dynamics.layout().frictions).map(|k| dynamics.grip(k)).collect();
         let share = self.counts.stalls.checked_sub(2).map_or(0.0, |more| 1e-9 * 4f64.powi((more % 11) as i32));
         let mut occasion = Occasion { ahead: share * self.control.step.length, moment, ..Occasion::default() };
@@ -90,6 +88,7 @@ impl Integrator<'_> {
         if let Some(k) = negative.filter(|_| released.is_empty() && !turns) {
             return Err(negative_bound(&self.at.dynamics, k));
         }
+        self.at.dynamics.check_tables()?;
         let mut struck = Vec::new();
         if is_hit {
             struck = self.collide(instant)?;
@@ -117,14 +116,27 @@ impl Integrator<'_> {
         if !is_hit && released.is_empty() {
             self.record_grips(&grips)?;
         }
-        held.retain(|row| !self.at.dynamics.mode().is_held(*row) && !struck.contains(row));
-        held.into_iter().for_each(|row| self.record_row(row, EventKind::Release));
+        held.retain(|row| !struck.contains(row));
+        self.record_releases(held);
         Ok(())
     }
 
-    fn record_row(&mut self, row: usize, kind: EventKind) {
-        let dynamics = &self.at.dynamics;
-        self.observers.events.record(&dynamics.description().rows[row].name, kind, || dynamics.state());
+    pub(super) fn held_contacts(&self) -> Vec<usize> {
+        self.at.dynamics.one_sided().into_iter().filter(|&row| self.at.dynamics.mode().is_held(row)).collect()
+    }
+
+    /// Of those among these contacts that are no longer held.
+    pub(super) fn record_releases(&mut self, mut held: Vec<usize>) {
+        held.retain(|&row| !self.at.dynamics.mode().is_held(row));
+        held.into_iter().for_each(|row| self.record(EventKind::Release, |all| &all.rows[row].name));
+    }
+
+    /// An event at the frame.
+    pub(super) fn record(&mut self, kind: EventKind, name: impl Fn(&Description) -> &String) {
+        let (instance, dynamics) = (self.at.dynamics.instance().clone(), &mut self.at.dynamics);
+        let name = name(instance.description());
+        self.observers.measures.iter_mut().for_each(|measures| measures.count(dynamics, name));
+        self.observers.events.record(name, kind, || dynamics.state());
     }
 
     fn record_grips(&mut self, before: &[Grip]) -> Result<()> {
@@ -135,8 +147,7 @@ impl Integrator<'_> {
                 _ => continue,
             };
             self.keep_constraints()?;
-            let dynamics = &self.at.dynamics;
-            self.observers.events.record(&dynamics.description().frictions[k].name, kind, || dynamics.state());
+            self.record(kind, |all| &all.frictions[k].name);
         }
         Ok(())
     }
@@ -156,6 +167,9 @@ impl Integrator<'_> {
         for kink in dynamics.mode().holding_kinks() {
             dynamics.set_kink(kink, KinkMode::Side(0.0));
         }
+        if let Some(variations) = &mut self.observers.variations {
+            variations.jump(dynamics, |moved| impact(moved, scale, &touching, moment).map(drop));
+        }
         let Impact { struck, flight } = impact(dynamics, scale, &touching, moment)?;
         self.control.budget.note_impact();
         if !self.control.length.is_nan() {
@@ -165,7 +179,7 @@ impl Integrator<'_> {
         let (after, mode) = (Contacts::new(&mut self.at.dynamics, &self.at.scale), self.at.dynamics.mode());
         let flying = || touching.iter().copied().filter(|&row| !mode.is_held(row) && after.leaves(row));
         self.guards.iter_mut().for_each(|guards| guards.note_bounces(&touching, flying()));
-        struck.iter().for_each(|&row| self.record_row(row, EventKind::Impact));
+        struck.iter().for_each(|&row| self.record(EventKind::Impact, |all| &all.rows[row].name));
         Ok(struck)
     }
 }

@@ -1,6 +1,7 @@
 //! All that a run is begun from.
 
-use crate::backend::Instance;
+use super::lyapunov::Tangent;
+use crate::backend::{Instance, Program};
 use crate::dynamics::{Control, Dynamics};
 use crate::fault::{Fault, Result};
 use crate::methods::{Method, Stepper};
@@ -28,6 +29,8 @@ pub struct Settings<'a> {
     /// Whether other events than a stop are kept.
     pub keeps_events: bool,
     pub lyapunov: bool,
+    /// For a run into the past, the program whose time runs that way.
+    pub reversed: Option<Arc<Program>>,
 }
 
 impl<'a> Settings<'a> {
@@ -46,6 +49,7 @@ impl<'a> Settings<'a> {
             balances_energy: true,
             keeps_events: true,
             lyapunov: false,
+            reversed: None,
         }
     }
 
@@ -72,6 +76,40 @@ impl<'a> Settings<'a> {
         Ok(())
     }
 
+    /// Makes it a run into the past, if this time lies before the start.
+    pub fn head_for(&mut self, until: f64) -> Result<()> {
+        let description = self.instance.description();
+        if !(until < self.start_time()) {
+            self.reversed = None;
+            return Ok(());
+        }
+        let refusal = |cause: &str| {
+            Fault::input(format!("the end lies before the start, but a run cannot go backwards through {cause}"))
+        };
+        if let Some(friction) = description.frictions.first() {
+            return Err(refusal("friction, as a body at rest does not tell when it stopped").at(&friction.place));
+        }
+        if let Some(action) = description.events.iter().flat_map(|event| &event.actions).next() {
+            return Err(refusal("an event that sets values").at(&action.place));
+        }
+        self.reversed.get_or_insert_with(|| self.instance.program().reversed());
+        Ok(())
+    }
+
+    pub fn start_time(&self) -> f64 {
+        self.time.unwrap_or(self.instance.description().start_time)
+    }
+
+    /// 1, or −1 for a run into the past.
+    pub fn sense(&self) -> f64 {
+        if self.reversed.is_some() { -1.0 } else { 1.0 }
+    }
+
+    /// What the steps are taken on.
+    pub(super) fn running(&self) -> Instance {
+        self.instance.on(self.reversed.as_ref().unwrap_or(self.instance.program()))
+    }
+
     /// A frame at the start's time, with nothing solved yet.
     fn prepared(&self) -> Dynamics<'a> {
         let mut dynamics = Dynamics::new(self.instance.clone());
@@ -91,6 +129,7 @@ impl<'a> Settings<'a> {
     pub(super) fn started_or_jammed(&self) -> Result<(Dynamics<'a>, Option<Fault>)> {
         let mut dynamics = self.prepared();
         place_start(&mut dynamics, &self.start)?;
+        self.reversed.iter().for_each(|program| dynamics.reverse(program));
         match settle_start(&mut dynamics, None) {
             Err(fault) if dynamics.layout().frictions == 0 || fault.is_refusal() => Err(fault),
             settled => Ok((dynamics, settled.err())),
@@ -109,18 +148,23 @@ impl<'a> Settings<'a> {
         let mut dynamics = self.prepared();
         self.instance.check()?;
         self.check_step()?;
+        if self.lyapunov {
+            Tangent::check(&dynamics, self.method)?;
+        }
         Stepper::new(self.method, &mut dynamics, self.tolerance)?;
-        check_end(&self.instance, dynamics.frame().time(), until)
+        check_end(&self.running(), self.sense() * dynamics.frame().time(), self.sense() * until)
     }
 }
 
+/// Both times are those of the instance's own program.
 pub fn check_end(instance: &Instance, time: f64, until: f64) -> Result<()> {
     if until >= time && (until.is_finite() || instance.description().events.iter().any(|event| event.stops)) {
         return Ok(());
     }
+    let (side, sense) = if instance.program().forward().is_some() { ("after", -1.0) } else { ("before", 1.0) };
     let t = instance.description().time();
     Err(Fault::input(match until < time {
-        true => format!("the end of a run must not be before {t} = {}, where it begins", short(time, 9)),
+        true => format!("the end of a run must not be {side} {t} = {}, where it begins", short(sense * time + 0.0, 9)),
         false => "the end of a run must be a finite time, unless the model has a `stop`".into(),
     }))
 }

@@ -1,5 +1,6 @@
 //! What follows an accepted step: events are recorded, the state is projected, and the `modes` change.
 
+use super::actions::settings;
 use super::rank::RankMonitor;
 use super::stiffness::Look;
 use super::{EventKind, Integrator};
@@ -9,19 +10,23 @@ use crate::fault::{Fault, Result};
 use crate::guards::{Crossing, Guard};
 use crate::methods::Method;
 use crate::scale::{HALF_DIGITS, LOST_RANK, MET, NEGLIGIBLE, instant};
-use lagrange_tape::{Level, Quantity};
+use lagrange_tape::{EventInfo, Level, Quantity};
 
-/// Whether an event's conditions hold at the frame.
-fn conditions_hold(dynamics: &mut Dynamics, event: usize) -> bool {
-    let (info, program) = (&dynamics.description().events[event], dynamics.instance().program().clone());
-    if info.conditions == 0 {
+/// Whether an event's condition holds at the frame.
+fn condition_holds(dynamics: &mut Dynamics, event: usize) -> bool {
+    if !dynamics.description().events[event].has_condition {
         return true;
     }
+    let program = dynamics.instance().program().clone();
     let all = &program.tape(Quantity::Conditions).body;
-    let own = all.slice(&all.outputs[info.first_condition..][..info.conditions]);
     dynamics.accelerate_in_full();
     let fixed = dynamics.fixed(Quantity::Conditions).to_vec();
-    own.evaluate(dynamics.frame(), &fixed).iter().all(|&value| value > 0.0)
+    all.slice(&[all.outputs[event]]).evaluate(dynamics.frame(), &fixed)[0] > 0.0
+}
+
+/// Whether a step must end at this event.
+fn interrupts(event: &EventInfo) -> bool {
+    event.stops || !event.actions.is_empty()
 }
 
 impl Integrator<'_> {
@@ -42,7 +47,7 @@ impl Integrator<'_> {
         let (start, length, tolerance) = (self.at.time, self.control.step.length, self.at.scale.tolerance());
         let time_of = |crossing: &Crossing| start + crossing.fraction * length;
         let instant_of = |crossing: &Crossing| instant(tolerance, crossing.fraction * length, time_of(crossing));
-        let (mut cut, mut stops, mut changes) = (None::<Crossing>, Vec::new(), Vec::new());
+        let (mut cut, mut events, mut changes, mut marks) = (None::<Crossing>, Vec::new(), Vec::new(), Vec::new());
         crossings.retain(|crossing| !is_inside || time_of(crossing) <= end);
         for crossing in &crossings {
             if cut.is_some_and(|cut| time_of(crossing) > time_of(&cut) + instant_of(&cut)) {
@@ -50,15 +55,17 @@ impl Integrator<'_> {
             }
             match crossing.guard {
                 Guard::Event(event) => {
-                    stops.extend(self.cross(event, crossing, time_of(&cut.unwrap_or(*crossing)).min(end)))
+                    marks
+                        .extend((!self.at.dynamics.description().events[event].is_listed).then_some(crossing.fraction));
+                    events.extend(self.cross(event, crossing, time_of(&cut.unwrap_or(*crossing)).min(end)))
                 }
                 _ => changes.push(*crossing),
             }
-            cut = cut.or(Some(*crossing).filter(|_| !stops.is_empty() || !changes.is_empty()));
+            cut = cut.or(Some(*crossing).filter(|_| !events.is_empty() || !changes.is_empty()));
         }
         let fraction = cut.map_or(if is_inside { (end - start) / length } else { 1.0 }, |cut| cut.fraction);
         let time = cut.map_or(end, |cut| time_of(&cut).min(end));
-        self.move_to(fraction, time)?;
+        self.move_to(fraction, time, &marks)?;
         if self.at.dynamics.layout().frictions > 0 {
             changes.extend(self.changes_of_friction());
             cut = cut.or(changes.first().copied());
@@ -71,31 +78,77 @@ impl Integrator<'_> {
         if self.control.stepper.method() != Method::Gauss {
             self.control.length = self.control.length.min(length * (10.0 * fraction).max(1.0));
         }
+        let all = &self.at.dynamics.description().events;
+        let stops: Vec<usize> = events.iter().copied().filter(|&event| all[event].stops).collect();
+        events.retain(|&event| !all[event].actions.is_empty());
         // A bound that comes to 0 as the run ends is never negative.
         changes.retain(|change| stops.is_empty() || !matches!(change.guard, Guard::Bound(_)));
-        if !changes.is_empty() {
+        if !changes.is_empty() || !events.is_empty() {
             let is_now = |crossing: &&Crossing| (time_of(crossing) - time).abs() <= instant_of(&cut);
             let now: Vec<Crossing> = crossings.iter().filter(is_now).copied().collect();
-            self.pass_transition(&changes, &now, instant_of(&cut))?;
+            // Where the run ends, it leaves no table's range.
+            let is_over = !stops.is_empty() || is_last && time == end;
+            changes.retain(|change| {
+                !(is_over
+                    && matches!(change.guard, Guard::Kink(kink) if kink >= self.at.dynamics.layout().first_stair()))
+            });
+            self.pass_transition(&changes, &events, &now, instant_of(&cut))?;
         }
         for event in stops {
-            let dynamics = &self.at.dynamics;
-            self.observers
-                .events
-                .record(&dynamics.description().events[event].name, EventKind::Stop, || dynamics.state());
+            self.record(EventKind::Stop, |all| &all.events[event].name);
             self.at.is_stopped = true;
         }
         Ok(Ok(()))
     }
 
-    /// Makes these `changes` of the mode. `now` has all crossings within their `instant`.
-    fn pass_transition(&mut self, changes: &[Crossing], now: &[Crossing], instant: f64) -> Result<()> {
+    /// Makes these `changes` of the mode, and lets the `acting` events set their values. `now` has all crossings within
+    /// their `instant`.
+    pub(super) fn pass_transition(
+        &mut self,
+        changes: &[Crossing],
+        acting: &[usize],
+        now: &[Crossing],
+        instant: f64,
+    ) -> Result<()> {
+        self.counts.transitions += 1;
         let of_step = crate::scale::instant(self.at.scale.tolerance(), self.control.step.length, self.at.time);
         let pending = self.guards.as_mut().map(|guards| guards.before_transition(&mut self.at.dynamics, now, of_step));
-        self.change_mode(changes, instant)?;
+        let dynamics = &mut self.at.dynamics;
+        let settings = settings(dynamics, acting)?;
+        let before = if acting.is_empty() { Vec::new() } else { dynamics.get(Quantity::Guards).to_vec() };
+        let derivatives = self.observers.variations.as_mut().map(|variations| {
+            // What follows at once upon a transition is delayed with it.
+            let cause = acting.first().map(|&event| Guard::Event(event)).or(changes.first().map(|change| change.guard));
+            cause
+                .into_iter()
+                .filter(|_| self.counts.stalls == 0)
+                .for_each(|guard| variations.find_delays(dynamics, guard));
+            variations.shift(dynamics, 1.0);
+            if acting.is_empty() { Vec::new() } else { variations.of_actions(dynamics) }
+        });
+        if !changes.is_empty() {
+            self.change_mode(changes, instant)?;
+        }
         let event = |crossing: &Crossing| if let Guard::Event(event) = crossing.guard { Some(event) } else { None };
-        self.resume(&now.iter().filter_map(event).collect::<Vec<_>>())?;
-        self.guards.iter_mut().zip(pending).for_each(|(guards, pending)| guards.after_transition(pending));
+        let crossed: Vec<usize> = now.iter().filter_map(event).collect();
+        self.observers
+            .variations
+            .iter_mut()
+            .zip(derivatives)
+            .for_each(|(own, derivatives)| own.act(&settings, derivatives));
+        if acting.is_empty() {
+            self.resume(&crossed)?;
+        } else {
+            self.act(acting, &crossed, &settings)?;
+        }
+        let at = &mut self.at;
+        self.observers.variations.iter_mut().for_each(|variations| variations.shift(&mut at.dynamics, -1.0));
+        if let Some((guards, pending)) = self.guards.as_mut().zip(pending) {
+            guards.after_transition(pending);
+            if !acting.is_empty() {
+                guards.after_actions(&mut at.dynamics, &at.scale, acting, &before);
+            }
+        }
         Ok(())
     }
 
@@ -103,7 +156,7 @@ impl Integrator<'_> {
     /// state there. Gives such a crossing's fraction.
     fn outgrown_at(&mut self, crossings: &[Crossing]) -> Option<f64> {
         let events = &self.at.dynamics.description().events;
-        let cuts = |crossing: &&Crossing| !matches!(crossing.guard, Guard::Event(event) if !(events[event].stops && crossing.is_genuine));
+        let cuts = |crossing: &&Crossing| !matches!(crossing.guard, Guard::Event(event) if !(interrupts(&events[event]) && crossing.is_genuine));
         let (fraction, step) = (crossings.iter().find(cuts)?.fraction, &self.control.step);
         let is_apart = fraction < 0.25 && fraction * step.length > MET * (step.length + step.time.abs());
         let segment =
@@ -115,11 +168,19 @@ impl Integrator<'_> {
     }
 
     /// Takes the run and its observers to this fraction of the step.
-    fn move_to(&mut self, fraction: f64, time: f64) -> Result<()> {
+    fn move_to(&mut self, fraction: f64, time: f64, marks: &[f64]) -> Result<()> {
         let (control, dynamics, mut work) = (&mut self.control, &mut self.at.dynamics, 0.0);
         if let Some(balance) = self.observers.balance.as_ref().filter(|balance| balance.is_driven()) {
             let segment = control.segment(dynamics);
             work = balance.work(dynamics, segment, fraction);
+        }
+        if let Some(measures) = &mut self.observers.measures {
+            let segment = control.segment(dynamics);
+            measures.follow(dynamics, segment, marks, fraction);
+        }
+        if let Some(variations) = &mut self.observers.variations {
+            control.segment(dynamics);
+            variations.advance(dynamics, &control.step, fraction * control.step.length, self.at.scale.tolerance())?;
         }
         if let Some(tangent) = &mut self.observers.tangent {
             control.length = control.length.min(tangent.advance(dynamics, &control.step, fraction, &self.at.scale));
@@ -140,20 +201,26 @@ impl Integrator<'_> {
         Ok(())
     }
 
-    /// Records an event's crossing if its conditions are met. Gives the event instead if it is a stop.
+    /// Records an event's crossing if its condition is met. Gives the event instead if the step must end there.
     fn cross(&mut self, event: usize, crossing: &Crossing, time: f64) -> Option<usize> {
         self.guards.iter_mut().for_each(|guards| guards.pass(event, crossing, time));
-        let stops = self.at.dynamics.description().events[event].stops;
-        (crossing.is_genuine && (stops || self.observers.events.wants(EventKind::Crossing))).then_some(())?;
-        let state = self.look_back(time, |dynamics| conditions_hold(dynamics, event).then(|| dynamics.state()))?;
-        if !stops {
-            self.observers.events.record(
-                &self.at.dynamics.description().events[event].name,
-                EventKind::Crossing,
-                || state,
-            );
+        let (instance, mut measures) = (self.at.dynamics.instance().clone(), self.observers.measures.take());
+        let info = &instance.description().events[event];
+        let is_counted = measures.as_ref().is_some_and(|measures| measures.counts(&self.at.dynamics, &info.name));
+        let matters =
+            interrupts(info) || is_counted || info.is_listed && self.observers.events.wants(EventKind::Crossing);
+        let look = |dynamics: &mut Dynamics| {
+            condition_holds(dynamics, event).then_some(())?;
+            measures.iter_mut().filter(|_| !interrupts(info)).for_each(|measures| measures.count(dynamics, &info.name));
+            Some(dynamics.state())
+        };
+        let state = (crossing.is_genuine && matters).then(|| self.look_back(time, look)).flatten();
+        self.observers.measures = measures;
+        let state = state?;
+        if !interrupts(info) {
+            self.observers.events.record(&info.name, EventKind::Crossing, || state);
         }
-        stops.then_some(event)
+        interrupts(info).then_some(event)
     }
 
     pub(super) fn keep_constraints(&mut self) -> Result<()> {

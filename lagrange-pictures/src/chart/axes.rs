@@ -1,5 +1,6 @@
 //! The sheet, the axes and their ranges.
 
+use super::Against;
 use crate::cannot_draw;
 use lagrangian::Error;
 use lagrangian::text::short;
@@ -46,19 +47,30 @@ pub fn font() -> TextStyle<'static> {
 }
 
 /// Writes a tick's value, and 0 for one that is only rounding.
-fn tick_text(range: &Range<f64>) -> impl Fn(&f64) -> String + use<> {
+fn tick_text(range: &Range<f64>, against: Against) -> impl Fn(&f64) -> String + use<> {
     let floor = (1e-9 * (range.end - range.start)).max(1e-290);
-    move |&value| short(if value.abs() < floor { 0.0 } else { value }, 7).replace('-', "−")
+    move |&value| match against {
+        Against::Decades => short(10f64.powf(value), 3).replace('-', "−"),
+        _ => short(if value.abs() < floor { 0.0 } else { value }, 7).replace('-', "−"),
+    }
+}
+
+/// On decades, so few that they fall on whole ones, if there are two.
+fn ticks(range: &Range<f64>, against: Against, most: usize) -> usize {
+    let whole = (range.start.max(range.end).floor() - range.start.min(range.end).ceil()) as usize + 1;
+    if against == Against::Decades && whole > 1 { whole.min(most) } else { most }
 }
 
 pub fn axes<'a, 'b>(
     area: &'a Area<'b>,
     [x, y]: [Range<f64>; 2],
+    against: [Against; 2],
     labels: &[String; 2],
     x_ticks: usize,
 ) -> Result<Axes<'a, 'b>, Error> {
-    let x_text = tick_text(&x);
-    let y_text = tick_text(&y);
+    let x_text = tick_text(&x, against[0]);
+    let y_text = tick_text(&y, against[1]);
+    let [x_ticks, y_ticks] = [ticks(&x, against[0], x_ticks), ticks(&y, against[1], 6)];
     let mut axes = ChartBuilder::on(area)
         .margin(10 * FINE)
         .margin_right(24 * FINE)
@@ -68,7 +80,7 @@ pub fn axes<'a, 'b>(
         .map_err(cannot_draw)?;
     axes.configure_mesh()
         .x_labels(x_ticks)
-        .y_labels(6)
+        .y_labels(y_ticks)
         .max_light_lines(0)
         .bold_line_style(BLACK.mix(0.12).stroke_width(FINE))
         .axis_style(BLACK.stroke_width(FINE))

@@ -1,5 +1,6 @@
 //! A value over two axes, in colours.
 
+use super::Against;
 use super::axes::{Axes, FINE, axes, extent, sheet};
 use crate::cannot_draw;
 use base64::Engine;
@@ -32,15 +33,25 @@ fn image(axes: &Axes, columns: usize, shares: &[f64]) -> Result<String, Error> {
 }
 
 /// `values` go row by row from the top.
-pub fn heat_map(ranges: [Range<f64>; 2], labels: [String; 3], columns: usize, values: &[f64]) -> Result<String, Error> {
+pub fn heat_map(
+    ranges: [Range<f64>; 2],
+    against: [Against; 2],
+    labels: [String; 3],
+    columns: usize,
+    values: &[f64],
+) -> Result<String, Error> {
     let [x_label, y_label, value_label] = labels;
     let scale = extent(values.iter().copied(), 0.0);
     let shares: Vec<f64> = values.iter().map(|value| (value - scale.start) / (scale.end - scale.start)).collect();
     let all_shares: Vec<f64> = (0..256).map(|k| 1.0 - f64::from(k) / 255.0).collect();
     let (svg, images) = sheet([720, 600], |area| {
         let (left, right) = area.split_horizontally(605 * FINE);
-        let map = image(&axes(&left, ranges, &[x_label, y_label], 7)?, columns, &shares)?;
-        let bar = image(&axes(&right, [0.0..1.0, scale], &[String::new(), value_label], 0)?, 1, &all_shares)?;
+        let map = image(&axes(&left, ranges, against, &[x_label, y_label], 7)?, columns, &shares)?;
+        let bar = image(
+            &axes(&right, [0.0..1.0, scale], [Against::Value; 2], &[String::new(), value_label], 0)?,
+            1,
+            &all_shares,
+        )?;
         Ok(map + &bar)
     })?;
     Ok(svg.replace("</svg>", &format!("{images}</svg>")))

@@ -56,7 +56,7 @@ fn figure(model: &Model, [x, y]: [&str; 2], curve: &Curve, events: &[Event]) -> 
     let [from, to] = drawn.axis;
     let cursor = match against {
         Against::Time => format!("<div class=\"cursor\" data-from=\"{from:.4}\" data-to=\"{to:.4}\"></div>"),
-        Against::Value => String::new(),
+        _ => String::new(),
     };
     Ok(format!("<figure role=\"img\" aria-label=\"{name}\">{svg}{cursor}</figure>\n"))
 }
@@ -69,8 +69,8 @@ pub fn html(model: &Model, trace: &Trace) -> Result<String, Error> {
     for ([x, y], curve) in names(model).iter().zip(&trace.curves) {
         match Against::name(x) {
             Against::Time => courses += &figure(model, [x, y], curve, marked)?,
-            Against::Value if is_still(curve) => {}
-            Against::Value => portraits += &figure(model, [x, y], curve, &[])?,
+            _ if is_still(curve) => {}
+            _ => portraits += &figure(model, [x, y], curve, &[])?,
         }
     }
     if let Some(energy) = trace.curves.last() {

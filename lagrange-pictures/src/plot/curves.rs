@@ -1,6 +1,7 @@
 //! Quantities along one motion.
 
 use super::{Picture, Runs, SIZE, shown};
+use crate::chart::Pen;
 use crate::chart::{Against, Chart, Series};
 use crate::curve::Curve;
 use crate::trace::{curves, trace};
@@ -71,7 +72,7 @@ pub fn plot_motion(model: &Model, motion: &Motion, x: &str, y: &[&str]) -> Resul
     if motion.states().len() == 1 {
         chart.marks.clear();
         for series in &mut chart.series {
-            series.is_dotted = true;
+            series.pen = Pen::Dots;
         }
     }
     Ok(Picture { svg: chart.draw()?.svg, warnings: Vec::new(), failure: None })

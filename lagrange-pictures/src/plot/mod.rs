@@ -1,12 +1,15 @@
-//! What can be plotted: the `curves` of one motion, and the `section` or the `sweep` of a grid of runs.
+//! What can be plotted: the `curves` of one motion, the `section` or the `sweep` of a grid of runs, and the `studies` of
+//! equilibria and linear models.
 
 mod curves;
 mod section;
+mod studies;
 mod sweep;
 
 pub use curves::plot_motion;
+pub use studies::{plot_branch, plot_response};
 
-use lagrangian::{Axis, Error, Grid, Integration, Model, Simulation, State, System};
+use lagrangian::{Axis, Error, Grid, Integration, Model, Simulation, State, System, measure_name, variable_name};
 use std::fmt;
 use std::sync::Arc;
 
@@ -40,7 +43,7 @@ impl Picture {
 #[derive(Clone)]
 #[must_use = "a plot does nothing until it is drawn"]
 pub struct Plot {
-    x: String,
+    x: Option<String>,
     y: Vec<String>,
     section: Option<String>,
     axes: Vec<Axis>,
@@ -79,15 +82,16 @@ fn shown(model: &Model, asked: &[impl AsRef<str>]) -> Result<Vec<String>, Error>
 impl Plot {
     /// The default plot.
     pub fn new() -> Plot {
-        Plot { x: "t".into(), y: Vec::new(), section: None, axes: Vec::new(), is_cancelled: Arc::new(|| false) }
+        Plot { x: None, y: Vec::new(), section: None, axes: Vec::new(), is_cancelled: Arc::new(|| false) }
     }
 
     /// The expression along the horizontal axis, in place of the time.
     pub fn x(self, expression: &str) -> Plot {
-        Plot { x: expression.into(), ..self }
+        Plot { x: Some(expression.into()), ..self }
     }
 
-    /// Adds an expression to plot, in place of the coordinates. A sweep shows its value at the end, in place of the time.
+    /// Adds an expression to plot, in place of the coordinates. A sweep shows a measure, or an expression's value at the end.
+    /// By default that is its first measure, or else the time.
     pub fn y(mut self, expression: &str) -> Plot {
         self.y.push(expression.into());
         self
@@ -98,7 +102,8 @@ impl Plot {
         Plot { section: Some(event.into()), ..self }
     }
 
-    /// Sweeps: one axis gives a curve, and two a heat map. In a section, each run gets a colour.
+    /// Sweeps: one axis gives a curve, and two a heat map. A section is then a bifurcation diagram, against the
+    /// one value that is varied. With another [`x`](Plot::x), each run gets a colour.
     pub fn vary(mut self, axes: impl IntoIterator<Item = Axis>) -> Plot {
         self.axes.extend(axes);
         self
@@ -118,11 +123,16 @@ impl Plot {
         progress: impl FnMut(f64) -> Result<(), Error>,
     ) -> Result<Picture, Error> {
         let is_sweep = self.section.is_none() && !self.axes.is_empty();
-        let asked: Vec<&str> =
-            if is_sweep && self.y.is_empty() { vec!["t"] } else { self.y.iter().map(String::as_str).collect() };
-        let y = shown(model, &asked)?;
+        let (measures, x) = (model.measures(), self.x.as_deref().unwrap_or("t"));
+        let usual = measures.first().map_or("t", String::as_str);
+        let mut asked: Vec<&str> =
+            if is_sweep && self.y.is_empty() { vec![usual] } else { self.y.iter().map(String::as_str).collect() };
+        let mut y = shown(model, &asked)?;
+        if let Some(measure) = is_sweep.then(|| measure_name(model, asked[0])).flatten() {
+            (y[0], asked[0]) = (measure, "t");
+        }
         let time = model.independent();
-        let observed = [self.x.as_str()].into_iter().chain(asked.iter().copied());
+        let observed = [x].into_iter().chain(asked.iter().copied());
         let observed: Vec<&str> = observed.map(|text| if text == "t" { &time } else { text }).collect();
         let observing = model.with_outputs(&observed)?;
         let grid = Grid::new(&observing, self.axes.iter().cloned())?;
@@ -130,10 +140,16 @@ impl Plot {
         let new_warnings: Vec<_> =
             observing.warnings().into_iter().filter(|warning| !known.contains(warning)).collect();
         let simulation = integration.simulation(&observing).cancel_when(&*self.is_cancelled);
-        let runs =
-            Runs { model: observing, simulation, until: integration.until, x: &self.x, y, observed: asked.len() };
+        let runs = Runs { model: observing, simulation, until: integration.until, x, y, observed: asked.len() };
         let picture = match &self.section {
-            Some(event) => section::draw(&runs, &grid, event, progress),
+            Some(event) => {
+                let is_varied = |x: &String| {
+                    variable_name(model, x)
+                        .is_ok_and(|name| name == grid.axes()[0].name() && !model.state_names().contains(&name))
+                };
+                let is_diagram = grid.axes().len() == 1 && self.x.as_ref().is_none_or(is_varied);
+                section::draw(&runs, &grid, event, is_diagram, progress)
+            }
             None if is_sweep => sweep::draw(&runs, &grid, progress),
             None => curves::draw(&runs, progress),
         }?;

@@ -1,4 +1,4 @@
-//! A value at the end of each run of a grid.
+//! A measure of each run of a grid, or a value at its end.
 
 use super::{Picture, Runs, SIZE};
 use crate::chart::{Against, Chart, Series, heat_map};
@@ -18,7 +18,10 @@ pub fn draw(runs: &Runs, grid: &Grid, progress: impl FnMut(f64) -> Result<(), Er
         return Err(Error::too_large(format!("a sweep's plot passes the limit of {MOST_RUNS} runs")));
     }
     // The time is at hand, and the outputs would have to be computed.
-    let value = |motion: &Motion| if runs.y[0] == "t" { motion.last().time() } else { runs.pairs(motion.last())[0][1] };
+    let at_end =
+        |motion: &Motion| if runs.y[0] == "t" { motion.last().time() } else { runs.pairs(motion.last())[0][1] };
+    let measure = runs.model.measures().iter().position(|name| *name == runs.y[0]);
+    let value = |motion: &Motion| measure.map_or_else(|| at_end(motion), |k| motion.measures()[k]);
     let mut values = vec![f64::NAN; grid.runs() as usize];
     let mut failure = None;
     let take = |rows: Vec<SweepRow>| {
@@ -31,7 +34,7 @@ pub fn draw(runs: &Runs, grid: &Grid, progress: impl FnMut(f64) -> Result<(), Er
         Ok(())
     };
     let summary = grid.run(&runs.simulation.clone().stops_only(), runs.until, 0..grid.runs(), take, progress)?;
-    let label = format!("{} at the end", symbol_by(&runs.y[0], &runs.model.independent()));
+    let label = symbol_by(&runs.y[0], &runs.model.independent()) + if measure.is_some() { "" } else { " at the end" };
     let svg = match grid.axes() {
         [x, y] => over_two(x, y, label, &values)?,
         axes => over_one(&axes[0], label, &values)?,
@@ -40,13 +43,18 @@ pub fn draw(runs: &Runs, grid: &Grid, progress: impl FnMut(f64) -> Result<(), Er
 }
 
 fn over_one(axis: &Axis, label: String, values: &[f64]) -> Result<String, Error> {
-    let points = (0..).zip(values).map(|(position, &value)| (axis.value(position), value));
+    let against = Against::of_values(axis.values());
+    let points = axis.values().map(|x| against.place(x)).zip(values.iter().copied());
     let series = vec![Series::dots(points.filter(|(x, y)| x.is_finite() && y.is_finite()).collect())];
     let labels = [symbol(axis.name()), label];
-    Ok(Chart { size: SIZE, labels, against: Against::Value, series, marks: Vec::new() }.draw()?.svg)
+    Ok(Chart { size: SIZE, labels, against, series, marks: Vec::new() }.draw()?.svg)
 }
 
 fn over_two(x: &Axis, y: &Axis, label: String, values: &[f64]) -> Result<String, Error> {
+    let against = [x, y].map(|axis| Against::of_values(axis.values()));
+    let [x, y] = [(x, against[0]), (y, against[1])]
+        .map(|(axis, own)| Axis::listed(axis.name(), axis.values().map(|value| own.place(value)).collect::<Vec<_>>()));
+    let (x, y) = (&x, &y);
     let [columns, rows] = match [x, y].map(Cells::even) {
         [Some(columns), Some(rows)] => [columns, rows],
         _ => [Cells::nearest(x)?, Cells::nearest(y)?],
@@ -54,7 +62,7 @@ fn over_two(x: &Axis, y: &Axis, label: String, values: &[f64]) -> Result<String,
     let line = |&row: &u64| columns.positions.iter().map(move |column| values[(column * y.count() + row) as usize]);
     let from_the_top: Vec<f64> = rows.positions.iter().rev().flat_map(line).collect();
     let labels = [symbol(x.name()), symbol(y.name()), label];
-    heat_map([columns.range, rows.range], labels, columns.positions.len(), &from_the_top)
+    heat_map([columns.range, rows.range], against, labels, columns.positions.len(), &from_the_top)
 }
 
 /// Cells of one size along an axis of a heat map.

@@ -223,6 +223,8 @@ def expression(node: Any, at: Callable[[int], Node], symbols: Symbols) -> Node:
             return sympy.Function(symbols.unused(name))(place).diff((place, order)).subs(place, at(argument))
         case {"if_positive": {"condition": condition, "then": then, "otherwise": otherwise}}:
             return sympy.Piecewise((at(then), at(condition) > 0), (at(otherwise), True))
+        case {"if_negative": {"condition": condition, "then": then, "otherwise": otherwise}}:
+            return sympy.Piecewise((at(then), at(condition) < 0), (at(otherwise), True))
     raise NotImplementedError(f"SymPy's form of {node} is not known")
 
 

@@ -17,7 +17,7 @@ Node: TypeAlias = Any
 
 #: SymPy's names, which the model language has too.
 NAMES = "sin cos tan cot sec csc asin acos atan atan2 sinh cosh tanh coth sech csch asinh acosh atanh exp log"
-FUNCTIONS = {getattr(sympy, name): name for name in [*NAMES.split(), "Abs", "sign", "Min", "Max"]}
+FUNCTIONS = {getattr(sympy, name): name for name in [*NAMES.split(), "Abs", "floor", "sign", "Min", "Max"]}
 #: Each is that function of 1/x.
 OF_RECIPROCAL = {
     sympy.acot: "atan",

@@ -3,7 +3,7 @@
 //! A factor that has grown unwieldy stays inside instead, beside the terms whose size it makes up for.
 
 use super::graph::{bits_of, magnitude_of};
-use super::{Fun, Graph, Id, Node, Symbol};
+use super::{Edge, Fun, Graph, Id, Node, Symbol};
 use crate::limits;
 use dashu_base::{Abs, UnsignedAbs};
 use dashu_int::IBig;
@@ -153,7 +153,7 @@ impl Graph {
             }
             Node::Apply(Fun::Abs, inner) if whole.is_some_and(|n| n % 2 == 0) => return self.pow(inner, exponent),
             // Out of contact, `max(x, 0)^n` is a constant, and so has no 0/0 among its derivatives.
-            Node::Pick(c, a, b) if whole.is_none() && (a == Id::ZERO || b == Id::ZERO) => {
+            Node::Pick(c, a, b, Edge::Corner) if whole.is_none() && (a == Id::ZERO || b == Id::ZERO) => {
                 let live = if a == Id::ZERO { b } else { a };
                 if self.split(live).1 == c && self.has_minus(live) == (a == Id::ZERO) {
                     let [a, b] = [a, b].map(|branch| {
@@ -179,6 +179,7 @@ impl Graph {
                 [(turns.rem_euclid(4) as usize + usize::from(fun == Cos)) % 4];
         }
         match (fun, a) {
+            (Floor, _) if rest == Id::ONE => self.number(self.value(number).floor().into()),
             (Cos | Cosh | Sech | Exp, Id::ZERO) => Id::ONE,
             (Sin | Tan | Asin | Atan | Sinh | Tanh | Asinh | Atanh | Abs | Sign, Id::ZERO) => Id::ZERO,
             (Ln | Acos | Acosh, Id::ONE) => Id::ZERO,
@@ -204,15 +205,6 @@ impl Graph {
 
     pub fn atan2(&mut self, y: Id, x: Id) -> Id {
         self.intern(Node::Atan2(y, x))
-    }
-
-    pub fn pick(&mut self, condition: Id, above: Id, otherwise: Id) -> Id {
-        let (a, b) = if self.has_minus(condition) { (otherwise, above) } else { (above, otherwise) };
-        match self.split(condition) {
-            (Id::ZERO, _) => otherwise,
-            (_, rest) if rest == Id::ONE || a == b => a,
-            (_, rest) => self.intern(Node::Pick(rest, a, b)),
-        }
     }
 
     /// A later value that is not a number does not hide the least before it, such as the zero pivot that caused it.

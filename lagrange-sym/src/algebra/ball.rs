@@ -365,7 +365,7 @@ impl Number for Ball {
             Fun::Ln => self.ln(),
             Fun::Abs => self.pick(self, &self.negated()),
             Fun::Sign => self.sign().map_or_else(|| self.unary(|_| None), |sign| self.whole(sign as i64)),
-            Fun::Arbitrary(..) => self.like(Known::Undefined),
+            Fun::Arbitrary(..) | Fun::Floor | Fun::Table(..) => self.like(Known::Undefined),
         }
     }
 

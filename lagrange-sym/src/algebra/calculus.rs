@@ -31,8 +31,8 @@ impl Graph {
                 let (top, square) = (if position == 0 { x } else { self.neg(y) }, self.dot(&[x, y], &[x, y]));
                 self.div(top, square)
             }
-            (Node::Pick(condition, ..), 1) => return self.pick(condition, seed, Id::ZERO),
-            (Node::Pick(condition, ..), 2) => return self.pick(condition, Id::ZERO, seed),
+            (Node::Pick(condition, .., edge), 1) => return self.choice(edge, condition, seed, Id::ZERO),
+            (Node::Pick(condition, .., edge), 2) => return self.choice(edge, condition, Id::ZERO, seed),
             (Node::Pick(..) | Node::Least(..) | Node::Number(_) | Node::Symbol(_), _) => Id::ZERO,
         };
         self.mul(seed, partial)
@@ -79,7 +79,8 @@ impl Graph {
             Fun::Exp => value,
             Fun::Ln => self.recip(a),
             Fun::Abs => self.apply(Fun::Sign, a),
-            Fun::Sign => Id::ZERO,
+            Fun::Sign | Fun::Floor | Fun::Table(_, 3..) => Id::ZERO,
+            Fun::Table(table, order) => self.apply(Fun::Table(table, order + 1), a),
             Fun::Arbitrary(function, order) => self.apply(Fun::Arbitrary(function, order.saturating_add(1)), a),
         }
     }
@@ -97,7 +98,7 @@ impl Graph {
             let slope = |a: Id| known.get(&a).copied().unwrap_or(Id::ZERO);
             let derivative = match self.node(id) {
                 Node::Symbol(symbol) => seed(self, symbol),
-                Node::Pick(condition, a, b) => self.pick(condition, slope(a), slope(b)),
+                Node::Pick(condition, a, b, edge) => self.choice(edge, condition, slope(a), slope(b)),
                 node => node.operands().enumerate().fold(Id::ZERO, |total, (position, a)| {
                     let term = self.chain(id, position, slope(a));
                     self.add(total, term)
@@ -155,31 +156,6 @@ impl Graph {
             _ => graph.symbol_rate(symbol),
         };
         self.forward(roots, Uses::VARYING, &mut FxHashMap::default(), seed)
-    }
-
-    /// The derivative of Σ weight × root by each node that uses `within`. Nothing is passed on from a node that
-    /// `stops`, as if it were a symbol.
-    pub fn backward(&mut self, seeds: &[(Id, Id)], within: Uses, stops: impl Fn(Id) -> bool) -> FxHashMap<Id, Id> {
-        let mut adjoints: FxHashMap<Id, Id> = FxHashMap::default();
-        let mut waiting = std::collections::BinaryHeap::new();
-        let mut arriving: Vec<(Id, Id)> = seeds.to_vec();
-        loop {
-            for (id, term) in arriving.drain(..) {
-                if self.uses(id, within) && term != Id::ZERO {
-                    let total = adjoints.entry(id).or_insert_with(|| {
-                        waiting.push(id);
-                        Id::ZERO
-                    });
-                    *total = self.add(*total, term);
-                }
-            }
-            let Some(id) = waiting.pop() else { return adjoints };
-            for (position, a) in self.node(id).operands().enumerate() {
-                if self.uses(a, within) && !stops(id) {
-                    arriving.push((a, self.chain(id, position, adjoints[&id])));
-                }
-            }
-        }
     }
 
     /// The derivatives of Σ weight × root by the `count` coordinates (order 0) or velocities (order 1).

@@ -3,6 +3,7 @@
 use super::node::{Fun, Id, Node, Symbol, Uses};
 use dashu_base::{BitTest, Sign};
 use dashu_ratio::RBig;
+use lagrange_tape::Tables;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone)]
@@ -16,6 +17,7 @@ pub struct Graph {
     pub(super) rates: FxHashMap<Id, Id>,
     /// For the rate of a function of position, that function.
     pub(super) primitives: FxHashMap<Id, Id>,
+    pub tables: Tables,
 }
 
 impl Default for Graph {
@@ -28,6 +30,7 @@ impl Default for Graph {
             number_products: FxHashMap::default(),
             rates: FxHashMap::default(),
             primitives: FxHashMap::default(),
+            tables: Tables::default(),
         };
         for (top, bottom) in [(0, 1), (1, 1), (-1, 1), (2, 1), (1, 2)] {
             graph.fraction(top, bottom);
@@ -96,7 +99,13 @@ impl Graph {
         let own = match node {
             Node::Symbol(symbol) => Uses::of(symbol),
             Node::Apply(Fun::Arbitrary(..), _) => Uses::ARBITRARY,
-            _ if node.kink().is_some_and(|a| self.uses(a, Uses::VARYING)) => Uses::KINK,
+            Node::Apply(Fun::Table(..), a) if self.uses(a, Uses::VARYING) => Uses::KINK | Uses::PARTIAL,
+            _ if node.switch().is_some_and(|a| self.uses(a, Uses::VARYING)) => Uses::KINK,
+            Node::Apply(Fun::Sin | Fun::Cos, _) | Node::Add(..) | Node::Mul(..) | Node::Pick(..) | Node::Least(..) => {
+                Uses(0)
+            }
+            Node::Pow(_, exponent) if self.as_integer(exponent).is_some_and(|n| n > 0) => Uses(0),
+            _ if node.operands().any(|a| self.uses(a, Uses::VARYING)) => Uses::PARTIAL,
             _ => Uses(0),
         };
         let id = Id(self.nodes.len() as u32);

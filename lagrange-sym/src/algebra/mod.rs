@@ -1,12 +1,13 @@
 //! Expressions and what can be done with them.
 //!
 //! `graph` holds them as `node`s, `arithmetic` builds them without expanding, `traversal` and `parts` walk them and `calculus`
-//! differentiates them. `values` evaluates them in any kind of `number`, such as a `ball`.
+//! differentiates them, also through `branches`. `values` evaluates them in any kind of `number`, such as a `ball`.
 //! `normal` expands them into polynomials (`poly`) under a budget, and `tidy` writes those as short expressions again.
 //! `closed` finds short closed forms with them, and `factor` solves sparse systems as nodes.
 
 mod arithmetic;
 mod ball;
+mod branches;
 mod calculus;
 mod closed;
 mod factor;
@@ -26,7 +27,7 @@ pub use calculus::Sparse;
 pub use closed::{Simplifier, determinant, isolate, length};
 pub use factor::{Factors, Order, bordered, relative};
 pub use graph::{Graph, magnitude_of};
-pub use node::{Fun, Id, Node, Symbol, Uses};
+pub use node::{Edge, Fun, Id, Node, Stair, Symbol, Uses};
 pub use normal::{Ring, Style};
 pub use number::{Bounds, Number};
 pub use poly::{Monomial, Poly};

@@ -33,9 +33,11 @@ pub enum Symbol {
     Mask(usize),
     /// An entry of a frame's [sides](Layout::sides).
     Side(usize),
+    /// An entry of its [pieces](Layout::pieces).
+    Piece(usize),
     /// The unit in which a projection measures this coordinate.
     Unit(usize),
-    /// A number that a generated function takes beside the frame.
+    /// A number that follows the frame: an argument of a generated function, or the result of a measure's form.
     Argument(usize),
     /// The momentum of this coordinate, in a Hamiltonian.
     Momentum(usize),
@@ -72,6 +74,7 @@ impl Symbol {
             Symbol::Input(i, 0) => layout.inputs().start + i,
             Symbol::Mask(i) => layout.masks().start + i,
             Symbol::Side(i) => layout.sides().start + i,
+            Symbol::Piece(i) => layout.pieces().start + i,
             Symbol::Unit(i) => layout.units().start + i,
             Symbol::Argument(i) => layout.size() + i,
             _ => return None,
@@ -102,6 +105,27 @@ pub enum Fun {
     Sign,
     /// One of the model's `functions`, and the order of its derivative.
     Arbitrary(u32, u8),
+    Floor,
+    /// One of the graph's tables, and the order of its derivative.
+    Table(u16, u8),
+}
+
+/// What a choice between two branches takes where its condition is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edge {
+    /// Either, as for the corner of a `max`. Both branches are defined on both sides.
+    Corner,
+    /// The second branch.
+    Open,
+    /// The first.
+    Closed,
+}
+
+/// A function that comes in pieces: its argument, and its table, or none for a floor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Stair {
+    pub argument: Id,
+    pub table: Option<u16>,
 }
 
 impl Fun {
@@ -127,8 +151,8 @@ pub enum Node {
     Pow(Id, Id),
     Apply(Fun, Id),
     Atan2(Id, Id),
-    /// `if a > 0 { b } else { c }`
-    Pick(Id, Id, Id),
+    /// `if a > 0 { b } else { c }`, apart from the edge.
+    Pick(Id, Id, Id, Edge),
     /// A minimum for bookkeeping, which is neither differentiated nor printed.
     Least(Id, Id),
 }
@@ -141,7 +165,7 @@ impl Node {
             Node::Add(a, b) | Node::Mul(a, b) | Node::Pow(a, b) | Node::Atan2(a, b) | Node::Least(a, b) => {
                 ([a, b, b], 2)
             }
-            Node::Pick(a, b, c) => ([a, b, c], 3),
+            Node::Pick(a, b, c, _) => ([a, b, c], 3),
         };
         all.into_iter().take(count)
     }
@@ -152,6 +176,19 @@ impl Node {
             Node::Apply(Fun::Abs | Fun::Sign, a) | Node::Pick(a, ..) => Some(a),
             _ => None,
         }
+    }
+
+    pub fn stair(self) -> Option<Stair> {
+        match self {
+            Node::Apply(Fun::Floor, argument) => Some(Stair { argument, table: None }),
+            Node::Apply(Fun::Table(table, _), argument) => Some(Stair { argument, table: Some(table) }),
+            _ => None,
+        }
+    }
+
+    /// The expression that decides this node's branch or piece.
+    pub fn switch(self) -> Option<Id> {
+        self.kink().or(self.stair().map(|stair| stair.argument))
     }
 }
 
@@ -176,6 +213,8 @@ impl Uses {
     /// A derivative of a first-order state.
     pub const RATE: Uses = Uses(2048);
     pub const MOMENTUM: Uses = Uses(4096);
+    /// An operation on something that varies, which is not finite everywhere.
+    pub const PARTIAL: Uses = Uses(8192);
     pub const STATE: Uses = Uses(1 | 2 | 1024);
     /// All that the equations of motion cannot be built from.
     pub const UNSOLVED: Uses = Uses(4 | 128 | 2048);
@@ -198,7 +237,7 @@ impl Uses {
             Symbol::FirstOrder(_, 0) => Uses::FIRST_ORDER,
             Symbol::FirstOrder(_, 1) => Uses::FORCE | Uses::RATE,
             Symbol::FirstOrder(..) => Uses::FORCE | Uses::RATE | Uses::HIGHER,
-            Symbol::Mask(_) | Symbol::Side(_) | Symbol::Unit(_) | Symbol::Argument(_) => Uses::MASK,
+            Symbol::Mask(_) | Symbol::Side(_) | Symbol::Piece(_) | Symbol::Unit(_) | Symbol::Argument(_) => Uses::MASK,
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use super::arithmetic::integer_power;
 use super::poly::{Monomial, Poly, common_measure};
-use super::{Fun, Graph, Id, Node, Symbol, Uses};
+use super::{Edge, Fun, Graph, Id, Node, Symbol, Uses};
 use dashu_base::{Abs, BitTest, Sign};
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
@@ -132,12 +132,35 @@ impl<'a> Ring<'a> {
                 let (y, x) = (forms[0].node(self.graph), forms[1].node(self.graph));
                 Poly::atom(self.graph.atan2(y, x))
             }
-            Node::Pick(..) if self.style == Style::Proof => {
+            Node::Pick(.., Edge::Corner) if self.style == Style::Proof => {
                 let (sign, gap) = (self.apply(Fun::Sign, &forms[0])?, Poly::clone(&forms[1]).minus(&forms[2]));
                 let twice = self.mul(&sign, &gap)?.plus(&forms[1]).plus(&forms[2]);
                 twice.scaled(&(RBig::ONE / RBig::from(2)), &Monomial::default())
             }
-            Node::Pick(..) => Poly::atom(id),
+            Node::Pick(.., Edge::Corner) => Poly::atom(id),
+            Node::Pick(.., edge) => {
+                let [condition, a, b] = [0, 1, 2].map(|k| forms[k].node(self.graph));
+                // A branch that may be undefined stays behind its condition.
+                if self.style != Style::Proof || self.graph.uses(id, Uses::PARTIAL) {
+                    let whole = self.graph.choice(edge, condition, a, b);
+                    return Some(if whole == a {
+                        Poly::clone(&forms[1])
+                    } else if whole == b {
+                        Poly::clone(&forms[2])
+                    } else {
+                        Poly::atom(whole)
+                    });
+                }
+                let step = self.graph.choice(edge, condition, Id::ONE, Id::ZERO);
+                let step = match self.graph.node(step) {
+                    Node::Pick(own, Id::ZERO, _, edge) => {
+                        Poly::number(1).minus(&Poly::atom(self.graph.choice(edge, own, Id::ONE, Id::ZERO)))
+                    }
+                    Node::Pick(..) => Poly::atom(step),
+                    _ => Poly::number(i64::from(step == Id::ONE)),
+                };
+                self.mul(&step, &Poly::clone(&forms[1]).minus(&forms[2]))?.plus(&forms[2])
+            }
         })
     }
 

@@ -73,7 +73,8 @@ fn apply<T: Real>(x: T, fun: Fun) -> T {
         Fun::Ln => Unary::Ln,
         Fun::Abs => Unary::Abs,
         Fun::Sign => return x.pick(one, (-x).pick(-one, x * T::splat(0.0))),
-        Fun::Arbitrary(..) => return T::splat(f64::NAN),
+        // `Values` has what it takes for these.
+        Fun::Arbitrary(..) | Fun::Floor | Fun::Table(..) => return T::splat(f64::NAN),
     })
 }
 

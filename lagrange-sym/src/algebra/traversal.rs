@@ -60,7 +60,7 @@ impl Graph {
                 Node::Pow(a, b) => self.pow(to(a), to(b)),
                 Node::Apply(fun, a) => self.apply(fun, to(a)),
                 Node::Atan2(a, b) => self.atan2(to(a), to(b)),
-                Node::Pick(a, b, c) => self.pick(to(a), to(b), to(c)),
+                Node::Pick(a, b, c, edge) => self.choice(edge, to(a), to(b), to(c)),
                 Node::Least(a, b) => self.intern(Node::Least(to(a), to(b))),
             };
             new.insert(id, rebuilt);

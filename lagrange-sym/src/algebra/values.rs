@@ -1,7 +1,9 @@
 //! Evaluates expressions at a point.
 
 use super::number::Number;
-use super::{Fun, Graph, Id, Node, Symbol, Uses};
+use super::{Edge, Fun, Graph, Id, Node, Symbol, Uses};
+use dashu_ratio::RBig;
+use lagrange_tape::Pieces;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -79,11 +81,46 @@ impl<T: Number> Values<T> {
             Node::Mul(a, b) => at(a).times(at(b)),
             Node::Pow(a, b) => at(a).power(at(b)),
             Node::Apply(Fun::Arbitrary(function, order), a) => self.arbitrary(function as usize, order, at(a)),
+            Node::Apply(Fun::Floor, a) => self.in_pieces(Pieces(None), 0, at(a)),
+            Node::Apply(Fun::Table(table, order), a) => {
+                self.in_pieces(Pieces(Some(&graph.tables.0[usize::from(table)])), order, at(a))
+            }
             Node::Apply(fun, a) => at(a).apply(fun),
             Node::Atan2(y, x) => at(y).atan2(at(x)),
-            Node::Pick(condition, a, b) => at(condition).pick(at(a), at(b)),
+            Node::Pick(condition, a, b, edge) => self.choose(edge, at(condition), at(a), at(b)),
             Node::Least(a, b) => at(b).minus(at(a)).pick(at(a), at(b)),
         }
+    }
+
+    fn choose(&self, edge: Edge, condition: &T, above: &T, below: &T) -> T {
+        let tilt = match edge {
+            Edge::Corner => return condition.pick(above, below),
+            Edge::Open => -0.5,
+            Edge::Closed => 0.5,
+        };
+        condition.apply(Fun::Sign).plus(&self.constant(tilt)).pick(above, below)
+    }
+
+    /// A derivative of the piece that `x` lies in. Its error may reach into the two beside that, but no further.
+    fn in_pieces(&self, pieces: Pieces, order: u8, x: &T) -> T {
+        // As it was written in the table.
+        let number = |value: f64| {
+            RBig::simplest_from_f64(value)
+                .map_or_else(|| self.constant(value), |ratio| T::from_ratio(&ratio, self.bits))
+        };
+        let index = pieces.locate(x.to_f64());
+        let [before, own, after] = [-1.0, 0.0, 1.0].map(|shift| pieces.piece(index + shift));
+        let value = |piece: &[f64]| {
+            let offset = x.minus(&number(piece[0]));
+            let term = |(position, factor): (usize, f64)| number(piece[position]).times(&self.constant(factor));
+            let terms = Pieces::terms(order).map(term);
+            terms.reduce(|sum, term| sum.times(&offset).plus(&term)).unwrap_or_else(|| self.constant(0.0))
+        };
+        let at_end = if pieces.is_outside(index + 1.0) { Edge::Open } else { Edge::Closed };
+        let upper = self.choose(at_end, &x.minus(&number(own[1])), &value(&after), &value(&own));
+        let near = self.choose(Edge::Closed, &x.minus(&number(own[0])), &upper, &value(&before));
+        let is_near = x.minus(&number(before[0])).apply(Fun::Sign).times(&number(after[1]).minus(x).apply(Fun::Sign));
+        near.over(&is_near)
     }
 
     /// A derivative of a sin(w x + φ) + b exp(r x/4), whose five numbers differ from sample to sample.

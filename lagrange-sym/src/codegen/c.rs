@@ -115,6 +115,7 @@ pub fn files(solver: &Solver) -> (String, Option<String>) {
                 .collect::<Vec<_>>()
                 .join("\n"),
         ),
+        ("tables", solver.tables()),
         ("params", list(&solver.defaults)),
         ("inputs", list(&description.input_defaults)),
         ("start_time", solver.number(description.start_time)),

@@ -5,7 +5,7 @@ use super::sharp::Limits;
 use super::start::Plan;
 use super::{Language, Start, Target};
 use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
-use crate::compiling::{Compiler, independent, lower, projected, row_product};
+use crate::compiling::{Compiler, Switches, independent, lower, projected, row_product};
 use crate::{Diagnostic, Result, limits};
 use lagrange_tape::{Code, Op, Quantity};
 use rustc_hash::FxHashMap;
@@ -63,8 +63,8 @@ impl Builder<'_> {
 
     /// Code in which `Fixed` reads a parameter: those come with each call, so the setup is simply its first part.
     pub fn code(&self, roots: &[Id]) -> Code {
-        let tape = lower(&self.compiler.equations.mechanism.graph, roots, self.compiler.layout(), &[]);
-        let (mut code, mut moved) = (Code { ops: tape.setup.ops, outputs: Vec::new() }, Vec::new());
+        let tape = lower(&self.compiler.equations.mechanism.graph, roots, self.compiler.layout(), &Switches::default());
+        let (mut code, mut moved) = (Code { ops: tape.setup.ops, ..Code::default() }, Vec::new());
         for op in tape.body.ops {
             moved.push(if let Op::Fixed(k) = op {
                 tape.setup.outputs[k as usize]

@@ -1,7 +1,7 @@
 //! Solvers as files of C, Rust or Python.
 //!
 //! `functions`, `start` and `sharp` say what each function computes, from the same nodes as the tapes. `statements` writes one as
-//! straight-line code in any of the languages, `header` writes what a reader needs first, and `c`, `rust` and `python`
+//! straight-line code in any of the languages, `header` writes what a reader needs first, `tables` the splines, and `c`, `rust` and `python`
 //! put them into their templates.
 
 mod c;
@@ -12,6 +12,7 @@ mod rust;
 mod sharp;
 mod start;
 mod statements;
+mod tables;
 
 use crate::compiling::SharedCompiler;
 use crate::{Diagnostic, Result};
@@ -154,10 +155,11 @@ pub fn generate(compiler: &SharedCompiler, target: &Target, start: Option<&Start
         .iter()
         .flat_map(|function| &function.code.ops)
         .filter_map(|op| if let Op::Number(value) = op { Some(*value) } else { None });
+    let knots = description.tables.0.iter().flat_map(|table| table.knots.iter().copied());
     let unfit = |value: &f64| {
         target.single && value.is_normal() && *value != lagrange_tape::TINY && !(*value as f32).is_normal()
     };
-    if let Some(value) = numbers.chain(defaults.iter().copied()).find(unfit) {
+    if let Some(value) = numbers.chain(defaults.iter().copied()).chain(knots).find(unfit) {
         return Err(Diagnostic::new(format!("the number {value:e} does not fit single precision")));
     }
     let warnings = header::omissions(&description, &defaults, start);

@@ -84,6 +84,7 @@ pub fn file(solver: &Solver) -> String {
                 .collect::<Vec<_>>()
                 .join("\n\n"),
         ),
+        ("tables", solver.tables()),
         ("params", list(&solver.defaults)),
         ("inputs", list(&description.input_defaults)),
         ("start_time", solver.number(description.start_time)),

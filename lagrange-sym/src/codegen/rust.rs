@@ -96,6 +96,7 @@ pub fn file(solver: &Solver) -> String {
                 .join("\n"),
         ),
         ("public", public.collect::<Vec<_>>().join(", ")),
+        ("tables", solver.tables()),
         ("params", list(&solver.defaults)),
         ("inputs", list(&description.input_defaults)),
         ("start_time", solver.number(description.start_time)),

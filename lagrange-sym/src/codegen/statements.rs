@@ -106,6 +106,10 @@ impl Solver<'_> {
             Op::Unary(Unary::Asinh, _) => call("asinh", &[&a.0]),
             Op::Unary(Unary::Exp, _) => call("exp", &[&a.0]),
             Op::Unary(Unary::Ln, _) => call("log", &[&a.0]),
+            Op::Unary(Unary::Floor, _) => call("floor", &[&a.0]),
+            Op::Table(table, order, _) => {
+                (format!("{}({}, {order})", self.table_name(table.into()), a.0), Binding::Atom)
+            }
             Op::Binary(Binary::Add, ..) => infix(&a, "+", &b, Binding::Sum),
             Op::Binary(Binary::Sub, ..) => infix(&a, "-", &b, Binding::Sum),
             Op::Binary(Binary::Mul, ..) => product,

@@ -1,7 +1,7 @@
 //! Builds a tape step by step: computes nothing twice, sets work on parameters apart, carries signs along for free, and
 //! fuses products into sums.
 
-use lagrange_tape::{Binary, Code, Op, Tape, Ternary, Unary};
+use lagrange_tape::{Binary, Code, Op, Tables, Tape, Ternary, Unary};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A step's value, or its negative. Fixed values sort first.
@@ -40,6 +40,7 @@ enum Key {
     Binary(Binary, u32, u32),
     Ternary(Ternary, u32, u32, u32),
     SinCos(u32),
+    Table(u16, u8, u32),
 }
 
 pub struct Builder {
@@ -52,9 +53,10 @@ pub struct Builder {
 
 impl Builder {
     /// With room for about this many steps.
-    pub fn new(steps: usize) -> Builder {
+    pub fn new(steps: usize, tables: &Tables) -> Builder {
         let known = FxHashMap::with_capacity_and_hasher(steps, FxBuildHasher);
-        Builder { codes: Default::default(), known, imported: FxHashMap::default() }
+        let codes = [(); 2].map(|()| Code { tables: tables.clone(), ..Code::default() });
+        Builder { codes, known, imported: FxHashMap::default() }
     }
 
     fn step(&mut self, varies: bool, op: Op) -> u32 {
@@ -67,6 +69,7 @@ impl Builder {
             Op::Binary(kind, a, b) => Key::Binary(kind, a, b),
             Op::Ternary(kind, a, b, c) => Key::Ternary(kind, a, b, c),
             Op::SinCos(a) => Key::SinCos(a),
+            Op::Table(table, order, a) => Key::Table(table, order, a),
             Op::Cosine => unreachable!("a cosine comes with its sine"),
         };
         let code = &mut self.codes[usize::from(varies)];
@@ -130,6 +133,10 @@ impl Builder {
 
     pub fn pick(&mut self, condition: Value, above: Value, otherwise: Value) -> Value {
         self.emit([condition, above, otherwise], 2, |[a, b, c]| Op::Ternary(Ternary::Pick, a, b, c))
+    }
+
+    pub fn table(&mut self, table: u16, order: u8, a: Value) -> Value {
+        self.emit([a], 50, |[a]| Op::Table(table, order, a))
     }
 
     pub fn sin_cos(&mut self, angle: Value) -> (Value, Value) {
@@ -222,7 +229,7 @@ fn angles_together(code: Code) -> Code {
     }
     let mut order: Vec<usize> = (0..ops.len()).collect();
     order.sort_by_key(|&i| if early[i] { rounds[i] } else { u32::MAX });
-    let (mut sorted, mut moved) = (Code::default(), vec![0; ops.len()]);
+    let (mut sorted, mut moved) = (Code { tables: code.tables.clone(), ..Code::default() }, vec![0; ops.len()]);
     for i in order {
         moved[i] = sorted.push(ops[i].map(|a| moved[a as usize]));
     }

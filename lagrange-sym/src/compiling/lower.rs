@@ -1,14 +1,14 @@
 //! Nodes to steps.
 
 use super::builder::{Builder, Value};
-use super::hyperbolic;
-use crate::algebra::{Fun, Graph, Id, Node, Number, Symbol, Uses, integer_power, magnitude_of};
+use super::{Switches, hyperbolic};
+use crate::algebra::{Edge, Fun, Graph, Id, Node, Number, Stair, Symbol, Uses, integer_power, magnitude_of};
 use dashu_ratio::RBig;
-use lagrange_tape::{Binary, Layout, TINY, Tape, Unary};
+use lagrange_tape::{Binary, Layout, Pieces, TINY, Tape, Unary};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-/// A tape for the roots. The `kinks` take their side from the frame's signs; any other looks at its own condition.
-pub fn lower(graph: &Graph, roots: &[Id], layout: Layout, kinks: &[Id]) -> Tape {
+/// A tape for the roots. The `switches` take their side or piece from the frame; any other looks at its own condition.
+pub fn lower(graph: &Graph, roots: &[Id], layout: Layout, switches: &Switches) -> Tape {
     let nodes = graph.reach(roots, |_| true);
     let absorbed = absorbed(graph, roots, &nodes);
     let angles = nodes
@@ -16,7 +16,8 @@ pub fn lower(graph: &Graph, roots: &[Id], layout: Layout, kinks: &[Id]) -> Tape 
         .filter_map(|&id| if let Node::Apply(Fun::Sin | Fun::Cos, a) = graph.node(id) { Some(a) } else { None })
         .collect();
     let values = FxHashMap::with_capacity_and_hasher(nodes.len(), FxBuildHasher);
-    let mut lowering = Lowering { graph, layout, kinks, angles, values, builder: Builder::new(nodes.len()) };
+    let mut lowering =
+        Lowering { graph, layout, switches, angles, values, builder: Builder::new(nodes.len(), &graph.tables) };
     for &id in &nodes {
         if !absorbed.contains(&id) {
             let value = lowering.node(id);
@@ -75,7 +76,7 @@ fn pieces(number: &RBig) -> Vec<f64> {
 struct Lowering<'a> {
     graph: &'a Graph,
     layout: Layout,
-    kinks: &'a [Id],
+    switches: &'a Switches,
     /// The arguments of sines and cosines.
     angles: FxHashSet<Id>,
     values: FxHashMap<Id, Value>,
@@ -134,10 +135,55 @@ impl Lowering<'_> {
             Node::Apply(fun, a) => self.apply(fun, a),
             Node::Atan2(y, x) => self.builder.binary(Binary::Atan2, at(y), at(x)),
             Node::Least(a, b) => self.builder.binary(Binary::Min, at(a), at(b)),
-            Node::Pick(condition, a, b) => {
+            Node::Pick(condition, a, b, edge) => {
                 let (a, b, own) = (at(a), at(b), at(condition));
-                let condition = self.side(condition).unwrap_or(own);
-                self.builder.pick(condition, a, b)
+                match (self.side(condition), edge) {
+                    (Some(side), Edge::Open | Edge::Closed) => self.blend(side, edge, a, b),
+                    (None, Edge::Closed) => self.builder.pick(-own, b, a),
+                    (side, _) => self.builder.pick(side.unwrap_or(own), a, b),
+                }
+            }
+        }
+    }
+
+    /// A motion that slides along a switch has a side between −1 and 1, and takes that much of each branch. A side of 0 is
+    /// the edge itself.
+    fn blend(&mut self, side: Value, edge: Edge, above: Value, below: Value) -> Value {
+        let builder = &mut self.builder;
+        let [zero, half, one] = [0.0, 0.5, 1.0].map(|number| builder.number(number));
+        let size = builder.unary(Unary::Abs, side);
+        let side = builder.pick(size, side, if edge == Edge::Closed { one } else { -one });
+        let [above, below] = [(side, above), (-side, below)].map(|(side, value)| {
+            let twice = builder.add(one, side);
+            let weight = builder.mul(half, twice);
+            let (counts, part) = (builder.unary(Unary::Abs, weight), builder.mul(weight, value));
+            builder.pick(counts, part, zero)
+        });
+        builder.add(above, below)
+    }
+
+    /// A floor, or a derivative of a table.
+    fn stair(&mut self, stair: Stair, order: u8) -> Value {
+        let (builder, x) = (&mut self.builder, self.values[&stair.argument]);
+        let piece = self.switches.stairs.binary_search(&stair).map(|k| self.layout.piece(k).start);
+        match (piece, stair.table) {
+            (Ok(piece), None) => builder.input(piece + 2),
+            (Ok(piece), Some(_)) => {
+                let lower = builder.input(piece);
+                let (offset, mut sum) = (builder.add(x, -lower), None);
+                for (position, factor) in Pieces::terms(order) {
+                    let (coefficient, factor) = (builder.input(piece + position), builder.number(factor));
+                    let (term, higher) = (builder.mul(coefficient, factor), sum.map(|sum| builder.mul(sum, offset)));
+                    sum = Some(higher.map_or(term, |higher| builder.add(higher, term)));
+                }
+                sum.unwrap_or_else(|| builder.number(0.0))
+            }
+            (Err(_), Some(table)) => builder.table(table, order, x),
+            (Err(_), None) => {
+                let (size, share) = (builder.unary(Unary::Abs, x), builder.number(Pieces::LIFT));
+                let lift = builder.mul(size, share);
+                let lifted = builder.add(x, lift);
+                builder.unary(Unary::Floor, lifted)
             }
         }
     }
@@ -153,7 +199,7 @@ impl Lowering<'_> {
 
     /// The sign that the mode gives this condition.
     fn side(&mut self, condition: Id) -> Option<Value> {
-        self.kinks.binary_search(&condition).ok().map(|k| self.builder.input(self.layout.signs().start + k))
+        self.switches.kinks.binary_search(&condition).ok().map(|k| self.builder.input(self.layout.signs().start + k))
     }
 
     fn apply(&mut self, fun: Fun, a: Id) -> Value {
@@ -169,6 +215,8 @@ impl Lowering<'_> {
                 return self.builder.pick(value, one, not_above);
             }
             (Fun::Arbitrary(..), _) => return self.builder.number(f64::NAN),
+            (Fun::Floor, _) => return self.stair(Stair { argument: a, table: None }, 0),
+            (Fun::Table(table, order), _) => return self.stair(Stair { argument: a, table: Some(table) }, order),
             (Fun::Coth, _) => return hyperbolic::coth(&mut self.builder, value),
             (Fun::Sech, _) => return hyperbolic::sech(&mut self.builder, value),
             (Fun::Csch, _) => return hyperbolic::csch(&mut self.builder, value),

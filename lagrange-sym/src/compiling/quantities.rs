@@ -1,25 +1,25 @@
 //! What each of a model's tapes computes.
 
+use super::Switches;
 use super::lower::lower;
 use super::solving::Solution;
-use crate::algebra::{Factors, Graph, Id, Node, Sparse, Symbol, Uses};
+use crate::Equations;
+use crate::algebra::{Factors, Graph, Id, Sparse, Symbol, Uses};
 use crate::mechanism::{Link, Scope};
-use crate::{Equations, Sources};
-use lagrange_tape::{Description, Drawing, EventInfo, Layout, MotionClaim, MotionLink, Quantity, StartItem, Tape};
+use lagrange_tape::{Layout, Quantity, Tape};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// Equations whose graph grows with what is compiled.
 pub struct Compiler {
     pub equations: Equations,
-    /// The conditions of the kinks in the equations, inner ones first.
-    kinks: Vec<Id>,
+    pub(super) switches: Switches,
     solution: Option<Arc<Solution>>,
 }
 
 impl Compiler {
     pub(super) fn new(equations: Equations) -> Compiler {
-        let mut compiler = Compiler { equations, kinks: Vec::new(), solution: None };
+        let mut compiler = Compiler { equations, switches: Switches::default(), solution: None };
         let equations = &compiler.equations;
         let roots = compiler.closed_loop(
             &[
@@ -34,20 +34,21 @@ impl Compiler {
             ]
             .concat(),
         );
-        let graph = &*compiler.equations.graph();
-        let kinked = graph.reach(&roots, |id| graph.uses(id, Uses::KINK)).into_iter().map(|id| graph.node(id));
-        let moves = |&id: &Id| graph.uses(id, Uses::VARYING) && !graph.uses(id, Uses::FORCE | Uses::MASK);
-        let mut kinks: Vec<Id> = kinked.filter_map(Node::kink).filter(moves).collect();
-        kinks.sort_unstable();
-        kinks.dedup();
-        compiler.kinks = kinks;
+        let [measured, observed] =
+            [&[Quantity::Forms][..], &[Quantity::Outputs, Quantity::Conditions, Quantity::Actions]].map(|quantities| {
+                quantities.iter().flat_map(|&quantity| compiler.roots(quantity)).collect::<Vec<Id>>()
+            });
+        let events = compiler.equations.mechanism.events.iter().map(|event| event.function);
+        let observed: Vec<Id> = events.chain(observed).collect();
+        let [measured, observed] = [measured, observed].map(|roots| compiler.closed_loop(&roots));
+        compiler.switches = Switches::of(&compiler.equations.mechanism.graph, &roots, &measured, &observed);
         compiler
     }
 
     pub fn working_copy(&self) -> Compiler {
         Compiler {
             equations: self.equations.working_copy(),
-            kinks: self.kinks.clone(),
+            switches: self.switches.clone(),
             solution: self.solution.clone(),
         }
     }
@@ -70,13 +71,14 @@ impl Compiler {
     }
 
     pub fn layout(&self) -> Layout {
-        Layout { kinks: self.kinks.len(), ..self.equations.mechanism.run_layout() }
+        let stairs = self.switches.stairs.len();
+        Layout { kinks: self.switches.kinks.len() + stairs, stairs, ..self.equations.mechanism.run_layout() }
     }
 
     /// With `by_mode`, kinks take their side from the frame, so that the function is smooth within a step.
     pub fn lowered(&mut self, roots: &[Id], by_mode: bool) -> Tape {
-        let roots = self.closed_loop(roots);
-        lower(&self.equations.mechanism.graph, &roots, self.layout(), if by_mode { &self.kinks } else { &[] })
+        let (roots, none) = (self.closed_loop(roots), Switches::default());
+        lower(&self.equations.mechanism.graph, &roots, self.layout(), if by_mode { &self.switches } else { &none })
     }
 
     pub(super) fn solve(mut self) -> Compiler {
@@ -95,64 +97,6 @@ impl Compiler {
     /// The smallest relative pivot in solving for the accelerations.
     pub fn health(&mut self) -> Id {
         self.solution().clone().health(self.graph())
-    }
-
-    pub(super) fn description(&self, sources: &Sources) -> Description {
-        let (mechanism, place) = (&self.equations.mechanism, |span| sources.place(span));
-        let claim = |claim: &crate::mechanism::Claim| {
-            let event = match &claim.scope {
-                Scope::Along => None,
-                Scope::At(event) => Some(event.clone()),
-                _ => return None,
-            };
-            let link = |&Link { ref sides, rounding, inequality, .. }| MotionLink {
-                components: sides.len(),
-                rounding,
-                inequality,
-            };
-            Some(MotionClaim { place: place(claim.span), event, links: claim.links.iter().map(link).collect() })
-        };
-        Description {
-            independent: mechanism.independent.clone(),
-            coordinates: mechanism.coordinates.clone(),
-            states: mechanism.states.clone(),
-            parameters: mechanism.parameters().iter().map(|parameter| parameter.name.clone()).collect(),
-            inputs: mechanism.inputs.clone(),
-            input_defaults: mechanism.input_defaults.clone(),
-            outputs: mechanism.outputs.iter().map(|output| output.0.clone()).collect(),
-            functions: mechanism.functions.clone(),
-            momenta: mechanism.kind_of_momenta(),
-            rows: self.equations.rows(place),
-            frictions: mechanism.described_frictions(place),
-            signed_rows: mechanism.signed_rows(),
-            is_coupled: mechanism.is_coupled(),
-            events: mechanism
-                .events
-                .iter()
-                .scan(0, |count, event| {
-                    let (name, conditions) = (event.name.clone(), event.conditions.len());
-                    *count += conditions;
-                    Some(EventInfo { name, stops: event.stops, first_condition: *count - conditions, conditions })
-                })
-                .collect(),
-            kinks: self
-                .kinks
-                .iter()
-                .map(|condition| place(*mechanism.kinks.get(condition).unwrap_or(&mechanism.span)))
-                .collect(),
-            start: mechanism
-                .start
-                .iter()
-                .map(|item| StartItem { kind: item.kind, momentum: item.momentum, place: place(item.span) })
-                .collect(),
-            start_time: mechanism.start_time,
-            claims: mechanism.claims.iter().filter_map(claim).collect(),
-            drawings: mechanism
-                .drawings
-                .iter()
-                .map(|drawing| Drawing { shape: drawing.shape, values: drawing.values.len(), spatial: drawing.spatial })
-                .collect(),
-        }
     }
 
     /// The values, then the largest term of each.
@@ -219,7 +163,16 @@ impl Compiler {
                 let units: Vec<Id> = (0..mechanism.size()).map(|i| self.graph().symbol(Symbol::Unit(i))).collect();
                 self.projection_in(&units)
             }
-            Quantity::Conditions => mechanism.events.iter().flat_map(|event| event.conditions.clone()).collect(),
+            Quantity::Conditions => mechanism.events.iter().map(|event| event.condition).collect(),
+            Quantity::Actions => {
+                mechanism.events.iter().flat_map(|event| &event.actions).map(|action| action.value).collect()
+            }
+            Quantity::Stairs => self.switches.stairs.iter().map(|stair| stair.argument).collect(),
+            Quantity::Forms => {
+                let forms = mechanism.forms.iter();
+                forms.clone().map(|form| form.value).chain(forms.map(|form| form.condition)).collect()
+            }
+            Quantity::Measures => mechanism.measures.iter().map(|measure| measure.1).collect(),
             Quantity::Restitution => mechanism.constraints.iter().map(|row| row.restitution).collect(),
             Quantity::Friction => mechanism.friction_bounds(),
             Quantity::Outputs => mechanism.outputs.iter().map(|output| output.1).collect(),
@@ -240,8 +193,10 @@ impl Compiler {
                 let gaps: Vec<Id> =
                     mechanism.constraints.iter().filter(|row| row.one_sided).map(|row| row.function).collect();
                 let frictions = self.equations.mechanism.friction_guards();
-                // The kinks have their feedback already.
-                [self.closed_loop(&events), self.kinks.clone(), gaps, self.closed_loop(&frictions)].concat()
+                let (marks, kinks) =
+                    (self.switches.marks.clone(), self.switches.guards(&mut self.equations.mechanism.graph));
+                // The switches have their feedback already.
+                [self.closed_loop(&events), marks, kinks, gaps, self.closed_loop(&frictions)].concat()
             }
         }
     }
@@ -269,7 +224,9 @@ impl Compiler {
     pub(super) fn tape(mut self, quantity: Quantity) -> Tape {
         let roots = self.roots(quantity);
         match quantity {
-            Quantity::Guards => lower(&self.equations.mechanism.graph, &roots, self.layout(), &self.kinks),
+            Quantity::Guards | Quantity::Stairs => {
+                lower(&self.equations.mechanism.graph, &roots, self.layout(), &self.switches)
+            }
             Quantity::Start | Quantity::Assumptions => self.lowered(&roots, false),
             _ => self.lowered(&roots, true),
         }

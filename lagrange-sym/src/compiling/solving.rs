@@ -2,7 +2,7 @@
 
 use super::eliminate::{Elimination, Rows, Solved};
 use super::quantities::Compiler;
-use crate::algebra::{Factors, Fun, Graph, Id, Order, Ring, Sparse, Style, Symbol, Values, bordered};
+use crate::algebra::{Factors, Fun, Graph, Id, Order, Ring, Sparse, Style, Symbol, Uses, Values, bordered};
 use crate::limits;
 use lagrange_tape::{Binary, Op, Random, Tape, Unary};
 
@@ -71,7 +71,10 @@ impl Compiler {
         let (forcing, columns) = self.equations.by_multipliers()?;
         let (gradients, biases) = (self.equations.gradients.clone(), self.equations.biases.clone());
         let mut plain = System { mass: Vec::new(), gradients, columns, forcing, biases };
-        if !self.equations.mechanism.carries_momenta() {
+        // Elimination weighs each node of L by itself, and would meet those of a branch that is not taken.
+        let (lagrangian, graph) = (self.equations.mechanism.lagrangian, &self.equations.mechanism.graph);
+        let moving = graph.reach(&[lagrangian], |id| graph.uses(id, Uses::VELOCITY) && graph.uses(id, Uses::KINK));
+        if !self.equations.mechanism.carries_momenta() && !moving.into_iter().any(|id| graph.hides_a_branch(id)) {
             let n = self.equations.mechanism.size();
             let allowed = (40 * before + n.pow(3).min(200_000)).min(limits::NODES);
             best = self.eliminated(&plain, false, allowed).or_else(|| self.eliminated(&plain, true, allowed));

@@ -6,6 +6,8 @@ use crate::builtin::Name;
 use crate::limits;
 use crate::source::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::syntax::names::Names;
+use lagrange_tape::Table;
+use std::sync::Arc;
 
 /// Returns an error at the builder's place, worded as by `format!`.
 macro_rules! reject {
@@ -202,6 +204,12 @@ impl Builder {
         Ok(self.functions.len() as u32 - 1)
     }
 
+    pub fn table(&mut self, table: Arc<Table>) -> Result<u16> {
+        self.reserve(&table.name)?;
+        self.graph().tables.0.push(table);
+        Ok(self.graph.tables.0.len() as u16 - 1)
+    }
+
     /// What the parser must know to read statements about this mechanism, as if a text had declared all of it.
     pub fn declared_names(&self) -> Names {
         Names {
@@ -219,7 +227,7 @@ impl Builder {
 
     /// Notes where the kink with this condition is written.
     pub fn place_kink(&mut self, condition: Id, span: Span) {
-        self.mechanism.kinks.insert(condition, span);
+        self.mechanism.kinks.entry(condition).or_insert(span);
     }
 
     pub fn finish(mut self) -> Result<Mechanism> {
@@ -245,7 +253,9 @@ impl Builder {
         roots.extend(self.forces.iter().flat_map(|&(point, force)| [point, force]));
         roots.extend(self.frictions.iter().flat_map(|friction| friction.forces.iter().chain([&friction.holding])));
         roots.extend(self.constraints.iter().flat_map(|row| [row.function, row.restitution]));
-        roots.extend(self.events.iter().flat_map(|event| event.conditions.iter().chain([&event.function])));
+        roots.extend(self.events.iter().flat_map(|event| [event.condition, event.function]));
+        roots.extend(self.events.iter().flat_map(|event| &event.actions).map(|action| action.value));
+        roots.extend(self.forms.iter().flat_map(|form| [form.value, form.condition]));
         roots.extend(self.drawings.iter().flat_map(|drawing| &drawing.values));
         roots.extend(self.start.iter().map(|item| item.value));
         roots.extend(self.outputs.iter().map(|output| output.1));

@@ -45,7 +45,7 @@ pub fn sizes_in(graph: &mut Graph, roots: &[Id]) -> Vec<(Id, usize, Id)> {
 
 fn is_linear_in_multipliers(graph: &mut Graph, id: Id) -> bool {
     let nodes = graph.reach(&[id], |id| graph.uses(id, Uses::FORCE));
-    let has_kink = nodes.iter().filter_map(|&id| graph.node(id).kink()).any(|on| graph.uses(on, Uses::FORCE));
+    let has_kink = nodes.iter().filter_map(|&id| graph.node(id).switch()).any(|on| graph.uses(on, Uses::FORCE));
     let slopes = graph.backward(&[(id, Id::ONE)], Uses::FORCE, |_| false);
     let is_curved = |(&by, &slope): (&Id, &Id)| graph.as_symbol(by).is_some() && graph.uses(slope, Uses::FORCE);
     !has_kink && !slopes.iter().any(is_curved)
@@ -98,7 +98,7 @@ impl Builder {
         }
         let kinks = self.graph.reach(&slip, |id| self.graph.uses(id, Uses::KINK));
         let turns =
-            kinks.iter().filter_map(|&id| self.graph.node(id).kink()).any(|on| self.graph.uses(on, Uses::VELOCITY));
+            kinks.iter().filter_map(|&id| self.graph.node(id).switch()).any(|on| self.graph.uses(on, Uses::VELOCITY));
         if turns || !slip.iter().all(|&part| self.is_linear_in_velocities(part)) {
             reject!(
                 self,

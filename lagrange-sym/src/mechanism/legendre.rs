@@ -125,7 +125,7 @@ impl Mechanism {
     /// The conditions of the kinks and jumps in the roots.
     fn kinks_in(&self, roots: &[Id], counts: impl Fn(Node) -> bool) -> Vec<Id> {
         let nodes = self.graph.reach(roots, |id| self.graph.uses(id, Uses::KINK)).into_iter();
-        nodes.map(|id| self.graph.node(id)).filter(|&node| counts(node)).filter_map(Node::kink).collect()
+        nodes.map(|id| self.graph.node(id)).filter(|&node| counts(node)).filter_map(Node::switch).collect()
     }
 }
 

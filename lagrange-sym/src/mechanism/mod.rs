@@ -1,6 +1,6 @@
 //! A mechanical system as expressions on one graph. It needs no text: a [`Builder`] makes it and refuses what is not valid.
 //!
-//! `builder` introduces the names, `terms` adds what is made of them, and `rules` says what each part may depend on.
+//! `builder` introduces the names, `terms` adds what is made of them, `observing` what watches a run, and `rules` says what each part may depend on.
 //! `friction` adds dry friction, and `legendre` turns a Hamiltonian into a Lagrangian.
 //! `claims` has the parts of a solution in closed form.
 
@@ -8,6 +8,7 @@ mod builder;
 mod claims;
 mod friction;
 mod legendre;
+mod observing;
 mod rules;
 mod terms;
 
@@ -15,6 +16,7 @@ pub use builder::Builder;
 pub use claims::{Motion, Remark, Solution, inequality};
 pub use friction::{Friction, multipliers_in, sizes_in};
 pub use legendre::Hamiltonian;
+pub use observing::{Action, Event, Reduced};
 pub use rules::Role;
 pub use terms::Relation;
 
@@ -48,15 +50,6 @@ pub struct Constraint {
 }
 
 #[derive(Clone)]
-pub struct Event {
-    pub name: String,
-    pub stops: bool,
-    pub function: Id,
-    /// Positive where they are met.
-    pub conditions: Vec<Id>,
-}
-
-#[derive(Clone)]
 pub struct StartItem {
     pub kind: StartKind,
     /// The coordinate whose momentum it gives, in a mechanism that has a Hamiltonian.
@@ -70,7 +63,7 @@ impl StartItem {
     pub fn entry(&self) -> Option<usize> {
         match self.kind {
             StartKind::Given(entry) | StartKind::Guess(entry) => Some(entry),
-            StartKind::Equation(_) => None,
+            StartKind::Equation(_) | StartKind::Balance => None,
         }
     }
 }
@@ -198,6 +191,8 @@ pub struct Mechanism {
     pub start_time: f64,
     pub events: Vec<Event>,
     pub outputs: Vec<(String, Id)>,
+    pub forms: Vec<Reduced>,
+    pub measures: Vec<(String, Id)>,
     pub claims: Vec<Claim>,
     pub drawings: Vec<Drawing>,
     /// Where each kink is written, by its condition.
@@ -224,7 +219,7 @@ impl Mechanism {
     /// That of a frame without kinks.
     pub fn layout(&self) -> Layout {
         let (states, inputs, rows) = (self.states.len(), self.inputs.len(), self.constraints.len());
-        Layout { n: self.size(), states, inputs, rows, frictions: 0, kinks: 0 }
+        Layout { n: self.size(), states, inputs, rows, frictions: 0, kinks: 0, stairs: 0 }
     }
 
     /// The same for a run, whose rows have the slips.

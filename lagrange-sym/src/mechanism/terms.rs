@@ -1,7 +1,7 @@
-//! What is made of a mechanism's names: energies, forces, constraints, the start, and what is observed.
+//! What is made of a mechanism's names: energies, forces, constraints, the start and claims.
 
 use super::builder::{Builder, reject};
-use super::{Bound, Claim, Constraint, Drawing, Energies, Event, Role, Scope, StartItem};
+use super::{Bound, Claim, Constraint, Energies, Role, Scope, StartItem};
 use crate::algebra::{Id, Symbol, Uses};
 use crate::limits;
 use crate::source::{Result, suggestion};
@@ -110,7 +110,7 @@ impl Builder {
     }
 
     /// The names of the one-sided rows.
-    fn contacts(&self) -> impl Iterator<Item = &String> + Clone {
+    pub(super) fn contacts(&self) -> impl Iterator<Item = &String> + Clone {
         self.constraints.iter().filter(|row| row.one_sided).map(|row| &row.name)
     }
 
@@ -171,12 +171,13 @@ impl Builder {
             self.check(Role::Start, &[difference])?;
             let entry = |symbol: Id, value: Id| {
                 let entry = self.graph.as_symbol(symbol)?.entry(self.layout())?;
-                (!self.graph.uses(value, Uses::STATE)).then_some((entry, value))
+                (!self.graph.uses(value, Uses::STATE | Uses::FORCE)).then_some((entry, value))
             };
             let (kind, value) = match entry(left, right).or(entry(right, left)) {
                 Some((entry, value)) => (if guess { StartKind::Guess(entry) } else { StartKind::Given(entry) }, value),
                 None if difference == Id::ZERO => continue,
                 None if guess => reject!(self, "a guess gives one coordinate or velocity a value, as in `y ~= -1`"),
+                None if self.graph.uses(difference, Uses::FORCE) => (StartKind::Balance, difference),
                 None if self.graph.uses(difference, Uses::STATE) => {
                     let moves = self.graph.uses(difference, Uses::VELOCITY | Uses::FIRST_ORDER);
                     (StartKind::Equation(if moves { Level::Velocity } else { Level::Position }), difference)
@@ -226,35 +227,6 @@ impl Builder {
 
     pub fn start_time(&mut self, time: Id) -> Result<()> {
         self.mechanism.start_time = self.constant(time)?;
-        Ok(())
-    }
-
-    pub fn event(&mut self, event: Event) -> Result<()> {
-        self.check(Role::Event, &event.conditions)?;
-        self.check(Role::Event, &[event.function])?;
-        self.mechanism.events.push(event);
-        Ok(())
-    }
-
-    pub fn output(&mut self, name: &str, value: Id) -> Result<()> {
-        self.check(Role::Output, &[value])?;
-        self.mechanism.outputs.push((name.into(), value));
-        Ok(())
-    }
-
-    pub fn drawing(&mut self, drawing: Drawing) -> Result<()> {
-        self.check(Role::Drawing, &drawing.values)?;
-        self.mechanism.drawings.push(drawing);
-        Ok(())
-    }
-
-    /// Refuses a name that is not that of an event, a contact or a friction.
-    pub fn check_event(&self, name: &str) -> Result<()> {
-        let names = self.events.iter().map(|event| &event.name).chain(self.contacts());
-        let names = names.chain(self.frictions.iter().map(|friction| &friction.name));
-        if !names.clone().any(|other| other == name) {
-            reject!(self, "there is no event `{name}`{}", suggestion(name, names));
-        }
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Nodes as syntax trees, with terms and factors in the order that people write them.
 
 use super::sheet::{Line, Part, Worked};
-use crate::algebra::{Fun, Id, Node, Symbol, Uses};
+use crate::algebra::{Edge, Fun, Id, Node, Symbol, Uses};
 use crate::builtin::{Function, Name};
 use crate::mechanism::Mechanism;
 use crate::resolving::IN_GRAPH;
@@ -287,12 +287,24 @@ impl<'a> Trees<'a> {
             Node::Apply(Fun::Arbitrary(function, order), a) => {
                 Expr::new(Kind::Apply(self.mechanism.functions[function as usize].clone(), order, vec![self.tree(a)]))
             }
+            Node::Apply(Fun::Table(table, order), a) => {
+                let name = self.mechanism.graph.tables.0[usize::from(table)].name.clone();
+                Expr::new(Kind::Apply(name, order, vec![self.tree(a)]))
+            }
             Node::Apply(fun, a) => Expr::call(
                 IN_GRAPH.iter().find(|entry| entry.1 == fun).map_or(Function::Abs, |entry| entry.0),
                 vec![self.tree(a)],
             ),
             Node::Atan2(y, x) => Expr::call(Function::Atan2, vec![self.tree(y), self.tree(x)]),
-            Node::Pick(condition, a, b) => {
+            Node::Pick(condition, Id::ONE, Id::ZERO, Edge::Closed) => {
+                Expr::call(Function::Step, vec![self.tree(condition)])
+            }
+            Node::Pick(condition, a, b, edge @ (Edge::Open | Edge::Closed)) => {
+                let comparison = if edge == Edge::Open { Function::Above } else { Function::AtLeast };
+                let test = Expr::call(comparison, vec![self.tree(condition), Expr::number(0)]);
+                Expr::call(Function::If, vec![test, self.tree(a), self.tree(b)])
+            }
+            Node::Pick(condition, a, b, Edge::Corner) => {
                 let graph = &mut self.mechanism.graph;
                 let lead = graph.sub(a, b);
                 if graph.split(lead).1 == condition {
@@ -323,6 +335,7 @@ impl<'a> Trees<'a> {
             (Symbol::Momentum(i), _) => Expr::name(&format!("p_{}", mechanism.coordinates[i])),
             (
                 Symbol::Mask(_)
+                | Symbol::Piece(_)
                 | Symbol::Side(_)
                 | Symbol::Unit(_)
                 | Symbol::Argument(_)

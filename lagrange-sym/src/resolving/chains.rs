@@ -12,7 +12,7 @@ use crate::source::{Result, refuse};
 use crate::syntax::ast::{Chain, Comparison, Expr, Kind};
 
 impl Resolver {
-    fn sides(&mut self, chain: &Chain, link: usize, locals: &Locals) -> Result<Vec<(Id, Id)>> {
+    pub(super) fn sides(&mut self, chain: &Chain, link: usize, locals: &Locals) -> Result<Vec<(Id, Id)>> {
         let (left, right) = (&chain.sides[link], &chain.sides[link + 1]);
         self.evaluate(left, locals)?.paired(&self.evaluate(right, locals)?, left.span.to(right.span))
     }

@@ -8,7 +8,7 @@ use crate::builtin::Name;
 use crate::mechanism::{Claim, Link, Scope};
 use crate::source::{Result, Span, refuse};
 use crate::syntax::ast::{self, Chain, Comparison, Expr, Item, Kind, Statement};
-use lagrange_tape::Inequality;
+use lagrange_tape::{Inequality, StartKind};
 
 impl Resolver {
     pub(super) fn expectation(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
@@ -41,9 +41,13 @@ impl Resolver {
     }
 
     pub(super) fn scope(&mut self, written: &ast::Scope, chain: &Chain, locals: &Locals) -> Result<Scope> {
-        let mut state = |items: &[Chain]| {
+        let mut state = |items: &[Chain]| -> Result<_> {
             let all = items.iter().map(|item| self.start_items(item, locals)).collect::<Result<Vec<_>>>();
-            all.map(|all| self.completed_start(all.concat()))
+            let all = all?.concat();
+            if let Some(item) = all.iter().find(|item| item.kind == StartKind::Balance) {
+                refuse!(item.span, "the state of a claim cannot depend on an acceleration or a multiplier");
+            }
+            Ok(self.completed_start(all))
         };
         Ok(match written {
             ast::Scope::Always => Scope::Always,

@@ -73,7 +73,12 @@ impl Resolver {
         Ok(())
     }
 
-    fn unroll<'a>(&mut self, statements: &'a [Statement], locals: &Locals, out: &mut Vec<Unrolled<'a>>) -> Result<()> {
+    pub(super) fn unroll<'a>(
+        &mut self,
+        statements: &'a [Statement],
+        locals: &Locals,
+        out: &mut Vec<Unrolled<'a>>,
+    ) -> Result<()> {
         for statement in statements {
             self.spend(4 + (statement.span.end - statement.span.start) as usize / 4, statement.span)?;
             match &statement.item {
@@ -85,7 +90,9 @@ impl Resolver {
                         self.unroll(body, &locals, out)?;
                     }
                 }
-                Item::Const(..) | Item::Include(_) | Item::Independent(_) if !locals.is_empty() => {
+                Item::Const(..) | Item::Include(_) | Item::Table { .. } | Item::Independent(_)
+                    if !locals.is_empty() =>
+                {
                     refuse!(statement.span, "this cannot stand in a `for`")
                 }
                 _ => out.push((statement, locals.clone())),
@@ -167,6 +174,8 @@ impl Resolver {
             | Item::Function(label)
             | Item::Let(label, ..)
             | Item::Conserved { label, .. }
+            | Item::Table { label, .. }
+            | Item::Measure(label, ..)
             | Item::Output(label, _) => label,
             _ => return Ok(()),
         };
@@ -192,6 +201,14 @@ impl Resolver {
                     let function = self.builder.function(&name)?;
                     self.names.define(Key::Name(name), Meaning::Arbitrary(function));
                 }
+                Item::Table { .. } => {
+                    let Some(loaded) = self.tables.iter().find(|table| table.0 == label.span) else {
+                        refuse!(label.span, "a table cannot be read here; put it into the model's own file")
+                    };
+                    let table = self.builder.table(loaded.1.clone())?;
+                    self.names.define(Key::Name(name), Meaning::Table(table));
+                }
+                Item::Measure(..) => self.introduce(&name, label.span, Meaning::Measure(None))?,
                 Item::State(_) => {
                     let symbol = self.builder.state(&name)?;
                     self.rates.add_state(label.span);

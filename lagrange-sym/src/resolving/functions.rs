@@ -3,9 +3,10 @@
 use super::matrices;
 use super::names::Meaning;
 use super::resolver::{Attempt, Locals, Resolver};
+use super::switches::switching;
 use super::value::{Matrix, Value, transform};
 use crate::algebra::{Fun, Graph, Id, Symbol, Uses};
-use crate::builtin::Function;
+use crate::builtin::{Function, Reduction};
 use crate::source::{exceed, refuse};
 use crate::syntax::ast::{Expr, Kind};
 use crate::{Diagnostic, Result, Span, limits};
@@ -20,6 +21,7 @@ pub const IN_GRAPH: &[(Function, Fun)] = &[
     (Function::Tanh, Fun::Tanh), (Function::Exp, Fun::Exp), (Function::Ln, Fun::Ln), (Function::Abs, Fun::Abs),
     (Function::Sign, Fun::Sign), (Function::Coth, Fun::Coth), (Function::Sech, Fun::Sech), (Function::Csch, Fun::Csch),
     (Function::Asinh, Fun::Asinh), (Function::Acosh, Fun::Acosh), (Function::Atanh, Fun::Atanh),
+    (Function::Floor, Fun::Floor),
 ];
 
 /// The exact value, and a unit of its last digit.
@@ -67,6 +69,7 @@ pub fn scalar_function(graph: &mut Graph, function: Function, arguments: &[Id]) 
             let lead = graph.sub(best, next);
             if function == Function::Max { graph.pick(lead, best, next) } else { graph.pick(lead, next, best) }
         }),
+        _ if let Some(value) = switching(graph, function, arguments) => value,
         _ => graph.apply(IN_GRAPH.iter().find(|entry| entry.0 == function)?.1, a),
     })
 }
@@ -86,6 +89,11 @@ impl Resolver {
         locals: &Locals,
         span: Span,
     ) -> Attempt<Value> {
+        let is_own =
+            matches!(self.names.get(function), Some(Meaning::Function(_) | Meaning::Arbitrary(_) | Meaning::Table(_)));
+        if let Some(kind) = Reduction::named(function).filter(|_| self.measuring.is_some() || !is_own) {
+            return self.reduce(kind, arguments, locals, span);
+        }
         let values = arguments.iter().map(|argument| self.value(argument, locals)).collect::<Attempt<Vec<Value>>>()?;
         let meaning = self.names.get(function).cloned();
         let (counts, wanted) = match &meaning {
@@ -102,6 +110,12 @@ impl Resolver {
             Some(Meaning::Arbitrary(index)) => {
                 let argument = values[0].scalar(arguments[0].span)?;
                 Ok(Value::Scalar(self.graph().apply(Fun::Arbitrary(index, primes), argument)))
+            }
+            Some(Meaning::Table(_)) if primes > 3 => Ok(Value::Scalar(Id::ZERO)),
+            Some(Meaning::Table(index)) => {
+                let argument = values[0].scalar(arguments[0].span)?;
+                self.builder.place_kink(argument, span);
+                Ok(Value::Scalar(self.graph().apply(Fun::Table(index, primes), argument)))
             }
             Some(Meaning::Function(definition)) if primes == 0 => {
                 let bound = definition.arguments.iter().cloned().zip(values);
@@ -129,6 +143,14 @@ impl Resolver {
         locals: &Locals,
         span: Span,
     ) -> Attempt<Value> {
+        match (function, arguments.try_into()) {
+            (Function::If, Ok(parts)) => return self.branch(parts, locals, span),
+            (Function::Max | Function::Min, _) if arguments.len() == 1 && self.measuring.is_some() => {
+                let kind = if function == Function::Max { Reduction::Max } else { Reduction::Min };
+                return self.reduce(kind, arguments, locals, span);
+            }
+            _ => {}
+        }
         let mut values =
             arguments.iter().map(|argument| self.value(argument, locals)).collect::<Attempt<Vec<Value>>>()?;
         let (counts, wanted) = function.arity();
@@ -141,11 +163,11 @@ impl Resolver {
         if let (true, [value]) = (takes_rate(function), &mut values[..]) {
             *value = self.all_in_velocities(value.clone());
         }
-        let value = self.builtin(function, &values, arguments, span)?;
-        let kink = self.builder.graph.node(self.builder.graph.split(value.components()[0]).1).kink();
-        if let Some(condition) = kink.filter(|_| !self.in_claim) {
-            self.builder.place_kink(condition, span);
-        }
+        let before = self.builder.graph.size();
+        let (value, graph) = (self.builtin(function, &values, arguments, span)?, &self.builder.graph);
+        let is_own = |id: Id| id.index() >= before && !self.in_claim && !function.is_derivative();
+        let own = graph.reach(&value.components(), is_own).into_iter().filter_map(|id| graph.node(id).switch());
+        own.collect::<Vec<Id>>().into_iter().for_each(|condition| self.builder.place_kink(condition, span));
         Ok(value)
     }
 
@@ -207,6 +229,10 @@ impl Resolver {
             (Function::Abs, [matrix @ Value::Matrix(_)]) | (Function::Det, [matrix]) => {
                 matrices::determinant(graph, matrix, span)?
             }
+            (Function::Above | Function::AtLeast | Function::Below | Function::AtMost, [left, right]) => {
+                self.compare(function, left, right, span)?
+            }
+            (Function::Mod, [_, Value::Scalar(Id::ZERO)]) => refuse!(span, "this divides by zero"),
             (Function::Subs, _) => return self.substituted(values, arguments, span),
             (Function::Slope, _) => return self.slope(values, arguments, span),
             (Function::Transpose, [Value::Matrix(matrix)]) => return Ok(Value::matrix(matrix.transposed())),

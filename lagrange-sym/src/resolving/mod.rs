@@ -1,8 +1,8 @@
 //! From a syntax tree to a [`Mechanism`], through its builder.
 //!
 //! `declare` writes out loops and introduces the `names`, and `infer` finds those that are not declared. The `resolver`
-//! gives each expression its `value`, with the help of `functions`, `matrices`, `places`, `momenta` and `letters`. `statements` goes through the
-//! model with its `chains` and `forces`, and collects the `errors`, `states` works out the rates of first-order states, and
+//! gives each expression its `value`, with the help of `functions`, `switches`, `matrices`, `places`, `momenta` and `letters`. `statements` goes through the
+//! model with its `chains`, `forces`, `events` and `measures`, and collects the `errors`, `states` works out the rates of first-order states, and
 //! `settings` applies values and a start from outside. `claims` and `solution` resolve what follows `expect`, and `shown`
 //! writes that back as it was read.
 //!
@@ -14,6 +14,7 @@ mod claims;
 mod conserved;
 mod declare;
 mod errors;
+mod events;
 mod forces;
 mod functions;
 mod hamiltonian;
@@ -21,6 +22,7 @@ mod holding;
 mod infer;
 mod letters;
 mod matrices;
+mod measures;
 mod momenta;
 mod names;
 mod phase;
@@ -31,6 +33,7 @@ mod shown;
 mod solution;
 mod statements;
 mod states;
+mod switches;
 mod value;
 
 pub use errors::Screening;

@@ -4,6 +4,7 @@ use super::letters::Letters;
 use super::momenta::Momenta;
 use super::resolver::Locals;
 use super::value::Value;
+use crate::algebra::Id;
 use crate::builtin::Energy;
 use crate::source::Diagnostic;
 use crate::syntax::ast::Expr;
@@ -35,6 +36,9 @@ pub enum Meaning {
     Failed(Diagnostic),
     Function(Arc<Definition>),
     Arbitrary(u32),
+    Table(u16),
+    /// With its formula, once that is known.
+    Measure(Option<Id>),
 }
 
 #[derive(Clone, Default)]

@@ -15,7 +15,9 @@ use crate::mechanism::Builder;
 use crate::source::{Diagnostic, DiagnosticKind, Result, Span, exceed, refuse, suggestion};
 use crate::syntax::ast::{Expr, Kind, Range};
 use dashu_base::Abs;
+use lagrange_tape::Table;
 use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
 /// Indices of loops and arguments of a function, the innermost last.
 pub type Locals = Vec<(String, Value)>;
@@ -55,6 +57,10 @@ pub struct Resolver {
     pub in_constant: bool,
     /// The roots that the claim at hand takes. It says nothing where one is not defined, even if it cancels.
     pub roots: Vec<Id>,
+    /// Within the formula of a measure, but outside its forms, its condition.
+    pub measuring: Option<Id>,
+    /// By the place of their names.
+    pub tables: Vec<(Span, Arc<Table>)>,
     pub questions: FxHashSet<String>,
     pub warnings: Vec<Diagnostic>,
     pub errors: Errors,
@@ -293,6 +299,13 @@ impl Resolver {
             Some(Meaning::Waiting(_) | Meaning::Open | Meaning::Failed(_)) => {
                 self.defined(Key::Name(name.into()), span)?
             }
+            Some(&Meaning::Measure(Some(formula))) if self.measuring.is_some() => return Ok(Value::Scalar(formula)),
+            Some(Meaning::Measure(_)) => {
+                refuse!(
+                    span,
+                    "`{name}` is a measure of the whole run, so only the formula of a later measure can use it"
+                )
+            }
             Some(_) => refuse!(span, "`{name}` is a function, and needs its arguments in brackets"),
             None => return self.undeclared(name, span),
         };
@@ -309,9 +322,9 @@ impl Resolver {
             _ => return Err(circular(&key, span).into()),
         };
         self.names.define(key.clone(), Meaning::Open);
-        let in_claim = std::mem::take(&mut self.in_claim);
+        let outer = (std::mem::take(&mut self.in_claim), self.measuring.take());
         let value = self.value(&definition.expr, &definition.locals);
-        self.in_claim = in_claim;
+        (self.in_claim, self.measuring) = outer;
         let meaning = match &value {
             Ok(value) => Meaning::Known(value.clone()),
             Err(Break::Refused(error)) => Meaning::Failed(error.clone()),

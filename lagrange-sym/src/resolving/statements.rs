@@ -9,7 +9,7 @@ use super::settings::Outside;
 use super::value::Value;
 use crate::algebra::Id;
 use crate::builtin::Energy;
-use crate::mechanism::{Bound, Drawing, Energies, Event, Mechanism, Relation, Role};
+use crate::mechanism::{Drawing, Energies, Mechanism, Relation, Role};
 use crate::source::{Diagnostic, Result, Span, refuse};
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Comparison, Expr, Item, Kind, Label, Statement};
@@ -62,6 +62,7 @@ impl Resolver {
         if let Some(built) = &outside.built {
             self.adopt(built);
         }
+        self.tables.clone_from(&syntax.tables);
         let unrolled = self.declare(&syntax.statements, &outside.constants)?;
         self.check_energies(&unrolled, syntax)?;
         let gives_hamiltonian = self.names.gives(Energy::Hamiltonian);
@@ -86,6 +87,7 @@ impl Resolver {
             self.errors.keep(rate)?;
         }
         self.each(&unrolled, Resolver::observation)?;
+        self.each(&unrolled, Resolver::consequence)?;
         let in_model = self.builder.parameters.len();
         self.builder.begin_claims();
         self.each(&unrolled, Resolver::assertion)?;
@@ -223,8 +225,8 @@ impl Resolver {
                     self.builder.start(item)?;
                 }
             }
-            Item::Event { label, stops, conditions, crossing } => {
-                let event = self.event(label, *stops, conditions, crossing, locals);
+            Item::Event { label, stops, condition, crossing } => {
+                let event = self.event(label, *stops, condition.as_ref(), crossing, locals);
                 event.inspect_err(|error| self.errors.of_event = Some(error.clone()))?;
             }
             Item::Draw(label, arguments) => self.drawing(label, arguments, locals)?,
@@ -233,21 +235,13 @@ impl Resolver {
         Ok(())
     }
 
-    fn event(&mut self, label: &Label, stops: bool, when: &[Chain], crossing: &Chain, locals: &Locals) -> Result<()> {
-        let name = self.labelled(label, locals)?.concat();
-        let (&[function], [Comparison::Equal]) =
-            (&self.differences(crossing, 0, locals)?[..], &crossing.comparisons[..])
-        else {
-            refuse!(crossing.span, "an event is one equation between scalars; put conditions after `when`")
-        };
-        let mut conditions = Vec::new();
-        for chain in when {
-            for Bound { value: condition, .. } in self.bounds(chain, locals)? {
-                conditions.push(self.with_rates(condition)?);
-            }
+    /// What may name any event.
+    fn consequence(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
+        match &statement.item {
+            Item::On(label, body) => self.actions(label, body, locals),
+            Item::Measure(label, formula, when) => self.measure(label, formula, when.as_ref(), locals),
+            _ => Ok(()),
         }
-        let function = self.with_rates(function)?;
-        self.builder.at(crossing.span).event(Event { name, stops, function, conditions })
     }
 
     pub fn output(&mut self, name: &str, expr: &Expr) -> Result<()> {

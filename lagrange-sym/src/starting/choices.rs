@@ -87,7 +87,7 @@ impl Planner<'_> {
                 StartKind::Given(entry) => roles[entry] = Role::Given,
                 StartKind::Guess(entry) if roles[entry] == Role::Given => {}
                 StartKind::Guess(entry) => roles[entry] = Role::Guessed,
-                StartKind::Equation(level) => equations.push((position, level)),
+                StartKind::Equation(_) | StartKind::Balance => equations.push((position, item.kind)),
             }
         }
         let rows = self.equations.rows(|_| Place::default());

@@ -326,8 +326,17 @@ pub enum Item {
     Event {
         label: Label,
         stops: bool,
-        conditions: Vec<Chain>,
+        condition: Option<Expr>,
         crossing: Chain,
+    },
+    /// An event, and what it sets.
+    On(Label, Vec<Statement>),
+    /// With its condition.
+    Measure(Label, Expr, Option<Expr>),
+    Table {
+        label: Label,
+        file: String,
+        is_linear: bool,
     },
     Claim(Scope, Chain),
     /// What a sheet has to find.

@@ -45,6 +45,11 @@ impl Parser<'_> {
                 let arguments = self.derivative_arguments(true)?;
                 self.derivative(arguments, ByTime::AsWritten, start)?
             }
+            // Where the model has taken the name, the survey does not know yet.
+            Some(Function::If) if in_brackets && (!self.surveying || self.has_list_at(0)) => {
+                let arguments = self.branches()?;
+                self.since(start, Kind::Call(Function::If, arguments))
+            }
             Some(function) if in_brackets => {
                 let arguments = self.arguments(&spelling, start)?;
                 let (function, arguments) = function.given(&spelling, arguments);

@@ -45,6 +45,7 @@ impl Parser<'_> {
 
     pub fn starts_factor(&self) -> bool {
         match self.peek().tok {
+            Tok::Word(_) if self.ending == Some("and") && self.at_connective("or") => false,
             Tok::Word(_) => !self.ending.is_some_and(|word| self.peek().is_word(word)),
             Tok::Open(kind) => kind != Bracket::Curly,
             Tok::Sign('|') => !self.in_bars,
@@ -220,6 +221,9 @@ impl Parser<'_> {
         if let Some(pasted) = self.pasted_expression()? {
             return Ok(pasted);
         }
+        if let Some(form) = self.reduction()? {
+            return Ok(form);
+        }
         self.split_word()?;
         if !self.starts_factor() && !self.at(Tok::Sign('|')) {
             return self.expected("an expression");
@@ -294,7 +298,7 @@ impl Parser<'_> {
             self.peek().tok,
             Tok::Compare(Comparison::Above | Comparison::Below | Comparison::AtLeast | Comparison::AtMost)
         ) {
-            refuse!(self.peek().span, "a comparison is not a value; a step at x = 0 is `(1 + sign(x))/2`");
+            refuse!(self.peek().span, "a comparison is not a value; write `if(x > 0, 1, 0)`");
         }
         if !matches!(self.peek().tok, Tok::Close(_)) {
             return self.expected("a closing bracket");

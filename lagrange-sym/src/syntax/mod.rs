@@ -18,6 +18,8 @@ pub mod ast;
 mod brackets;
 mod calls;
 mod claims;
+mod clauses;
+mod conditions;
 pub mod conjugates;
 pub(crate) mod dependence;
 mod derivatives;

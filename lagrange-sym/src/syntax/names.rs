@@ -6,7 +6,7 @@ use super::dependence::{Defined, Variables};
 use super::letters::joined;
 use super::notation::Notation;
 use super::token::{Tok, Token};
-use crate::builtin::{Form, Function, Name};
+use crate::builtin::{Form, Function, Name, Reduction};
 use crate::source::suggestion;
 use crate::{Diagnostic, DiagnosticKind, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -70,7 +70,9 @@ impl Names {
     pub fn collect(&mut self, statements: &[Statement]) {
         for Statement { item, .. } in flattened(statements) {
             match item {
-                Item::Function(label) | Item::Let(label, Some(_), _) => drop(self.functions.insert(label.name.clone())),
+                Item::Function(label) | Item::Let(label, Some(_), _) | Item::Table { label, .. } => {
+                    self.functions.insert(label.name.clone());
+                }
                 Item::Coordinate(label)
                 | Item::State(label)
                 | Item::Parameter(label, _)
@@ -78,6 +80,7 @@ impl Names {
                 | Item::Const(label, _)
                 | Item::Let(label, ..)
                 | Item::Conserved { label, .. }
+                | Item::Measure(label, ..)
                 | Item::Output(label, _) => {
                     let set = if label.index.is_some() { &mut self.families } else { &mut self.declared };
                     set.insert(label.name.clone());
@@ -166,7 +169,21 @@ impl Names {
             let Tok::Word(letters) = &token.tok else { continue };
             let name = joined(letters);
             let function = Function::named(&name);
-            if function.is_none() && Form::named(&name).is_none() {
+            let before = |count: usize| position.checked_sub(count).map(|earlier| &tokens[earlier]);
+            let next = tokens.get(position + 1).map(|next| &next.tok);
+            if ["or", "not"].contains(&name.as_str()) {
+                let is_operand =
+                    !matches!(next, Some(Tok::Word(_) | Tok::Number(_) | Tok::Open(_) | Tok::Sign('-' | '|' | '√')));
+                self.values.extend(is_operand.then_some(name));
+                continue;
+            }
+            // An event may be called `step`, and a constraint `floor`.
+            let is_label = next == Some(&Tok::Sign(':'))
+                || ["event", "stop", "restitution"]
+                    .iter()
+                    .any(|word| before(1).is_some_and(|token| token.is_word(word)))
+                || before(2).is_some_and(|token| token.is_word("count"));
+            if function.is_none() && Form::named(&name).is_none() || is_label {
                 continue;
             }
             let has_argument = match after_power(&tokens[position + 1..]).map(|next| &next.tok) {
@@ -189,12 +206,14 @@ impl Names {
     }
 
     pub fn unknown_function(&self, name: &str, span: Span) -> Diagnostic {
-        let builtin = Function::all().map(|function| -> &str { function.name() });
+        let builtin =
+            Function::all().filter(|function| !function.is_test()).map(|function| -> &str { function.name() });
         let functions = builtin.chain(["sum"]).chain(self.functions.iter().map(String::as_str));
         let advice = match (name.to_lowercase().as_str(), suggestion(name, functions)) {
-            ("step" | "heaviside", _) => "; a step at x = 0 is `(1 + sign(x))/2`".into(),
-            ("clamp" | "clip" | "sat" | "saturate", _) => {
-                "; to keep x between a and b, write `min(max(x, a), b)`".into()
+            ("heaviside", _) => "; a step at x = 0 is `step(x)`".into(),
+            ("clip" | "sat" | "saturate", _) => "; to keep x between a and b, write `clamp(x, a, b)`".into(),
+            _ if Reduction::named(name).is_some() => {
+                format!("; it belongs in a measure, as in `measure m = {name}(x)`")
             }
             ("acot" | "arccot", _) => "; write `atan(1/x)`, or `a*cot(x)` for a product".into(),
             ("asec" | "arcsec", _) => "; write `acos(1/x)`, or `a*sec(x)` for a product".into(),

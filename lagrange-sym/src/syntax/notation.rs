@@ -147,6 +147,16 @@ impl Writer<'_> {
         items.iter().map(|item| self.write(item)).collect::<Vec<_>>().join(", ")
     }
 
+    fn test(self, function: Function, operands: &[Expr]) -> String {
+        let word = function.latex_command().filter(|_| self.notation == Notation::Latex).unwrap_or(function.name());
+        let operand = |operand: &Expr| match operand.kind {
+            Kind::Call(Function::And | Function::Or, _) => self.bracketed(&self.write(operand)),
+            _ => self.write(operand),
+        };
+        let joined = operands.iter().map(operand).collect::<Vec<_>>().join(word);
+        if function == Function::Not { format!("{word}{joined}") } else { joined }
+    }
+
     fn bound(self, expr: &Expr) -> (String, Binding) {
         if let Some(primed) = self.primed(expr) {
             return primed;
@@ -198,6 +208,9 @@ impl Writer<'_> {
             Kind::Member(family, index) if latex => format!("{}_{{{}}}", name_parts(family).0, self.write(index)),
             Kind::Member(family, index) => format!("{family}[{}]", self.write(index)),
             Kind::OfTime(inner) => self.write(inner),
+            Kind::Call(function, operands) if function.is_test() => {
+                return (self.test(*function, operands), Binding::Sum);
+            }
             Kind::Call(function, arguments) if latex => return latex_call(self, *function, arguments),
             Kind::Call(function, arguments) => format!("{function}({})", self.list(arguments)),
             Kind::Apply(function, primes, arguments) => {

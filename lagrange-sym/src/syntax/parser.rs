@@ -58,6 +58,7 @@ pub struct Parser<'a> {
     pub in_bars: bool,
     pub in_claim: bool,
     pub in_start: bool,
+    pub in_measure: bool,
     /// Whether `cos ωt` is read, as a solution can mean nothing else by it.
     pub in_solution: bool,
     /// Whether the text is one of claims, which need no `expect`.
@@ -97,6 +98,7 @@ impl<'a> Parser<'a> {
             in_bars: false,
             in_claim: false,
             in_start: false,
+            in_measure: false,
             in_solution: false,
             has_only_claims: false,
             declaring: None,

@@ -12,10 +12,12 @@ use super::recovery::Faults;
 use super::token::{Tok, Token};
 use crate::builtin::{Function, Name};
 use crate::source::{exceed, refuse};
-use crate::{Diagnostic, Result, Sources, Span, limits};
+use crate::{Diagnostic, Result, Sources, Span, limits, tables};
+use lagrange_tape::Table;
 use rustc_hash::FxHashSet;
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
 /// A text whose includes are files.
 pub struct Origin<'a> {
@@ -54,6 +56,8 @@ pub struct Syntax {
     pub faults: Faults,
     /// Whether claims were taken out. Their names are still among those that are `used`.
     pub has_lost_claims: bool,
+    /// By the place of their names.
+    pub tables: Vec<(Span, Arc<Table>)>,
 }
 
 /// One text, ready for the parser.
@@ -82,6 +86,7 @@ struct Reader<'a> {
     /// The identities of the includes that are being read.
     open: Vec<OsString>,
     size: usize,
+    tables: Vec<(Span, Arc<Table>)>,
 }
 
 /// As [`Texts::read`], for one text and the files that it includes.
@@ -94,8 +99,8 @@ impl Texts<'_> {
     /// Fails only if a text cannot be had. What is wrong within one is among the `faults`, beside the rest of the tree.
     pub fn read(self, sources: &mut Sources) -> Result<Syntax> {
         let Texts { main, loader, additions, names } = self;
-        let findings = Findings::default();
-        let mut reader = Reader { loader, sources, names, findings, files: Vec::new(), open: Vec::new(), size: 0 };
+        let (findings, files, open, tables) = Default::default();
+        let mut reader = Reader { loader, sources, names, findings, files, open, size: 0, tables };
         reader.file(main)?;
         additions.iter().try_for_each(|&addition| reader.addition(addition))?;
         if reader.names.independent.is_some() {
@@ -103,7 +108,7 @@ impl Texts<'_> {
             reader.findings = Findings::default();
             (0..reader.files.len()).for_each(|position| drop(reader.survey(position)));
         }
-        let Reader { sources, mut names, findings, files, .. } = reader;
+        let Reader { sources, mut names, findings, files, tables, .. } = reader;
         if !names.has_coords {
             let undeclared = |name: &String| !names.knows(name) && !names.is_function(name) && !is_energy(name);
             let inferred: Vec<String> = findings.dotted.into_iter().filter(undeclared).collect();
@@ -130,13 +135,13 @@ impl Texts<'_> {
         let is_kept = |span: Span| !lost.iter().any(|claim| claim.contains(span));
         vectors.retain(|vector| is_kept(vector.1));
         warnings.retain(|warning| warning.span.is_none_or(is_kept));
-        Ok(Syntax { statements, names, vectors, warnings, faults, has_lost_claims: !lost.is_empty() })
+        Ok(Syntax { statements, names, vectors, warnings, faults, has_lost_claims: !lost.is_empty(), tables })
     }
 }
 
 impl Reader<'_> {
-    /// Gives each include, by its name and its place.
-    fn first_pass(&mut self, text: &Loaded, has_only_claims: bool) -> Result<Vec<(String, Span)>> {
+    /// Gives the statements that name a file.
+    fn first_pass(&mut self, text: &Loaded, has_only_claims: bool) -> Result<Vec<Statement>> {
         self.size += text.text.len();
         if self.size > limits::TEXT {
             return Err(Diagnostic::too_large(format!("the model's text passes the limit of {} bytes", limits::TEXT)));
@@ -145,12 +150,9 @@ impl Reader<'_> {
         let lexed = Lexed { file, tokens: lexer::tokens(&text.text, file)?, has_only_claims };
         self.names.collect_values(&lexed.tokens);
         self.files.push(lexed);
-        let statements = self.survey(self.files.len() - 1);
-        let include = |statement: Statement| match statement.item {
-            Item::Include(name) => Some((name, statement.span)),
-            _ => None,
-        };
-        Ok(statements.into_iter().filter_map(include).collect())
+        let mut statements = self.survey(self.files.len() - 1);
+        statements.retain(|statement| matches!(statement.item, Item::Include(_) | Item::Table { .. }));
+        Ok(statements)
     }
 
     /// Parses a text without the model's names, to learn them.
@@ -164,7 +166,27 @@ impl Reader<'_> {
     }
 
     fn file(&mut self, text: &Loaded) -> Result<()> {
-        self.first_pass(text, false)?.into_iter().try_for_each(|(name, span)| self.include(&name, span, text))
+        for Statement { item, span } in self.first_pass(text, false)? {
+            match item {
+                Item::Include(name) => self.include(&name, span, text)?,
+                Item::Table { label, file, is_linear } => {
+                    let loaded = self.load(&file, span, text)?;
+                    if loaded.text.len() > limits::TEXT || self.tables.len() >= limits::TABLES {
+                        exceed!(span, "this passes the limit of {} tables of {} bytes", limits::TABLES, limits::TEXT);
+                    }
+                    let file = self.sources.add_data(&loaded.name, &loaded.text, loaded.path);
+                    self.tables
+                        .push((label.span, tables::function(&label.name, &loaded.text, file, is_linear)?.into()));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&self, name: &str, span: Span, from: &Loaded) -> Result<Loaded> {
+        let cannot = |cause: std::io::Error| Diagnostic::at(span, format!("cannot read `{name}`: {cause}"));
+        self.loader.load(Path::new(name), Some(from)).map_err(cannot)
     }
 
     fn addition(&mut self, addition: Addition) -> Result<()> {
@@ -172,15 +194,14 @@ impl Reader<'_> {
             Addition::Statements(text) => self.first_pass(&Loaded::new("statements", text), false)?,
             Addition::Claims(text) => self.first_pass(&Loaded::new("claims", text), true)?,
         };
-        if let Some(&(_, span)) = includes.first() {
-            refuse!(span, "only the model's own text can include a file");
+        if let Some(first) = includes.first() {
+            refuse!(first.span, "only the model's own text can include a file");
         }
         Ok(())
     }
 
     fn include(&mut self, name: &str, span: Span, from: &Loaded) -> Result<()> {
-        let cannot = |cause: std::io::Error| Diagnostic::at(span, format!("cannot read `{name}`: {cause}"));
-        let text = self.loader.load(Path::new(name), Some(from)).map_err(cannot)?;
+        let text = self.load(name, span, from)?;
         if self.open.contains(&text.identity) {
             refuse!(span, "`{name}` includes itself: the includes form a cycle");
         }
@@ -306,7 +327,7 @@ pub fn ascii_name(text: &str) -> Option<String> {
 /// Whether a model can declare this name, every text about the model reads it as it stands, and it hides no function.
 pub fn is_plain_name(name: &str) -> bool {
     let is_builtin = matches!(Name::named(name), Some(Name::Time | Name::Pi | Name::Euler | Name::ScriptL));
-    let is_keyword = HELPERS.contains(&name) || [Name::Const.text(), "sum", "and"].contains(&name);
+    let is_keyword = HELPERS.contains(&name) || [Name::Const.text(), "sum", "and", "or", "not"].contains(&name);
     name.len() <= limits::WORD
         && name.chars().all(|c| c.is_alphanumeric() || c == '_')
         && !(is_builtin || is_keyword || Function::named(name).is_some())

@@ -16,7 +16,8 @@ pub const KEYWORDS: &[&str] = &[
 ];
 
 /// These begin statements too, but elsewhere they are names like any other.
-pub const SOFT_KEYWORDS: &[&str] = &["states", "rate", "conserved", "question", "independent", "friction"];
+pub const SOFT_KEYWORDS: &[&str] =
+    &["states", "rate", "conserved", "question", "independent", "friction", "measure", "table", "on"];
 
 pub const BLOCKS: &[(&str, Body)] = &[
     ("coords", Body::Coords),
@@ -34,7 +35,7 @@ pub fn is_keyword(word: &Token, next: Option<&Tok>) -> bool {
 }
 
 /// Stands for the value of a statement that could not be read.
-fn unread(span: Span) -> Expr {
+pub fn unread(span: Span) -> Expr {
     Expr::builtin(Name::Unread).at(span)
 }
 
@@ -265,6 +266,9 @@ impl Parser<'_> {
                 Item::Question(label, self.expression()?)
             }
             "friction" if !defines => self.friction()?,
+            "measure" if !defines => self.measure()?,
+            "table" if !defines => self.table()?,
+            "on" if !defines => Item::On(self.label()?, self.block(Body::Initial)?),
             "dissipation" => Item::Dissipation(self.value()?),
             "assume" => Item::Assume(self.chain()?),
             "constraint" => {
@@ -285,13 +289,7 @@ impl Parser<'_> {
                 }
                 Item::Draw(shape, self.bracket()?)
             }
-            "include" => match self.peek().tok.clone() {
-                Tok::Text(path) => {
-                    self.take();
-                    Item::Include(path)
-                }
-                _ => return self.expected("a file name in quotation marks"),
-            },
+            "include" => Item::Include(self.file_name()?),
             _ => {
                 let close = suggestion(&word, KEYWORDS.iter().chain(SOFT_KEYWORDS.iter().filter(|_| !defines)));
                 let advice = if defines && matches!(word.as_str(), "D" | "R" | "F") {
@@ -306,7 +304,7 @@ impl Parser<'_> {
         })
     }
 
-    fn value(&mut self) -> Result<Expr> {
+    pub fn value(&mut self) -> Result<Expr> {
         if !self.eat(Tok::Define) {
             self.expect_equals()?;
         }
@@ -314,13 +312,13 @@ impl Parser<'_> {
     }
 
     /// Whether `name:` or `name[i]:` is next.
-    fn has_label(&self) -> bool {
+    pub fn has_label(&self) -> bool {
         let after_index = || (2..32).find(|&i| self.ahead(i).tok == Tok::Close(Bracket::Square)).map_or(1, |i| i + 1);
         let colon = if self.ahead(1).tok == Tok::Open(Bracket::Square) { after_index() } else { 1 };
         self.peek().plain_name().is_some() && self.ahead(colon).tok == Tok::Sign(':')
     }
 
-    fn name_of_label(&mut self) -> Result<Label> {
+    pub fn name_of_label(&mut self) -> Result<Label> {
         let Token { tok, span, latex, .. } = self.peek().clone();
         let name = match &tok {
             Tok::Word(letters) if letters.len() > 1 && !latex => Some(with_accents(letters))
@@ -399,38 +397,5 @@ impl Parser<'_> {
             return self.expected("`=` and the equation's other side");
         }
         Ok(Chain { sides, comparisons, span: start.to(self.last) })
-    }
-
-    fn friction(&mut self) -> Result<Item> {
-        let label = self.has_label().then(|| self.label()).transpose()?;
-        self.eat(Tok::Sign(':'));
-        if self.ahead(1).tok == Tok::Compare(Comparison::Equal) {
-            refuse!(
-                self.ahead(1).span,
-                "a friction's name ends with `:`, as in `friction grip: mu*lambda1 along dot(x)`"
-            );
-        }
-        self.ending = Some("along");
-        let bound = self.expression()?;
-        if !self.eat_word("along") {
-            return self.expected("`along` and the slip's velocity, as in `friction mu*lambda1 along dot(x)`");
-        }
-        self.ending = Some("holding");
-        let slip = self.expression()?;
-        self.ending = None;
-        let holding = self.eat_word("holding").then(|| self.expression()).transpose()?;
-        Ok(Item::Friction { label, bound, slip, holding })
-    }
-
-    fn event(&mut self, stops: bool) -> Result<Item> {
-        let label = self.label()?;
-        let mut conditions = Vec::new();
-        self.ending = Some("and");
-        while self.eat_word(if conditions.is_empty() { "when" } else { "and" }) {
-            conditions.push(self.chain()?);
-        }
-        self.ending = None;
-        self.expect(Tok::Sign(':'), "`:`, as in `event low: phi = 0`")?;
-        Ok(Item::Event { label, stops, conditions, crossing: self.chain()? })
     }
 }

@@ -28,7 +28,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// `None` where the system refuses executable memory. The machine must have AVX2 and FMA.
+    /// `None` where the system refuses executable memory, and for a tape that searches a table. The machine must have AVX2 and FMA.
     pub fn compile(tape: &Tape, lanes: bool) -> Option<Machine> {
         Machine::for_width(
             tape,
@@ -43,7 +43,7 @@ impl Machine {
     }
 
     fn for_width(tape: &Tape, width: Width) -> Option<Machine> {
-        let plan = plan::Plan::new(tape, width);
+        let plan = tape.body.tables.0.is_empty().then(|| plan::Plan::new(tape, width))?;
         let (bytes, reach) = allocate::assemble(&plan)?;
         let mut memory = MmapMut::map_anon(bytes.len()).ok()?;
         memory.copy_from_slice(&bytes);
@@ -80,10 +80,11 @@ impl Machine {
 
 /// The functions that the code calls out for, by their number.
 #[rustfmt::skip]
-const LIBRARY: [Op; 12] = [
+const LIBRARY: [Op; 13] = [
     Op::Unary(Unary::Tan, 0), Op::Unary(Unary::Asin, 0), Op::Unary(Unary::Acos, 0), Op::Unary(Unary::Atan, 0),
     Op::Unary(Unary::Sinh, 0), Op::Unary(Unary::Cosh, 0), Op::Unary(Unary::Tanh, 0), Op::Unary(Unary::Exp, 0),
     Op::Unary(Unary::Ln, 0), Op::Binary(Binary::Pow, 0, 0), Op::Binary(Binary::Atan2, 0, 0), Op::Unary(Unary::Asinh, 0),
+    Op::Unary(Unary::Floor, 0),
 ];
 
 /// Applies a function to `count` first arguments, which `count` second ones follow, and leaves the results in place.
@@ -103,7 +104,7 @@ unsafe extern "sysv64" fn library(function: u32, values: *mut f64, count: u32) {
 /// A tape with every kind of step, and more live values than there are registers.
 fn sample() -> Tape {
     let mut body =
-        Code { ops: vec![Op::Input(0), Op::Input(1), Op::Number(0.3), Op::SinCos(0), Op::Cosine], outputs: Vec::new() };
+        Code { ops: vec![Op::Input(0), Op::Input(1), Op::Number(0.3), Op::SinCos(0), Op::Cosine], ..Code::default() };
     body.ops.extend([Unary::Neg, Unary::Abs, Unary::Sqrt, Unary::Sin, Unary::Cos].map(|kind| Op::Unary(kind, 1)));
     body.ops.extend(
         [Binary::Add, Binary::Sub, Binary::Mul, Binary::Div, Binary::Min, Binary::Max]

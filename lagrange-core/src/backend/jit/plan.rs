@@ -137,7 +137,7 @@ impl Plan {
                 self.compute(Kind::BySign, [c, b, sign])
             }
             Op::Ternary(kind, a, b, c) => self.compute(Kind::Fused(kind), [a, b, c]),
-            Op::Unary(..) | Op::SinCos(_) | Op::Cosine => unreachable!("planned as an angle or a call"),
+            Op::Unary(..) | Op::SinCos(_) | Op::Cosine | Op::Table(..) => unreachable!("planned as an angle or a call"),
         }
     }
 

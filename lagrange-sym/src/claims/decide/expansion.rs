@@ -241,6 +241,7 @@ fn has_kink(graph: &Graph, laws: &[Id], values: &mut Values<Ball>) -> bool {
         Node::Apply(Fun::Sign, a) | Node::Pick(a, ..) => {
             graph.uses(a, Uses::STATE) && values.get(graph, a).may_be_zero()
         }
+        Node::Apply(Fun::Floor, a) => graph.uses(a, Uses::STATE) && values.get(graph, a).to_f64().fract() == 0.0,
         _ => false,
     })
 }

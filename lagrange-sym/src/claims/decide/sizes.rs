@@ -63,7 +63,7 @@ fn balances(graph: &Graph, roots: &[Id], default: impl Fn(Symbol) -> Option<f64>
             Node::Pow(base, exponent) if let Some(number) = graph.as_number(exponent) => {
                 Size::default().plus(f64::from_ratio(number, 53), &sizes[&base])
             }
-            Node::Add(a, b) | Node::Pick(_, a, b) | Node::Least(a, b) | Node::Atan2(a, b) => {
+            Node::Add(a, b) | Node::Pick(_, a, b, _) | Node::Least(a, b) | Node::Atan2(a, b) => {
                 let parts = [a, b].into_iter().filter(|&part| part != Id::ZERO).map(|part| &sizes[&part]);
                 balances.extend((parts.clone().count() == 2).then(|| sizes[&a].plus(-1.0, &sizes[&b])));
                 let simplest =
