@@ -1,5 +1,6 @@
 //! The built-in models.
 
+use crate::Memory;
 use lagrange_core::Error;
 
 macro_rules! texts {
@@ -9,8 +10,11 @@ macro_rules! texts {
 const TEXTS: &[(&str, &str)] = texts!(
     "simple_pendulum" "double_pendulum" "spring_pendulum" "cone" "hoop" "bead" "atwood" "cylinder" "cart_double_pendulum"
     "cart_pole" "chain" "four_bar" "top" "bouncing_ball" "skidding_ball" "ladder" "cradle" "bicycle"
-    "henon_heiles"
+    "henon_heiles" "quarter_car" "rimless_wheel" "driven_pendulum"
 );
+
+/// The files that the built-in models read.
+const TABLES: &[(&str, &str)] = &[("road.csv", include_str!("../examples/models/road.csv"))];
 
 /// A built-in model, which [`Reader::example`](crate::Reader::example) reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +43,15 @@ impl Example {
             };
             Error::input(format!("there is no built-in example `{name}`; {advice}"))
         })
+    }
+
+    /// The text of a table that an example reads, such as `road.csv`.
+    pub fn table(name: &str) -> Option<&'static str> {
+        TABLES.iter().find(|table| table.0 == name).map(|table| table.1)
+    }
+
+    pub(crate) fn tables() -> Memory {
+        TABLES.iter().fold(Memory::new(), |tables, &(name, text)| tables.with(name, text))
     }
 
     /// The example whose name this may be a slip for.

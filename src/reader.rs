@@ -89,7 +89,7 @@ impl Reader {
 
     /// Reads one of the [`examples`](crate::examples()).
     pub fn example(&self, name: &str) -> Result<Model, Error> {
-        self.text(name, Example::named(name)?.text)
+        self.clone().loader(Example::tables()).text(name, Example::named(name)?.text)
     }
 
     /// Reads a [`Document`], and what it inputs, through the loader. The other settings are for models alone.

@@ -2,7 +2,7 @@
 //!
 //! `model` has a method for each call of the library, which takes its `settings` from Python and is done while `waiting`
 //! for Ctrl-C. A `motion` and a `sweep` give arrays, a `field` serves SciPy's solvers, and `errors` become exceptions.
-//! `symbolic` builds a model from expressions, and `documents` checks notes and marks sheets.
+//! `studies` finds equilibria and periodic motions, `symbolic` builds a model from expressions, and `documents` checks notes and marks sheets.
 
 mod documents;
 mod errors;
@@ -10,6 +10,7 @@ mod field;
 mod model;
 mod motion;
 mod settings;
+mod studies;
 mod sweep;
 mod symbolic;
 mod waiting;
@@ -38,6 +39,7 @@ mod _native {
         main,
         model::Model,
         motion::Motion,
+        studies::{modes, orbit, png, response},
         sweep::sweep_warnings,
         symbolic::{Builder, Expression},
     };

@@ -7,9 +7,7 @@ use crate::motion::Motion;
 use crate::settings::Settings;
 use crate::sweep::{Block, grid};
 use crate::waiting::{on_threads, wait};
-use lagrangian::{
-    Equilibrium, Error, Evaluation, Integration, Language, Reader, Recipe, Simulation, StateSpace, System,
-};
+use lagrangian::{Error, Evaluation, Integration, Language, Reader, Recipe, Simulation, StateSpace, System};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
@@ -106,6 +104,7 @@ impl Model {
         outline.set_item("inputs", model.inputs())?;
         outline.set_item("inputs_with_formulas", model.inputs_with_formulas())?;
         outline.set_item("outputs", model.outputs())?;
+        outline.set_item("measures", model.measures())?;
         outline.set_item("columns", model.columns())?;
         outline.set_item("events", [model.events(), model.constraints(), model.frictions()].concat())?;
         outline.set_item("warnings", model.warnings())?;
@@ -164,10 +163,6 @@ impl Model {
         self.at_start(py, settings, StateSpace::of)
     }
 
-    fn modes<'py>(&self, py: Python<'py>, settings: Settings) -> PyResult<Bound<'py, PyAny>> {
-        self.at_start(py, settings, Equilibrium::of)
-    }
-
     /// The motion, and the exception that interrupted it. With `times`, it keeps only those.
     fn simulate(
         &self,
@@ -189,8 +184,8 @@ impl Model {
     }
 
     /// The columns of a sweep's table. It refuses a grid that cannot be run.
-    fn sweep_columns(&self, py: Python, axes: Axes) -> PyResult<Vec<String>> {
-        grid(&self.0, axes).map(|grid| grid.columns().into()).map_err(|error| raised(py, &error))
+    fn sweep_columns(&self, py: Python, settings: Settings, axes: Axes) -> PyResult<Vec<String>> {
+        grid(&self.0, &settings, axes).map(|grid| grid.columns().into()).map_err(|error| raised(py, &error))
     }
 
     /// The block of these runs, and the exception that interrupted it.
@@ -207,8 +202,9 @@ impl Model {
     ) -> PyResult<(Bound<'py, PyDict>, Option<PyErr>)> {
         let model = self.0.clone();
         let (block, interruption) = wait(py, progress, move |link| {
-            let (grid, simulation) = (grid(&model, axes)?, settings.for_run(&model, until).simulation(&model, link)?);
-            on_threads(threads, || Block::run(&grid, simulation, until, runs.0..runs.1, link))
+            let (grid, keeps_events) = (grid(&model, &settings, axes)?, settings.sweeps_events);
+            let simulation = settings.for_run(&model, until).simulation(&model, link)?;
+            on_threads(threads, || Block::run(&grid, simulation, until, runs.0..runs.1, keeps_events, link))
         })?
         .so_far(py)?;
         Ok((block.into_dict(py)?, interruption))

@@ -22,12 +22,18 @@ pub struct Motion {
 }
 
 fn check_times(times: &[f64], start: f64, until: f64) -> Result<(), Error> {
-    if let Some(time) = times.iter().find(|time| !(start..=until).contains(time)) {
+    if let Some(time) = times.iter().find(|time| !(start.min(until)..=start.max(until)).contains(time)) {
         return Err(Error::input(format!(
             "t_eval has t = {time}, but the run goes from t = {start} until t = {until}"
         )));
     }
-    if times.is_sorted() { Ok(()) } else { Err(Error::input("the times of t_eval must rise")) }
+    match until < start {
+        false if !times.is_sorted() => Err(Error::input("the times of t_eval must rise")),
+        true if !times.iter().rev().is_sorted() => {
+            Err(Error::input("in a run into the past, the times of t_eval must fall"))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Motion {
@@ -38,11 +44,13 @@ impl Motion {
         times: Option<Vec<f64>>,
         link: &Link,
     ) -> Result<Motion, Error> {
-        let mut run = simulation.run()?;
+        let mut run = simulation.towards(until).run()?;
         let (start, wanted, mut samples) = (run.time(), times.as_deref().unwrap_or_default(), Vec::new());
         run.check_end(until).and_then(|()| check_times(wanted, start, until))?;
         let mut catch_up = |run: &mut Run| {
-            while let Some(&time) = wanted.get(samples.len()).filter(|&&time| time <= run.time()) {
+            while let Some(&time) =
+                wanted.get(samples.len()).filter(|&&time| (time - start).abs() <= (run.time() - start).abs())
+            {
                 samples.push(run.sample(time)?);
             }
             link.reach((run.time() - start) / (until - start))

@@ -18,7 +18,8 @@ pub struct Settings {
     absolute_tolerance: Option<Vec<f64>>,
     method: String,
     max_step: Option<f64>,
-    lyapunov: bool,
+    pub lyapunov: bool,
+    pub sweeps_events: bool,
     /// Takes the time and the state, and gives an input's position and value for each that it sets.
     steering: Option<Py<PyAny>>,
 }
@@ -39,7 +40,7 @@ impl Settings {
 
     /// A function has no bounds by which a step could know of a pulse in it, so by default the steps are kept short.
     pub fn for_run(mut self, model: &Model, until: f64) -> Settings {
-        let span = until - self.start_time.unwrap_or(model.start_time());
+        let span = (until - self.start_time.unwrap_or(model.start_time())).abs();
         if self.is_steered() && span > 0.0 && self.method.parse().is_ok_and(|method: Method| method != Method::Gauss) {
             self.max_step.get_or_insert(span / FEWEST_STEERED_STEPS);
         }

@@ -1,5 +1,6 @@
 //! Runs of a grid, gathered into arrays.
 
+use crate::settings::Settings;
 use crate::waiting::Link;
 use lagrangian::{Axis, Doubts, Error, Grid, Model, Simulation, Status, SweepRow};
 use numpy::PyArray1;
@@ -12,8 +13,9 @@ use std::ops::Range;
 /// The most numbers of a sweep that is kept in memory: 8 GiB.
 const MOST_CELLS: u64 = 1 << 30;
 
-pub fn grid(model: &Model, axes: Vec<(String, Vec<f64>)>) -> Result<Grid, Error> {
+pub fn grid(model: &Model, settings: &Settings, axes: Vec<(String, Vec<f64>)>) -> Result<Grid, Error> {
     let grid = Grid::new(model, axes.into_iter().map(|(name, values)| Axis::listed(&name, values)))?;
+    let grid = if settings.lyapunov { grid.lyapunov() } else { grid };
     if grid.runs().saturating_mul(grid.columns().len() as u64) > MOST_CELLS {
         let message = format!(
             "the sweep's {} runs pass the limit of 8 GiB; `lagrange sweep` writes any number to a file",
@@ -35,16 +37,27 @@ pub struct Block {
     words: HashMap<String, usize>,
     failed: Vec<bool>,
     doubts: Doubts,
+    /// Each event's run, name and kind, and one after the other their rows.
+    events: Vec<(u64, String, String)>,
+    event_rows: Vec<f64>,
 }
 
 impl Block {
-    pub fn run(grid: &Grid, simulation: Simulation, until: f64, runs: Range<u64>, link: &Link) -> Result<Block, Error> {
+    pub fn run(
+        grid: &Grid,
+        simulation: Simulation,
+        until: f64,
+        runs: Range<u64>,
+        keeps_events: bool,
+        link: &Link,
+    ) -> Result<Block, Error> {
         let mut block = Block::default();
         let take = |rows: Vec<SweepRow>| {
-            rows.into_iter().for_each(|row| block.add(&row));
-            Ok(())
+            rows.iter().for_each(|row| block.add(row));
+            rows.iter().filter(|_| keeps_events).try_for_each(|row| block.add_events(row))
         };
-        let summary = grid.run(&simulation.stops_only(), until, runs, take, |share| link.reach(share))?;
+        let simulation = if keeps_events { simulation } else { simulation.stops_only() };
+        let summary = grid.run(&simulation, until, runs, take, |share| link.reach(share))?;
         Ok(Block { doubts: summary.doubts, ..block })
     }
 
@@ -54,6 +67,19 @@ impl Block {
         self.ends.extend(row.end());
         self.statuses.push(*self.words.entry(row.status().to_string()).or_insert(next));
         self.failed.push(matches!(row.status(), Status::Failed(_)));
+    }
+
+    fn add_events(&mut self, row: &SweepRow) -> Result<(), Error> {
+        for event in row.motion().into_iter().flat_map(|motion| motion.events()) {
+            self.events.push((row.run, event.name().into(), event.kind().to_string()));
+            self.event_rows.extend(event.state().row());
+        }
+        if (self.event_rows.len() + 16 * self.events.len()) as u64 > MOST_CELLS {
+            return Err(Error::too_large(
+                "the sweep's events pass the limit of 8 GiB; `lagrange sweep` writes any number to a file",
+            ));
+        }
+        Ok(())
     }
 
     pub fn into_dict(self, py: Python) -> PyResult<Bound<PyDict>> {
@@ -66,6 +92,8 @@ impl Block {
         block.set_item("words", words.into_iter().map(|word| word.0).collect::<Vec<_>>())?;
         block.set_item("failed", PyArray1::from_vec(py, self.failed))?;
         block.set_item("doubts", pythonize(py, &self.doubts)?)?;
+        block.set_item("events", self.events)?;
+        block.set_item("event_rows", PyArray1::from_vec(py, self.event_rows))?;
         Ok(block)
     }
 }

@@ -21,6 +21,8 @@ pub enum Quantity {
     Projection,
     /// The function of each event, kink and one-sided row, three for each friction, and one for each signed row.
     Guards,
+    /// For each kink, what is 0 while the motion slides along it: its function, or for one of the positions its rate.
+    Slides,
     /// Each stair's argument.
     Stairs,
     /// For each listed event, 1 where its condition holds, and else 0.
@@ -55,7 +57,7 @@ pub enum Quantity {
 }
 
 impl Quantity {
-    pub const ALL: [Quantity; 23] = {
+    pub const ALL: [Quantity; 24] = {
         use Quantity::*;
         [
             Accelerations,
@@ -65,6 +67,7 @@ impl Quantity {
             Constraints,
             Projection,
             Guards,
+            Slides,
             Stairs,
             Conditions,
             Actions,

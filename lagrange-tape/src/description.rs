@@ -84,6 +84,8 @@ pub struct ActionInfo {
     pub target: Target,
     /// Among those of [`crate::Quantity::Actions`].
     pub output: usize,
+    /// Whether the motion depends on the target.
+    pub is_felt: bool,
     pub place: Place,
 }
 

@@ -8,15 +8,15 @@ use serde_json::json;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lagrange examples hoop > my_hoop.lag")]
 pub struct Examples {
-    /// The model to print
+    /// The model to print, or a table that one reads
     name: Option<String>,
 }
 
 impl Examples {
     pub fn run(self) -> Result<Answer, Error> {
         if let Some(name) = self.name {
-            return example(&name)
-                .map(|Example { text, .. }| Answer::new(json!({ "name": name, "text": text }), text.into()));
+            let text = Example::table(&name).map_or_else(|| example(&name).map(|example| example.text), Ok)?;
+            return Ok(Answer::new(json!({ "name": name, "text": text }), text.into()));
         }
         let rows: Vec<Vec<String>> =
             examples().map(|example| vec![example.name.into(), example.title.into()]).collect();

@@ -10,7 +10,7 @@ use crate::linear::Linearized;
 use crate::running::{Event, Integrator, Settings};
 use crate::scale::{DEPENDENT, LOST_DIGITS, NEGLIGIBLE};
 use crate::start::Start;
-use lagrange_tape::{Quantity, short};
+use lagrange_tape::{Quantity, Target, short};
 use nalgebra::{DMatrix, DVector};
 use std::f64::consts::TAU;
 
@@ -233,11 +233,18 @@ impl<'s, 'a> Shooting<'s, 'a> {
     fn multipliers(&mut self, point: &DVector<f64>) -> Result<Multipliers> {
         let units = self.units.clone();
         let Shot { start, end, flow } = self.shot(point)?;
-        let mut parameters = start.instance().values().iter().zip(end.instance().values().iter());
-        if let Some(k) = parameters.position(|(a, b)| (a - b).abs() > DEPENDENT * a.abs()) {
+        let (before, after) = (start.instance().values(), end.instance().values());
+        let mut actions = start.description().events.iter().flat_map(|event| &event.actions);
+        let drifting = actions.find_map(|action| match action.target {
+            Target::Parameter(k) if action.is_felt && (before[k] - after[k]).abs() > DEPENDENT * before[k].abs() => {
+                Some(k)
+            }
+            _ => None,
+        });
+        if let Some(k) = drifting {
             let name = &start.description().parameters[k];
             return Err(Fault::failed(format!(
-                "an event changes `{name}`, which does not come back after a period; make it a first-order state"
+                "an event changes `{name}`, which does not come back after a period; as a first-order state, it would be solved for"
             )));
         }
         let mut rows = start.two_sided();

@@ -1,4 +1,4 @@
-//! A kink at which the forces jump is a friction of its own kind: its function's rate is the row, and its sign the force.
+//! A kink at which the forces jump is a friction of its own kind: the rate of its slide is the row, and its sign the force.
 
 use super::laws::{Bound, Friction};
 use crate::dynamics::{Dynamics, HALFWAY, KinkMode};
@@ -12,7 +12,7 @@ pub fn saddle_with_kinks(dynamics: &mut Dynamics, kinks: &[usize]) -> (Saddle, V
     if kinks.is_empty() {
         return (dynamics.saddle(), Vec::new());
     }
-    let (layout, first) = (dynamics.layout(), dynamics.description().events.len());
+    let layout = dynamics.layout();
     let signs: Vec<usize> = kinks.iter().map(|kink| layout.signs().start + kink).collect();
     // A switch has both its branches only between its sides.
     let saved = dynamics.snapshot();
@@ -20,19 +20,19 @@ pub fn saddle_with_kinks(dynamics: &mut Dynamics, kinks: &[usize]) -> (Saddle, V
     let [forces, rates] =
         [Quantity::Residual, Quantity::Rates].map(|of| dynamics.sparse_jacobian(of, signs.clone()).by_columns());
     dynamics.restore(&saved);
-    let slopes = dynamics.sparse_jacobian(Quantity::Guards, layout.level(Level::Velocity)).rows;
-    let acts = |&k: &usize| !(slopes[first + kinks[k]].is_empty() || forces[k].is_empty() && rates[k].is_empty());
+    let slopes = dynamics.sparse_jacobian(Quantity::Slides, layout.level(Level::Velocity)).rows;
+    let acts = |&k: &usize| !(slopes[kinks[k]].is_empty() || forces[k].is_empty() && rates[k].is_empty());
     let acting: Vec<usize> = (0..kinks.len()).filter(acts).collect();
     acting.iter().for_each(|&k| dynamics.set_kink(kinks[k], KinkMode::Side(HALFWAY)));
     let mut saddle = dynamics.saddle();
     dynamics.refresh_rates();
-    let (drifts, size, units) = (dynamics.rate(Quantity::Guards), saddle.right.len(), dynamics.mode().units().to_vec());
+    let (drifts, size, units) = (dynamics.rate(Quantity::Slides), saddle.right.len(), dynamics.mode().units().to_vec());
     let mut of_rates = dynamics.sparse_jacobian(Quantity::Rates, dynamics.saddle_entries()).rows;
     let lever = |terms: &Terms| terms.iter().filter_map(|&(j, x)| Some((x * units.get(j)?).abs())).fold(0.0, f64::max);
     let mut laws = Vec::new();
     for (index, &k) in (size..).zip(&acting) {
         // The multiplier is minus the sign, scaled to act as a row's own would.
-        let bound = Some(lever(&forces[k]) / lever(&slopes[first + kinks[k]])).filter(|x| x.is_normal()).unwrap_or(1.0);
+        let bound = Some(lever(&forces[k]) / lever(&slopes[kinks[k]])).filter(|x| x.is_normal()).unwrap_or(1.0);
         times(&forces[k], -bound.recip()).for_each(|(i, entry)| saddle.matrix.rows[i].push((index, entry)));
         times(&rates[k], -bound.recip()).for_each(|(i, entry)| of_rates[i].push((index, entry)));
         let (rows, bound) = (index - layout.n..index - layout.n + 1, Bound { constant: bound, factors: Vec::new() });
@@ -43,8 +43,8 @@ pub fn saddle_with_kinks(dynamics: &mut Dynamics, kinks: &[usize]) -> (Saddle, V
             Some(state) => times(&of_rates[state], slope).collect(),
             None => vec![(j, slope)],
         };
-        saddle.matrix.rows.push(slopes[first + kinks[k]].iter().flat_map(through).collect());
-        saddle.right = saddle.right.push(-drifts[first + kinks[k]]);
+        saddle.matrix.rows.push(slopes[kinks[k]].iter().flat_map(through).collect());
+        saddle.right = saddle.right.push(-drifts[kinks[k]]);
     }
     saddle.matrix.columns = saddle.right.len();
     (saddle, laws)

@@ -83,12 +83,11 @@ impl Dynamics<'_> {
 
     /// Finds the signs that keep the motion on its stuck kinks (Filippov's rule), by Newton's method.
     fn slide(&mut self) {
-        let (signs, first) = (self.layout().signs().start, self.description().events.len());
-        let (entries, guards): (Vec<usize>, Vec<usize>) =
-            self.mode.stuck.iter().map(|k| (signs + k, first + k)).unzip();
+        let (signs, stuck) = (self.layout().signs().start, self.mode.stuck.clone());
+        let entries: Vec<usize> = stuck.iter().map(|kink| signs + kink).collect();
         let drift = |dynamics: &mut Self| {
             dynamics.solve();
-            dynamics.rate(Quantity::Guards).select_rows(&guards)
+            dynamics.rate(Quantity::Slides).select_rows(&stuck)
         };
         // The signs that a rejected step left behind may be anything.
         entries.iter().for_each(|&entry| self.frame[entry] = HALFWAY);

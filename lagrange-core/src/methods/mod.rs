@@ -15,7 +15,7 @@ use crate::fault::{Fault, Result};
 use crate::scale::{MET, Scale};
 use lagrange_tape::{Interval, Layout};
 
-/// How a motion is integrated. While a force with `sign` sticks, a run takes [`Dop853`](Method::Dop853), and its
+/// How a motion is integrated. While a force with `sign` sticks, or a branch has no series, a run takes [`Dop853`](Method::Dop853), and its
 /// [warnings](crate::Motion::warnings) say so if another method was named.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

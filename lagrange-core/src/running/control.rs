@@ -21,8 +21,8 @@ pub const TROUBLE: u32 = 4;
 pub struct StepControl {
     /// The method that the user asked for.
     pub named: Method,
-    /// When another method first had to take its place.
-    pub swapped_at: Option<f64>,
+    /// When another method first had to take its place, and what it could not follow.
+    pub swapped: Option<(f64, &'static str)>,
     pub stepper: Stepper,
     /// The length that the next step will try. It is not a number before the first.
     pub length: f64,
@@ -46,7 +46,7 @@ impl StepControl {
         Ok(StepControl {
             step: Step { time, from: state.into(), to: state.into(), ..Step::default() },
             named,
-            swapped_at: None,
+            swapped: None,
             stepper: Stepper::new(first, dynamics, settings.tolerance)?,
             length: f64::NAN,
             max_step: settings.max_step,
@@ -71,6 +71,12 @@ impl StepControl {
     pub fn switch_to(&mut self, method: Method, at: &mut Position) -> Result<()> {
         (self.stepper, self.step.continues) = (Stepper::new(method, &mut at.dynamics, at.scale.tolerance())?, false);
         Ok(())
+    }
+
+    /// Lets DOP853 take over until the next transition.
+    pub fn give_way(&mut self, obstacle: &'static str, at: &mut Position) -> Result<()> {
+        self.swapped = self.swapped.or((self.named != Method::Auto).then_some((at.time, obstacle)));
+        self.switch_to(Method::Dop853, at)
     }
 
     /// Forgets the last step, after a change from outside.
@@ -271,6 +277,7 @@ impl Integrator<'_> {
             self.control.choose_first_length(&mut self.at, until);
             return Ok(());
         }
+        let is_on_kink = self.at.dynamics.layout().kinks > 0 && !self.kinks_at_zero().is_empty();
         let (is_sharp, control, at) = (self.is_sharp(), &mut self.control, &mut self.at);
         let (method, pivoted) = (control.stepper.method(), at.dynamics.mode().pivots());
         at.return_to();
@@ -279,8 +286,8 @@ impl Integrator<'_> {
             control.shorten(control.step.length / 4.0);
             return Ok(());
         }
-        if control.named == Method::Auto && method == Method::Taylor {
-            control.switch_to(Method::Dop853, at)?;
+        if method == Method::Taylor && (control.named == Method::Auto || is_on_kink) {
+            control.give_way("a branch that has no series where it begins", at)?;
         } else if pivoted || !at.dynamics.mode().pivots() {
             if let Some(friction) = jamming(&mut at.dynamics) {
                 return Err(jam(&at.dynamics, friction));

@@ -283,9 +283,9 @@ impl<'a> Integrator<'a> {
                     short(uncertainty, 2)
                 )
             });
-        let swapped = self.control.swapped_at.map(|time| {
+        let swapped = self.control.swapped.map(|(time, obstacle)| {
             format!(
-                "{} cannot follow dry friction that sticks, as from {} = {}, so dop853 took those steps",
+                "{} cannot follow {obstacle}, as from {} = {}, so dop853 took those steps",
                 self.control.named.name(),
                 self.at.dynamics.description().time(),
                 short(self.sense() * time, 6)

@@ -43,21 +43,37 @@ impl Integrator<'_> {
 
     /// Whether the motion would at once go back across one of these kinks.
     pub(super) fn is_driven_back(&mut self, kinks: &[usize]) -> bool {
-        let (first, dynamics) = (self.at.dynamics.description().events.len(), &mut self.at.dynamics);
         if kinks.is_empty() {
             return false;
         }
+        let still = self.at_zero(Quantity::Slides, 0);
+        let (first, dynamics) = (self.at.dynamics.description().events.len(), &mut self.at.dynamics);
         dynamics.accelerate();
-        let rates = dynamics.rate(Quantity::Guards);
+        let [rates, bends] = [Quantity::Guards, Quantity::Slides].map(|quantity| dynamics.rate(quantity));
+        let drift = |kink: usize| if still.contains(&kink) { bends[kink] } else { rates[first + kink] };
         let side = |kink: usize| if kink < dynamics.layout().first_stair() { dynamics.holding_sign(kink) } else { 1.0 };
-        kinks.iter().any(|&kink| side(kink) * rates[first + kink] < 0.0)
+        kinks.iter().any(|&kink| side(kink) * drift(kink) < 0.0)
     }
 
     /// Those that the state lies on, within the error of the run.
     pub(super) fn kinks_at_zero(&mut self) -> Vec<usize> {
+        self.at_zero(Quantity::Guards, self.at.dynamics.description().events.len())
+    }
+
+    /// Of those and the ones just `passed`, the ones that the motion may slide along. One of the positions takes rest.
+    pub(super) fn kinks_to_hold(&mut self, passed: Vec<usize>) -> Vec<usize> {
+        let (mut kinks, still) = ([passed, self.kinks_at_zero()].concat(), self.at_zero(Quantity::Slides, 0));
         let (first, dynamics) = (self.at.dynamics.description().events.len(), &mut self.at.dynamics);
-        let (sizes, count) = (dynamics.sizes(Quantity::Guards, &self.at.scale), dynamics.layout().kinks);
-        let (values, share) = (dynamics.get(Quantity::Guards), self.at.scale.tolerance().clamp(MET, HALF_DIGITS));
+        let [own, slides] = [Quantity::Guards, Quantity::Slides].map(|quantity| dynamics.get(quantity).to_vec());
+        kinks.retain(|&kink| still.contains(&kink) || own[first + kink] == slides[kink]);
+        kinks
+    }
+
+    /// The kinks whose values in this quantity, from the `first` on, are 0 within the error of the run.
+    fn at_zero(&mut self, quantity: Quantity, first: usize) -> Vec<usize> {
+        let dynamics = &mut self.at.dynamics;
+        let (sizes, count) = (dynamics.sizes(quantity, &self.at.scale), dynamics.layout().kinks);
+        let (values, share) = (dynamics.get(quantity), self.at.scale.tolerance().clamp(MET, HALF_DIGITS));
         (0..count).filter(|kink| values[first + kink].abs() <= share * sizes[first + kink]).collect()
     }
 

@@ -62,6 +62,7 @@ impl Integrator<'_> {
         let grips: Vec<Grip> = (0..dynamics.layout().frictions).map(|k| dynamics.grip(k)).collect();
         let share = self.counts.stalls.checked_sub(2).map_or(0.0, |more| 1e-9 * 4f64.powi((more % 11) as i32));
         let mut occasion = Occasion { ahead: share * self.control.step.length, moment, ..Occasion::default() };
+        let before = self.at.dynamics.mode().clone();
         let (mut released, mut is_hit, mut negative, mut passed) = (Vec::new(), false, None, Vec::new());
         for change in changes {
             match change.guard {
@@ -88,13 +89,13 @@ impl Integrator<'_> {
         if let Some(k) = negative.filter(|_| released.is_empty() && !turns) {
             return Err(negative_bound(&self.at.dynamics, k));
         }
-        self.at.dynamics.check_tables()?;
+        self.at.dynamics.check_tables().inspect_err(|_| self.at.dynamics.set_mode(&before))?;
         let mut struck = Vec::new();
         if is_hit {
             struck = self.collide(instant)?;
         } else {
             if self.is_driven_back(&passed) || !occasion.strained_kinks.is_empty() {
-                occasion.kinks = [passed, self.kinks_at_zero()].concat();
+                occasion.kinks = self.kinks_to_hold(passed);
             }
             let causes = [&released, &occasion.stopped, &occasion.strained, &occasion.kinks, &occasion.strained_kinks];
             if causes.iter().any(|cause| !cause.is_empty()) {

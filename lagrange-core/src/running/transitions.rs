@@ -280,9 +280,8 @@ impl Integrator<'_> {
         let (method, mode) = (control.stepper.method(), at.dynamics.mode());
         let is_stuck = !mode.stuck().is_empty() || control.named == Method::Taylor && mode.shares_in_equations();
         if is_stuck && method != Method::Dop853 {
-            control.swapped_at = control.swapped_at.or((control.named != Method::Auto).then_some(at.time));
             control.length = control.length.min(control.step.length);
-            control.switch_to(Method::Dop853, at)?;
+            control.give_way("dry friction that sticks", at)?;
         } else if !is_stuck && method != control.named && control.named != Method::Auto {
             control.length = if control.named == Method::Gauss { f64::INFINITY } else { control.length };
             control.switch_to(control.named, at)?;

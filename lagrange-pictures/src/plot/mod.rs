@@ -34,8 +34,14 @@ pub struct Picture {
 impl Picture {
     /// The same as a PNG file, at one and a half times the size.
     pub fn png(&self) -> Result<Vec<u8>, Error> {
-        crate::raster::rasterized(&self.svg, 1.5)?.encode_png().map_err(crate::cannot_draw)
+        png(&self.svg)
     }
+}
+
+/// As [`Picture::png`], for a plot of which only the SVG was kept.
+#[cfg(feature = "raster")]
+pub fn png(svg: &str) -> Result<Vec<u8>, Error> {
+    crate::raster::rasterized(svg, 1.5)?.encode_png().map_err(crate::cannot_draw)
 }
 
 /// What to plot: expressions against the time or each other, a Poincaré section, or a sweep. By default, the first six

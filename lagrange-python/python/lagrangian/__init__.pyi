@@ -2,7 +2,8 @@ from ._documents import ClassMarks, Marks, check, mark
 from ._model import Model, example, examples, load
 from ._motion import Event, Motion
 from ._pictures import Picture
-from ._results import Derivation, Evaluation, Generated, Linearization, Modes
+from ._results import Derivation, Evaluation, Generated, Linearization, Modes, Response
+from ._studies import Branch, Orbit, Stationary
 from ._sweep import Sweep
 from ._tables import State, Table
 from ._verdicts import ModelSlip, Verdict, Verdicts
@@ -10,6 +11,7 @@ from .errors import Error, Interrupted, LagrangeWarning, LimitError, ModelError,
 
 __version__: str
 __all__ = [
+    "Branch",
     "ClassMarks",
     "Derivation",
     "Error",
@@ -26,9 +28,12 @@ __all__ = [
     "ModelSlip",
     "Modes",
     "Motion",
+    "Orbit",
     "Picture",
+    "Response",
     "RunError",
     "State",
+    "Stationary",
     "Sweep",
     "Table",
     "Verdict",

@@ -20,7 +20,20 @@ from ._motion import Motion
 from ._pictures import Picture
 from ._progress import Progress, shown
 from ._results import Derivation, Evaluation, Generated, Linearization, Modes, with_arrays
-from ._settings import Inputs, Settings, Start, Until, Values, as_lists, as_text, by_name, without_derived
+from ._settings import (
+    Inputs,
+    Settings,
+    Start,
+    Until,
+    Values,
+    as_lists,
+    as_text,
+    by_name,
+    is_formula,
+    number,
+    without_derived,
+)
+from ._studies import Branch, Orbit, Stationary, aims, as_branch
 from ._tables import Array, ByName, listed
 from ._verdicts import Verdicts
 from .errors import ModelError, warn, with_result
@@ -60,6 +73,7 @@ class Model:
         self.params: Mapping[Any, float] = MappingProxyType(ByName(outline["parameters"], self._name))
         self.inputs: Sequence[str] = tuple(outline["inputs"])
         self.outputs: Sequence[str] = tuple(outline["outputs"])
+        self.measures: Sequence[str] = tuple(outline["measures"])
         #: What looks like a slip in the text.
         self.warnings: Sequence[str] = tuple(outline["warnings"])
         return self
@@ -149,24 +163,81 @@ class Model:
         warn(found["warnings"])
         return Verdicts(found)
 
-    def _at_start(self, call: Callable[..., dict[str, Any]], start: Start, params: Values) -> dict[str, Any]:
+    def _at_start(
+        self, call: Callable[..., dict[str, Any]], start: Start, params: Values, *more: Any
+    ) -> dict[str, Any]:
         settings = Settings()
         model = settings.apply(self, params, start)
-        found = with_arrays(call(model._native, settings), model._name)
-        warn(found["warnings"])
+        found = with_arrays(call(model._native, settings, *more), model._name)
+        warn(found.get("warnings", ()))
         return found
+
+    def _along(
+        self, call: Callable[..., dict[str, Any]], key: Any, values: ArrayLike, start: Start, params: Values, aim: Any
+    ) -> dict[str, Any]:
+        name, settings = self._name(key), Settings()
+        model = settings.apply(self, params, start, swept=[name])
+        return call(model._native, settings, aim, (name, _sweep.axis(name, values)))
 
     def evaluate(self, start: Start = None, params: Values = None) -> Evaluation:
         """The whole start, with the accelerations, multipliers, outputs and energy there."""
         return Evaluation(**self._at_start(_native.Model.evaluate, start, params))
 
-    def linearize(self, start: Start = None, params: Values = None) -> Linearization:
-        """The matrices A, B, C and D at the start, which need not be an equilibrium."""
-        return Linearization(**self._at_start(_native.Model.linearize, start, params))
+    def linearize(
+        self, start: Start = None, params: Values = None, *, response: ArrayLike | None = None
+    ) -> Linearization:
+        """The matrices A, B, C and D at the start, which need not be an equilibrium. `response` lists frequencies."""
+        if response is None:
+            return Linearization(**self._at_start(_native.Model.linearize, start, params))
+        frequencies = _sweep.axis("response", np.atleast_1d(response))
+        return Linearization(**self._at_start(_native.response, start, params, frequencies))
 
-    def modes(self, start: Start = None, params: Values = None) -> Modes:
-        """The equilibrium nearest the start, whether it is stable, and its normal modes."""
-        return Modes(**self._at_start(_native.Model.modes, start, params))
+    def modes(
+        self,
+        start: Start = None,
+        params: Values = None,
+        *,
+        steady: Any = (),
+        free: Any = (),
+        hold: Mapping[Any, float] | None = None,
+    ) -> Modes:
+        """The equilibrium nearest the start, whether it is stable, and its normal modes.
+
+        - `steady` are cyclic coordinates that keep their momenta of the start.
+        - `free` are inputs or parameters to find, so that they `hold` as many positions.
+        """
+        return Modes(**self._at_start(_native.modes, start, params, aims(self._name, steady, free, hold), None))
+
+    def modes_along(
+        self,
+        name: Any,
+        values: ArrayLike,
+        start: Start = None,
+        params: Values = None,
+        *,
+        steady: Any = (),
+        free: Any = (),
+        hold: Mapping[Any, float] | None = None,
+    ) -> Branch[Stationary]:
+        """Follows that equilibrium from the first value of a parameter or an input, until it leaves their range."""
+        found = self._along(_native.modes, name, values, start, params, aims(self._name, steady, free, hold))
+        return as_branch(found, Stationary, self._name)
+
+    def _period(self, period: Any) -> str:
+        return as_text(period, self._name) if is_formula(period) else repr(number("period", period))
+
+    def orbit(self, period: Any, start: Start = None, params: Values = None) -> Orbit:
+        """The periodic motion near the start. `period` is that of the drive, or else a guess, and may be a formula."""
+        found = self._at_start(_native.orbit, start, params, self._period(period), None)
+        del found["_text"]
+        return Orbit(**found)
+
+    def orbits_along(
+        self, name: Any, values: ArrayLike, period: Any, start: Start = None, params: Values = None
+    ) -> Branch[Orbit]:
+        """Follows that motion as `modes_along` does an equilibrium."""
+        found = self._along(_native.orbit, name, values, start, params, self._period(period))
+        return as_branch(found, Orbit, self._name)
 
     def simulate(
         self,
@@ -185,7 +256,7 @@ class Model:
     ) -> Motion:
         """Integrates until a time or a `stop`. If the run cannot go on, the exception has the `motion` so far.
 
-        - `until` is the time at which the run ends, or SciPy's `(start, end)`.
+        - `until` is the time at which the run ends, or SciPy's `(start, end)`. It may lie before the start.
         - `start` replaces some entries, `"t"` among them, and the rest is solved again. It may be the whole state too.
         - `inputs` gives each a number, a formula, or a function of `(t)` or of `(t, state)`. With a function, `max_step`
           is 1/400 of the run by default; a pulse that is shorter than a third of `max_step` may be missed.
@@ -221,6 +292,8 @@ class Model:
         atol: ArrayLike | None = None,
         method: str = "auto",
         max_step: float | None = None,
+        lyapunov: bool = False,
+        events: bool = False,
         threads: int | None = None,
         executor: Executor | None = None,
         progress: Progress = None,
@@ -228,10 +301,10 @@ class Model:
         """Runs every combination of the grid's values, for parameters, inputs or entries of the start.
 
         It uses SIMD lanes and all cores, or else the workers of a `concurrent.futures` executor. The result is the same
-        to the last bit. The other arguments are those of `simulate`.
+        to the last bit. `events` keeps those of all runs. The other arguments are those of `simulate`.
         """
         axes = {name: _sweep.axis(name, values) for name, values in by_name(self._name, grid).items()}
-        settings = Settings(tol, None, method, max_step)
+        settings = Settings(tol, None, method, max_step, lyapunov, events)
         model = settings.apply(self, params, start, inputs, list(axes))
         settings.set_absolute_tolerance(model, atol)
         job = _sweep.Job(model, settings, settings.set_span(until), list(axes.items()))

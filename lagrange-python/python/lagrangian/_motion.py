@@ -14,7 +14,7 @@ from . import _native
 from ._pictures import Picture
 from ._progress import Progress, shown
 from ._settings import Settings
-from ._tables import Array, Table, listed
+from ._tables import Array, ByName, Table, listed
 from .errors import ModelError, RunError
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Motion(Table):
 
     Its columns are `t`, the state, the multipliers, the outputs and `energy`. A notebook shows its animation. It has
     the figures `method`, `steps`, `rejected_steps`, `evaluations`, `energy_drift`, `constraint_residual`, `lyapunov`
-    and `lyapunov_uncertainty`, and its `warnings`.
+    and `lyapunov_uncertainty`, its `measures` and its `warnings`.
     """
 
     def __init__(self, model: Model, settings: Settings, until: float, native: _native.Motion, is_whole: bool) -> None:
@@ -69,6 +69,8 @@ class Motion(Table):
         #: The largest Lyapunov exponent and its uncertainty, if they were asked for.
         self.lyapunov: float | None = summary["lyapunov"]
         self.lyapunov_uncertainty: float | None = summary["lyapunov_uncertainty"]
+        #: The model's measures of this run. One whose condition never held is not a number.
+        self.measures: dict[Any, float] = ByName(summary["measures"], model._name)
         self.warnings: list[str] = summary["warnings"]
         self._end: float = summary["t"]
 
@@ -80,7 +82,7 @@ class Motion(Table):
         if interruption:
             raise interruption
         reached = native.summary()
-        if reached["t"] < self._end and (failure := native.failure()):
+        if reached["t"] != self._end and (failure := native.failure()):
             raise failure
         # An interrupted run is made again only up to its end, and so with other steps.
         tolerance = math.sqrt(self._settings.tolerance) * np.abs(self.end.y).max()

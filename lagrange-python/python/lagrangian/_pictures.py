@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from html import escape
 from pathlib import Path
 
+from . import _native
 from .errors import ModelError
 
 
@@ -50,3 +51,10 @@ class Picture:
 
     def __repr__(self) -> str:
         return f"<Picture: {len(self.content):,} bytes of {self.format.upper()}>"
+
+
+def plotted(svg: str | Exception) -> Picture:
+    """A plot that a result came with, or the reason why it has none."""
+    if isinstance(svg, Exception):
+        raise svg
+    return Picture("svg", svg.encode(), {"png": lambda: _native.png(svg)})

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._pictures import Picture, plotted
 from ._tables import Array, ByName, Naming, State, named_state
 
 
@@ -77,6 +78,23 @@ class Evaluation(Printed):
     warnings: list[str]
 
 
+@dataclass(frozen=True, eq=False)
+class Response:
+    """How each output follows each input that swings. The indices are those of a frequency, an output and an input."""
+
+    #: In rad/s.
+    frequency: Array
+    #: A ratio.
+    gain: Array
+    #: In radians, above -π and up to π.
+    phase: Array
+    _svg: str | Exception = field(repr=False)
+
+    def plot(self) -> Picture:
+        """The Bode plot."""
+        return plotted(self._svg)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Linearization(Printed):
     """dx/dt = A x + B u and y = C x + D u, for small changes about a state. It unpacks as `control.ss(*linear)`.
@@ -98,6 +116,8 @@ class Linearization(Printed):
     #: Those of the motions that the constraints allow.
     eigenvalues: NDArray[np.complex128]
     warnings: list[str]
+    #: If frequencies were given.
+    response: Response | None = field(default=None, kw_only=True)
 
     def __iter__(self) -> Iterator[Array]:
         return iter((self.A, self.B, self.C, self.D))
@@ -108,6 +128,8 @@ class Modes(Linearization):
     """An equilibrium, with the linear model there and its normal modes."""
 
     equilibrium: State
+    #: The values that were found for the free inputs and parameters.
+    free: dict[Any, float]
     #: None where that cannot be told.
     stable: bool | None
     #: In rad/s and ascending, with damping left out.
@@ -131,14 +153,19 @@ def with_arrays(found: dict[str, Any], naming: Naming) -> dict[str, Any]:
     """A result's fields, with NumPy's types for its states, vectors and matrices."""
     for name in found.keys() & {"state", "equilibrium"}:
         found[name] = named_state(np.array(list(found[name].values())), list(found[name]), naming)
-    for name in found.keys() & {"accelerations", "rates"}:
+    for name in found.keys() & {"accelerations", "rates", "free"}:
         found[name] = ByName(found[name], naming)
     for name in found.keys() & {"multipliers", "frequencies", "A", "B", "C", "D"}:
         found[name] = np.array(found[name], dtype=float)
-    if "eigenvalues" in found:
-        found["eigenvalues"] = np.array([complex(*root) for root in found["eigenvalues"]], dtype=complex)
-        if not found["outputs"]:
-            found.update(outputs=list(found["states"]), C=np.eye(len(found["A"])), D=np.zeros_like(found["B"]))
+    for name in found.keys() & {"eigenvalues", "floquet"}:
+        found[name] = np.array([complex(*root) for root in found[name]], dtype=complex)
+    if "A" in found and not found["outputs"]:
+        found.update(outputs=list(found["states"]), C=np.eye(len(found["A"])), D=np.zeros_like(found["B"]))
+    if "response" in found:
+        frequency, gain, phase = (
+            np.array([at[key] for at in found["response"]]) for key in ("frequency", "gain", "phase")
+        )
+        found["response"] = Response(frequency, gain, phase, found.pop("_svg"))
     if "shapes" in found:
         found["shapes"] = np.array(found["shapes"], dtype=float).reshape(-1, len(found["accelerations"]))
     return found

@@ -108,6 +108,7 @@ class Settings:
     method: str = "auto"
     max_step: float | None = None
     lyapunov: bool = False
+    sweeps_events: bool = False
     values: list[tuple[str, float]] = field(default_factory=list)
     whole_start: list[float] | None = None
     start_time: float | None = None

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._settings import Settings
-from ._tables import Table
+from ._tables import Array, Table
 from .errors import ModelError, warn, with_result
 
 if TYPE_CHECKING:
@@ -101,8 +101,8 @@ def share_out(job: Job, executor: Executor, blocks: list[Block], show: Show) -> 
 class Sweep(Table):
     """The end of each run of a grid. Every array has the grid's shape, with its axes in the order that was given.
 
-    The columns are `t`, the state, the outputs, the values that were varied, and `status`. A start that was varied is
-    named as `x_start`. `failed` marks the runs that could not go on, whose values are those at the time `t` reached.
+    The columns are `t`, the state, the outputs, the measures, the values that were varied, and `status`. A start that
+    was varied is named as `x_start`.
     """
 
     def __init__(self, job: Job, names: list[str], blocks: list[Block]) -> None:
@@ -128,6 +128,19 @@ class Sweep(Table):
         grid = np.meshgrid(*(values for _, values in job.axes), indexing="ij")
         columns = [*grid, *ends.reshape(len(ended), *self.shape), self.status]
         super().__init__([*varied, *ended, "status"], columns, job.model.state_names, job.model._name)
+        #: If they were asked for, the events of all runs. `run` is a position in the flattened grid.
+        self.events: Table | None = events(job, dict(zip(varied, grid)), blocks) if job.settings.sweeps_events else None
+
+
+def events(job: Job, grid: dict[str, Array], blocks: list[Block]) -> Table:
+    labels, model = [label for block in blocks for label in block["events"]], job.model
+    runs = np.array([label[0] for label in labels], dtype=int)
+    names, kinds = np.array([label[1:] for label in labels], dtype=str).reshape(-1, 2).T
+    rows = np.concatenate([np.empty(0), *(block["event_rows"] for block in blocks)]).reshape(-1, len(model._columns))
+    columns = [runs, *(values.ravel()[runs] for values in grid.values()), names, kinds, *rows.T]
+    order = np.argsort(runs, kind="stable")
+    header = ["run", *grid, "event", "kind", *model._columns]
+    return Table(header, [column[order] for column in columns], model.state_names, model._name)
 
 
 def sweep(job: Job, executor: Executor | None, threads: int | None, show: Show) -> Sweep:
@@ -135,7 +148,7 @@ def sweep(job: Job, executor: Executor | None, threads: int | None, show: Show) 
         raise ModelError(f"the number of threads must lie between 1 and 4096, but is {threads}")
     if hasattr(executor, "get_executor"):
         raise ModelError("a Dask client is no executor; pass its `get_executor()`")
-    names = job.model._native.sweep_columns(job.axes)
+    names = job.model._native.sweep_columns(job.settings, job.axes)
     blocks: list[Block] = []
     interruption: BaseException | None = None
     if executor is None:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import inspect
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from ._motion import Motion
+    from ._studies import Branch
     from ._sweep import Sweep
 
 
@@ -28,6 +29,8 @@ class Error(Exception):
     errors: list[Mistake]
     #: For a run that could not go on, the motion so far.
     motion: Motion | None = None
+    #: For a branch that could not be followed to its end, the part so far.
+    branch: Branch[Any] | None = None
 
     def __init__(self, text: str, parts: Sequence[tuple[str, tuple[str, int, int] | None]] = ()) -> None:
         super().__init__(text)
@@ -74,7 +77,7 @@ def warn(messages: Iterable[str]) -> None:
         warnings.warn(message, LagrangeWarning, stacklevel=level)
 
 
-def with_result(cause: BaseException, name: str, result: Motion | Sweep) -> BaseException:
+def with_result(cause: BaseException, name: str, result: Motion | Sweep | Branch[Any]) -> BaseException:
     """The exception that ended a job early, with the result so far as its attribute."""
     if type(cause) is KeyboardInterrupt:
         cause = Interrupted(f"the {name} so far is kept, as this exception's `{name}`")

@@ -28,21 +28,26 @@ impl Graph {
         }
     }
 
-    /// A *truth* is 0, 1, or a choice between truths. This puts two values in the places of its 1 and its 0.
+    /// A *truth* is 0, 1, or a choice between truths. This puts two values in the places of its 1 and its 0. Anything else
+    /// holds where it is positive.
     pub fn select(&mut self, truth: Id, then: Id, otherwise: Id) -> Id {
         let (mut choices, mut waiting) = (BTreeSet::new(), vec![truth]);
         while let Some(id) = waiting.pop() {
-            if let Node::Pick(_, a, b, _) = self.node(id)
+            if id != Id::ONE
+                && id != Id::ZERO
                 && choices.insert(id)
+                && let Node::Pick(_, a, b, _) = self.node(id)
             {
                 waiting.extend([a, b]);
             }
         }
         let mut built: FxHashMap<Id, Id> = [(Id::ONE, then), (Id::ZERO, otherwise)].into_iter().collect();
         for id in choices {
-            if let Node::Pick(condition, a, b, edge) = self.node(id) {
-                built.insert(id, self.choice(edge, condition, built[&a], built[&b]));
-            }
+            let chosen = match self.node(id) {
+                Node::Pick(condition, a, b, edge) => self.choice(edge, condition, built[&a], built[&b]),
+                _ => self.choice(Edge::Open, id, then, otherwise),
+            };
+            built.insert(id, chosen);
         }
         built[&truth]
     }

@@ -64,7 +64,7 @@ impl Simplifier<'_> {
 
     /// The shortest of several ways to write the expression, or `None` where it is too large to expand.
     pub fn try_simplify(&mut self, id: Id) -> Option<Id> {
-        let mut best: Option<(usize, Id)> = None;
+        let mut best = self.by_cases(id).map(|cases| (length(self.graph, cases).saturating_mul(10), cases));
         let graph = &*self.graph;
         let nodes = graph.reach(&[id], |_| true);
         let is_sum = |a: Id| matches!(graph.node(graph.split(a).1), Node::Add(..));

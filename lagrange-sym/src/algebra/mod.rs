@@ -3,7 +3,7 @@
 //! `graph` holds them as `node`s, `arithmetic` builds them without expanding, `traversal` and `parts` walk them and `calculus`
 //! differentiates them, also through `branches`. `values` evaluates them in any kind of `number`, such as a `ball`.
 //! `normal` expands them into polynomials (`poly`) under a budget, and `tidy` writes those as short expressions again.
-//! `closed` finds short closed forms with them, and `factor` solves sparse systems as nodes.
+//! `closed` finds short closed forms with them, `jumps` proves with them that a switch is continuous, and `factor` solves sparse systems as nodes.
 
 mod arithmetic;
 mod ball;
@@ -12,6 +12,7 @@ mod calculus;
 mod closed;
 mod factor;
 mod graph;
+mod jumps;
 mod node;
 mod normal;
 mod number;

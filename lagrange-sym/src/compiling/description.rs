@@ -4,7 +4,9 @@ use super::Compiler;
 use crate::Sources;
 use crate::algebra::{Id, Symbol};
 use crate::mechanism::{Action, Claim, Event, Link, Scope};
-use lagrange_tape::{ActionInfo, Description, Drawing, EventInfo, MeasureInfo, MotionClaim, MotionLink, StartItem};
+use lagrange_tape::{
+    ActionInfo, Description, Drawing, EventInfo, MeasureInfo, MotionClaim, MotionLink, StartItem, Target,
+};
 
 fn motion_claim(claim: &Claim, sources: &Sources) -> Option<MotionClaim> {
     let event = match &claim.scope {
@@ -18,12 +20,28 @@ fn motion_claim(claim: &Claim, sources: &Sources) -> Option<MotionClaim> {
 }
 
 impl Compiler {
+    /// Whether the motion depends on what an event sets. A count of steps, say, may only be shown.
+    fn is_felt(&self, target: Target) -> bool {
+        let (Target::Parameter(parameter), mechanism) = (target, &self.equations.mechanism) else { return true };
+        let of_event = |event: &Event| {
+            let others = event.actions.iter().filter(|action| action.target != target).map(|action| action.value);
+            others.chain([event.function, event.condition]).collect::<Vec<Id>>()
+        };
+        let rows = mechanism.constraints.iter().flat_map(|row| [row.function, row.restitution]);
+        let own = [&[mechanism.lagrangian], &self.equations.forcing[..], &mechanism.state_rates, &mechanism.feedback];
+        let acting = mechanism.events.iter().filter(|event| !event.actions.is_empty()).flat_map(of_event);
+        let roots: Vec<Id> =
+            own.concat().into_iter().chain(rows).chain(acting).chain(mechanism.friction_bounds()).collect();
+        mechanism.graph.symbols(&roots).contains(&Symbol::Parameter(parameter))
+    }
+
     fn events(&self, sources: &Sources) -> Vec<EventInfo> {
         let mut outputs = 0..;
         let listed = |Event { name, stops, condition, actions, .. }: &Event| {
             let action = |(action, output): (&Action, usize)| ActionInfo {
                 target: action.target,
                 output,
+                is_felt: self.is_felt(action.target),
                 place: sources.place(action.span),
             };
             let actions = actions.iter().zip(&mut outputs).map(action).collect();

@@ -167,6 +167,7 @@ impl Compiler {
             Quantity::Actions => {
                 mechanism.events.iter().flat_map(|event| &event.actions).map(|action| action.value).collect()
             }
+            Quantity::Slides => self.switches.slides(&mut self.equations.mechanism.graph),
             Quantity::Stairs => self.switches.stairs.iter().map(|stair| stair.argument).collect(),
             Quantity::Forms => {
                 let forms = mechanism.forms.iter();
@@ -224,7 +225,7 @@ impl Compiler {
     pub(super) fn tape(mut self, quantity: Quantity) -> Tape {
         let roots = self.roots(quantity);
         match quantity {
-            Quantity::Guards | Quantity::Stairs => {
+            Quantity::Guards | Quantity::Slides | Quantity::Stairs => {
                 lower(&self.equations.mechanism.graph, &roots, self.layout(), &self.switches)
             }
             Quantity::Start | Quantity::Assumptions => self.lowered(&roots, false),

@@ -42,6 +42,20 @@ impl Switches {
         self.kinks.iter().copied().chain(self.stairs.iter().map(|stair| stair.argument))
     }
 
+    /// See [`lagrange_tape::Quantity::Slides`].
+    pub fn slides(&self, graph: &mut Graph) -> Vec<Id> {
+        let is_of_positions = |symbol: &Symbol| {
+            matches!(symbol, Symbol::Coordinate(_, 0) | Symbol::Time | Symbol::Parameter(_) | Symbol::Pi)
+        };
+        let mut slides = self.guards(graph);
+        for slide in &mut slides[..self.kinks.len()] {
+            if graph.uses(*slide, Uses::POSITION) && graph.symbols(&[*slide]).iter().all(is_of_positions) {
+                *slide = graph.rate(*slide);
+            }
+        }
+        slides
+    }
+
     /// Their guards. That of a stair is the distance from the nearer end of its piece.
     pub fn guards(&self, graph: &mut Graph) -> Vec<Id> {
         let within = |(k, stair): (usize, &Stair)| {

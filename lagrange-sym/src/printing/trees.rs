@@ -123,7 +123,8 @@ impl<'a> Trees<'a> {
             }
             out.push(line);
         }
-        let has_impacts = mechanism.constraints.iter().any(|row| row.one_sided);
+        let has_impacts = mechanism.constraints.iter().any(|row| row.one_sided)
+            || mechanism.events.iter().any(|event| !event.actions.is_empty());
         let has_friction = !mechanism.frictions.is_empty();
         Worked {
             lines: out,
@@ -300,8 +301,7 @@ impl<'a> Trees<'a> {
                 Expr::call(Function::Step, vec![self.tree(condition)])
             }
             Node::Pick(condition, a, b, edge @ (Edge::Open | Edge::Closed)) => {
-                let comparison = if edge == Edge::Open { Function::Above } else { Function::AtLeast };
-                let test = Expr::call(comparison, vec![self.tree(condition), Expr::number(0)]);
+                let test = self.comparison(condition, edge);
                 Expr::call(Function::If, vec![test, self.tree(a), self.tree(b)])
             }
             Node::Pick(condition, a, b, Edge::Corner) => {
@@ -319,6 +319,22 @@ impl<'a> Trees<'a> {
             }
             _ => Expr::call(Function::Min, node.operands().map(|a| self.tree(a)).collect()),
         }
+    }
+
+    /// That the condition is positive, with what varies on the left.
+    fn comparison(&mut self, condition: Id, edge: Edge) -> Expr {
+        let graph = &mut self.mechanism.graph;
+        let terms = graph.terms(condition, 8, |_| true);
+        let (varying, fixed): (Vec<Id>, Vec<Id>) = terms.iter().partition(|&&term| graph.uses(term, Uses::VARYING));
+        let [left, right] = if varying.is_empty() { [fixed, varying] } else { [varying, fixed] };
+        let is_turned = left.iter().all(|&term| graph.has_minus(term));
+        let [left, right] =
+            [left, right].map(|terms| terms.into_iter().fold(Id::ZERO, |sum, term| graph.add(sum, term)));
+        let (sides, functions) = match is_turned {
+            true => ([graph.neg(left), right], [Function::Below, Function::AtMost]),
+            false => ([left, graph.neg(right)], [Function::Above, Function::AtLeast]),
+        };
+        Expr::call(functions[usize::from(edge == Edge::Closed)], sides.map(|side| self.tree(side)).into())
     }
 
     pub fn symbol(&self, symbol: Symbol) -> Expr {

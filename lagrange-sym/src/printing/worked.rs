@@ -219,16 +219,20 @@ impl Work<'_> {
         let (power, lagrangian) = (self.equations.power(), self.equations.mechanism.lagrangian);
         self.equations.mechanism.feedback = feedback;
         let mut samples = self.samples(&[&slopes[..], &others[..], &[power]].concat());
-        let mut cyclic = Vec::new();
+        let (mut cyclic, jumps) = (Vec::new(), self.simplifier(|simplifier| simplifier.jumps(lagrangian)));
+        let jumps_with = self.equations.graph().symbols(&jumps);
         for (i, &slope) in slopes.iter().enumerate() {
-            if self.vanishes(slope, &mut samples) {
+            if !jumps_with.contains(&Symbol::Coordinate(i, 0)) && self.vanishes(slope, &mut samples) {
                 cyclic.push(self.equations.mechanism.coordinates[i].clone());
                 if momenta[i] != Id::ZERO && self.vanishes(others[i], &mut samples) {
                     self.lines.push((Part::Conserved, momenta[i].into(), None));
                 }
             }
         }
-        if !self.equations.graph().uses(lagrangian, Uses::INPUT) && self.vanishes(power, &mut samples) {
+        if !self.equations.graph().uses(lagrangian, Uses::INPUT)
+            && jumps.is_empty()
+            && self.vanishes(power, &mut samples)
+        {
             let energy = self.equations.energy();
             let energy = self.simple(energy);
             self.lines.push((Part::Conserved, energy.into(), None));

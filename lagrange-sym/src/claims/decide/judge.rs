@@ -4,10 +4,9 @@ use super::cases::{Conditions, cases, whole};
 use super::form;
 use super::region::Region;
 use super::sample::Sample;
-use super::survey::jumps;
 use super::trial::Finding;
 use crate::Equations;
-use crate::algebra::{Graph, Id, Symbol, Values};
+use crate::algebra::{Graph, Id, Simplifier, Symbol, Values};
 use crate::claims::premises::lateness;
 use crate::claims::{Needs, Outcome};
 use crate::mechanism::{Claim, Link, Scope};
@@ -76,10 +75,15 @@ impl Judge {
     }
 
     /// `A = const` is judged by the rate of A, which does not see a jump.
-    pub(super) fn unless_it_jumps(&self, claim: &Claim, outcome: Outcome) -> Outcome {
+    pub(super) fn unless_it_jumps(&mut self, claim: &Claim, outcome: Outcome) -> Outcome {
         let constant = claim.links.last().filter(|_| form::says_constant(claim));
-        match outcome.holds() && constant.is_some_and(|link| !jumps(self.graph(), &link.roots).is_empty()) {
-            true => Outcome::Undecided("its rate is 0, but it may jump where a `sign` does".into()),
+        let mut simplifier =
+            Simplifier { graph: self.equations.graph(), positive: self.positive.clone(), budget: BUDGET_PER_CLAIM };
+        let may_jump = |link: &Link| link.roots.iter().any(|&root| !simplifier.jumps(root).is_empty());
+        match outcome.holds() && constant.is_some_and(may_jump) {
+            true => {
+                Outcome::Undecided("its rate is 0, but it may jump at a switch, such as a `sign` or an `if`".into())
+            }
             false => outcome,
         }
     }

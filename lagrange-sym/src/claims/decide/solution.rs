@@ -9,7 +9,7 @@ use super::sample::Sample;
 use super::signs::{Sign, sign};
 use super::survey::Failure;
 use super::trial::Finding;
-use crate::algebra::{Fun, Id, Node, Symbol, Uses};
+use crate::algebra::{Id, Symbol, Uses};
 use crate::builtin::{Function, Name};
 use crate::claims::premises::{Extent, Premises, lateness, rows};
 use crate::claims::{Needs, Outcome, Refutation};
@@ -132,10 +132,11 @@ impl Judge {
         let mechanism = &mut self.equations.mechanism;
         let (graph, frictions) = (&mut mechanism.graph, &mechanism.frictions);
         let mut slips: Vec<Id> = frictions.iter().map(|friction| graph.dot(&friction.slip, &friction.slip)).collect();
-        let nodes = graph.reach(&self.equations.forcing, |id| graph.uses(id, Uses::KINK)).into_iter();
-        let signs =
-            nodes.filter_map(|id| if let Node::Apply(Fun::Sign, of) = graph.node(id) { Some(of) } else { None });
-        slips.extend(signs.filter(|&of| graph.uses(of, Uses::VELOCITY)));
+        slips.extend(
+            super::survey::jumps(graph, &self.equations.forcing)
+                .into_iter()
+                .filter(|&of| graph.uses(of, Uses::VELOCITY)),
+        );
         slips.into_iter().any(|slip| self.duty(course, duty, (slip, Id::ZERO), samples).holds())
     }
 

@@ -3,7 +3,7 @@
 use super::draws::Spread;
 use super::region::{Guess, Point, Region};
 use super::sample::Sample;
-use crate::algebra::{Ball, Bounds, Fun, Graph, Id, Node, Number, Uses, Values};
+use crate::algebra::{Ball, Bounds, Graph, Id, Number, Values};
 use crate::claims::certify::{Certificate, Comparison};
 use crate::mechanism::Link;
 use lagrange_tape::Interval;
@@ -68,10 +68,9 @@ pub fn precision(graph: &Graph, roots: &[Id]) -> usize {
     BITS * (1 + longest / SPARE_BITS / 2 + usize::from(longest > SPARE_BITS / 2)).next_power_of_two()
 }
 
-/// The operands of each `sign` among the roots.
+/// The conditions of each `sign` and `if` among the roots.
 pub fn jumps(graph: &Graph, roots: &[Id]) -> Vec<Id> {
-    let operand = |id: Id| if let Node::Apply(Fun::Sign, a) = graph.node(id) { Some(a) } else { None };
-    graph.reach(roots, |id| graph.uses(id, Uses::KINK)).into_iter().filter_map(operand).collect()
+    graph.jumping(roots).into_iter().filter_map(|id| graph.node(id).kink()).collect()
 }
 
 /// What a point is worth if the sides look alike there.
