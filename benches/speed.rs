@@ -1,7 +1,7 @@
 //! lagrange's side of the benchmark. `compare.py` starts it once for each measurement, with rows of (q, v) on standard
 //! input, and reads the best time of one job and the results as JSON. Without arguments it times the macro's chains.
 
-use lagrangian::{Model, System, Variation, lagrangian};
+use lagrangian::{Axis, Grid, Model, SweepRow, System, Variation, lagrangian};
 use std::time::Instant;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -80,6 +80,21 @@ fn integrate(system: &dyn System, starts: &Rows, until: f64, tolerance: f64) -> 
     Ok((seconds, ends.collect::<std::result::Result<_, _>>()?))
 }
 
+fn sweep(system: &dyn System, until: f64, tolerance: f64, axes: &[&str]) -> Result<(f64, Rows)> {
+    let axes: Vec<Axis> = axes.iter().map(|axis| axis.parse()).collect::<std::result::Result<_, _>>()?;
+    let (grid, simulation) = (Grid::new(system.instance(), axes)?, system.simulate().tolerance(tolerance).stops_only());
+    let (seconds, ends) = best_of(|| {
+        let mut ends = Vec::new();
+        let take = |rows: Vec<SweepRow>| {
+            ends.extend(rows.iter().flat_map(SweepRow::end));
+            Ok(())
+        };
+        grid.run(&simulation, until, 0..grid.runs(), take, |_| Ok(()))?;
+        Ok(ends)
+    })?;
+    Ok((seconds, ends.chunks(ends.len() / grid.runs() as usize).map(Vec::from).collect()))
+}
+
 /// States that meet the constraints, from the first second of the motion.
 fn samples(system: &dyn System) -> Result<Rows> {
     let motion = system.simulate().until(1.0)?;
@@ -98,6 +113,9 @@ fn main() -> Result<()> {
         ["evaluate", source, settings] => evaluate(&*system(source, settings)?, &read_rows()?)?,
         ["integrate", source, settings, until, tolerance] => {
             integrate(&*system(source, settings)?, &read_rows()?, until.parse()?, tolerance.parse()?)?
+        }
+        ["sweep", source, until, tolerance, ref axes @ ..] => {
+            sweep(&*system(source, "")?, until.parse()?, tolerance.parse()?, axes)?
         }
         _ => {
             for links in [2, 5, 10, 20] {

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import chain
+import charts
 import general
 import models
 import numpy as np
@@ -182,6 +183,11 @@ def ensemble() -> None:
         row(name, beside(at_error(curve, 3e-8), own, 1e-3))
 
 
+def studies() -> None:
+    charts.measures()
+    charts.mathieu()
+
+
 def friction() -> None:
     import rough
 
@@ -197,7 +203,7 @@ def sympy() -> None:
 
 
 if __name__ == "__main__":
-    jobs = derive, evaluate, others, trajectory, ensemble, generated, friction, sympy
+    jobs = derive, evaluate, others, trajectory, ensemble, generated, studies, friction, sympy
     workloads = {job.__name__: job for job in jobs}
     for workload in sys.argv[3:] or workloads:
         workloads[workload]()

@@ -121,4 +121,4 @@ fn check_group(group: &str) {
 macro_rules! groups {
     ($($group:ident)*) => { $(#[test] fn $group() { check_group(stringify!($group)) })* };
 }
-groups!(textbook systems errata notation features claims awkward published refused runs states reported verdicts reading course friction);
+groups!(textbook systems errata notation features claims awkward published refused runs states reported verdicts reading course friction studies);

@@ -78,7 +78,10 @@ impl<P> Continuation<P> {
     fn write(&self, f: &mut fmt::Formatter, cells: impl Fn(&P) -> Vec<(String, String)>) -> fmt::Result {
         let table = |points: &[BranchPoint<P>], digits: usize| {
             let header = points.iter().take(1).map(|first| {
-                [self.varied.clone()].into_iter().chain(cells(&first.found).into_iter().map(|cell| cell.0)).collect()
+                let names: Vec<String> = cells(&first.found).into_iter().map(|cell| cell.0).collect();
+                let own =
+                    if names.contains(&self.varied) { format!("{}_start", self.varied) } else { self.varied.clone() };
+                [vec![own], names].concat()
             });
             let rows = points.iter().map(|point| {
                 [short(point.value, digits)]

@@ -6,6 +6,7 @@ mod common;
 mod pulses;
 mod starts;
 mod states;
+mod tables;
 
 use common::{has, json, lagrange, numbers, root, shell};
 use std::path::Path;

@@ -17,6 +17,7 @@ mod runs;
 mod solutions;
 mod statements;
 mod states;
+mod switches;
 mod verdicts;
 
 use fancy_regex::Regex;

@@ -14,6 +14,7 @@ use nalgebra::DVector;
 const LONGEST: f64 = 1.0 / 32.0;
 const CAUTIOUS: f64 = 1e-7;
 const SHORTEST: f64 = 1e-10;
+const MOST_IDLE_STEPS: usize = 100;
 const MOST_STEPS: usize = 20_000;
 /// The cosine of the most that the tangent may turn in one.
 const STRAIGHT: f64 = 0.99;
@@ -279,7 +280,14 @@ impl<F: Family> Follower<'_, F> {
         }
         self.arrive(&here)?;
         let (mut length, mut hops) = (LONGEST / 64.0, 0);
+        let (mut landmark, mut idle) = (here.value(), 0);
         for _ in 0..MOST_STEPS {
+            // As where a period grows without bound.
+            let has_moved = (here.value() - landmark).abs() > 1e-5 * self.units[last].min(landmark.abs());
+            (landmark, idle) = if has_moved { (here.value(), 0) } else { (landmark, idle + 1) };
+            if idle > MOST_IDLE_STEPS {
+                return Err(lost(here.value()));
+            }
             if is_cancelled() {
                 return Err(Fault::cancelled());
             }

@@ -16,6 +16,7 @@ use std::f64::consts::TAU;
 
 /// Where the start leads to no periodic motion, the search begins again after so many periods.
 const SETTLING: [f64; 3] = [0.0, 10.0, 100.0];
+const MOST_ROUNDS: u8 = 12;
 
 /// A periodic motion.
 #[derive(Clone, Debug)]
@@ -185,6 +186,25 @@ impl<'s, 'a> Shooting<'s, 'a> {
         (self.is_driven || moves && period > 0.2 * guess).then_some(found)
     }
 
+    /// A motion that is not driven may have gone round several times. This gives the point for one round.
+    fn shortened(&mut self, point: DVector<f64>) -> DVector<f64> {
+        let count = self.units.len();
+        let closes = |rounds: &f64| {
+            let miss = |end: &DVector<f64>, i: usize| (end[i] - point[i] - self.turns[i] / rounds) / self.units[i];
+            let is_whole = |turn: &f64| (turn / TAU).round() % rounds == 0.0;
+            self.turns.iter().all(is_whole)
+                && self
+                    .later(&point, point[count] / rounds)
+                    .is_ok_and(|end| (0..count).all(|i| miss(&end, i).abs() < 1e-7))
+        };
+        let Some(rounds) = (2..=MOST_ROUNDS).rev().filter(|_| !self.is_driven).map(f64::from).find(closes) else {
+            return point;
+        };
+        let (mut short, before) = (point.clone(), self.turns.clone());
+        (short[count], self.turns) = (point[count] / rounds, &before / rounds);
+        self.refine(short).unwrap_or_else(|| (self.turns = before, point).1)
+    }
+
     /// The point of the periodic motion near the start, with this varied value.
     pub fn find(&mut self, value: f64) -> Result<DVector<f64>> {
         let (start, period) = (self.own_start(value)?.started()?, (self.period)(value));
@@ -202,7 +222,7 @@ impl<'s, 'a> Shooting<'s, 'a> {
             if let Some(rough) = self.refine(point.clone()) {
                 let surveyed = self.survey(rough, false)?;
                 if let Some(found) = self.refine(surveyed) {
-                    return Ok(found);
+                    return Ok(self.shortened(found));
                 }
             }
             if self.settings.cancel.as_ref().is_some_and(|cancel| cancel()) {

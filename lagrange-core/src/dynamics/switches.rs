@@ -2,8 +2,10 @@
 
 use super::{Dynamics, KinkMode};
 use crate::fault::{Fault, Result};
+use crate::linear::Factored;
 use crate::scale::largest;
 use lagrange_tape::{Pieces, Quantity, Real, short};
+use nalgebra::DVector;
 
 impl Dynamics<'_> {
     pub fn set_kink(&mut self, kink: usize, mode: KinkMode) {
@@ -54,6 +56,34 @@ impl Dynamics<'_> {
                 .then_some((kink, KinkMode::Piece(below)))
         };
         arguments.into_iter().enumerate().filter_map(on_edge).collect()
+    }
+
+    /// The kinks whose slide is their rate.
+    pub fn kinks_of_positions(&self) -> Vec<usize> {
+        let (layout, first) = (self.layout(), self.description().events.len());
+        let reads_velocities = |quantity: Quantity| -> Vec<usize> {
+            let pattern = self.instance().program().pattern(quantity);
+            layout.velocities().flat_map(|entry| pattern.outputs_of(entry)).collect()
+        };
+        let (mut kinks, guards) = (reads_velocities(Quantity::Slides), reads_velocities(Quantity::Guards));
+        kinks.sort_unstable();
+        kinks.dedup();
+        kinks.retain(|kink| !guards.contains(&(first + kink)));
+        kinks
+    }
+
+    /// Brings the state back onto the stuck kinks of the positions, from which the steps' errors would make it drift ever faster.
+    pub fn keep_on_kinks(&mut self) {
+        let (layout, mut kinks) = (self.layout(), self.kinks_of_positions());
+        kinks.retain(|kink| self.mode.stuck.contains(kink));
+        let levels = [(Quantity::Guards, self.description().events.len(), 0), (Quantity::Slides, 0, layout.n)];
+        for (quantity, first, entry) in levels.into_iter().filter(|_| !kinks.is_empty()) {
+            let rows: Vec<usize> = kinks.iter().map(|kink| first + kink).collect();
+            let slopes = self.jacobian(quantity, entry..entry + layout.n).select_rows(&rows);
+            let misses = DVector::from_column_slice(self.get(quantity)).select_rows(&rows);
+            let Some(weights) = Factored::new(&slopes * slopes.transpose()).solve(&misses) else { return };
+            slopes.tr_mul(&weights).iter().enumerate().for_each(|(i, step)| self.frame[entry + i] -= step);
+        }
     }
 
     /// Refuses a table that is read outside its range. In a branch that is not taken it does no harm.

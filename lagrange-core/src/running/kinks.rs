@@ -5,7 +5,7 @@ use super::modes::GAP_JUMPS;
 use crate::dynamics::{Dynamics, Gaps, KinkMode};
 use crate::fault::{Fault, Result};
 use crate::guards::{Crossing, Guard};
-use crate::scale::{HALF_DIGITS, MET};
+use crate::scale::{HALF_DIGITS, MET, ROUNDING};
 use lagrange_tape::Quantity;
 
 impl Integrator<'_> {
@@ -46,9 +46,8 @@ impl Integrator<'_> {
         if kinks.is_empty() {
             return false;
         }
-        let still = self.at_zero(Quantity::Slides, 0);
+        let still = self.still_kinks();
         let (first, dynamics) = (self.at.dynamics.description().events.len(), &mut self.at.dynamics);
-        dynamics.accelerate();
         let [rates, bends] = [Quantity::Guards, Quantity::Slides].map(|quantity| dynamics.rate(quantity));
         let drift = |kink: usize| if still.contains(&kink) { bends[kink] } else { rates[first + kink] };
         let side = |kink: usize| if kink < dynamics.layout().first_stair() { dynamics.holding_sign(kink) } else { 1.0 };
@@ -60,13 +59,24 @@ impl Integrator<'_> {
         self.at_zero(Quantity::Guards, self.at.dynamics.description().events.len())
     }
 
-    /// Of those and the ones just `passed`, the ones that the motion may slide along. One of the positions takes rest.
+    /// Of those and the ones just `passed`, the ones that the motion may slide along.
     pub(super) fn kinks_to_hold(&mut self, passed: Vec<usize>) -> Vec<usize> {
-        let (mut kinks, still) = ([passed, self.kinks_at_zero()].concat(), self.at_zero(Quantity::Slides, 0));
-        let (first, dynamics) = (self.at.dynamics.description().events.len(), &mut self.at.dynamics);
-        let [own, slides] = [Quantity::Guards, Quantity::Slides].map(|quantity| dynamics.get(quantity).to_vec());
-        kinks.retain(|&kink| still.contains(&kink) || own[first + kink] == slides[kink]);
+        let (mut kinks, still) = ([passed, self.kinks_at_zero()].concat(), self.still_kinks());
+        let of_positions = self.at.dynamics.kinks_of_positions();
+        kinks.retain(|kink| still.contains(kink) || !of_positions.contains(kink));
         kinks
+    }
+
+    /// Those whose slide is 0. For one of the positions it is enough that the way beyond it would be lost in rounding.
+    fn still_kinks(&mut self) -> Vec<usize> {
+        let mut still = self.at_zero(Quantity::Slides, 0);
+        let (first, dynamics) = (self.at.dynamics.description().events.len(), &mut self.at.dynamics);
+        dynamics.accelerate();
+        let (speeds, bends) = (dynamics.get(Quantity::Slides).to_vec(), dynamics.rate(Quantity::Slides));
+        let sizes = dynamics.sizes(Quantity::Guards, &self.at.scale);
+        let turns_at_once = |&kink: &usize| speeds[kink].powi(2) <= ROUNDING * sizes[first + kink] * bends[kink].abs();
+        still.extend(dynamics.kinks_of_positions().into_iter().filter(turns_at_once));
+        still
     }
 
     /// The kinks whose values in this quantity, from the `first` on, are 0 within the error of the run.

@@ -70,7 +70,10 @@ impl Integrator<'_> {
             changes.extend(self.changes_of_friction());
             cut = cut.or(changes.first().copied());
         }
-        self.control.step.continues = cut.is_none() && !is_inside && !self.at.dynamics.mode().holds_any();
+        self.control.step.continues = cut.is_none()
+            && !is_inside
+            && !self.at.dynamics.mode().holds_any()
+            && self.at.state == self.control.step.to;
         let has_stalled = cut.is_some() && time - start <= NEGLIGIBLE * (length + time.abs());
         self.counts.stalls = if has_stalled { self.counts.stalls + 1 } else { 0 };
         let Some(cut) = cut else { return Ok(Ok(())) };
@@ -225,6 +228,9 @@ impl Integrator<'_> {
 
     pub(super) fn keep_constraints(&mut self) -> Result<()> {
         let (dynamics, scale) = (&mut self.at.dynamics, &self.at.scale);
+        if !dynamics.mode().stuck().is_empty() {
+            dynamics.keep_on_kinks();
+        }
         if !dynamics.mode().holds_any()
             || !(dynamics.projection().smallest_pivot() > LOST_RANK * self.control.rank.usual())
         {
@@ -262,8 +268,8 @@ impl Integrator<'_> {
     pub(super) fn resume(&mut self, just_crossed: &[usize]) -> Result<()> {
         if self.at.dynamics.layout().rows > 0 {
             self.control.rank = RankMonitor::new(&mut self.at.dynamics);
-            self.keep_constraints()?;
         }
+        self.keep_constraints()?;
         let (control, at) = (&mut self.control, &mut self.at);
         at.commit();
         at.dynamics.accelerate_carefully()?;

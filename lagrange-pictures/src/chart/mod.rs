@@ -38,12 +38,12 @@ impl Against {
         if x == "t" { Against::Time } else { Against::Value }
     }
 
-    /// Decades for values with even ratios that span at least one.
+    /// Decades for values with even ratios that span at least two, so that whole ones can be the ticks.
     pub fn of_values(values: impl Iterator<Item = f64>) -> Against {
         let logarithms: Vec<f64> = values.map(f64::log10).collect();
         let [first, second, .., last] = logarithms[..] else { return Against::Value };
         let is_even = logarithms.windows(2).all(|pair| (pair[1] - pair[0] - (second - first)).abs() < 1e-6);
-        if is_even && (last - first).abs() >= 1.0 { Against::Decades } else { Against::Value }
+        if is_even && (last - first).abs() >= 2.0 - 1e-9 { Against::Decades } else { Against::Value }
     }
 
     /// Where a value lies along the axis.

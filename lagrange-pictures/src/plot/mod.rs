@@ -129,6 +129,9 @@ impl Plot {
         progress: impl FnMut(f64) -> Result<(), Error>,
     ) -> Result<Picture, Error> {
         let is_sweep = self.section.is_none() && !self.axes.is_empty();
+        if is_sweep && (self.axes.len() > 2 || self.y.len() > 1) {
+            return Err(Error::input("a sweep's plot takes one y, and varies at most two names"));
+        }
         let (measures, x) = (model.measures(), self.x.as_deref().unwrap_or("t"));
         let usual = measures.first().map_or("t", String::as_str);
         let mut asked: Vec<&str> =

@@ -11,9 +11,6 @@ const MOST_RUNS: u64 = 1 << 24;
 const FINE_CELLS: u32 = 600;
 
 pub fn draw(runs: &Runs, grid: &Grid, progress: impl FnMut(f64) -> Result<(), Error>) -> Result<Picture, Error> {
-    if grid.axes().len() > 2 || runs.y.len() > 1 {
-        return Err(Error::input("a sweep's plot takes one y, and varies at most two names"));
-    }
     if grid.runs() > MOST_RUNS {
         return Err(Error::too_large(format!("a sweep's plot passes the limit of {MOST_RUNS} runs")));
     }

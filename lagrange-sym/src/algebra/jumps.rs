@@ -63,7 +63,12 @@ impl Simplifier<'_> {
         nodes.retain(|&id| test(id) == Some((condition, edge)));
         (tests.len() <= MOST_CASES).then(|| {
             let [above, below] = self.graph.on_sides(root, &nodes).map(|branch| self.simplify(branch));
-            self.graph.choice(edge, condition, above, below)
+            let graph = &mut *self.graph;
+            let is_negative = [above, below].iter().all(|&branch| branch == Id::ZERO || graph.has_minus(branch));
+            let sign = if is_negative { Id::MINUS_ONE } else { Id::ONE };
+            let [above, below] = [above, below].map(|branch| graph.mul(sign, branch));
+            let chosen = graph.choice(edge, condition, above, below);
+            graph.mul(sign, chosen)
         })
     }
 

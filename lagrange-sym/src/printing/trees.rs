@@ -300,10 +300,7 @@ impl<'a> Trees<'a> {
             Node::Pick(condition, Id::ONE, Id::ZERO, Edge::Closed) => {
                 Expr::call(Function::Step, vec![self.tree(condition)])
             }
-            Node::Pick(condition, a, b, edge @ (Edge::Open | Edge::Closed)) => {
-                let test = self.comparison(condition, edge);
-                Expr::call(Function::If, vec![test, self.tree(a), self.tree(b)])
-            }
+            Node::Pick(condition, a, b, edge @ (Edge::Open | Edge::Closed)) => self.choice(condition, [a, b], edge),
             Node::Pick(condition, a, b, Edge::Corner) => {
                 let graph = &mut self.mechanism.graph;
                 let lead = graph.sub(a, b);
@@ -321,8 +318,8 @@ impl<'a> Trees<'a> {
         }
     }
 
-    /// That the condition is positive, with what varies on the left.
-    fn comparison(&mut self, condition: Id, edge: Edge) -> Expr {
+    /// An `if` whose condition has what varies on the left.
+    fn choice(&mut self, condition: Id, branches: [Id; 2], edge: Edge) -> Expr {
         let graph = &mut self.mechanism.graph;
         let terms = graph.terms(condition, 8, |_| true);
         let (varying, fixed): (Vec<Id>, Vec<Id>) = terms.iter().partition(|&&term| graph.uses(term, Uses::VARYING));
@@ -330,11 +327,11 @@ impl<'a> Trees<'a> {
         let is_turned = left.iter().all(|&term| graph.has_minus(term));
         let [left, right] =
             [left, right].map(|terms| terms.into_iter().fold(Id::ZERO, |sum, term| graph.add(sum, term)));
-        let (sides, functions) = match is_turned {
-            true => ([graph.neg(left), right], [Function::Below, Function::AtMost]),
-            false => ([left, graph.neg(right)], [Function::Above, Function::AtLeast]),
-        };
-        Expr::call(functions[usize::from(edge == Edge::Closed)], sides.map(|side| self.tree(side)).into())
+        let sides = if is_turned { [graph.neg(left), right] } else { [left, graph.neg(right)] };
+        let comparison = if (edge == Edge::Closed) == is_turned { Function::Above } else { Function::AtLeast };
+        let test = Expr::call(comparison, sides.map(|side| self.tree(side)).into());
+        let [then, otherwise] = [is_turned, !is_turned].map(|second| self.tree(branches[usize::from(second)]));
+        Expr::call(Function::If, vec![test, then, otherwise])
     }
 
     pub fn symbol(&self, symbol: Symbol) -> Expr {
