@@ -42,7 +42,7 @@ def heyoka_chart(points: Array, tolerance: float, lanes: int) -> tuple[float, Ar
             end[:] = state
         return np.ravel(ends[:, 0] + ends[:, 3])
 
-    (traces, whole), (_, loop) = (chain.best_of(partial(chart, until)) for until in (math.pi, 0.0))
+    (traces, whole, _), (_, loop, _) = (chain.best_of(partial(chart, until)) for until in (math.pi, 0.0))
     return whole - loop, traces
 
 

@@ -57,6 +57,11 @@ impl Text {
         self.text += written;
     }
 
+    fn expects_a_file(&self) -> bool {
+        let mut last = self.pieces.iter().rev().map(|piece| &self.text[piece.bytes.clone()]);
+        matches!([last.next(), last.next(), last.next()], [Some("include"), ..] | [Some("="), _, Some("table")])
+    }
+
     fn tokens(&mut self, tokens: TokenStream, depth: usize) -> syn::Result<()> {
         let tokens: Vec<TokenTree> = tokens.into_iter().collect();
         let starts_doc = |at: usize| matches!(&tokens[at..], [TokenTree::Punct(hash), doc, ..] if hash.as_char() == '#' && is_doc_comment(doc));
@@ -96,7 +101,7 @@ impl Text {
                     self.joint = punct.spacing() == Spacing::Joint;
                 }
                 TokenTree::Literal(literal) => match syn::Lit::new(literal.clone()) {
-                    syn::Lit::Str(string) if self.text.ends_with("include") => {
+                    syn::Lit::Str(string) if self.expects_a_file() => {
                         self.include.get_or_insert(literal.span());
                         self.push(&format!("\"{}\"", string.value()), literal.span(), false);
                     }
