@@ -141,3 +141,80 @@ fn a_table_is_read_as_it_is_saved_and_holds_to_its_end() {
         assert!(with_table(csv).unwrap_err().message().contains(cause), "{csv}");
     }
 }
+
+#[test]
+fn narrow_windows_are_found_in_spite_of_damping() {
+    let rotor = model(
+        "params { W = 0 }, let v = [dot(x) - W*y, dot(y) + W*x], T = v^2/2, V = x^2/2 + 1.1*y^2/2, dissipation = 0.005*v^2",
+    );
+    // The roots of (1 − W²)(1.1 − W²) + (0.01 W)².
+    let edges = [-1.0, 1.0].map(|side: f64| (1.04995 + side * (1.04995f64.powi(2) - 1.1).sqrt()).sqrt());
+    all_near(&changes(rotor.simulate().modes_along("W", &[0.0, 10.0]).unwrap()), &edges, 1e-9);
+    let swing = model("params { a = 1 }, T = dot(x)^2/2, V = (a + 0.04*cos(2*t))*x^2/2, force x = -0.01*dot(x)");
+    // To first order, the tongue is 1 ± √(0.02² − 0.01²).
+    let tongue = changes(swing.simulate().orbits_along("a", &[0.3, 10.0], |_| PI).unwrap());
+    all_near(&tongue, &[1.0 - 3e-4f64.sqrt(), 1.0 + 3e-4f64.sqrt()], 2e-4);
+}
+
+#[test]
+fn a_limit_cycle_keeps_its_verdict_to_its_end() {
+    let junction =
+        model("params { I = 0.5 }, T = dot(p)^2/2, V = -cos(p), force p = I - 0.2*dot(p), initial { dot(p) = 2.5 }");
+    let branch = junction.simulate().orbits_along("I", &[0.5, 0.1], |_| 2.5).unwrap();
+    assert!(branch.changes.is_empty() && branch.failure.is_some());
+    let hopf = model("params { mu = 1 }, T = dot(x)^2/2, V = x^2/2, force x = (mu - x^2)*dot(x), initial { x = 2 }");
+    let branch = hopf.simulate().orbits_along("mu", &[1.0, 0.5, -1.0], |_| 6.5).unwrap();
+    assert!(branch.points.len() == 2 && branch.failure.unwrap().message().contains("shrinks to an equilibrium"));
+    let states = model(
+        "T = dot(z)^2/2, states { a, b }, rate a = a - b - a*(a^2 + b^2), rate b = a + b - b*(a^2 + b^2), initial { a = 1 }",
+    );
+    near(states.simulate().orbit(6.0).unwrap().period, 2.0 * PI, 1e-9);
+}
+
+#[test]
+fn a_motion_that_sticks_is_on_neither_side_and_has_no_one_past() {
+    let block = model(
+        "T = dot(x)^2/2, force x = -sign(dot(x)), initial { dot(x) = 1 }
+        measure stops = final(t) when dot(x) > 0, measure rests = integral(1) when dot(x) <= 0",
+    );
+    all_near(block.simulate().until(5.0).unwrap().measures(), &[1.0, 4.0], 1e-9);
+    assert!(block.simulate().with("dot(x)", 0.0).until(-1.0).unwrap_err().message().contains("since when"));
+}
+
+#[test]
+fn an_argument_may_stop_turn_or_jump_at_a_tables_end() {
+    let reader = Model::reader().loader(Memory::new().with("f.csv", ",t,F\n0,0,0\n1,1,1\n2,2,4\n3,3.0D+00,9"));
+    for (argument, impulse) in
+        [("min(t, 3)", 9.0 + 27.0), ("clamp(t - 1, 0, 3)", 27.0), ("mod(t, 3)", 18.0), ("abs(t - 3)", 18.0)]
+    {
+        let text = format!("table f = \"f.csv\", T = dot(x)^2/2, force x = f({argument})");
+        near(reader.text("model", &text).unwrap().simulate().until(6.0).unwrap().last().v()[0], impulse, 1e-8);
+    }
+}
+
+#[test]
+fn a_gain_at_rest_is_the_limit() {
+    let gain = |text: &str| {
+        model(&format!("inputs {{ u }}, {text}")).simulate().linearize().unwrap().response(0.0)[0].as_slice()[0]
+    };
+    near(gain("T = dot(x)^2/2, force x = u - 2*dot(x), output v = dot(x)"), 0.5, 1e-9);
+    near(
+        gain(
+            "T = (dot(x)^2 + dot(y)^2)/2, V = y, constraint x^2 + y^2 = 1, force x = u, initial { y = -1 }, output o = x",
+        ),
+        1.0,
+        1e-9,
+    );
+    assert!(gain("T = dot(x)^2/2, force x = u - dot(x), output o = x").is_nan());
+}
+
+#[test]
+fn the_top_of_a_wrapped_angle_is_an_event_and_the_rate_of_a_jump_has_a_warning() {
+    let wheel = model("T = dot(x)^2/2, initial { dot(x) = 1 }, event top: wrap(x) = pi");
+    let times: Vec<f64> = wheel.simulate().until(10.0).unwrap().events().iter().map(|event| event.time()).collect();
+    all_near(&times, &[PI, 3.0 * PI], 1e-9);
+    let warns = |road: &str| {
+        model(&format!("coords {{ x }}, T = dot(x)^2/2, dissipation = dot(x - {road})^2")).warnings().len()
+    };
+    assert_eq!([warns("step(t - 1)"), warns("if(t > 1, t - 1, 0)")], [1, 0]);
+}

@@ -96,7 +96,13 @@ fn invalid_parts_are_refused() {
         }),
         ("that it does not have", |builder, _| {
             let function = symbol(builder, Symbol::Multiplier(0, 0));
-            builder.event(Event { name: "slack".into(), stops: false, function, conditions: Vec::new() })
+            builder.event(Event {
+                name: "slack".into(),
+                stops: false,
+                function,
+                condition: Id::ONE,
+                actions: Vec::new(),
+            })
         }),
         ("that it does not have", |builder, _| {
             let stranger = symbol(builder, Symbol::Coordinate(2, 1));

@@ -92,6 +92,14 @@ impl<P> Continuation<P> {
             aligned(&header.chain(rows).collect::<Vec<Vec<String>>>())
         };
         write!(f, "{}", table(&self.branch, 9))?;
+        let mut values: Vec<f64> = self.path.iter().map(|at| at.value).collect();
+        let width = values.iter().map(|value| (value - values[0]).abs()).fold(0.0, f64::max);
+        values.dedup_by(|a, b| (*a - *b).abs() < 1e-11 * width);
+        let turns = values.windows(3).filter(|at| (at[1] - at[0]) * (at[2] - at[1]) < 0.0).map(|at| short(at[1], 7));
+        let turns: Vec<String> = turns.take(SHOWN).collect();
+        if !turns.is_empty() {
+            writeln!(f, "\nthe branch turns back at {} = {}", self.varied, turns.join(", "))?;
+        }
         match &self.changes[..] {
             [] => writeln!(f, "\nthe stability does not change on the way"),
             changes => write!(f, "\nthe stability changes at:\n{}", table(changes, 10)),

@@ -41,27 +41,33 @@ pub trait Family {
     fn equations(&mut self, point: &Point, units: &Point, varies: bool) -> Option<Linearized>;
     fn judge(&mut self, point: &Point) -> Option<Verdict>;
     fn member(&mut self, point: &Point) -> Result<Self::Member>;
+    /// Why the branch ends at this point, if it does. It is asked where the value all but stands still.
+    fn end(&mut self, _: &Point) -> Option<&'static str> {
+        None
+    }
     /// A change shows the verdict after it.
     fn set_verdict(member: &mut Self::Member, stable: bool);
     /// The solution at this point's value, just past a place where the equations are not smooth.
     fn rejoin(&mut self, point: &Point, units: &Point) -> Option<Point>;
 }
 
-/// How far each root is from a change of stability, least first. Each comes as its growth and its place. One that neither
-/// grows nor decays can begin to only where it meets another. Once one grows, only the fastest counts.
+/// How far the roots are from a change of stability. Each comes as its growth and its place. One that hardly decays may begin
+/// to grow at once where it meets another, so their distances count too. Once one grows, only the fastest counts.
 pub fn margins(roots: Vec<(f64, [f64; 2])>) -> Vec<f64> {
     let is_neutral = |&(growth, [re, im]): &(f64, [f64; 2])| growth.abs() <= 1e-9 * re.hypot(im);
-    let fastest = roots.iter().filter(|root| !is_neutral(root)).map(|root| root.0).fold(0.0, f64::max);
-    let margin = |root: &(f64, [f64; 2])| {
-        let [re, im] = root.1;
-        let distances =
-            roots.iter().filter(|other| is_neutral(other)).map(|other| (other.1[0] - re).hypot(other.1[1] - im));
-        let apart = distances.filter(|&distance| distance > DEPENDENT * re.hypot(im));
-        if is_neutral(root) { apart.fold(f64::INFINITY, f64::min) } else { -root.0 }
+    let mut decays: Vec<f64> = roots.iter().filter(|root| !is_neutral(root)).map(|root| -root.0).collect();
+    decays.sort_by(f64::total_cmp);
+    if let Some(least) = decays.first().filter(|least| **least < 0.0) {
+        return vec![-least];
+    }
+    let gap = |&(growth, [re, im]): &(f64, [f64; 2])| {
+        let distances = roots.iter().map(|other| (other.1[0] - re).hypot(other.1[1] - im));
+        distances.filter(|&distance| distance > DEPENDENT * re.hypot(im)).fold(f64::INFINITY, f64::min)
+            + 0.5 * growth.abs()
     };
-    let mut all: Vec<f64> = if fastest > 0.0 { vec![fastest] } else { roots.iter().map(margin).collect() };
-    all.sort_by(f64::total_cmp);
-    all
+    let mut gaps: Vec<f64> = roots.iter().map(gap).collect();
+    gaps.sort_by(f64::total_cmp);
+    [decays, gaps].concat()
 }
 
 /// The step in units that solves these equations, damped as Levenberg and Marquardt do, with one more row and its right side.
@@ -291,6 +297,13 @@ impl<F: Family> Follower<'_, F> {
             if is_cancelled() {
                 return Err(Fault::cancelled());
             }
+            let is_turning = self.direction(&here.tangent)[last].abs() < 0.02;
+            if let Some(cause) = is_turning.then(|| self.family.end(&here.point)).flatten() {
+                return Err(Fault::failed(format!(
+                    "the branch ends near the value {}: {cause}",
+                    short(here.value(), 4)
+                )));
+            }
             let next = match self.step(&here, length) {
                 Some(next) => self.pass(&here, &next).map(|()| (hops = 0, next).1)?,
                 None if length > SHORTEST => {
@@ -304,8 +317,9 @@ impl<F: Family> Follower<'_, F> {
                 return Ok(());
             }
             let (before, after) = (&here.verdict.margins, &next.verdict.margins);
-            let falling = before.iter().zip(after).filter(|(a, b)| a > b && before.len() == after.len());
-            let room = falling.map(|(a, b)| 0.8 * length * b / (a - b)).fold(LONGEST, f64::min);
+            // One that rises may turn, as a multiplier does on its way round the circle.
+            let pairs = before.iter().zip(after).filter(|_| before.len() == after.len());
+            let room = pairs.map(|(a, b)| 0.8 * length * b / (a - b).abs()).fold(LONGEST, f64::min);
             length = (3.0 * length).min(room.max(CAUTIOUS));
             self.measure(&next.point, &(&first * 0.0));
             here = next;

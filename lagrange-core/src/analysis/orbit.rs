@@ -165,7 +165,7 @@ impl<'s, 'a> Shooting<'s, 'a> {
         let basis = allowed(start, &held, &units);
         let (before, after) = (energy_slopes(start, &units) * &basis, energy_slopes(end, &units) * &*flow * &basis);
         let change = end.get(Quantity::Balance)[0] - start.get(Quantity::Balance)[0];
-        Ok((after - &before).norm() + change.abs() <= 1e-9 * before.norm() * (1.0 + flow.amax()))
+        Ok((after - &before).norm() + change.abs() < 1e-9 * before.norm() * (1.0 + flow.amax()))
     }
 
     /// In units, how far a shot ends from its start, and how far that start is from the energy that is kept.
@@ -233,7 +233,11 @@ impl<'s, 'a> Shooting<'s, 'a> {
             }
         }
         let energy = if self.is_conservative { ", with its energy" } else { "" };
-        let advice = if self.is_driven { "" } else { ", and a motion that comes to rest has no period" };
+        let advice = match (start.layout().states, self.is_driven) {
+            (1.., _) => ", and each first-order state must come back too",
+            (0, true) => "",
+            (0, false) => ", and a motion that comes to rest has no period",
+        };
         let message =
             format!("no periodic motion was found near the start{energy}; the start must be close to one{advice}");
         Err(Fault::failed(message))
@@ -251,7 +255,7 @@ impl<'s, 'a> Shooting<'s, 'a> {
 
     /// On the states that the two-sided rows allow.
     fn multipliers(&mut self, point: &DVector<f64>) -> Result<Multipliers> {
-        let units = self.units.clone();
+        let (units, is_driven) = (self.units.clone(), self.is_driven);
         let Shot { start, end, flow } = self.shot(point)?;
         let (before, after) = (start.instance().values(), end.instance().values());
         let mut actions = start.description().events.iter().flat_map(|event| &event.actions);
@@ -270,7 +274,8 @@ impl<'s, 'a> Shooting<'s, 'a> {
         let mut rows = start.two_sided();
         rows.retain(|row| start.mode().rows_that_are(crate::dynamics::RowMode::Active).contains(row));
         let basis = allowed(start, &rows, &units);
-        multipliers(&(basis.transpose() * &*flow * basis))
+        let along = (!is_driven).then(|| basis.tr_mul(&rates(start, &units)));
+        multipliers(&(basis.transpose() * &*flow * basis), along)
             .ok_or_else(|| Fault::failed("the multipliers could not be found"))
     }
 }
@@ -350,6 +355,12 @@ impl Family for Shooting<'_, '_> {
         let state = run.state();
         go(&mut run, state.time() + period, self.most_steps, |_| {})?;
         Ok(Orbit { state, period, floquet: values, stable: is_stable, events: run.events().take() })
+    }
+
+    fn end(&mut self, point: &DVector<f64>) -> Option<&'static str> {
+        let (units, is_driven) = (self.units.clone(), self.is_driven);
+        let way = rates(&mut self.shot(point).ok()?.start, &units).amax() * point[units.len()];
+        (!is_driven && way < 3e-3).then_some("the periodic motion shrinks to an equilibrium")
     }
 
     fn set_verdict(orbit: &mut Orbit, stable: bool) {

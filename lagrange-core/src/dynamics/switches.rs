@@ -3,7 +3,7 @@
 use super::{Dynamics, KinkMode};
 use crate::fault::{Fault, Result};
 use crate::linear::Factored;
-use crate::scale::largest;
+use crate::scale::{MET, largest};
 use lagrange_tape::{Pieces, Quantity, Real, short};
 use nalgebra::DVector;
 
@@ -83,6 +83,36 @@ impl Dynamics<'_> {
             let misses = DVector::from_column_slice(self.get(quantity)).select_rows(&rows);
             let Some(weights) = Factored::new(&slopes * slopes.transpose()).solve(&misses) else { return };
             slopes.tr_mul(&weights).iter().enumerate().for_each(|(i, step)| self.frame[entry + i] -= step);
+        }
+    }
+
+    /// The truths of conditions. A motion that slides along a switch is on neither of its sides.
+    pub fn truths<R>(&mut self, read: impl FnOnce(&mut Self) -> R) -> R {
+        let (first, holding) = (self.layout().signs().start, self.mode.holding_kinks());
+        let signs: Vec<f64> = holding.iter().map(|kink| std::mem::take(&mut self.frame[first + kink])).collect();
+        let result = read(self);
+        holding.iter().zip(signs).for_each(|(kink, sign)| self.frame[first + kink] = sign);
+        result
+    }
+
+    /// Takes back each table that was left at the instant at which its argument stopped, turned or jumped back, as in
+    /// `f(min(t, 3))`.
+    pub fn return_to_tables(&mut self) {
+        let layout = self.layout();
+        for stair in 0..layout.stairs {
+            let (kink, instance) = (layout.first_stair() + stair, self.instance().clone());
+            let pieces = instance.description().pieces(stair);
+            let Some(table) = pieces.0.filter(|_| pieces.is_outside(self.mode.kinks[kink].sign())) else { continue };
+            let (argument, [first, last]) =
+                (self.get(Quantity::Stairs)[stair], [0, table.cubics.len()].map(|k| table.knots[k]));
+            let (saved, margin) = (self.mode.kinks[kink], MET * (last - first).max(first.abs()).max(last.abs()));
+            self.set_kink(kink, KinkMode::Piece(pieces.locate(argument.clamp(first, last))));
+            self.accelerate();
+            let rate = self.rate(Quantity::Stairs)[stair];
+            let is_beyond = |lead: f64, rate: f64| !(lead <= margin) || lead >= -margin && rate > 0.0;
+            if is_beyond(argument - last, rate) || is_beyond(first - argument, -rate) {
+                self.set_kink(kink, saved);
+            }
         }
     }
 

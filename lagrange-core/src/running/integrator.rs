@@ -126,6 +126,9 @@ impl<'a> Integrator<'a> {
             counts: Counts::default(),
             at: Position { dynamics, time, state, scale, is_stopped: false, failure },
         };
+        if run.sense() < 0.0 && run.at.dynamics.layout().kinks > 0 {
+            run.check_past()?;
+        }
         if run.at.dynamics.layout().frictions == 0 {
             run.impact_at_start()?;
         } else if run.at.failure.is_none() {

@@ -41,6 +41,26 @@ impl Integrator<'_> {
         Ok(!changes.is_empty())
     }
 
+    /// Refuses a run into the past from a kink that holds the motion. Backwards, both its sides lead away from it.
+    pub(super) fn check_past(&mut self) -> Result<()> {
+        let (lying, dynamics) = (self.kinks_to_hold(Vec::new()), &mut self.at.dynamics);
+        let (saved, first_stair) = (dynamics.snapshot(), dynamics.layout().first_stair());
+        for kink in lying.into_iter().filter(|&kink| kink < first_stair) {
+            let repels = [-1.0, 1.0].into_iter().all(|side| {
+                dynamics.set_kink(kink, KinkMode::Side(side));
+                dynamics.accelerate();
+                side * dynamics.rate(Quantity::Slides)[kink] > 0.0
+            });
+            dynamics.restore(&saved);
+            if repels {
+                let message =
+                    "the end lies before the start, but the motion sticks on this kink, and does not tell since when";
+                return Err(Fault::input(message).at(&dynamics.description().kinks[kink]));
+            }
+        }
+        Ok(())
+    }
+
     /// Whether the motion would at once go back across one of these kinks.
     pub(super) fn is_driven_back(&mut self, kinks: &[usize]) -> bool {
         if kinks.is_empty() {

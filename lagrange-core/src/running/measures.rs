@@ -104,7 +104,10 @@ impl Measures {
         if self.needs_unknowns {
             dynamics.accelerate_in_full();
         }
-        let values = dynamics.get(Quantity::Forms).to_vec();
+        let (mut values, count) = (dynamics.get(Quantity::Forms).to_vec(), self.tallies.len());
+        if !dynamics.mode().stuck().is_empty() {
+            dynamics.truths(|dynamics| values[count..].copy_from_slice(&dynamics.get(Quantity::Forms)[count..]));
+        }
         let (expressions, truths) = values.split_at(self.tallies.len());
         let is_undefined = expressions.iter().zip(truths).any(|(value, &truth)| truth > 0.0 && !value.is_finite());
         if is_undefined { dynamics.get_checked(Quantity::Forms).to_vec() } else { values }
@@ -181,8 +184,15 @@ impl Measures {
 
     pub fn warnings(&self, dynamics: &Dynamics) -> impl Iterator<Item = String> {
         let measures = dynamics.description().measures.iter();
-        measures.filter(|own| own.forms.iter().any(|form| self.unresolved.contains(form))).map(|own| {
-            format!("the measure `{}` may be inexact: its expression has a pole, or is lost in rounding", own.name)
+        measures.filter_map(|own| {
+            let trouble = if own.forms.iter().any(|&form| self.tallies[form].size.is_nan()) {
+                "has no value: its expression is undefined in a part of the run"
+            } else if own.forms.iter().any(|form| self.unresolved.contains(form)) {
+                "may be inexact: its expression has a pole, or is lost in rounding"
+            } else {
+                return None;
+            };
+            Some(format!("the measure `{}` {trouble}", own.name))
         })
     }
 }

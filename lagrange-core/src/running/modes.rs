@@ -89,6 +89,7 @@ impl Integrator<'_> {
         if let Some(k) = negative.filter(|_| released.is_empty() && !turns) {
             return Err(negative_bound(&self.at.dynamics, k));
         }
+        self.at.dynamics.return_to_tables();
         self.at.dynamics.check_tables().inspect_err(|_| self.at.dynamics.set_mode(&before))?;
         let mut struck = Vec::new();
         if is_hit {

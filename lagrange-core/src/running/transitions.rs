@@ -21,7 +21,7 @@ fn condition_holds(dynamics: &mut Dynamics, event: usize) -> bool {
     let all = &program.tape(Quantity::Conditions).body;
     dynamics.accelerate_in_full();
     let fixed = dynamics.fixed(Quantity::Conditions).to_vec();
-    all.slice(&[all.outputs[event]]).evaluate(dynamics.frame(), &fixed)[0] > 0.0
+    dynamics.truths(|dynamics| all.slice(&[all.outputs[event]]).evaluate(dynamics.frame(), &fixed)[0] > 0.0)
 }
 
 /// Whether a step must end at this event.

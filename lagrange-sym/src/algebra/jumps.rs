@@ -23,6 +23,10 @@ impl Graph {
             Node::Apply(Fun::Sign | Fun::Floor, on) | Node::Pick(on, _, _, Edge::Open | Edge::Closed) => {
                 self.uses(on, Uses::VARYING)
             }
+            Node::Apply(Fun::Table(table, order), on) => {
+                let is_straight = self.tables.0[usize::from(table)].cubics.iter().all(|cubic| cubic[2..] == [0.0; 2]);
+                order == if is_straight { 1 } else { 3 } && self.uses(on, Uses::VARYING)
+            }
             _ => false,
         });
         nodes

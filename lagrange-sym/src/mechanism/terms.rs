@@ -182,6 +182,12 @@ impl Builder {
                     let moves = self.graph.uses(difference, Uses::VELOCITY | Uses::FIRST_ORDER);
                     (StartKind::Equation(if moves { Level::Velocity } else { Level::Position }), difference)
                 }
+                None if self.graph.uses(difference, Uses::TIME) => {
+                    reject!(
+                        self,
+                        "this involves no coordinate or velocity; the start's time is set from outside, as by `--at t=1`"
+                    )
+                }
                 None => reject!(self, "this involves no coordinate or velocity"),
             };
             items.push(StartItem { kind, momentum: None, span: self.span(), value });

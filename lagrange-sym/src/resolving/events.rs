@@ -27,17 +27,24 @@ impl Resolver {
         self.builder.at(crossing.span).event(Event { name, stops, function, condition, actions: Vec::new() })
     }
 
-    /// `mod(a, p)` comes to 0 without changing its sign. sin(πa/p) changes it at just those places.
+    /// `mod(a, p)` comes to 0 without changing its sign. sin(πa/p) changes it at just those places, and
+    /// cos(a/2) where `wrap(a)` comes to ±π.
     fn multiples(&mut self, crossing: &Chain, locals: &Locals) -> Result<Option<Id>> {
-        let Kind::Call(Function::Mod, arguments) = &crossing.sides[0].kind else { return Ok(None) };
-        if self.scalar(&crossing.sides[1], locals)? != Id::ZERO {
+        let Kind::Call(function @ (Function::Mod | Function::Wrap), arguments) = &crossing.sides[0].kind else {
             return Ok(None);
-        }
-        let (value, period) = (self.scalar(&arguments[0], locals)?, self.scalar(&arguments[1], locals)?);
-        let graph = self.graph();
-        let (half_turn, turns) = (graph.symbol(Symbol::Pi), graph.div(value, period));
-        let angle = graph.mul(half_turn, turns);
-        Ok(Some(graph.apply(Fun::Sin, angle)))
+        };
+        let (level, value) = (self.scalar(&crossing.sides[1], locals)?, self.scalar(&arguments[0], locals)?);
+        let half_turn = self.graph().symbol(Symbol::Pi);
+        let (fun, factor) = match function {
+            Function::Wrap if [half_turn, self.graph().neg(half_turn)].contains(&level) => (Fun::Cos, Id::HALF),
+            Function::Mod if level == Id::ZERO => {
+                let period = self.scalar(&arguments[1], locals)?;
+                (Fun::Sin, self.graph().div(half_turn, period))
+            }
+            _ => return Ok(None),
+        };
+        let angle = self.graph().mul(factor, value);
+        Ok(Some(self.graph().apply(fun, angle)))
     }
 
     pub(super) fn actions(&mut self, label: &Label, body: &[Statement], locals: &Locals) -> Result<()> {

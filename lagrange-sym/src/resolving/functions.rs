@@ -155,10 +155,17 @@ impl Resolver {
             arguments.iter().map(|argument| self.value(argument, locals)).collect::<Attempt<Vec<Value>>>()?;
         let (counts, wanted) = function.arity();
         if !counts.contains(&values.len()) {
-            refuse!(span, "`{function}` takes {wanted}, but is given {}", values.len());
+            let is_form = matches!(function, Function::Max | Function::Min) && values.len() == 1;
+            let advice = if is_form {
+                format!("; for a whole run's, write `measure peak = {function}(…)`")
+            } else {
+                String::new()
+            };
+            refuse!(span, "`{function}` takes {wanted}, but is given {}{advice}", values.len());
         }
         if matches!(function, Function::Dot | Function::Ddot) && values.len() == 1 {
             self.check_moves(&arguments[0], &values[0])?;
+            self.warn_of_impulses(&values[0], function == Function::Ddot, span);
         }
         if let (true, [value]) = (takes_rate(function), &mut values[..]) {
             *value = self.all_in_velocities(value.clone());

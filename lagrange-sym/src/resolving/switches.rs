@@ -2,9 +2,9 @@
 
 use super::resolver::{Attempt, Locals, Resolver};
 use super::value::Value;
-use crate::algebra::{Edge, Fun, Graph, Id, Symbol};
+use crate::algebra::{Edge, Fun, Graph, Id, Simplifier, Symbol, Uses};
 use crate::builtin::Function;
-use crate::source::{Result, Span, refuse};
+use crate::source::{Diagnostic, Result, Span, refuse};
 use crate::syntax::ast::Expr;
 
 /// x − p⌊x/p⌋
@@ -72,6 +72,21 @@ impl Resolver {
         let padded = |value: &Value| value.components().into_iter().chain(std::iter::repeat(Id::ZERO));
         let mut chosen = padded(&then).zip(padded(&otherwise));
         Ok(shape.map(|_| chosen.next().map_or(Id::ZERO, |(a, b)| self.graph().select(truth, a, b))))
+    }
+
+    /// The rate of what jumps is an impulse, which is left out. With `twice`, that is so for the rate of its rate.
+    pub(super) fn warn_of_impulses(&mut self, value: &Value, twice: bool, span: Span) {
+        let mut parts = value.components();
+        parts.retain(|&part| self.builder.graph.uses(part, Uses::KINK) && !self.in_claim);
+        let mut simplifier = Simplifier { graph: self.graph(), positive: Vec::new(), budget: 20_000 };
+        let mut jumps = |part: Id| {
+            let rate = if twice { simplifier.graph.rate(part) } else { Id::ZERO };
+            [part, rate].into_iter().any(|root| !simplifier.jumps(root).is_empty())
+        };
+        if parts.into_iter().any(&mut jumps) && self.warnings.iter().all(|known| known.span != Some(span)) {
+            let message = "this derivative is that between the jumps of what it is taken of, and leaves out their impulses; if they act, give each jump a slope";
+            self.warnings.push(Diagnostic::at(span, message));
+        }
     }
 
     /// 1 where a `when` holds, and else 0.

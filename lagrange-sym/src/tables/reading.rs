@@ -53,7 +53,12 @@ fn lines(text: &str, file: u32, delimiter: u8) -> Vec<Line> {
 
 /// With either decimal mark.
 fn number(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
+    cell.replace(',', ".")
+        .replace('−', "-")
+        .replace(['D', 'd'], "e")
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
 }
 
 /// `1,250` may be either.
@@ -87,10 +92,15 @@ pub fn rows(text: &str, file: u32) -> Result<Vec<Row>> {
         && first.is_some_and(|first| filled(&lines[above]).len() <= filled(&lines[first]).len())
         && (above > 0 || filled(&lines[above]).len() > 1)
         && filled(&lines[above]).iter().any(|cell| number(cell).is_some())
-        && filled(&lines[above]).iter().all(|cell| cell.chars().filter(|c| c.is_alphabetic()).count() < 2)
+        && filled(&lines[above])
+            .iter()
+            .all(|cell| cell.parse::<f64>().is_ok() || cell.chars().filter(|c| c.is_alphabetic()).count() < 2)
     {
         first = Some(above);
     }
+    // A data frame's index has no name in the header.
+    let header = first.and_then(|first| lines.get(first.checked_sub(1)?));
+    let has_index = header.is_some_and(|line| line.cells.len() > 2 && line.cells[0].is_empty());
     let lines = &lines[first.unwrap_or(lines.len().saturating_sub(1))..];
     let mut is_used = Vec::new();
     for Line { span, cells } in lines {
@@ -107,7 +117,7 @@ pub fn rows(text: &str, file: u32) -> Result<Vec<Row>> {
         }
     }
     check_commas(lines, delimiter)?;
-    let columns: Vec<usize> = (0..is_used.len()).filter(|&column| is_used[column]).collect();
+    let columns: Vec<usize> = (usize::from(has_index)..is_used.len()).filter(|&column| is_used[column]).collect();
     let cells = |line: &Line| columns.iter().map(|&column| number(line.cells.get(column)?)).collect();
     Ok(lines.iter().map(|line| Row { span: line.span, cells: cells(line) }).collect())
 }
