@@ -82,7 +82,8 @@ fn integrate(system: &dyn System, starts: &Rows, until: f64, tolerance: f64) -> 
 
 fn sweep(system: &dyn System, until: f64, tolerance: f64, axes: &[&str]) -> Result<(f64, Rows)> {
     let axes: Vec<Axis> = axes.iter().map(|axis| axis.parse()).collect::<std::result::Result<_, _>>()?;
-    let (grid, simulation) = (Grid::new(system.instance(), axes)?, system.simulate().tolerance(tolerance).stops_only());
+    let (grid, simulation) =
+        (Grid::new(&system.instance(), axes)?, system.simulate().tolerance(tolerance).stops_only());
     let (seconds, ends) = best_of(|| {
         let mut ends = Vec::new();
         let take = |rows: Vec<SweepRow>| {

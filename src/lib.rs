@@ -43,6 +43,7 @@
 //!
 //! - `model` (default): `Model` and code generation. The macro does not need it.
 //! - `jit`: compiles a `Model` to machine code on x86-64, which makes it about as fast as the macro's.
+//! - `fit`: fits a `Model` to measurements.
 //! - `serde`: results serialize to the command line's JSON.
 #![warn(missing_docs)]
 
@@ -56,10 +57,14 @@ mod codegen;
 mod document;
 #[cfg(feature = "model")]
 mod examples;
+#[cfg(feature = "fit")]
+mod fitting;
 #[cfg(feature = "model")]
 mod function;
 #[cfg(feature = "model")]
 mod grid;
+#[cfg(feature = "model")]
+mod import;
 mod integration;
 #[cfg(feature = "model")]
 mod loader;
@@ -71,6 +76,8 @@ mod model;
 mod reader;
 #[cfg(feature = "model")]
 mod recipe;
+#[cfg(feature = "model")]
+mod record;
 #[cfg(feature = "model")]
 mod results;
 mod scene;
@@ -93,6 +100,8 @@ pub use examples::{Example, examples};
 pub use function::Function;
 #[cfg(feature = "model")]
 pub use grid::{Axis, Grid, measure_name, variable_name};
+#[cfg(feature = "model")]
+pub use import::{Import, Imported};
 pub use integration::Integration;
 pub use lagrange_core::{
     Branch, Error, ErrorKind, Evaluator, Event, EventKind, Instance, Linearization, Location, Lyapunov, Matrix, Method,
@@ -109,6 +118,8 @@ pub use reader::Reader;
 #[cfg(feature = "model")]
 pub use recipe::Recipe;
 #[cfg(feature = "model")]
+pub use record::Record;
+#[cfg(feature = "model")]
 pub use results::*;
 pub use scene::{ConstraintForce, Figure, Shape};
 #[cfg(feature = "model")]
@@ -124,7 +135,7 @@ pub use symbolic::{Constraint, Equation, Node, Symbolic};
 ///
 /// - As an **expression**, it captures each parameter without a default from the `f64` variables in scope.
 /// - As an **item**, it starts with `struct Name;`, after any attributes and visibility. The struct has a public `f64`
-///   field for each parameter. It is `Clone`, `Copy`, `Debug` and `PartialEq`, and `Default` where all have defaults.
+///   field for each parameter, or an `Option<f64>` for one whose default is a formula. It is `Clone`, `Copy`, `Debug` and `PartialEq`, and `Default` where all have defaults.
 ///
 /// A claim (`expect`) that is wrong or undecided is a compile error. One about a motion is left to
 /// [`System::check_motion_claims`]. The [front page](crate) has an example of each form.

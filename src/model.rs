@@ -52,7 +52,7 @@ pub(crate) fn instantiate(compiler: &SharedCompiler, jit: bool) -> Instance {
     let model = &compiler.equations().mechanism;
     Instance::new(
         &program,
-        &model.parameters().iter().map(|parameter| model.value(parameter).unwrap_or(f64::NAN)).collect::<Vec<_>>(),
+        &model.parameters().iter().map(|parameter| model.given_value(parameter)).collect::<Vec<_>>(),
     )
 }
 
@@ -62,7 +62,7 @@ impl Model {
         Reader::default()
     }
 
-    /// Reads a `.lag` file, in UTF-8 or with a byte-order mark. What it includes is looked for beside it.
+    /// Reads a `.lag` or a `.urdf` file, in UTF-8 or with a byte-order mark. What it includes is looked for beside it.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Model, Error> {
         Model::reader().file(path)
     }
@@ -71,7 +71,7 @@ impl Model {
         Model { instance: instantiate(&compiler, jit), recipe: Arc::new(recipe), files, compiler, jit }
     }
 
-    fn changed(&self, change: impl FnOnce(&mut Recipe)) -> Result<Model, Error> {
+    pub(crate) fn changed(&self, change: impl FnOnce(&mut Recipe)) -> Result<Model, Error> {
         let mut recipe = Recipe::clone(&self.recipe);
         change(&mut recipe);
         let compiler = recipe.derive()?;

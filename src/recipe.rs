@@ -62,6 +62,7 @@ pub(crate) struct Changes {
     pub start: Vec<String>,
     pub outputs: Vec<String>,
     pub added: Vec<Added>,
+    records: Vec<Text>,
     values_word: String,
     start_word: String,
 }
@@ -119,6 +120,7 @@ impl Default for Changes {
             start: Vec::new(),
             outputs: Vec::new(),
             added: Vec::new(),
+            records: Vec::new(),
             values_word,
             start_word,
         }
@@ -126,6 +128,10 @@ impl Default for Changes {
 }
 
 impl Changes {
+    pub fn add_record(&mut self, record: &Loaded) {
+        self.records.push(Text { name: record.name.clone(), text: record.text.clone() });
+    }
+
     pub fn name_lists(&mut self, values: &str, start: &str) {
         (self.values_word, self.start_word) = (values.into(), start.into());
     }
@@ -144,6 +150,7 @@ impl Changes {
             set: self.values.clone(),
             at: self.start.clone(),
             observe: self.outputs.clone(),
+            records: self.records.iter().map(Text::loaded).collect(),
             naming: Naming { values: self.values_word.clone(), start: self.start_word.clone() },
             built: built.map(Arc::new),
         };

@@ -3,7 +3,7 @@
 use crate::answer::warn;
 use crate::files;
 use clap::{Args, ValueEnum};
-use lagrangian::{Axis, Document, Error, Example, Method, Model, Simulation};
+use lagrangian::{Axis, Document, Error, Example, Method, Model, Record, Simulation};
 use std::path::{Path, PathBuf};
 
 #[derive(Args, Default)]
@@ -17,6 +17,9 @@ pub struct Changes {
     /// Entries of the start, with the rest solved again: 't=0,theta=45°,dot(r)=0.3'
     #[arg(long, value_name = "LIST")]
     at: Vec<String>,
+    /// A table with a column t, whose other columns drive the inputs
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -64,9 +67,15 @@ impl Changes {
         for included in model.files()[1..].iter().filter_map(|file| file.path.as_ref()?.canonicalize().ok()) {
             files::protect(&included, "the included file")?;
         }
+        let model = self.inputs.iter().try_fold(model, |model, path| model.with_inputs(&record(path)?))?;
         model.warnings().iter().for_each(warn);
         Ok(model)
     }
+}
+
+pub fn record(path: &Path) -> Result<Record, Error> {
+    files::protect(path, "the table")?;
+    Record::from_file(path)
 }
 
 /// The example that a word stands for, which might also have been a file's name.

@@ -20,6 +20,8 @@ struct Header {
 struct Field {
     name: Ident,
     default: Option<f64>,
+    /// Whether its default is a formula of the others.
+    follows: bool,
 }
 
 struct System {
@@ -99,7 +101,8 @@ fn read(home: &TokenStream, body: TokenStream) -> syn::Result<System> {
         .map(|(span, message)| text.error(Some(span), &message, &sources));
     let field = |parameter: &lagrange_sym::mechanism::Parameter| Field {
         name: identifier(sources.text(parameter.span), &parameter.name, text.token(parameter.span)),
-        default: model.value(parameter),
+        default: Some(model.given_value(parameter)).filter(|value| !value.is_nan()),
+        follows: parameter.formula.is_some(),
     };
     let fields = model.parameters().iter().map(field).collect();
     let included: Vec<String> =
@@ -129,9 +132,11 @@ fn stub(body: TokenStream, error: syn::Error) -> System {
         {
             if let Some(TokenTree::Ident(name)) = item.first() {
                 let name = identifier(name.to_string().trim_start_matches("r#"), "unnamed", name.span());
-                fields.extend(
-                    (!fields.iter().any(|field| field.name == name)).then_some(Field { name, default: Some(0.0) }),
-                );
+                fields.extend((!fields.iter().any(|field| field.name == name)).then_some(Field {
+                    name,
+                    default: Some(0.0),
+                    follows: false,
+                }));
             }
         }
     }
@@ -144,7 +149,9 @@ fn number(value: f64) -> TokenStream {
 }
 
 fn expression(home: &TokenStream, System { fields, program, problem }: System) -> syn::Result<TokenStream> {
-    let value = |Field { name, default }: &Field| default.map_or_else(|| quote_spanned!(name.span()=> #name), number);
+    let value = |Field { name, default, follows }: &Field| {
+        default.or(follows.then_some(f64::NAN)).map_or_else(|| quote_spanned!(name.span()=> #name), number)
+    };
     let values = fields.iter().map(value);
     problem.map_or_else(|| Ok(quote!(#home::Instance::new(#program, &[#(#values),*]))), Err)
 }
@@ -157,8 +164,21 @@ fn item(
     let names: Vec<&Ident> = fields.iter().map(|field| &field.name).collect();
     let docs = fields.iter().map(|field| match field.default {
         Some(default) => format!("A parameter of the model, by default {default}."),
+        None if field.follows => "A parameter of the model. Without a value, it follows the others.".into(),
         None => "A parameter of the model.".into(),
     });
+    let real = quote!(::core::primitive::f64);
+    let types =
+        fields.iter().map(|field| if field.follows { quote!(::core::option::Option<#real>) } else { real.clone() });
+    let values =
+        fields.iter().map(
+            |Field { name, follows, .. }| {
+                if *follows { quote!(self.#name.unwrap_or(#real::NAN)) } else { quote!(self.#name) }
+            },
+        );
+    let default_of = |field: &Field| {
+        if field.follows { Some(quote!(::core::option::Option::None)) } else { field.default.map(number) }
+    };
     let equations: String = attributes
         .iter()
         .filter(|attribute| attribute.path().is_ident("derive"))
@@ -170,8 +190,7 @@ fn item(
         .filter(|word| lacks(word))
         .map(|word| Ident::new(word, proc_macro2::Span::call_site()));
     let conditions: Vec<&Attribute> = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
-    let defaults =
-        fields.iter().map(|field| field.default.map(number)).collect::<Option<Vec<_>>>().filter(|_| lacks("Default"));
+    let defaults = fields.iter().map(default_of).collect::<Option<Vec<_>>>().filter(|_| lacks("Default"));
     let default = defaults.map(|values| {
         quote! {
             #(#conditions)*
@@ -183,8 +202,7 @@ fn item(
             }
         }
     });
-    let body =
-        if names.is_empty() { quote!(;) } else { quote!({ #(#[doc = #docs] pub #names: ::core::primitive::f64,)* }) };
+    let body = if names.is_empty() { quote!(;) } else { quote!({ #(#[doc = #docs] pub #names: #types,)* }) };
     let problem = problem.map(syn::Error::into_compile_error);
     quote! {
         #problem
@@ -198,7 +216,7 @@ fn item(
         #(#conditions)*
         impl #home::System for #name {
             fn instance(&self) -> #home::Instance {
-                #home::Instance::new(#program, &[#(self.#names),*])
+                #home::Instance::new(#program, &[#(#values),*])
             }
         }
     }

@@ -45,6 +45,8 @@ pub enum Function {
     RotX,
     RotY,
     RotZ,
+    RotAxis,
+    RotQuat,
     Transpose,
     AngularVelocity,
     Poisson,
@@ -126,6 +128,8 @@ const FUNCTIONS: &[Spellings] = &[
     spelled(Function::RotX, &["rot_x"], &[], None),
     spelled(Function::RotY, &["rot_y"], &[], None),
     spelled(Function::RotZ, &["rot_z"], &[], None),
+    spelled(Function::RotAxis, &[], &["rot_axis"], None),
+    spelled(Function::RotQuat, &[], &["rot_quat"], None),
     spelled(Function::Transpose, &["transpose"], &["Transpose"], None),
     spelled(Function::AngularVelocity, &["angular_velocity"], &[], None),
     spelled(Function::Poisson, &[], &["poisson", Function::POISSON_BRACES], None),
@@ -227,6 +231,8 @@ impl Function {
     pub fn arity(self) -> (RangeInclusive<usize>, &'static str) {
         match self {
             Function::Atan2 | Function::Cross | Function::Poisson | Function::Slope => (2..=2, "two arguments"),
+            Function::RotAxis => (2..=2, "an axis and an angle"),
+            Function::RotQuat => (4..=4, "the four parts w, x, y and z of a quaternion"),
             Function::Mod => (2..=2, "a value and a period"),
             Function::Clamp => (3..=3, "a value, its lower bound and its upper one"),
             Function::If => (3..=3, "a condition, the value where it holds and the value elsewhere"),

@@ -4,6 +4,8 @@
 pub const TEXT: usize = 1 << 20;
 /// Bytes of a document, with all that it inputs.
 pub const DOCUMENT: usize = 8 << 20;
+/// Bytes of a table of inputs or measurements.
+pub const RECORD: usize = 64 << 20;
 /// Equations and statements in a document.
 pub const EQUATIONS: usize = 20_000;
 /// The commands and characters that one call of a LaTeX macro comes to, and that a whole document does.

@@ -45,6 +45,8 @@ pub enum Quantity {
     Power,
     /// The momenta, then their rates without the constraints' forces.
     Momenta,
+    /// Each parameter by the others, where its default follows those, and then each input's default.
+    Defaults,
     /// Each start item's value, then their sizes.
     Start,
     /// For the claims about a motion: both sides of each component and their largest term, and then the parts
@@ -57,7 +59,7 @@ pub enum Quantity {
 }
 
 impl Quantity {
-    pub const ALL: [Quantity; 24] = {
+    pub const ALL: [Quantity; 25] = {
         use Quantity::*;
         [
             Accelerations,
@@ -80,6 +82,7 @@ impl Quantity {
             Balance,
             Power,
             Momenta,
+            Defaults,
             Start,
             Claims,
             Scene,

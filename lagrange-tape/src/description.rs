@@ -226,6 +226,9 @@ pub struct Description {
     pub parameters: Vec<String>,
     pub inputs: Vec<String>,
     pub input_defaults: Vec<f64>,
+    /// The parameters whose defaults are formulas, and whether that of any input is.
+    pub followers: Vec<usize>,
+    pub inputs_follow: bool,
     pub outputs: Vec<String>,
     /// Arbitrary functions. A model that has any cannot be run.
     pub functions: Vec<String>,

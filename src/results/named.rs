@@ -27,6 +27,11 @@ impl<T> Named<T> {
         &self.values
     }
 
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
     /// The value of this name.
     pub fn get(&self, name: &str) -> Option<&T> {
         self.iter().find(|entry| entry.0 == name).map(|entry| entry.1)

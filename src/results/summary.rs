@@ -48,6 +48,9 @@ pub struct Summary {
     pub outputs: Named,
     /// The measures of the run. One whose condition never held is not a number.
     pub measures: Named,
+    /// By each name that was [asked for](Simulation::sensitivity), the derivatives of `t`, the state and the outputs.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Named::is_empty"))]
+    pub sensitivity: Named<Named>,
     /// The multipliers then.
     pub multipliers: Vec<f64>,
     /// The energy then.
@@ -272,6 +275,17 @@ impl Summary {
             t: last.time(),
             state: Named::numbers(events.names, last.values()),
             outputs: Named::numbers(last.instance().outputs(), last.outputs()),
+            sensitivity: {
+                let names: Arc<[String]> =
+                    [vec!["t".into()], motion.last().instance().state_names(), motion.last().instance().outputs()]
+                        .concat()
+                        .into();
+                motion
+                    .sensitivities()
+                    .iter()
+                    .map(|(by, slopes)| (by.clone(), Named::numbers(names.clone(), slopes)))
+                    .collect()
+            },
             measures: Named::numbers(last.instance().measures(), motion.measures()),
             multipliers: last.multipliers().into(),
             energy: last.energy(),

@@ -6,6 +6,8 @@ pub mod codegen;
 pub mod derive;
 pub mod eval;
 pub mod examples;
+pub mod fit;
+pub mod import;
 pub mod linear;
 pub mod mark;
 pub mod orbit;

@@ -4,7 +4,7 @@ use crate::options::{Integration, Source, constant};
 use crate::progress::{Progress, Stopwatch};
 use crate::table::{Cell, EventTable, Table};
 use lagrangian::text::{aligned, short};
-use lagrangian::{Error, Evaluation, Event, EventKind, Model, Recorder, State, Summary, System};
+use lagrangian::{Error, Evaluation, Event, EventKind, Model, Recorder, State, Summary, System, variable_name};
 use std::path::PathBuf;
 
 /// Events that the summary for people lists.
@@ -30,6 +30,9 @@ pub struct Simulate {
     /// Also compute the largest Lyapunov exponent
     #[arg(long)]
     lyapunov: bool,
+    /// Also compute the end's derivatives by these parameters, inputs and entries of the start: 'm,k,x,x_dot'
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    sensitivity: Vec<String>,
 }
 
 /// Writes a run's rows and events into their files.
@@ -100,8 +103,24 @@ fn measures_text(summary: &Summary) -> String {
     if table.len() > 1 { format!("\n{}", aligned(&table)) } else { String::new() }
 }
 
+fn sensitivity_text(summary: &Summary) -> String {
+    let Some(first) = summary.sensitivity.values().first() else { return String::new() };
+    let header =
+        ["derivative of".into()].into_iter().chain(summary.sensitivity.names().iter().map(|name| format!("by {name}")));
+    let row = |(k, name): (usize, &String)| {
+        [name.clone()]
+            .into_iter()
+            .chain(summary.sensitivity.values().iter().map(|own| short(own.values()[k], 9)))
+            .collect()
+    };
+    let has_stopped = summary.events.last().is_some_and(|event| event.kind == EventKind::Stop);
+    let rows = first.names().iter().enumerate().skip(usize::from(!has_stopped)).map(row);
+    format!("\n{}", aligned(&[header.collect()].into_iter().chain(rows).collect::<Vec<Vec<String>>>()))
+}
+
 fn text(summary: &Summary, time: &str, seconds: f64) -> String {
     let mut text = Evaluation::at(&summary.last).to_string() + &events_text(summary, time) + &measures_text(summary);
+    text += &sensitivity_text(summary);
     text += &format!("\n{} steps of {} in {} s", summary.steps, summary.method, short(seconds, 2));
     text.extend(summary.energy_drift.map(|drift| format!(", energy drift {}", short(drift, 2))));
     if !summary.multipliers.is_empty() {
@@ -118,6 +137,9 @@ impl Simulate {
         let model = self.source.load()?;
         let simulation = self.integration.simulation(&model);
         let simulation = if self.lyapunov { simulation.lyapunov() } else { simulation };
+        let names = self.sensitivity.iter().map(|name| variable_name(&model, name.trim()));
+        let simulation =
+            names.collect::<Result<Vec<_>, _>>()?.iter().fold(simulation, |own, name| own.sensitivity(name));
         let mut tables = Tables::new(&self, &model);
         let summary = Summary::recording(&simulation, self.integration.until, self.every, &mut tables)?;
         let seconds = tables.stopwatch.seconds();

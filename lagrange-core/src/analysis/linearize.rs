@@ -1,6 +1,6 @@
 //! The Jacobians at a state.
 
-use crate::backend::{Instance, limit};
+use crate::backend::limit;
 use crate::dynamics::{Digits, Dynamics, Gaps, KinkMode, RowMode, State};
 use crate::fault::{Fault, Result};
 use crate::linear::{Matrix, eigenvalues, tangent_space};
@@ -74,7 +74,7 @@ pub fn nudged<'a>(dynamics: &Dynamics<'a>, seed: u64) -> Dynamics<'a> {
     let (mut other, mut random) = (dynamics.clone(), Random::new(seed));
     let mut nudge = |value: f64| value * (1.0 + ROUNDING * random.between(2.0, 6.0) * random.choose(&[-1.0, 1.0]));
     let parameters: Vec<f64> = dynamics.instance().values().iter().map(|&value| nudge(value)).collect();
-    other.set_instance(Instance::new(dynamics.instance().program(), &parameters));
+    other.set_instance(dynamics.instance().with_values(&parameters));
     for value in other.frame_mut().state_mut() {
         *value = nudge(*value) * if value.abs() < 2.0 * ASIDE { 0.5 } else { 1.0 };
     }

@@ -63,6 +63,7 @@ impl<'s, 'a> Shooting<'s, 'a> {
             balances_energy: false,
             keeps_events: false,
             lyapunov: false,
+            varied: Vec::new(),
             reversed: None,
             ..settings.clone()
         };

@@ -62,6 +62,12 @@ impl Motion {
         &self.figures.measures
     }
 
+    /// Each name that [`sensitivity`](crate::Simulation::sensitivity) was given, with the derivatives by it of the last time,
+    /// the last state's values and its outputs.
+    pub fn sensitivities(&self) -> &[(String, Vec<f64>)] {
+        &self.figures.sensitivities
+    }
+
     /// One of those, by its ASCII name.
     pub fn measure(&self, name: &str) -> Option<f64> {
         let position = self.last().instance().description().measures.iter().position(|own| own.name == name);

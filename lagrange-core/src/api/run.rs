@@ -69,6 +69,11 @@ impl<'a> Run<'a> {
         self.integrator.state()
     }
 
+    /// The [sensitivities](Motion::sensitivities) at the time reached.
+    pub fn sensitivities(&mut self) -> Vec<(String, Vec<f64>)> {
+        self.integrator.sensitivities()
+    }
+
     /// Whether a `stop` has ended the run.
     pub fn is_stopped(&self) -> bool {
         self.integrator.is_stopped()

@@ -201,6 +201,16 @@ impl<'a> Simulation<'a> {
         Ok(dynamics.state())
     }
 
+    /// Makes a run find how it depends on this parameter, input or entry of the start: the change that [`with`](Simulation::with)
+    /// would cause, through events, impacts, friction and the time of a `stop`. See [`Motion::sensitivities`].
+    pub fn sensitivity(self, name: &str) -> Self {
+        self.changed(|settings| {
+            settings.clone().set(name, 0.0)?;
+            settings.varied.extend((!settings.varied.iter().any(|known| known == name)).then(|| name.into()));
+            Ok(())
+        })
+    }
+
     /// Makes a [`run`](Simulation::run) go backwards if this time lies before the start. It then takes no friction, no
     /// event that sets values, and no impact that loses all its speed.
     pub fn towards(self, time: f64) -> Self {

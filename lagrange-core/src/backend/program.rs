@@ -4,7 +4,7 @@ use super::pattern::Pattern;
 use super::reversal::Reversal;
 use super::{Kernel, Native, Number, Routine};
 use crate::fault::{Fault, Result};
-use lagrange_tape::{Code, Compiled, Description, Layout, Op, Quantity, Scrutiny, SharpTerms, Sharpness, Tape};
+use lagrange_tape::{Code, Compiled, Description, Layout, Op, Quantity, Real, Scrutiny, SharpTerms, Sharpness, Tape};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -165,12 +165,46 @@ pub struct Instance {
     program: Arc<Program>,
     /// One without a value is not a number.
     parameters: Arc<[f64]>,
+    /// Those that have not been set, and follow the others by their defaults.
+    following: Vec<usize>,
 }
 
 impl Instance {
     #[doc(hidden)]
     pub fn new(program: &Arc<Program>, parameters: &[f64]) -> Instance {
-        Instance { program: program.clone(), parameters: parameters.into() }
+        let followers = program.compiled.description.followers.iter().copied();
+        let following = followers.filter(|&parameter| parameters[parameter].is_nan()).collect();
+        Instance { program: program.clone(), parameters: Arc::default(), following }.with_values(parameters)
+    }
+
+    /// Those that follow others go on doing so.
+    pub(crate) fn with_values(&self, parameters: &[f64]) -> Instance {
+        let mut parameters = parameters.to_vec();
+        self.follow(&mut parameters);
+        Instance { parameters: parameters.into(), program: self.program.clone(), following: self.following.clone() }
+    }
+
+    fn defaults<T: Real>(&self, parameters: &[T]) -> Vec<T> {
+        let tape = self.program.tape(Quantity::Defaults);
+        tape.body.evaluate(&[], &tape.setup.evaluate(&[], parameters))
+    }
+
+    /// Each round settles the formulas of those that were settled before it.
+    pub(crate) fn follow<T: Real + PartialEq>(&self, parameters: &mut [T]) {
+        for _ in &self.following {
+            let defaults = self.defaults(parameters);
+            if self.following.iter().all(|&k| parameters[k] == defaults[k]) {
+                return;
+            }
+            self.following.iter().for_each(|&k| parameters[k] = defaults[k]);
+        }
+    }
+
+    pub(crate) fn write_input_defaults(&self, inputs: &mut [f64]) {
+        match self.description().inputs_follow {
+            true => inputs.copy_from_slice(&self.defaults(&self.parameters)[self.parameters.len()..]),
+            false => inputs.copy_from_slice(&self.description().input_defaults),
+        }
     }
 
     #[doc(hidden)]
@@ -194,7 +228,7 @@ impl Instance {
 
     /// The same values in another program.
     pub(crate) fn on(&self, program: &Arc<Program>) -> Instance {
-        Instance { program: program.clone(), parameters: self.parameters.clone() }
+        Instance { program: program.clone(), ..self.clone() }
     }
 
     pub(crate) fn is_same(&self, other: &Instance) -> bool {
@@ -203,6 +237,10 @@ impl Instance {
 
     pub(crate) fn set_value(&mut self, parameter: usize, value: f64) {
         Arc::make_mut(&mut self.parameters)[parameter] = value;
+        self.following.retain(|&other| other != parameter);
+        if !self.following.is_empty() {
+            *self = self.with_values(&self.parameters);
+        }
     }
 
     pub(crate) fn kernel<T: Number>(&self, quantity: Quantity) -> Kernel<T> {
@@ -220,8 +258,10 @@ impl Instance {
         if let Some(obstacle) = description.momenta.obstacle() {
             return Err(Fault::input(format!("{obstacle}, so this model can be derived and checked, but not run")));
         }
-        let lacking = description.parameters.iter().zip(&*self.parameters).filter(|entry| !entry.1.is_finite());
-        match &lacking.map(|entry| entry.0.as_str()).collect::<Vec<_>>()[..] {
+        let lacking = (0..self.parameters.len()).filter(|&k| !self.parameters[k].is_finite());
+        let (following, own): (Vec<usize>, Vec<usize>) = lacking.partition(|k| self.following.contains(k));
+        let lacking = if own.is_empty() { following } else { own };
+        match &lacking.into_iter().map(|k| description.parameters[k].as_str()).collect::<Vec<_>>()[..] {
             [] => Ok(()),
             [name] => Err(Fault::input(format!("the parameter `{name}` needs a finite value, such as `{name} = 1`"))),
             names => Err(Fault::input(format!(

@@ -61,11 +61,11 @@ pub fn check_lengths<const K: usize>(count: usize, things: &str, lengths: [usize
 }
 
 /// Lets a closure write the frame's inputs. It finds their defaults there, not what it wrote at some trial state.
-fn steer(control: &Control, description: &Description, frame: &mut Frame) {
+fn steer(control: &Control, instance: &Instance, frame: &mut Frame) {
     let (layout, time) = (frame.layout(), frame.time());
     let (state, rest) = frame.split_at_mut(layout.inputs().start);
     let inputs = &mut rest[..layout.inputs];
-    inputs.copy_from_slice(&description.input_defaults);
+    instance.write_input_defaults(inputs);
     control(time, &state[layout.coordinates()], &state[layout.level(Level::Velocity)], inputs);
 }
 
@@ -73,7 +73,7 @@ impl<'a> Dynamics<'a> {
     pub fn new(instance: Instance) -> Self {
         let (mut frame, mode) = (Frame::new(instance.layout()), Mode::new(instance.layout()));
         frame.set_time(instance.description().start_time);
-        frame.inputs_mut().copy_from_slice(&instance.description().input_defaults);
+        instance.write_input_defaults(frame.inputs_mut());
         mode.write(&mut frame);
         Dynamics { kernels: Kernels::new(instance), frame, mode, control: None, steady: Steady::default() }
     }
@@ -214,7 +214,7 @@ impl<'a> Dynamics<'a> {
     #[inline]
     pub fn refresh_inputs(&mut self) {
         if let Some(control) = &self.control {
-            steer(control, self.kernels.instance().description(), &mut self.frame);
+            steer(control, self.kernels.instance(), &mut self.frame);
         }
     }
 

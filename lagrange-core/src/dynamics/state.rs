@@ -43,7 +43,7 @@ impl Dynamics<'_> {
         let frame = &mut snapshot.frame;
         frame.state_mut().copy_from_slice(values);
         frame.set_time(time);
-        self.control.iter().for_each(|control| steer(control, self.description(), frame));
+        self.control.iter().for_each(|control| steer(control, self.instance(), frame));
         self.state_of(snapshot)
     }
 

@@ -2,7 +2,7 @@
 
 use super::lanes::LaneBatch;
 use super::{Integrator, Settings};
-use crate::backend::{Instance, has_lanes};
+use crate::backend::has_lanes;
 use crate::fault::{Fault, Result};
 use crate::methods::Method;
 use rayon::prelude::*;
@@ -19,15 +19,15 @@ pub fn ensemble<'a, R: Send>(
     until: f64,
     keep: impl Fn(Outcome<'a>) -> R + Sync,
 ) -> Vec<R> {
-    let on_lanes = has_lanes() && matches!(settings.method, Method::Auto | Method::Dop853) && !settings.lyapunov;
+    let on_lanes = has_lanes()
+        && matches!(settings.method, Method::Auto | Method::Dop853)
+        && !settings.lyapunov
+        && settings.varied.is_empty();
     let until = settings.sense() * until;
     let (first, next) = (if on_lanes { Method::Dop853 } else { settings.method }, AtomicUsize::new(0));
     let work = |_| {
         // Threads that shared the parameters' reference count would contend for it.
-        let own = Settings {
-            instance: Instance::new(settings.instance.program(), settings.instance.values()),
-            ..settings.clone()
-        };
+        let own = Settings { instance: settings.instance.with_values(settings.instance.values()), ..settings.clone() };
         let mut begin = || {
             let (index, mut varied) =
                 (Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count)?, own.clone());

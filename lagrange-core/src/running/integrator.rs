@@ -70,6 +70,7 @@ pub struct Figures {
     pub constraint_residual: f64,
     pub lyapunov: Option<Lyapunov>,
     pub measures: Vec<f64>,
+    pub sensitivities: Vec<super::Sensitivity>,
     pub warnings: Vec<String>,
 }
 
@@ -118,7 +119,7 @@ impl<'a> Integrator<'a> {
                 events: EventLog::new(settings.keeps_events),
                 balance: settings.balances_energy.then(|| EnergyBalance::new(&mut dynamics)),
                 tangent,
-                variations: None,
+                variations: (!settings.varied.is_empty()).then(|| settings.variations(&dynamics)).transpose()?,
                 measures: Measures::new(&mut dynamics, settings.tolerance),
                 residual: 0.0,
                 cancel: settings.cancel.clone(),
@@ -263,6 +264,7 @@ impl<'a> Integrator<'a> {
             self.at.return_to();
             measures.values(&mut self.at.dynamics)
         });
+        let sensitivities = self.sensitivities();
         let (method, drift) =
             (self.control.stepper.method(), self.observers.balance.as_ref().map(EnergyBalance::drift));
         let lyapunov = self.observers.tangent.as_ref().map(|tangent| tangent.estimate());
@@ -304,6 +306,7 @@ impl<'a> Integrator<'a> {
             constraint_residual: self.observers.residual,
             lyapunov,
             measures,
+            sensitivities,
             warnings,
         }
     }
@@ -315,6 +318,7 @@ impl<'a> Integrator<'a> {
         self.at.return_to();
         self.observers.balance.iter_mut().for_each(|balance| balance.settle(&mut self.at.dynamics, 0.0, 0.0));
         self.at.dynamics.set_inputs(inputs)?;
+        self.observers.variations.iter_mut().for_each(|variations| variations.hold_inputs());
         self.observers.balance.iter_mut().for_each(|balance| balance.jump(&mut self.at.dynamics));
         self.guards.iter_mut().for_each(|guards| guards.restart(&mut self.at.dynamics, &self.at.scale, &[]));
         self.control.step.continues = false;
@@ -324,8 +328,10 @@ impl<'a> Integrator<'a> {
     /// Lets `change` set parameters, inputs and the state, and goes on from there as from a start. What it leaves open moves
     /// as little as the constraints demand. After a fault, the run is as it was.
     pub fn change(&mut self, change: impl FnOnce(&mut Settings) -> Result<()>) -> Result<()> {
-        if self.sense() < 0.0 {
-            return Err(Fault::input("a run into the past cannot be changed; begin another from its state"));
+        if self.sense() < 0.0 || self.observers.variations.is_some() {
+            return Err(Fault::input(
+                "a run into the past or with sensitivities cannot be changed; begin another from its state",
+            ));
         }
         let mut settings = Settings::new(self.at.dynamics.instance().clone());
         settings.start = Start { leading: self.at.state.clone(), is_guess: true, entries: Vec::new() };

@@ -29,6 +29,8 @@ pub struct Settings<'a> {
     /// Whether other events than a stop are kept.
     pub keeps_events: bool,
     pub lyapunov: bool,
+    /// What the sensitivities are by.
+    pub varied: Vec<String>,
     /// For a run into the past, the program whose time runs that way.
     pub reversed: Option<Arc<Program>>,
 }
@@ -49,6 +51,7 @@ impl<'a> Settings<'a> {
             balances_energy: true,
             keeps_events: true,
             lyapunov: false,
+            varied: Vec::new(),
             reversed: None,
         }
     }
@@ -111,7 +114,7 @@ impl<'a> Settings<'a> {
     }
 
     /// A frame at the start's time, with nothing solved yet.
-    fn prepared(&self) -> Dynamics<'a> {
+    pub(super) fn prepared(&self) -> Dynamics<'a> {
         let mut dynamics = Dynamics::new(self.instance.clone());
         self.time.into_iter().for_each(|time| dynamics.frame_mut().set_time(time));
         self.inputs.iter().for_each(|&(i, value)| dynamics.frame_mut().inputs_mut()[i] = value);

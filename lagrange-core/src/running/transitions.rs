@@ -97,6 +97,13 @@ impl Integrator<'_> {
             });
             self.pass_transition(&changes, &events, &now, instant_of(&cut))?;
         }
+        if let (Some(variations), Some(&stop)) = (&mut self.observers.variations, stops.first()) {
+            // A transition at the same instant has found how much later that comes.
+            if changes.is_empty() && events.is_empty() {
+                variations.find_delays(&mut self.at.dynamics, Guard::Event(stop));
+            }
+            variations.shift(&mut self.at.dynamics, 1.0);
+        }
         for event in stops {
             self.record(EventKind::Stop, |all| &all.events[event].name);
             self.at.is_stopped = true;
@@ -182,7 +189,9 @@ impl Integrator<'_> {
             measures.follow(dynamics, segment, marks, fraction);
         }
         if let Some(variations) = &mut self.observers.variations {
+            // Its polynomial needs the frame as the step has left it.
             control.segment(dynamics);
+            variations.follow_scale(&self.at.scale, &control.step);
             variations.advance(dynamics, &control.step, fraction * control.step.length, self.at.scale.tolerance())?;
         }
         if let Some(tangent) = &mut self.observers.tangent {

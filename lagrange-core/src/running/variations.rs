@@ -1,16 +1,16 @@
-//! The derivatives of a run's state by its start.
+//! The derivatives of a run's state by its start, its parameters and its inputs.
 //!
 //! Each step is taken again in dual numbers, in parts that are short enough for the derivatives. A transition comes earlier
 //! or later for a neighbouring motion. So a variation is first carried along the motion to its own instant, then through
 //! the jump, and then back along the new motion.
 
-use crate::backend::{Instance, accelerated};
+use crate::backend::accelerated;
 use crate::dynamics::{Dynamics, Frame, KinkMode};
 use crate::fault::{Fault, Result};
 use crate::guards::{Guard, all_guards};
 use crate::methods::Step;
 use crate::methods::dop853::{Field, Stages};
-use crate::scale::{ROUNDING, Scale, largest_in_units};
+use crate::scale::{ROUNDING, Scale, largest, largest_in_units};
 use lagrange_tape::{ActionInfo, Dual, Quantity, Real, Target};
 use nalgebra::DMatrix;
 
@@ -18,9 +18,13 @@ use nalgebra::DMatrix;
 const NUDGE: f64 = 2e-4;
 const MOST_PARTS: usize = 1_000_000;
 
-/// A direction in which the state and the parameters change.
-#[derive(Clone)]
+/// A direction in which the state, the parameters and the inputs change.
+#[derive(Clone, Default)]
 struct Column {
+    name: String,
+    /// In units, a change of the state that is not large for it. What it leaves unchanged has only rounding for a size.
+    usual: f64,
+    inputs: Vec<f64>,
     state: Vec<f64>,
     parameters: Vec<f64>,
     /// How much later the last transition comes.
@@ -40,14 +44,21 @@ fn duals(values: &[f64], slopes: &[f64]) -> Vec<Dual> {
     values.iter().zip(slopes).map(|(&value, &slope)| Dual { value, slope }).collect()
 }
 
-/// The derivative at 0 of a function of a distance, which changes its arguments by their `share` for each unit.
-fn quotient(share: f64, count: usize, mut function: impl FnMut(f64) -> Vec<f64>) -> Vec<f64> {
+/// The derivative at 0 of a function of a distance, which changes its arguments by their `share` for each unit. Where it is
+/// not a number on one side, the other does.
+pub fn quotient(share: f64, count: usize, mut function: impl FnMut(f64) -> Vec<f64>) -> Vec<f64> {
     if share == 0.0 {
         return vec![0.0; count];
     }
     let nudge = NUDGE / share;
     let [a, b, c, d] = [-2.0, -1.0, 1.0, 2.0].map(|steps| function(steps * nudge));
-    (0..count).map(|k| (8.0 * (c[k] - b[k]) - (d[k] - a[k])) / (12.0 * nudge)).collect()
+    let [lower, upper] = [&a, &d].map(|values| largest(values).is_finite());
+    if lower == upper {
+        return (0..count).map(|k| (8.0 * (c[k] - b[k]) - (d[k] - a[k])) / (12.0 * nudge)).collect();
+    }
+    let nudge = if upper { nudge } else { -nudge };
+    let [a, b, c, d] = [1.0, 2.0, 3.0, 4.0].map(|steps| function(steps * nudge));
+    (0..count).map(|k| (57.0 * (b[k] - a[k]) - 42.0 * (c[k] - a[k]) + 11.0 * (d[k] - a[k])) / (6.0 * nudge)).collect()
 }
 
 /// The equations in dual numbers.
@@ -64,10 +75,12 @@ struct DualField<'f, 'a> {
 impl<'f, 'a> DualField<'f, 'a> {
     fn new(dynamics: &'f mut Dynamics<'a>, column: &Column, units: &'f [f64]) -> Self {
         let (instance, zero) = (dynamics.instance(), Dual::splat(0.0));
-        let (tape, parameters) =
+        let (tape, mut parameters) =
             (instance.program().tape(Quantity::Accelerations), duals(instance.values(), &column.parameters));
+        instance.follow(&mut parameters);
         let mut frame = dynamics.frame().map(Dual::constant);
         frame.iter_mut().zip(&column.state).for_each(|(entry, &slope)| entry.slope = slope);
+        frame.inputs_mut().iter_mut().zip(&column.inputs).for_each(|(entry, &slope)| entry.slope = slope);
         let (slots, out) = (vec![zero; tape.body.ops.len()], vec![zero; tape.body.outputs.len()]);
         DualField { fixed: tape.setup.evaluate(&[], &parameters), parameters, frame, slots, out, units, dynamics }
     }
@@ -93,7 +106,9 @@ impl<'f, 'a> DualField<'f, 'a> {
     /// The derivative of what a function makes of the dynamics, for what has no tape.
     fn by_differences(&mut self, count: usize, mut function: impl FnMut(&mut Dynamics) -> Vec<f64>) -> Vec<f64> {
         let (layout, slopes) = (self.frame.layout(), self.frame.map(|dual| dual.slope));
-        let of_parameters = self.parameters.iter().map(|dual| (dual.slope / dual.value).abs());
+        let of_parameters = self.parameters.iter().chain(self.frame.inputs());
+        let of_parameters =
+            of_parameters.map(|dual| (dual.slope / if dual.value == 0.0 { 1.0 } else { dual.value }).abs());
         let pace = layout.coordinates().map(|i| self.units[layout.rate_of(i)] / self.units[i]).fold(0.0, f64::max);
         let share = largest_in_units(&slopes, self.units).max(pace * slopes[layout.time()].abs());
         let share = of_parameters.filter(|share| share.is_finite()).fold(share, f64::max);
@@ -101,9 +116,15 @@ impl<'f, 'a> DualField<'f, 'a> {
             let (mut moved, at) = (self.dynamics.clone(), |dual: &Dual| dual.value + distance * dual.slope);
             if self.parameters.iter().any(|dual| dual.slope != 0.0) {
                 let values: Vec<f64> = self.parameters.iter().map(at).collect();
-                moved.set_instance(Instance::new(self.dynamics.instance().program(), &values));
+                moved.set_instance(self.dynamics.instance().with_values(&values));
             }
             moved.place(at(&self.frame.time()), &self.frame.state().iter().map(at).collect::<Vec<_>>());
+            moved
+                .frame_mut()
+                .inputs_mut()
+                .iter_mut()
+                .zip(self.frame.inputs())
+                .for_each(|(input, dual)| *input = at(dual));
             function(&mut moved)
         })
     }
@@ -152,7 +173,7 @@ impl Column {
             stages.advance(field, Dual::splat(time), Dual::splat(length), &state);
             let (values, slopes): (Vec<f64>, Vec<f64>) =
                 field.frame.state().iter().map(|end| (end.value, end.slope)).unzip();
-            let extent = largest_in_units(&slopes, field.units);
+            let extent = largest_in_units(&slopes, field.units).max(1e-2 * self.usual);
             let of_slopes =
                 Scale::new(&field.units.iter().map(|unit| unit * extent).collect::<Vec<_>>(), tolerance, None);
             let (error, factor) = stages.map(|dual| dual.slope).judge(length, &slopes, &slopes, &of_slopes);
@@ -170,7 +191,7 @@ impl Column {
             let next = (length * factor.min(other_factor)).max(8.0 * ROUNDING * (time.abs() + step.length));
             self.length = if left <= 0.0 && length < self.length { self.length.max(next) } else { next };
         }
-        Err(Fault::failed("the motion has no derivatives by its start here"))
+        Err(Fault::failed("the motion has no derivatives here"))
     }
 }
 
@@ -178,10 +199,69 @@ impl Variations {
     /// One for each column of `directions`.
     pub fn new(dynamics: &Dynamics, directions: &DMatrix<f64>, units: &[f64]) -> Box<Variations> {
         let parameters = vec![0.0; dynamics.instance().values().len()];
-        let column =
-            |state: Vec<f64>| Column { state, parameters: parameters.clone(), delay: 0.0, length: f64::INFINITY };
+        let column = |state: Vec<f64>| Column {
+            state,
+            parameters: parameters.clone(),
+            length: f64::INFINITY,
+            ..Column::default()
+        };
         let columns = directions.column_iter().map(|own| column(own.iter().copied().collect())).collect();
         Box::new(Variations { columns, units: units.into() })
+    }
+
+    /// Its sizes will be those of the run.
+    pub fn empty(dynamics: &Dynamics) -> Box<Variations> {
+        let mut variations = Variations { columns: Vec::new(), units: vec![0.0; dynamics.layout().state().len()] };
+        variations.resize(dynamics.frame().state().iter().map(|value| value.abs()).collect());
+        Box::new(variations)
+    }
+
+    /// A direction of the state, the parameters and the inputs, which changes its own value by this share.
+    pub fn add(&mut self, name: &str, slopes: &[f64], parameters: usize, usual: f64) {
+        let (state, rest) = slopes.split_at(self.units.len());
+        let (name, [parameters, inputs]) = (name.into(), [&rest[..parameters], &rest[parameters..]].map(Vec::from));
+        self.columns.push(Column {
+            name,
+            usual,
+            state: state.into(),
+            parameters,
+            inputs,
+            delay: 0.0,
+            length: f64::INFINITY,
+        });
+    }
+
+    /// An entry without a size takes that of the others.
+    fn resize(&mut self, sizes: Vec<f64>) {
+        let most = Some(largest(&sizes)).filter(|most| most.is_normal()).unwrap_or(1.0);
+        self.units = sizes.into_iter().map(|size| if size > 1e-12 * most { size } else { most }).collect();
+    }
+
+    /// Takes the sizes of a run, unless they were given.
+    pub fn follow_scale(&mut self, scale: &Scale, step: &Step) {
+        if self.columns.iter().any(|column| !column.name.is_empty()) {
+            self.resize(scale.sizes().iter().zip(&step.to).map(|(size, end)| size.max(end.abs())).collect());
+        }
+    }
+
+    /// The inputs have been given values that follow nothing.
+    pub fn hold_inputs(&mut self) {
+        self.columns.iter_mut().for_each(|column| column.inputs.clear());
+    }
+
+    /// Of each name, the derivatives of the time, the state and the outputs. `is_delayed` says that the time is that of a stop.
+    pub fn sensitivities(&self, dynamics: &mut Dynamics, is_delayed: bool) -> Vec<(String, Vec<f64>)> {
+        let own = |column: &Column| {
+            let (delay, mut values) = (if is_delayed { column.delay } else { 0.0 }, Vec::new());
+            values.extend([delay].iter().chain(&column.state));
+            if !dynamics.description().outputs.is_empty() {
+                let mut field = DualField::new(dynamics, column, &self.units);
+                field.frame.set_time(Dual { slope: delay, ..field.frame.time() });
+                values.extend(field.observe(Quantity::Outputs).iter().map(|dual| dual.slope));
+            }
+            (column.name.clone(), values)
+        };
+        self.columns.iter().map(own).collect()
     }
 
     /// What has become of the directions.
@@ -206,7 +286,8 @@ impl Variations {
         let is_gentle = matches!(guard, Guard::Kink(kink) if dynamics.mode().kink(kink) == KinkMode::Stuck);
         dynamics.accelerate();
         let parameters = vec![0.0; dynamics.instance().values().len()];
-        let along = Column { state: dynamics.frame().state_rates().collect(), parameters, delay: 1.0, length: 0.0 };
+        let along =
+            Column { state: dynamics.frame().state_rates().collect(), parameters, delay: 1.0, ..Column::default() };
         let mut field = DualField::new(dynamics, &along, &self.units);
         field.frame.set_time(Dual { slope: 1.0, ..field.frame.time() });
         let rate = field.guard(guard);

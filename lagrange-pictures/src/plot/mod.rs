@@ -7,7 +7,7 @@ mod studies;
 mod sweep;
 
 pub use curves::plot_motion;
-pub use studies::{plot_branch, plot_response};
+pub use studies::{plot_branch, plot_fit, plot_response};
 
 use lagrangian::{Axis, Error, Grid, Integration, Model, Simulation, State, System, measure_name, variable_name};
 use std::fmt;

@@ -3,7 +3,7 @@
 use super::{DEFAULT_CURVES, Picture, SIZE};
 use crate::chart::{Against, Chart, Pen, Series};
 use lagrangian::text::symbol;
-use lagrangian::{Continuation, Error, StateSpace, Stationary, Waypoint};
+use lagrangian::{Continuation, Error, Fit, FittedColumn, StateSpace, Stationary, Waypoint};
 use std::f64::consts::TAU;
 
 /// The entries of the state that change most along a branch, against the varied value: solid where the equilibrium is
@@ -89,4 +89,24 @@ pub fn plot_response(linear: &StateSpace) -> Result<Picture, Error> {
     };
     let svg = Chart::stacked(&[chart(format!("gain{of} (dB)"), gains), chart("phase (°)".into(), phases)])?;
     Ok(Picture { svg, warnings: warnings.into_iter().collect(), failure: None })
+}
+
+/// Plots each measured column with its fitted motion, one below the other. `time` is the name of the horizontal axis.
+pub fn plot_fit(fit: &Fit, time: &str) -> Result<Picture, Error> {
+    const MOST: usize = 16;
+    let points = |samples: &[[f64; 2]]| samples.iter().map(|&[t, value]| (t, value)).collect();
+    let chart = |column: &FittedColumn| Chart {
+        size: [SIZE[0], if fit.columns.len() > 1 { 260 } else { SIZE[1] }],
+        labels: [symbol(time), symbol(&column.name)],
+        against: Against::Time,
+        series: vec![
+            Series { label: "measured".into(), ..Series::dots(points(&column.measured)) },
+            Series { label: "fitted".into(), points: points(&column.fitted), pen: Pen::Solid, colour: None },
+        ],
+        marks: Vec::new(),
+    };
+    let svg = Chart::stacked(&fit.columns.iter().take(MOST).map(chart).collect::<Vec<_>>())?;
+    let left_out =
+        (fit.columns.len() > MOST).then(|| format!("the plot has the first {MOST} of {} columns", fit.columns.len()));
+    Ok(Picture { svg, warnings: left_out.into_iter().collect(), failure: None })
 }

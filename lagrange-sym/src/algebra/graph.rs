@@ -1,5 +1,6 @@
 //! One hash-consed arena of expressions with exact numbers. A node's operands come before it, so every pass is a loop.
 
+use super::frames::Frames;
 use super::node::{Fun, Id, Node, Symbol, Uses};
 use dashu_base::{BitTest, Sign};
 use dashu_ratio::RBig;
@@ -17,6 +18,7 @@ pub struct Graph {
     pub(super) rates: FxHashMap<Id, Id>,
     /// For the rate of a function of position, that function.
     pub(super) primitives: FxHashMap<Id, Id>,
+    pub(super) frames: Frames,
     pub tables: Tables,
 }
 
@@ -30,6 +32,7 @@ impl Default for Graph {
             number_products: FxHashMap::default(),
             rates: FxHashMap::default(),
             primitives: FxHashMap::default(),
+            frames: Frames::default(),
             tables: Tables::default(),
         };
         for (top, bottom) in [(0, 1), (1, 1), (-1, 1), (2, 1), (1, 2)] {

@@ -1,7 +1,7 @@
 //! Expressions and what can be done with them.
 //!
 //! `graph` holds them as `node`s, `arithmetic` builds them without expanding, `traversal` and `parts` walk them and `calculus`
-//! differentiates them, also through `branches`. `values` evaluates them in any kind of `number`, such as a `ball`.
+//! differentiates them, also through `branches`. `frames` keeps rotations and what they carry. `values` evaluates them in any kind of `number`, such as a `ball`.
 //! `normal` expands them into polynomials (`poly`) under a budget, and `tidy` writes those as short expressions again.
 //! `closed` finds short closed forms with them, `jumps` proves with them that a switch is continuous, and `factor` solves sparse systems as nodes.
 
@@ -11,6 +11,7 @@ mod branches;
 mod calculus;
 mod closed;
 mod factor;
+mod frames;
 mod graph;
 mod jumps;
 mod node;

@@ -2,7 +2,7 @@
 
 use super::Compiler;
 use crate::Sources;
-use crate::algebra::{Id, Symbol};
+use crate::algebra::{Id, Symbol, Uses};
 use crate::mechanism::{Action, Claim, Event, Link, Scope};
 use lagrange_tape::{
     ActionInfo, Description, Drawing, EventInfo, MeasureInfo, MotionClaim, MotionLink, StartItem, Target,
@@ -72,6 +72,11 @@ impl Compiler {
             parameters: mechanism.parameters().iter().map(|parameter| parameter.name.clone()).collect(),
             inputs: mechanism.inputs.clone(),
             input_defaults: mechanism.input_defaults.clone(),
+            followers: mechanism.followers(),
+            inputs_follow: mechanism
+                .input_formulas
+                .iter()
+                .any(|&formula| mechanism.graph.uses(formula, Uses::PARAMETER)),
             outputs: mechanism.outputs.iter().map(|output| output.0.clone()).collect(),
             functions: mechanism.functions.clone(),
             momenta: mechanism.kind_of_momenta(),

@@ -186,6 +186,10 @@ impl Compiler {
                 let changes: Vec<Id> = slopes.into_iter().zip(applied).map(|(a, b)| self.graph().add(a, b)).collect();
                 [self.equations.momenta.clone(), changes].concat()
             }
+            Quantity::Defaults => {
+                let formulas = mechanism.parameters().iter().map(|parameter| parameter.formula.unwrap_or(Id::ZERO));
+                formulas.chain(mechanism.input_formulas.iter().copied()).collect()
+            }
             Quantity::Start => self.with_sizes(mechanism.start.iter().map(|item| item.value).collect()),
             Quantity::Claims => self.claims(),
             Quantity::Scene => mechanism.drawings.iter().flat_map(|drawing| drawing.values.clone()).collect(),

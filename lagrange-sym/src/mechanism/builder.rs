@@ -153,7 +153,13 @@ impl Builder {
         default.map(|default| self.constant(default)).transpose()?;
         self.reserve(name)?;
         let (index, span) = (self.parameters.len(), self.span());
-        self.mechanism.parameters.push(Parameter { name: name.into(), span, default, is_arbitrary: false });
+        self.mechanism.parameters.push(Parameter {
+            name: name.into(),
+            span,
+            default,
+            formula: None,
+            is_arbitrary: false,
+        });
         if !self.claims_only {
             self.mechanism.run_parameters = index + 1;
         }
@@ -164,18 +170,9 @@ impl Builder {
     pub fn arbitrary_constant(&mut self, name: &str) -> Id {
         let known = self.parameters.iter().position(|other| other.is_arbitrary && other.name == name);
         let (index, span) = (known.unwrap_or(self.parameters.len()), self.span());
-        let new = Parameter { name: name.into(), span, default: Some(Id::ZERO), is_arbitrary: true };
+        let new = Parameter { name: name.into(), span, default: Some(Id::ZERO), formula: None, is_arbitrary: true };
         self.mechanism.parameters.extend(known.is_none().then_some(new));
         self.graph().symbol(Symbol::Parameter(index))
-    }
-
-    pub fn set_parameter(&mut self, index: usize, value: Id) -> Result<()> {
-        self.constant(value)?;
-        let Some(parameter) = self.mechanism.parameters.get_mut(index) else {
-            reject!(self, "there is no such parameter")
-        };
-        parameter.default = Some(value);
-        Ok(())
     }
 
     /// A run will not need the parameters that follow, unless a claim about the motion uses them.
@@ -192,7 +189,7 @@ impl Builder {
         let index = self.inputs.len();
         self.reserve(name)?;
         self.mechanism.inputs.push(name.into());
-        self.mechanism.input_defaults.push(0.0);
+        self.mechanism.input_formulas.push(Id::ZERO);
         self.mechanism.feedback.push(Id::ZERO);
         Ok(self.graph().symbol(Symbol::Input(index, 0)))
     }
@@ -244,6 +241,7 @@ impl Builder {
         if !self.graph.reach(&self.roots(), |_| true).into_iter().all(|id| self.is_introduced(self.graph.node(id))) {
             reject!(self, "the model uses a symbol or a multiplier that it does not have");
         }
+        self.settle_defaults()?;
         Ok(self.mechanism)
     }
 

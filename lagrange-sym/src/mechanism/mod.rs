@@ -2,10 +2,11 @@
 //!
 //! `builder` introduces the names, `terms` adds what is made of them, `observing` what watches a run, and `rules` says what each part may depend on.
 //! `friction` adds dry friction, and `legendre` turns a Hamiltonian into a Lagrangian.
-//! `claims` has the parts of a solution in closed form.
+//! `defaults` lets parameters follow others, and `claims` has the parts of a solution in closed form.
 
 mod builder;
 mod claims;
+mod defaults;
 mod friction;
 mod legendre;
 mod observing;
@@ -32,8 +33,10 @@ pub struct Parameter {
     pub name: String,
     /// Where it is declared, or else first used.
     pub span: Span,
-    /// Its default, or what it was set to.
+    /// The constant that is its default, or that it was set to.
     pub default: Option<Id>,
+    /// What that follows from, in other parameters.
+    pub formula: Option<Id>,
     /// Whether it is a constant of solutions alone, which has no name in the model.
     pub is_arbitrary: bool,
 }
@@ -183,6 +186,8 @@ pub struct Mechanism {
     pub slip_rows: usize,
     /// The rate of each first-order state. It may use accelerations and multipliers.
     pub state_rates: Vec<Id>,
+    /// Each input's default in the parameters, and its value for theirs.
+    pub input_formulas: Vec<Id>,
     pub input_defaults: Vec<f64>,
     /// What each input is set to, beside what a run gives it.
     pub feedback: Vec<Id>,

@@ -151,7 +151,7 @@ impl Builder {
             reject!(self, "an input cannot depend on an input");
         }
         let is_number = !self.graph.uses(law, Uses::ANYTHING);
-        self.mechanism.input_defaults[input] = if is_number { self.constant(law)? } else { 0.0 };
+        self.set_input_default(input, if is_number { law } else { Id::ZERO })?;
         self.mechanism.feedback[input] = if is_number { Id::ZERO } else { law };
         Ok(())
     }

@@ -218,12 +218,24 @@ impl Resolver {
                     let symbol = self.builder.input(&name)?;
                     self.add_symbol(&name, symbol);
                 }
-                Item::Parameter(_, default) => {
-                    let default = default.as_ref().map(|default| self.constant(default, locals)).transpose();
-                    let default = self.errors.keep(default)?.flatten();
-                    self.add_parameter(&name, label.span, default.map(|default| default.0))?;
-                }
+                Item::Parameter(..) => drop(self.add_parameter(&name, label.span, None)?),
                 _ => self.add_coordinate(&name, label.span)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Once all names are known, as a default may be a formula of parameters that come after it.
+    pub(super) fn parameter_default(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
+        let Item::Parameter(label, Some(default)) = &statement.item else { return Ok(()) };
+        let value = self.scalar(default, locals)?;
+        for name in self.labelled(label, locals)? {
+            let symbol = match self.names.get(&name) {
+                Some(Meaning::Known(Value::Scalar(id))) => self.builder.graph.as_symbol(*id),
+                _ => None,
+            };
+            if let Some(Symbol::Parameter(index)) = symbol {
+                self.builder.at(default.span).set_parameter(index, value)?;
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use super::matrices;
 use super::names::Meaning;
 use super::resolver::{Attempt, Locals, Resolver};
 use super::switches::switching;
-use super::value::{Matrix, Value, transform};
+use super::value::{Value, transform};
 use crate::algebra::{Fun, Graph, Id, Symbol, Uses};
 use crate::builtin::{Function, Reduction};
 use crate::source::{exceed, refuse};
@@ -74,10 +74,10 @@ pub fn scalar_function(graph: &mut Graph, function: Function, arguments: &[Id]) 
     })
 }
 
-/// Whether, given one argument, it differentiates that by time.
+/// Whether it differentiates its arguments by time.
 fn takes_rate(function: Function) -> bool {
     use Function::*;
-    matches!(function, Dot | Ddot | AngularVelocity | RotX | RotY | RotZ)
+    matches!(function, Dot | Ddot | AngularVelocity | RotX | RotY | RotZ | RotAxis | RotQuat)
 }
 
 impl Resolver {
@@ -167,8 +167,8 @@ impl Resolver {
             self.check_moves(&arguments[0], &values[0])?;
             self.warn_of_impulses(&values[0], function == Function::Ddot, span);
         }
-        if let (true, [value]) = (takes_rate(function), &mut values[..]) {
-            *value = self.all_in_velocities(value.clone());
+        if takes_rate(function) && (function != Function::Dot || values.len() == 1) {
+            values = values.into_iter().map(|value| self.all_in_velocities(value)).collect();
         }
         let before = self.builder.graph.size();
         let (value, graph) = (self.builtin(function, &values, arguments, span)?, &self.builder.graph);
@@ -204,20 +204,19 @@ impl Resolver {
                 .collect::<Result<Vec<Id>>>()
         };
         Ok(Value::Scalar(match (function, values) {
-            (Function::Dot, [value]) => return Ok(value.map(|part| graph.rate(part))),
-            (Function::Ddot, [value]) => return Ok(value.map(|part| graph.rate(part)).map(|part| graph.rate(part))),
+            (Function::Dot, [value]) => return Ok(value.rate(graph)),
+            (Function::Ddot, [value]) => return Ok(value.rate(graph).rate(graph)),
             (Function::Diff, _) => return self.partial(values, arguments),
             (Function::Poisson, [first, second]) => return self.poisson(first, second, span),
-            (Function::Dot, [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() => graph.dot(a, b),
+            (Function::Dot, [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() => graph.scalar_product(a, b),
             (Function::Cross, [Value::Vector(a), Value::Vector(b)]) if a.len() == b.len() && a.len() <= 3 => {
-                let mut minor = |i: usize, j: usize| {
-                    let first = graph.mul(a[i], b[j]);
-                    graph.sub_product(first, a[j], b[i])
-                };
+                let [in_space, other] =
+                    [a, b].map(|parts| [0, 1, 2].map(|i| parts.get(i).copied().unwrap_or(Id::ZERO)));
+                let product = graph.cross(in_space, other);
                 if a.len() == 3 {
-                    return Ok(Value::Vector(vec![minor(1, 2), minor(2, 0), minor(0, 1)]));
+                    return Ok(Value::Vector(product.into()));
                 }
-                minor(0, 1)
+                product[2]
             }
             (Function::Dot, [a @ Value::Matrix(_), b]) => return a.times(b, graph, span),
             (Function::Dot | Function::Cross, [a, b]) => {
@@ -229,7 +228,7 @@ impl Resolver {
                 )
             }
             (Function::Norm | Function::Abs, [Value::Vector(parts)]) => {
-                let square = graph.dot(parts, parts);
+                let square = graph.scalar_product(parts, parts);
                 graph.pow(square, Id::HALF)
             }
             (Function::Norm, [Value::Scalar(a)]) => graph.apply(Fun::Abs, *a),
@@ -244,8 +243,8 @@ impl Resolver {
             (Function::Slope, _) => return self.slope(values, arguments, span),
             (Function::Transpose, [Value::Matrix(matrix)]) => return Ok(Value::matrix(matrix.transposed())),
             (Function::Transpose, [Value::Vector(parts)]) => return Ok(Value::matrix(vec![parts.clone()])),
-            (Function::AngularVelocity, [Value::Matrix(Matrix { spin: Some(spin), .. })]) => {
-                return Ok(Value::Vector(spin.clone()));
+            (Function::AngularVelocity, [Value::Matrix(frame)]) if let Some(spin) = graph.spin(&frame.rows) => {
+                return Ok(Value::Vector(spin.into()));
             }
             (Function::AngularVelocity, [Value::Matrix(frame)])
                 if frame.rows.len() == 3 && frame.rows[0].len() == 3 =>
@@ -270,7 +269,27 @@ impl Resolver {
             }
             (Function::RotX | Function::RotY | Function::RotZ, _) => {
                 let axis = function as usize - Function::RotX as usize;
-                return Ok(Value::Matrix(Matrix::rotation(graph, axis, scalars()?[0])));
+                let axis = [0, 1, 2].map(|i| if i == axis { Id::ONE } else { Id::ZERO });
+                return Ok(Value::rotation(graph.rotation_about(axis, scalars()?[0])));
+            }
+            (Function::RotAxis, [axis, angle]) => {
+                let (axis, square) = match axis {
+                    Value::Vector(parts) if parts.len() == 3 => {
+                        ([parts[0], parts[1], parts[2]], graph.dot(parts, parts))
+                    }
+                    other => refuse!(arguments[0].span, "this is {}, but an axis has 3 components", other.describe()),
+                };
+                if square == Id::ZERO {
+                    refuse!(arguments[0].span, "this axis has no length");
+                }
+                let length = graph.pow(square, Id::HALF);
+                let axis = axis.map(|part| graph.div(part, length));
+                return Ok(Value::rotation(graph.rotation_about(axis, angle.scalar(arguments[1].span)?)));
+            }
+            (Function::RotQuat, _) => {
+                let parts = scalars()?.try_into().ok().filter(|parts| *parts != [Id::ZERO; 4]);
+                let Some(parts) = parts else { refuse!(span, "this quaternion has no length") };
+                return Ok(Value::rotation(graph.rotation_by_quaternion(parts)));
             }
             (Function::Sqrt, _) => self.raise(scalars()?[0], Id::HALF),
             _ => scalar_function(graph, function, &scalars()?)

@@ -27,6 +27,7 @@ mod momenta;
 mod names;
 mod phase;
 mod places;
+mod records;
 mod resolver;
 mod settings;
 mod shown;
@@ -38,6 +39,7 @@ mod value;
 
 pub use errors::Screening;
 pub use functions::{IN_GRAPH, parse_number, scalar_function};
+pub use records::{read_record, recorded_names};
 pub use settings::{Naming, Settings, resolve_with};
 
 use crate::mechanism::{Builder, Claim, Link, Mechanism};

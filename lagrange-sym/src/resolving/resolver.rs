@@ -214,7 +214,7 @@ impl Resolver {
         let mut total = Value::Scalar(Id::ZERO);
         for (minus, term) in terms {
             let value = self.value(term, locals)?;
-            let value = if *minus { value.map(|part| self.graph().neg(part)) } else { value };
+            let value = if *minus { value.scaled(Id::MINUS_ONE, self.graph()) } else { value };
             total = total.plus(&value, self.graph(), terms[0].1.span.to(term.span))?;
             self.check_size(&total, term.span)?;
         }
@@ -259,7 +259,7 @@ impl Resolver {
         Ok(Value::Scalar(match self.value(base, locals)? {
             Value::Scalar(Id::ZERO) if negative => refuse!(span, "this divides by zero"),
             Value::Scalar(base) => self.raise(base, power),
-            Value::Vector(parts) if power == Id::TWO => self.graph().dot(&parts, &parts),
+            Value::Vector(parts) if power == Id::TWO => self.graph().scalar_product(&parts, &parts),
             matrix @ Value::Matrix(_) => return Ok(matrices::power(self.graph(), &matrix, power, span)?),
             other => refuse!(span, "{} has no such power; only the square of a vector is defined", other.describe()),
         }))

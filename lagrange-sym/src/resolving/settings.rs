@@ -7,8 +7,8 @@ use super::resolver::{Locals, Resolver};
 use crate::builtin::Name;
 use crate::mechanism::{Builder, Mechanism, StartItem};
 use crate::source::{Diagnostic, Result, Sources, refuse, suggestion};
-use crate::syntax::Syntax;
 use crate::syntax::ast::{Chain, Comparison, Expr, Item, Kind};
+use crate::syntax::{Loaded, Syntax};
 use std::sync::Arc;
 
 /// Each text is a list such as `m = 2, g = 1.62`.
@@ -20,6 +20,8 @@ pub struct Settings {
     pub at: Vec<String>,
     /// Further outputs, each one expression.
     pub observe: Vec<String>,
+    /// Tables whose columns drive the inputs.
+    pub records: Vec<Loaded>,
     pub naming: Naming,
     /// What was built without text, and has its Lagrangian. The statements add to it.
     pub built: Option<Arc<Builder>>,
@@ -96,6 +98,7 @@ pub fn resolve_with(mut syntax: Syntax, settings: &Settings, sources: &mut Sourc
     for text in &settings.observe {
         resolver.output(text, &syntax.expression("the expression", text, sources)?)?;
     }
+    settings.records.iter().try_for_each(|record| resolver.drive(record, sources))?;
     resolver.finish(syntax)
 }
 
@@ -119,8 +122,10 @@ impl Resolver {
             }
         };
         if let Some(i) = self.builder.parameters.iter().position(|own| own.name == name && !own.is_arbitrary) {
-            let value = self.constant(value, &locals)?.0;
-            self.builder.set_parameter(i, value)
+            let (infers, span) = (std::mem::take(&mut self.infers_parameters), value.span);
+            let value = self.scalar(value, &locals);
+            self.infers_parameters = infers;
+            self.builder.at(span).set_parameter(i, value?)
         } else if let Some(i) = self.builder.inputs.iter().position(|input| *input == name) {
             let law = self.scalar(value, &locals)?;
             let law = self.with_rates(law)?;

@@ -72,6 +72,7 @@ impl Resolver {
         if !syntax.names.has_coords {
             self.infer_coordinates(&unrolled, syntax.names.has_params)?;
         }
+        self.each(&unrolled, Resolver::parameter_default)?;
         self.infers_parameters = !syntax.names.has_params;
         self.has_constraints = syntax.names.has_constraints;
         self.hamiltonian(&unrolled)?;
@@ -194,10 +195,10 @@ impl Resolver {
     fn observation(&mut self, statement: &Statement, locals: &Locals) -> Result<()> {
         match &statement.item {
             Item::Input(label, Some(default)) => {
-                let value = self.constant(default, locals)?.0;
+                let value = self.scalar(default, locals)?;
                 for name in self.labelled(label, locals)? {
                     if let Some(input) = self.builder.inputs.iter().position(|input| *input == name) {
-                        self.builder.set_input(input, value)?;
+                        self.builder.at(default.span).set_input_default(input, value)?;
                     }
                 }
             }

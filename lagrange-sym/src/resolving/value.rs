@@ -1,6 +1,6 @@
 //! Scalars, vectors and matrices of expressions.
 
-use crate::algebra::{Fun, Graph, Id};
+use crate::algebra::{Graph, Id};
 use crate::source::refuse;
 use crate::{Result, Span};
 
@@ -14,24 +14,11 @@ pub enum Value {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
     pub rows: Vec<Vec<Id>>,
-    /// For a product of rotations, the angular velocity in its own axes: far shorter than RᵀṘ makes it.
-    pub spin: Option<Vec<Id>>,
 }
 
 impl Matrix {
     pub fn transposed(&self) -> Vec<Vec<Id>> {
         (0..self.rows[0].len()).map(|j| self.rows.iter().map(|row| row[j]).collect()).collect()
-    }
-
-    /// The right-handed rotation about an axis.
-    pub fn rotation(graph: &mut Graph, axis: usize, angle: Id) -> Matrix {
-        let (sine, cosine) = (graph.apply(Fun::Sin, angle), graph.apply(Fun::Cos, angle));
-        let (mut rows, mut spin) = (vec![vec![Id::ZERO; 3]; 3], vec![Id::ZERO; 3]);
-        let (i, j) = ((axis + 1) % 3, (axis + 2) % 3);
-        (rows[axis][axis], rows[i][i], rows[j][j], rows[j][i], rows[i][j]) =
-            (Id::ONE, cosine, cosine, sine, graph.neg(sine));
-        spin[axis] = graph.rate(angle);
-        Matrix { rows, spin: Some(spin) }
     }
 }
 
@@ -41,7 +28,25 @@ pub fn transform(graph: &mut Graph, rows: &[Vec<Id>], vector: &[Id]) -> Vec<Id> 
 
 impl Value {
     pub fn matrix(rows: Vec<Vec<Id>>) -> Value {
-        Value::Matrix(Matrix { rows, spin: None })
+        Value::Matrix(Matrix { rows })
+    }
+
+    pub fn rotation(rows: [[Id; 3]; 3]) -> Value {
+        Value::matrix(rows.map(Vec::from).into())
+    }
+
+    pub fn scaled(&self, factor: Id, graph: &mut Graph) -> Value {
+        match self {
+            Value::Vector(parts) => Value::Vector(graph.vector_times(factor, parts)),
+            other => other.map(|part| graph.mul(factor, part)),
+        }
+    }
+
+    pub fn rate(&self, graph: &mut Graph) -> Value {
+        match self {
+            Value::Vector(parts) => Value::Vector(graph.vector_rate(parts)),
+            other => other.map(|part| graph.rate(part)),
+        }
     }
 
     pub fn describe(&self) -> String {
@@ -97,28 +102,28 @@ impl Value {
 
     pub fn plus(&self, other: &Value, graph: &mut Graph, span: Span) -> Result<Value> {
         let mut pairs = self.paired(other, span)?.into_iter();
+        if let (Value::Vector(a), Value::Vector(b)) = (self, other) {
+            return Ok(Value::Vector(graph.vector_sum(a, b)));
+        }
         let shape = if matches!(self, Value::Scalar(_)) { other } else { self };
         Ok(shape.map(|_| pairs.next().map_or(Id::ZERO, |(a, b)| graph.add(a, b))))
     }
 
     pub fn times(&self, other: &Value, graph: &mut Graph, span: Span) -> Result<Value> {
         Ok(match (self, other) {
-            (Value::Scalar(factor), value) | (value, Value::Scalar(factor)) => {
-                value.map(|part| graph.mul(*factor, part))
-            }
+            (Value::Scalar(factor), value) | (value, Value::Scalar(factor)) => value.scaled(*factor, graph),
             (Value::Matrix(a), Value::Vector(v)) if a.rows.len() == 1 && a.rows[0].len() == v.len() => {
                 Value::Scalar(graph.dot(&a.rows[0], v))
             }
             (Value::Matrix(a), Value::Vector(v)) if a.rows[0].len() == v.len() => {
-                Value::Vector(transform(graph, &a.rows, v))
+                Value::Vector(graph.matrix_times(&a.rows, v))
+            }
+            (Value::Matrix(a), Value::Matrix(b)) if let Some(rows) = graph.compose(&a.rows, &b.rows) => {
+                Value::rotation(rows)
             }
             (Value::Matrix(a), Value::Matrix(b)) if a.rows[0].len() == b.rows.len() => {
                 let columns = b.transposed();
-                let spin = a.spin.as_ref().zip(b.spin.as_ref()).map(|(outer, inner)| {
-                    let carried = transform(graph, &columns, outer);
-                    carried.into_iter().zip(inner).map(|(a, &b)| graph.add(a, b)).collect()
-                });
-                Value::Matrix(Matrix { rows: a.rows.iter().map(|row| transform(graph, &columns, row)).collect(), spin })
+                Value::matrix(a.rows.iter().map(|row| transform(graph, &columns, row)).collect())
             }
             (Value::Vector(_), Value::Vector(_)) => {
                 refuse!(span, "a product of two vectors is ambiguous: write either `dot(u, v)` or `cross(u, v)`")

@@ -39,12 +39,18 @@ pub trait Loader {
 #[derive(Clone, Debug, Default)]
 pub struct Files {
     folder: PathBuf,
+    reads_records: bool,
 }
 
 impl Files {
     /// Looks in this folder, and not in the current one, for what no file asks for.
     pub fn within(folder: impl Into<PathBuf>) -> Files {
-        Files { folder: folder.into() }
+        Files { folder: folder.into(), reads_records: false }
+    }
+
+    /// Reads up to the far larger limit of a table of measurements.
+    pub fn for_records() -> Files {
+        Files { reads_records: true, ..Files::default() }
     }
 }
 
@@ -60,7 +66,8 @@ impl Loader for Files {
         if from.is_some() && !path.metadata()?.is_file() {
             return Err(io::Error::other("it is not an ordinary file"));
         }
-        let text = read_limited(std::fs::File::open(&path)?)?;
+        let text =
+            read_up_to(std::fs::File::open(&path)?, if self.reads_records { limits::RECORD } else { limits::TEXT })?;
         let identity = path.canonicalize().unwrap_or_else(|_| path.clone()).into();
         Ok(Loaded { name: shown.to_string_lossy().into(), text, identity, path: Some(path) })
     }
@@ -68,7 +75,11 @@ impl Loader for Files {
 
 /// Reads UTF-8, or what a byte-order mark says, and no more than it takes to know that the limit is passed.
 pub fn read_limited(input: impl Read) -> io::Result<String> {
+    read_up_to(input, limits::TEXT)
+}
+
+fn read_up_to(input: impl Read, limit: usize) -> io::Result<String> {
     let mut bytes = Vec::new();
-    input.take(2 * limits::TEXT as u64 + 4).read_to_end(&mut bytes)?;
+    input.take(2 * limit as u64 + 4).read_to_end(&mut bytes)?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

@@ -8,7 +8,8 @@
 //!    `conjugates` tells which names are momenta.
 //!    `doubts` and `shapes` stop what is likely to be misread, and `recovery` goes on after an error.
 //!    `added` reads claims that come apart from their model, and `printed` what only a document may leave unsaid.
-//! 4. `reader` runs all this over a text, what it includes and what is added to it. `loading` finds the texts.
+//! 4. `reader` runs all this over a text, what it includes and what is added to it. `loading` finds the texts, and
+//!    `urdf` writes a robot's file as one.
 //!
 //! `notation` writes a tree as text again.
 
@@ -43,6 +44,7 @@ mod rows;
 mod shapes;
 mod statement;
 pub(crate) mod token;
+pub mod urdf;
 mod words;
 
 pub use added::take_claims;

@@ -22,7 +22,10 @@ impl Names {
     pub fn has_components(&self, expr: &Expr) -> bool {
         use Function::*;
         match &expr.kind {
-            Kind::List(_) | Kind::Call(Cross | Diag | RotX | RotY | RotZ | AngularVelocity | Transpose, _) => true,
+            Kind::List(_)
+            | Kind::Call(Cross | Diag | RotX | RotY | RotZ | RotAxis | RotQuat | AngularVelocity | Transpose, _) => {
+                true
+            }
             Kind::Call(Diff | Slope | Subs | Poisson, arguments) => arguments.iter().any(|it| self.has_components(it)),
             Kind::Power(base, power) => matches!(power.kind, Kind::Sum(_)) && self.has_components(base),
             Kind::Name(name) => self.vectors.contains(name),

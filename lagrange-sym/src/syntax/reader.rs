@@ -10,6 +10,7 @@ use super::notation::Notation;
 use super::parser::{BeforeBracket, Findings, Parser};
 use super::recovery::Faults;
 use super::token::{Tok, Token};
+use super::urdf;
 use crate::builtin::{Function, Name};
 use crate::source::{exceed, refuse};
 use crate::{Diagnostic, Result, Sources, Span, limits, tables};
@@ -86,6 +87,7 @@ struct Reader<'a> {
     /// The identities of the includes that are being read.
     open: Vec<OsString>,
     size: usize,
+    warnings: Vec<Diagnostic>,
     tables: Vec<(Span, Arc<Table>)>,
 }
 
@@ -99,8 +101,8 @@ impl Texts<'_> {
     /// Fails only if a text cannot be had. What is wrong within one is among the `faults`, beside the rest of the tree.
     pub fn read(self, sources: &mut Sources) -> Result<Syntax> {
         let Texts { main, loader, additions, names } = self;
-        let (findings, files, open, tables) = Default::default();
-        let mut reader = Reader { loader, sources, names, findings, files, open, size: 0, tables };
+        let (findings, files, open, warnings, tables) = Default::default();
+        let mut reader = Reader { loader, sources, names, findings, files, open, size: 0, warnings, tables };
         reader.file(main)?;
         additions.iter().try_for_each(|&addition| reader.addition(addition))?;
         if reader.names.independent.is_some() {
@@ -108,7 +110,7 @@ impl Texts<'_> {
             reader.findings = Findings::default();
             (0..reader.files.len()).for_each(|position| drop(reader.survey(position)));
         }
-        let Reader { sources, mut names, findings, files, tables, .. } = reader;
+        let Reader { sources, mut names, findings, files, warnings: of_robots, tables, .. } = reader;
         if !names.has_coords {
             let undeclared = |name: &String| !names.knows(name) && !names.is_function(name) && !is_energy(name);
             let inferred: Vec<String> = findings.dotted.into_iter().filter(undeclared).collect();
@@ -135,6 +137,7 @@ impl Texts<'_> {
         let is_kept = |span: Span| !lost.iter().any(|claim| claim.contains(span));
         vectors.retain(|vector| is_kept(vector.1));
         warnings.retain(|warning| warning.span.is_none_or(is_kept));
+        warnings.extend(of_robots);
         Ok(Syntax { statements, names, vectors, warnings, faults, has_lost_claims: !lost.is_empty(), tables })
     }
 }
@@ -166,6 +169,11 @@ impl Reader<'_> {
     }
 
     fn file(&mut self, text: &Loaded) -> Result<()> {
+        if urdf::is_urdf(&text.text) {
+            let robot = urdf::import(text, urdf::Options::default(), self.sources)?;
+            self.warnings.extend(robot.warnings);
+            return self.file(&Loaded::new(format!("{}, imported", text.name), robot.text));
+        }
         for Statement { item, span } in self.first_pass(text, false)? {
             match item {
                 Item::Include(name) => self.include(&name, span, text)?,

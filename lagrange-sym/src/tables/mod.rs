@@ -1,15 +1,19 @@
-//! Tables of numbers: `reading` takes them as people save them, and `spline` makes a function of two columns.
+//! Tables of numbers: `reading` takes them as people save them, `spline` makes a function of two columns, and
+//! `series` finds columns by their names.
 
 mod reading;
+mod series;
 mod spline;
+
+pub use series::{Series, joined, series};
 
 use crate::source::{Result, Span, refuse};
 use lagrange_tape::Table;
-use reading::{Row, rows};
+use reading::{Row, Sheet};
 
 /// The function through the rows of a text, which is this `file` of the sources.
 pub fn function(name: &str, text: &str, file: u32, is_linear: bool) -> Result<Table> {
-    let rows = rows(text, file)?;
+    let rows = Sheet::new(text, file).all_rows()?;
     let point = |row: &Row| match row.cells[..] {
         [Some(x), Some(y)] => Ok((x, y)),
         [_] | [_, _] => refuse!(row.span, "a row of the table `{name}` needs two numbers"),
