@@ -173,7 +173,7 @@ fn options_are_refused_just_past_their_limits() {
         (last_shard, Some("1099511627776"), "1099511627777", "limit of 2^40 runs"),
         ("sweep --vary x=1:2:2 --out x.csv --threads ", Some("3"), "4097", "4096"),
         ("plot --out x.svg --vary x=1:2:4096 --vary dot(x)=0:1:", None, "4097", "limit of 16777216 runs"),
-        (section, Some("1000"), "1001", "limit of 1000 runs"),
+        (section, Some("10000"), "10001", "limit of 10000 runs"),
         ("animate --out x.gif --seconds ", Some("0.1"), "0.099", "0.1"),
         ("animate --out x.gif --seconds ", None, "120.1", "limit of 120"),
     ] {

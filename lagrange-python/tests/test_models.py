@@ -109,7 +109,7 @@ def test_an_error_shows_each_place():
         (lambda model: model.simulate(start=[1, 2, 3]), r"\[x, x_dot\]"),
         (lambda model: model.simulate(inputs={"k": math.sin}), "no input `k`"),
         (lambda model: model.simulate(method="RK45"), "dop853"),
-        (lambda model: model.simulate(-1), "not be before t = 0"),
+        (lambda model: model.simulate(math.inf), "must be a finite time"),
         (lambda model: model.simulate(1, t_eval=[0, 2]), "t_eval has t = 2"),
         (lambda model: model.simulate(1)["y"], "x, x_dot"),
         (lambda model: model.sweep({"k": 2}), "flat list"),

@@ -22,7 +22,7 @@ def test_a_motion_and_a_sweep_have_measures_and_events():
     np.testing.assert_allclose(ends["fastest"], [1, 2])
     np.testing.assert_allclose(ends.events.t, np.array([2, 1, 3]) * math.pi / 4)
     assert ends.events["k"].tolist() == [1, 4, 4] and set(ends.events["event"]) == {"centre"}
-    unstable = SPRING.sweep({"k": [-1, -4]}, 100, lyapunov=True)
+    unstable = SPRING.sweep({"k": [-1, -4]}, 100, {"x": 0}, lyapunov=True)
     np.testing.assert_allclose(unstable["lyapunov"], [1, 2], rtol=0.02)
 
 

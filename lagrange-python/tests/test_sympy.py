@@ -375,7 +375,7 @@ def test_deep_and_shared_expressions_are_walked_once() -> None:
         ((FREE, [x], [x - 1, x.diff() ** 2]), "in constraint 2: a constraint on velocities must be linear"),
         ((FREE, [x], (), {y: 1}), "a force on `y(t)`"),
         ((FREE, [x], (), [(ORIGIN, N.x)]), "generalized forces"),
-        ((FREE, [x], (), {x: sp.floor(t)}), "in the force on `x(t)`: `floor(t)`"),
+        ((FREE, [x], (), {x: sp.erf(t)}), "in the force on `x(t)`: `erf(t)`"),
         ((FREE, [x], (), {}, {k: 1}), "no parameter, constant or input `k`"),
     ],
 )

@@ -80,6 +80,7 @@ fn assert_independent(name: &str, text: &str, settings: &Settings, random: &mut 
 fn the_order_of_requests_changes_nothing_in_the_examples() {
     let mut paths: Vec<_> =
         Path::new("../examples/models").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().unwrap() == "lag");
     paths.sort();
     assert!(!paths.is_empty());
     let mut random = Random::new(1);

@@ -14,7 +14,7 @@ use std::path::Path;
 /// Every example without friction, and models that are awkward for generated code.
 fn models() -> Vec<String> {
     let examples = root().join("examples/models").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let examples = examples.filter(|path| !std::fs::read_to_string(path).unwrap().contains("\nfriction "));
+    let examples = examples.filter(|path| path.extension().unwrap() == "lag" && !std::fs::read_to_string(path).unwrap().contains("\nfriction "));
     let awkward = [
         "awkward/keyword_names",
         "awkward/trammel",
@@ -36,7 +36,7 @@ fn models() -> Vec<String> {
 /// A new folder with the programs that call generated code.
 fn workshop() -> tempfile::TempDir {
     let (folder, programs) = (tempfile::tempdir().unwrap(), root().join("lagrange-cli/tests/programs"));
-    shell(folder.path(), &format!("cp '{}'/* .", programs.display()));
+    shell(folder.path(), &format!("cp '{}'/* '{}' .", programs.display(), root().join("examples/models/road.csv").display()));
     folder
 }
 

@@ -82,7 +82,7 @@ fn a_failure_has_a_status_an_error_object_and_a_message_on_standard_error() {
         (vec!["eval", "no_such_example"], 2, None),
         (vec!["no_such_command"], 2, None),
         (call("simulate --method euler", SPRING), 2, None),
-        (call("simulate --until -1", SPRING), 2, None),
+        (call("simulate --until inf", SPRING), 2, None),
         (call("sweep --vary x=0:1 --out x.csv", SPRING), 2, None),
         (call("sweep --vary x=0:1:2 --shard 0/2 --out x.csv", SPRING), 2, None),
         (call("sweep --vary x=0:1:2 --shard 3/2 --out x.csv", SPRING), 2, None),

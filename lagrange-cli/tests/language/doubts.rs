@@ -20,7 +20,6 @@ fn what_more_likely_means_something_else_is_refused() {
             ("coords { x }, V = m'*g*x", "constant parameter"),
             (r"$V = \vec k x$", "written as a vector"),
             ("V = 20,000*x", "thousands"),
-            ("V = step(x)", "sign"),
             ("V = x.cos()", "not a method"),
             ("V = f(x), expect V = f*x", "unknown function"),
         ],

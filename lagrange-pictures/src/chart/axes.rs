@@ -57,7 +57,7 @@ fn tick_text(range: &Range<f64>, against: Against) -> impl Fn(&f64) -> String + 
 
 /// On decades, so few that they fall on whole ones, if there are two.
 fn ticks(range: &Range<f64>, against: Against, most: usize) -> usize {
-    let whole = (range.start.max(range.end).floor() - range.start.min(range.end).ceil()) as usize + 1;
+    let whole = (range.start.max(range.end).floor() - range.start.min(range.end).ceil() + 1.0) as usize;
     if against == Against::Decades && whole > 1 { whole.min(most) } else { most }
 }
 

@@ -159,6 +159,7 @@ impl Resolver {
             refuse!(span, "the model has no coordinates: no velocity such as `dot(x)` stands in its energies");
         }
         let given = energies.and_then(|energies| self.builder.at(span).energies(energies));
+        self.warn_of_cliffs(self.builder.lagrangian, span);
         self.errors.keep(given).map(drop)
     }
 

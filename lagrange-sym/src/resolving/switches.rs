@@ -89,6 +89,15 @@ impl Resolver {
         }
     }
 
+    /// A run refuses such a jump where it meets one. The equations would not show it.
+    pub(super) fn warn_of_cliffs(&mut self, lagrangian: Id, span: Span) {
+        let jumps = Simplifier { graph: self.graph(), positive: Vec::new(), budget: 20_000 }.jumps(lagrangian);
+        if let Some(condition) = jumps.into_iter().find(|&on| self.builder.graph.uses(on, Uses::POSITION)) {
+            let message = "the energy may jump at this switch, which would take an infinite force; the equations hold only between its jumps";
+            self.warnings.push(Diagnostic::at(*self.builder.kinks.get(&condition).unwrap_or(&span), message));
+        }
+    }
+
     /// 1 where a `when` holds, and else 0.
     pub(super) fn truth(&mut self, condition: Option<&Expr>, locals: &Locals) -> Result<Id> {
         let truth = condition.map_or(Ok(Id::ONE), |condition| self.scalar(condition, locals))?;

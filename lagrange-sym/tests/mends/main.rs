@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 fn read(text: &str) -> Option<Equations> {
-    let origin = Origin { name: "test", text, folder: Path::new("") };
+    let origin = Origin { name: "test", text, folder: Path::new("../examples/models") };
     Equations::read(&origin, &Settings::default(), &mut Sources::default()).ok()
 }
 
