@@ -40,6 +40,7 @@ impl Model {
                 header_file: format!("{name}.h"),
                 single: false,
                 no_std: false,
+                only: Vec::new(),
             },
         }
     }
@@ -55,6 +56,12 @@ impl Codegen<'_> {
     /// Takes functions from the crate `libm`, not from the standard library. For Rust.
     pub fn no_std(mut self) -> Self {
         self.target.no_std = true;
+        self
+    }
+
+    /// Generates only these functions, and those that they call.
+    pub fn only(mut self, functions: &[impl AsRef<str>]) -> Self {
+        self.target.only = functions.iter().map(|name| name.as_ref().trim().into()).collect();
         self
     }
 

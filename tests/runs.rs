@@ -172,7 +172,6 @@ fn wrong_settings_are_errors() {
         base.clone().start(&[], &[1.0]),
         base.clone().with("y", 1.0),
         base.clone().max_step(0.0),
-        base.clone().start_time(2.0),
         base.method(Method::Gauss),
     ] {
         assert!(simulation.until(1.0).unwrap_err().is_bad_input());

@@ -45,6 +45,10 @@ fn meets(want: &Value, status: i32, message: &str, got: &Value) -> bool {
             .into_iter()
             .flatten()
             .all(|(key, limit)| got[key].as_f64().unwrap().abs() <= limit.as_f64().unwrap())
+        && want["within"].as_object().into_iter().flatten().all(|(place, range)| {
+            let [middle, margin] = [0, 1].map(|k| range[k].as_f64().unwrap());
+            got.pointer(place).and_then(Value::as_f64).is_some_and(|got| (got - middle).abs() <= margin)
+        })
         && (want["eigenvalues"].is_null()
             || moving == list(&want["eigenvalues"]).len() && list(&want["eigenvalues"]).iter().all(found))
 }
@@ -98,13 +102,18 @@ fn check_group(group: &str) {
         .read_dir()
         .unwrap()
         .map(|entry| entry.unwrap().path())
-        .filter(|path| path.extension().is_some_and(|ending| ending == "lag"))
+        .filter(|path| path.extension().is_some_and(|ending| ending == "lag" || ending == "urdf"))
     {
         for want in calls(&model) {
             let name = model.file_name().unwrap().to_str().unwrap();
-            let options = list(&want["options"]).iter().map(|option| option.as_str().unwrap());
-            let arguments: Vec<&str> =
-                [want["command"].as_str().unwrap(), name, "--json"].into_iter().chain(options).collect();
+            let words = |key: &str| list(&want[key]).iter().map(|word| word.as_str().unwrap()).collect::<Vec<_>>();
+            let imported = want["imported"].is_array().then(|| {
+                String::from_utf8(lagrange(&folder, &[vec!["import", name], words("imported")].concat()).stdout)
+                    .unwrap()
+            });
+            let source = imported.as_ref().map_or(vec![name], |text| vec!["-e", text]);
+            let arguments =
+                [vec![want["command"].as_str().unwrap()], source, words("options"), vec!["--json"]].concat();
             let output = lagrange(&folder, &arguments);
             let (got, message) =
                 (serde_json::from_slice(&output.stdout).unwrap_or_default(), text(&output).replace(name, "MODEL"));
@@ -121,4 +130,4 @@ fn check_group(group: &str) {
 macro_rules! groups {
     ($($group:ident)*) => { $(#[test] fn $group() { check_group(stringify!($group)) })* };
 }
-groups!(textbook systems errata notation features claims awkward published refused runs states reported verdicts reading course friction studies);
+groups!(textbook systems errata notation features claims awkward published refused runs states reported verdicts reading course friction studies robots fitting);

@@ -44,6 +44,7 @@ pub mod claims;
 #[cfg(feature = "documents")]
 pub mod reviewing;
 
+#[cfg(feature = "codegen")]
 pub mod codegen;
 
 pub use mechanics::Equations;

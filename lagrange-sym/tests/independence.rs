@@ -49,8 +49,14 @@ impl Request {
             Request::Derivation => compiler.worked(Detail::Steps).write(Format::Text),
             Request::Verdicts => format!("{:?}", check(compiler.equations(), None).outcomes),
             Request::Code(language) => {
-                let target =
-                    Target { language, name: "m".into(), header_file: "m.h".into(), single: false, no_std: false };
+                let target = Target {
+                    language,
+                    name: "m".into(),
+                    header_file: "m.h".into(),
+                    single: false,
+                    no_std: false,
+                    only: Vec::new(),
+                };
                 generate(compiler, &target, None).map_or_else(|refusal| refusal.message, |code| code.source)
             }
         }

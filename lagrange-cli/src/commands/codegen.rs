@@ -26,6 +26,9 @@ pub struct Codegen {
     /// The file to write. C also gets a header beside it
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
+    /// Generate only these functions, and those that they call: 'rhs,inverse_dynamics'
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    only: Vec<String>,
     /// Compute in single precision (C and Rust)
     #[arg(long)]
     single: bool,
@@ -63,8 +66,10 @@ impl Codegen {
             .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let is_named = stem.starts_with(|c: char| c.is_ascii_alphabetic()) && !files::is_stream(&self.out);
         let name = self.name.unwrap_or(if is_named { stem } else { "model".into() });
-        let settings =
-            model.codegen(language, &name).header_file(&header.file_name().unwrap_or_default().to_string_lossy());
+        let settings = model
+            .codegen(language, &name)
+            .only(&self.only)
+            .header_file(&header.file_name().unwrap_or_default().to_string_lossy());
         let settings = if self.single { settings.single_precision() } else { settings };
         let solver = if self.no_std { settings.no_std() } else { settings }.generate()?;
         let written: Vec<_> = [(&*self.out, solver.source.as_bytes())]

@@ -14,7 +14,9 @@ use std::path::Path;
 /// Every example without friction, and models that are awkward for generated code.
 fn models() -> Vec<String> {
     let examples = root().join("examples/models").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let examples = examples.filter(|path| path.extension().unwrap() == "lag" && !std::fs::read_to_string(path).unwrap().contains("\nfriction "));
+    let examples = examples.filter(|path| {
+        path.extension().unwrap() == "lag" && !std::fs::read_to_string(path).unwrap().contains("\nfriction ")
+    });
     let awkward = [
         "awkward/keyword_names",
         "awkward/trammel",
@@ -36,7 +38,10 @@ fn models() -> Vec<String> {
 /// A new folder with the programs that call generated code.
 fn workshop() -> tempfile::TempDir {
     let (folder, programs) = (tempfile::tempdir().unwrap(), root().join("lagrange-cli/tests/programs"));
-    shell(folder.path(), &format!("cp '{}'/* '{}' .", programs.display(), root().join("examples/models/road.csv").display()));
+    shell(
+        folder.path(),
+        &format!("cp '{}'/* '{}' .", programs.display(), root().join("examples/models/road.csv").display()),
+    );
     folder
 }
 
@@ -109,7 +114,7 @@ fn rust_builds_without_the_standard_library() {
 
 #[test]
 fn single_precision_builds_for_a_cortex_m4() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = workshop();
     for model in models().iter().filter(|_| has("arm-none-eabi-gcc", "arm-none-eabi-gcc --version")) {
         json(folder.path(), &["codegen", "-e", model, "--lang", "c", "--single", "--out", "m.c"]);
         let flags = "-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard -std=c99 -O1 -Wdouble-promotion";

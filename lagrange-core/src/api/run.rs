@@ -117,6 +117,11 @@ impl<'a> Run<'a> {
             Ok(())
         };
         let ended: Result<()> = go_on();
+        // A step may have been taken before what follows it failed.
+        if ended.is_err() && kept.states.last().is_some_and(|last| last.time() != self.time()) {
+            kept.segments.push(self.integrator.segment().clone());
+            kept.states.push(self.state());
+        }
         let events = self.integrator.events().show();
         let mut motion = Motion::of(&mut self.integrator, events);
         if self.keeps_all {

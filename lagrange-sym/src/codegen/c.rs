@@ -19,7 +19,11 @@ fn definition(solver: &Solver, function: &Function, indices: &Indices, real: &st
     for (array, defaults) in
         [("u", "inputs"), ("p", "params")].into_iter().filter(|array| body.reads.contains(&array.0))
     {
-        lines.push(format!("if (!{array}) {array} = {name}_default_{defaults};"));
+        let values = if array == "p" { &solver.defaults } else { &solver.description.input_defaults };
+        lines.push(match values.iter().any(|value| value.is_nan()) {
+            true => format!("if (!{array}) return 1;"),
+            false => format!("if (!{array}) {array} = {name}_default_{defaults};"),
+        });
     }
     let arguments = ["t", "x", "u", "p", "a"].into_iter().take(if function.argument.is_some() { 5 } else { 4 });
     let unused = arguments
@@ -79,7 +83,12 @@ pub fn files(solver: &Solver) -> (String, Option<String>) {
         if values.is_empty() {
             "0".into()
         } else {
-            values.iter().map(|&value| solver.number(value)).collect::<Vec<_>>().join(", ")
+            // Not every compiler takes NAN for a constant.
+            values
+                .iter()
+                .map(|&value| solver.number(if value.is_nan() { 0.0 } else { value }))
+                .collect::<Vec<_>>()
+                .join(", ")
         }
     };
     let enumeration = |(what, names): (&str, &[String])| {
@@ -130,6 +139,13 @@ pub fn files(solver: &Solver) -> (String, Option<String>) {
         format!("static const int {function}_moves[] = {{{entries}-1}};\n")
     };
     let (abs, epsilon) = if solver.target.single { ("fabsf", "FLT_EPSILON") } else { ("fabs", "DBL_EPSILON") };
+    let lacking = [&solver.defaults, &description.input_defaults]
+        .map(|values| u8::from(values.iter().any(|value| value.is_nan())));
+    let (bits, exponent) =
+        if solver.target.single { ("uint32_t", "0x7f800000u") } else { ("uint64_t", "0x7ff0000000000000u") };
+    values.extend([("lacks_params", lacking[0].to_string()), ("lacks_inputs", lacking[1].to_string())]);
+    values.extend([("bits", bits.into()), ("exponent", exponent.into()), ("far", solver.number(1e30))]);
+    values.extend(solver.advance_values());
     values.extend(solver.start_values(&indices, choice));
     values.push(("moving", solver.plan.attempts.iter().map(moving).collect()));
     values.extend([("abs", abs.into()), ("epsilon", epsilon.into())]);

@@ -1,13 +1,10 @@
-//! What each generated function computes. All of them are straight-line code: where rows are redundant, even the choice
+//! Generated functions as straight-line code: where rows are redundant, even the choice
 //! among them is made by arithmetic.
 
-use super::sharp::Limits;
-use super::start::Plan;
-use super::{Language, Start, Target};
 use crate::algebra::{Graph, Id, Sparse, Symbol, Uses};
 use crate::compiling::{Compiler, Switches, independent, lower, projected, row_product};
 use crate::{Diagnostic, Result, limits};
-use lagrange_tape::{Code, Op, Quantity};
+use lagrange_tape::{Code, Op, Quantity, Tape, Target};
 use rustc_hash::FxHashMap;
 
 /// An array that a function writes, with the names of its lengths.
@@ -37,7 +34,10 @@ const CHECKED: usize = 8;
 pub struct Builder<'a> {
     pub compiler: &'a mut Compiler,
     /// What stands for each row's mask, and for each acceleration and multiplier.
-    known: FxHashMap<Id, Id>,
+    pub known: FxHashMap<Id, Id>,
+    pub parameters: &'a Parameters,
+    /// Whether the accelerations take pivoting.
+    pub pivots: bool,
     pub functions: Vec<Function>,
     pub single: bool,
 }
@@ -46,11 +46,73 @@ pub fn too_large() -> Diagnostic {
     Diagnostic::too_large(format!("the generated code would pass the limit of {} parts", limits::NODES))
 }
 
-fn dense(rows: &[Sparse], columns: std::ops::Range<usize>) -> Vec<Id> {
+pub fn dense(rows: &[Sparse], columns: std::ops::Range<usize>) -> Vec<Id> {
     rows.iter().flat_map(|row| columns.clone().map(|j| row.get(&j).copied().unwrap_or(Id::ZERO))).collect()
 }
 
-impl Builder<'_> {
+/// A parameter whose default is a formula is that formula in generated code, and is not in its array `p`.
+pub struct Parameters {
+    /// The others.
+    pub given: Vec<usize>,
+    /// In those.
+    pub formulas: FxHashMap<Id, Id>,
+    /// Gives each parameter from the array.
+    all: Code,
+}
+
+/// Adds a tape to some code whose outputs are its parameters. Those come with each call, so the setup is simply its first part.
+fn append(mut code: Code, tape: Tape) -> Code {
+    for part in [tape.setup, tape.body] {
+        let mut moved = Vec::new();
+        for op in part.ops {
+            moved.push(if let Op::Fixed(k) = op {
+                code.outputs[k as usize]
+            } else {
+                code.push(op.map(|a| moved[a as usize]))
+            });
+        }
+        code.outputs = part.outputs.iter().map(|&slot| moved[slot as usize]).collect();
+    }
+    code
+}
+
+impl Parameters {
+    pub fn of(compiler: &mut Compiler) -> Parameters {
+        let (layout, mechanism, mut formulas) =
+            (compiler.layout(), &mut compiler.equations.mechanism, FxHashMap::default());
+        let is_set = |k: usize| {
+            mechanism.events.iter().flat_map(|event| &event.actions).any(|own| own.target == Target::Parameter(k))
+        };
+        let followers: Vec<usize> = mechanism.followers().into_iter().filter(|&k| !is_set(k)).collect();
+        let symbols: Vec<Id> =
+            (0..mechanism.run_parameters).map(|k| mechanism.graph.symbol(Symbol::Parameter(k))).collect();
+        for &k in &followers {
+            let formula = mechanism.parameters[k].formula.unwrap_or_default();
+            formulas.insert(symbols[k], mechanism.graph.substitute(&[formula], Uses::PARAMETER, &formulas)[0]);
+        }
+        let (given, mut array): (Vec<usize>, _) =
+            ((0..symbols.len()).filter(|k| !followers.contains(k)).collect(), Code::default());
+        array.outputs =
+            (0..symbols.len()).map(|k| array.push(Op::Fixed(given.partition_point(|&own| own < k) as u32))).collect();
+        let roots: Vec<Id> = symbols.iter().map(|symbol| *formulas.get(symbol).unwrap_or(symbol)).collect();
+        Parameters {
+            all: append(array, lower(&mechanism.graph, &roots, layout, &Switches::default())),
+            given,
+            formulas,
+        }
+    }
+
+    /// Code in which `Fixed` reads the array.
+    pub fn inlined(&self, tape: Tape) -> Code {
+        append(self.all.clone(), tape).pruned()
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(compiler: &'a mut Compiler, parameters: &'a Parameters, single: bool, pivots: bool) -> Self {
+        Builder { compiler, known: FxHashMap::default(), parameters, pivots, functions: Vec::new(), single }
+    }
+
     pub fn graph(&mut self) -> &mut Graph {
         self.compiler.graph()
     }
@@ -61,19 +123,21 @@ impl Builder<'_> {
         self.compiler.equations.graph().substitute(&roots, Uses::MASK | Uses::FORCE, &self.known)
     }
 
-    /// Code in which `Fixed` reads a parameter: those come with each call, so the setup is simply its first part.
     pub fn code(&self, roots: &[Id]) -> Code {
-        let tape = lower(&self.compiler.equations.mechanism.graph, roots, self.compiler.layout(), &Switches::default());
-        let (mut code, mut moved) = (Code { ops: tape.setup.ops, ..Code::default() }, Vec::new());
-        for op in tape.body.ops {
-            moved.push(if let Op::Fixed(k) = op {
-                tape.setup.outputs[k as usize]
-            } else {
-                code.push(op.map(|a| moved[a as usize]))
-            });
+        let graph = &self.compiler.equations.mechanism.graph;
+        self.parameters.inlined(lower(graph, roots, self.compiler.layout(), &Switches::default()))
+    }
+
+    /// The accelerations and multipliers in the mode of the start, and the smallest relative pivot.
+    pub fn solve(&mut self, at_start: &[f64]) -> Result<(Vec<Id>, Id)> {
+        let masks = self.masks(at_start);
+        self.known = self.compiler.equations.masks().into_iter().zip(masks.iter().copied()).collect();
+        let (mut unknowns, pivot) = self.unknowns(&masks, self.pivots)?;
+        if at_start.contains(&-1.0) {
+            let multipliers = unknowns.split_off(unknowns.len() - masks.len());
+            unknowns.extend(self.least(multipliers, &masks, at_start)?);
         }
-        code.outputs = tape.body.outputs.iter().map(|&slot| moved[slot as usize]).collect();
-        code
+        Ok((unknowns, pivot))
     }
 
     /// The roots must be complete.
@@ -91,7 +155,7 @@ impl Builder<'_> {
             .into_iter()
             .map(|(name, shape, entries)| Array { name, shape, size: entries.len(), optional: false })
             .collect();
-        let public = !name.starts_with("start_") && name != "projection";
+        let public = !name.starts_with("start_") && !name.starts_with("projection");
         self.functions.push_mut(Function {
             name: name.into(),
             summary,
@@ -170,7 +234,7 @@ impl Builder<'_> {
     }
 
     /// The largest of the values over 1 + its largest term.
-    fn misfit(&mut self, values: Vec<Id>) -> Id {
+    pub fn misfit(&mut self, values: Vec<Id>) -> Id {
         let (count, all) = (values.len(), self.compiler.with_sizes(values));
         let graph = self.graph();
         let relative = |k: usize| {
@@ -180,125 +244,4 @@ impl Builder<'_> {
         let relative: Vec<Id> = (0..count).map(relative).collect();
         graph.largest(&relative)
     }
-}
-
-/// The functions, with the tables by which the templates call the private ones.
-pub fn all(compiler: &mut Compiler, start: Option<&Start>, target: &Target) -> Result<(Vec<Function>, Plan, Limits)> {
-    let (layout, n, single) = (compiler.layout(), compiler.equations.mechanism.size(), target.single);
-    let at_start =
-        start.map_or_else(|| vec![1.0; compiler.equations.constraint_rates.len()], |start| start.masks.clone());
-    let held: Vec<usize> = (0..at_start.len()).filter(|&row| at_start[row] != 0.0).collect();
-    let mut builder = Builder { compiler, known: FxHashMap::default(), functions: Vec::new(), single };
-    let masks = builder.masks(&at_start);
-    builder.known = builder.compiler.equations.masks().into_iter().zip(masks.iter().copied()).collect();
-    let (mut accelerations, pivot) = builder.unknowns(&masks, start.is_some_and(|start| start.needs_pivoting))?;
-    let mut multipliers = accelerations.split_off(n);
-    if at_start.contains(&-1.0) {
-        multipliers = builder.least(multipliers, &masks, &at_start)?;
-    }
-    let equations = &mut builder.compiler.equations;
-    let (mut rates, momenta, forcing) = (
-        [equations.coordinates(1), accelerations.clone()].concat(),
-        equations.momenta.clone(),
-        equations.forcing.clone(),
-    );
-    let mass = dense(&equations.mass_matrix(limits::NODES).ok_or_else(too_large)?, 0..n);
-    let needed: Vec<Id> = equations
-        .acceleration_terms(&momenta)
-        .into_iter()
-        .zip(&forcing)
-        .map(|(inertial, &force)| equations.graph().sub(inertial, force))
-        .collect();
-    let [mass, forcing, needed] = [mass, forcing, needed].map(|rows| equations.mechanism.as_forces(rows));
-    let (mass, forcing, needed) =
-        (mass.ok_or_else(too_large)?, forcing.ok_or_else(too_large)?, needed.ok_or_else(too_large)?);
-    let unknowns = [equations.coordinates(2), equations.multipliers()].concat();
-    let unknowns: FxHashMap<Id, Id> =
-        unknowns.into_iter().zip(accelerations.into_iter().chain(multipliers.clone())).collect();
-    let [forcing, needed] = [forcing, needed].map(|mut roots| {
-        if builder.compiler.equations.mechanism.is_coupled() {
-            let multipliers = builder.compiler.equations.multipliers().into_iter().zip(multipliers.clone()).collect();
-            roots = builder.graph().substitute(&roots, Uses::FORCE, &multipliers);
-        }
-        roots
-    });
-    let state_rates = builder.compiler.roots(Quantity::Rates);
-    let state_rates = builder.compiler.closed_loop(&state_rates);
-    rates.extend(builder.graph().substitute(&state_rates, Uses::FORCE, &unknowns));
-
-    let (slot, within) = (|symbol: Symbol| symbol.slot(layout), Uses::STATE | Uses::INPUT);
-    let slopes = builder.graph().jacobian(&rates, within, slot, limits::NODES).ok_or_else(too_large)?;
-    let (energy, outputs) = (builder.compiler.roots(Quantity::Energy), builder.compiler.roots(Quantity::Outputs));
-    let [energy, mass, forcing, needed] = [energy, mass, forcing, needed].map(|roots| builder.complete(&roots));
-    builder.known.extend(unknowns);
-    let outputs_solve = outputs.iter().any(|&output| builder.graph().uses(output, Uses::FORCE));
-    let outputs = builder.complete(&outputs);
-    let jacobians = vec![
-        ("A", &["NX", "NX"][..], dense(&slopes, layout.state())),
-        ("B", &["NX", "NU"], dense(&slopes, layout.inputs())),
-    ];
-    builder.add(
-        "rhs",
-        match layout.states {
-            0 => "The state's rate of change: the velocities, then the accelerations.",
-            _ => "The state's rate of change: the velocities, the accelerations, then the first-order states' rates.",
-        },
-        vec![("dx", &["NX"], rates.clone())],
-        Some(pivot),
-    );
-    let jacobian = builder.add(
-        "jacobian",
-        "The exact derivatives of the state's rate by the state (A) and by the inputs (B).",
-        jacobians,
-        Some(pivot),
-    );
-    if let [_, by_inputs] = &mut jacobian.arrays[..] {
-        by_inputs.optional = true;
-    }
-    builder.add(
-        "multipliers",
-        "The multiplier of each constraint.",
-        vec![("lambda", &["NC"], multipliers)],
-        (!at_start.is_empty()).then_some(pivot),
-    );
-    builder.add(
-        "energy",
-        "The sum of each velocity times its momentum, less the Lagrangian.",
-        vec![("energy", &[], energy)],
-        None,
-    );
-    builder.add("outputs", "The model's outputs.", vec![("y", &["NY"], outputs)], outputs_solve.then_some(pivot));
-    builder.add("mass_matrix", "M in M a = f + the constraints' forces.", vec![("M", &["NQ", "NQ"], mass)], None);
-    builder.add("forcing", "f in M a = f + the constraints' forces.", vec![("f", &["NQ"], forcing)], None);
-    builder
-        .add(
-            "inverse_dynamics",
-            "M a - f: the further generalized forces, the constraints' among them, that give the accelerations a.",
-            vec![("tau", &["NQ"], needed)],
-            None,
-        )
-        .argument = Some("NQ");
-    if !held.is_empty() {
-        let mut step = builder.compiler.projection();
-        step.truncate(layout.velocities().end);
-        step.resize(layout.state().end, Id::ZERO);
-        let equations = &builder.compiler.equations;
-        let errors = held
-            .iter()
-            .flat_map(|&row| [equations.mechanism.constraints[row].function, equations.constraint_rates[row]])
-            .collect();
-        step.push(builder.misfit(errors));
-        let step = builder.complete(&step);
-        builder.add(
-            "projection",
-            "Newton's step onto the constraints, then how far they are missed.",
-            vec![("change", &["NX + 1"], step)],
-            None,
-        );
-    }
-    let is_held: Vec<bool> = at_start.iter().map(|&mask| mask != 0.0).collect();
-    let plan = builder.start(&is_held)?;
-    let simulates = target.language == Language::Python;
-    let limits = if simulates { builder.sharp_terms(&is_held, &rates) } else { Limits::default() };
-    Ok((builder.functions, plan, limits))
 }

@@ -3,6 +3,7 @@
 use super::Start;
 use crate::compiling::SharedCompiler;
 use lagrange_tape::Description;
+use std::collections::BTreeSet;
 
 /// Names of the arrays' entries. With their prefixes they clash with no keyword and with no other name.
 pub struct Indices {
@@ -12,15 +13,14 @@ pub struct Indices {
     pub outputs: Vec<String>,
 }
 
+pub fn ascii(name: &str) -> String {
+    name.chars()
+        .map(|c| if c.is_ascii_alphanumeric() || c == '_' { c.to_string() } else { format!("_{:x}_", c as u32) })
+        .collect()
+}
+
 impl Indices {
     pub fn new(description: &Description, prefix: &str) -> Indices {
-        let ascii = |name: &str| {
-            name.chars()
-                .map(
-                    |c| if c.is_ascii_alphanumeric() || c == '_' { c.to_string() } else { format!("_{:x}_", c as u32) },
-                )
-                .collect::<String>()
-        };
         let list = |letter: &str, names: &[String], suffix: &str| {
             names.iter().map(|name| format!("{prefix}{letter}_{}{suffix}", ascii(name))).collect::<Vec<_>>()
         };
@@ -50,7 +50,7 @@ impl Indices {
 }
 
 /// The arrays' lengths: a name, its value and its meaning.
-pub fn sizes(description: &Description) -> [(&'static str, usize, &'static str); 6] {
+pub fn sizes(description: &Description) -> [(&'static str, usize, &'static str); 7] {
     [
         ("NQ", description.coordinates.len(), "coordinates"),
         ("NX", description.layout().state().len(), "entries of the state"),
@@ -58,10 +58,12 @@ pub fn sizes(description: &Description) -> [(&'static str, usize, &'static str);
         ("NP", description.parameters.len(), "parameters"),
         ("NC", description.rows.len(), "constraints"),
         ("NY", description.outputs.len(), "outputs"),
+        ("NV", description.listed_events().count(), "events and stops"),
     ]
 }
 
-pub fn omissions(description: &Description, defaults: &[f64], start: Option<&Start>) -> Vec<String> {
+/// What the functions other than `advance` do not follow.
+pub fn omissions(description: &Description, wanted: &BTreeSet<&str>, start: Option<&Start>) -> Vec<String> {
     let events = description
         .listed_events()
         .map(|event| format!("the {} `{}` is left out", if event.stops { "stop" } else { "event" }, event.name));
@@ -74,17 +76,22 @@ pub fn omissions(description: &Description, defaults: &[f64], start: Option<&Sta
             false => format!("the one-sided constraint `{}` is left out, as it is not held at the start", row.name),
         }
     });
+    let frictions =
+        description.frictions.iter().map(|friction| format!("the friction `{}` is taken to slip", friction.name));
     let kinks = (!description.kinks.is_empty())
         .then(|| "switches (abs, sign, min, max, if, mod, tables) are not located, so a step across one is less accurate, and dry friction chatters where it should stick".to_owned());
-    let lacking = description
-        .parameters
-        .iter()
-        .zip(defaults)
-        .filter(|entry| entry.1.is_nan())
-        .map(|(name, _)| format!("the parameter `{name}` has no default, and must be given"));
+    let has_others = wanted.iter().any(|name| !["advance", "initial"].contains(name));
+    let outside = |omission: String| {
+        if wanted.contains("advance") { format!("except in `advance`, {omission}") } else { omission }
+    };
     let unsolved = (start.is_none() && !description.rows.is_empty())
         .then(|| "the start could not be solved, so the constraints are taken to be independent".to_owned());
-    events.chain(contacts).chain(kinks).chain(lacking).chain(unsolved).collect()
+    events.chain(contacts).chain(frictions).chain(kinks).filter(|_| has_others).map(outside).chain(unsolved).collect()
+}
+
+pub fn lacking<'a>(description: &'a Description, defaults: &'a [f64]) -> impl Iterator<Item = String> + 'a {
+    let lacking = description.parameters.iter().zip(defaults).filter(|entry| entry.1.is_nan());
+    lacking.map(|(name, _)| format!("the parameter `{name}` has no default, and must be given"))
 }
 
 /// Lines for a comment. They have no control or direction characters; each language escapes what else it must.

@@ -1,12 +1,17 @@
 //! Solvers as files of C, Rust or Python.
 //!
-//! `functions`, `start` and `sharp` say what each function computes, from the same nodes as the tapes. `statements` writes one as
+//! `catalogue`, `start`, `sharp` and `advance` say what each of the `functions` computes, from the same nodes as the tapes.
+//! `portable` prints the one text of `advance` in each language.
+//! `statements` writes one as
 //! straight-line code in any of the languages, `header` writes what a reader needs first, `tables` the splines, and `c`, `rust` and `python`
 //! put them into their templates.
 
+mod advance;
 mod c;
+mod catalogue;
 mod functions;
 mod header;
+mod portable;
 mod python;
 mod rust;
 mod sharp;
@@ -16,10 +21,13 @@ mod tables;
 
 use crate::compiling::SharedCompiler;
 use crate::{Diagnostic, Result};
-use functions::Function;
+use functions::{Function, Parameters};
 use header::Indices;
 use lagrange_tape::{Description, Op};
+use minijinja::{Environment, UndefinedBehavior, Value};
+use portable::Constant;
 use start::{Attempt, Plan};
+use std::collections::BTreeSet;
 
 /// A language that a solver can be generated in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,9 +50,12 @@ pub struct Target {
     pub header_file: String,
     pub single: bool,
     pub no_std: bool,
+    /// The functions that are wanted, or none for all.
+    pub only: Vec<String>,
 }
 
 /// What the numerics found at the model's start. Generated code keeps to this mode.
+#[derive(Clone)]
 pub struct Start {
     pub state: Vec<f64>,
     /// For each row: 1 if it is active, 0 if it is free, and −1 if it is redundant.
@@ -70,6 +81,11 @@ struct Solver<'a> {
     description: Description,
     defaults: Vec<f64>,
     functions: Vec<Function>,
+    /// Also those that are in the templates.
+    wanted: BTreeSet<&'static str>,
+    /// Those of `advance`, and the names of its events.
+    constants: Vec<(&'static str, Constant)>,
+    event_names: Vec<String>,
     plan: Plan,
     /// The start for the default parameters, or zeros.
     likely: Vec<f64>,
@@ -79,8 +95,13 @@ struct Solver<'a> {
 }
 
 impl Solver<'_> {
-    fn has(&self, function: &str) -> bool {
-        self.functions.iter().any(|other| other.name == function)
+    /// What the templates need for `advance`, in any language.
+    fn advance_values(&self) -> Vec<(&'static str, String)> {
+        let portable::Program { declaration, zeros, functions } =
+            self.portable(include_str!("templates/advance.in"), &self.constants);
+        let names = self.event_names.iter().map(|name| format!("\"{}\", ", header::ascii(name))).collect();
+        let values = [declaration, zeros, functions, self.constants(&self.constants), names];
+        ["run_fields", "run_zeros", "run_functions", "run_constants", "event_names"].into_iter().zip(values).collect()
     }
 
     /// What the templates of the start need in any language. `row` writes a choice, given the entries that it moves.
@@ -98,38 +119,31 @@ impl Solver<'_> {
         ]
     }
 
-    /// The template with each `{{key}}` filled in. A line that starts with `?name ` is kept only if that function exists,
-    /// and one with `!name ` only if it does not.
+    /// Beside these values, a template has the `kernels` of `advance`, and can ask whether the solver `has` a function.
     fn fill(&self, template: &str, values: &[(&str, String)]) -> String {
-        let kept = template.lines().filter_map(|line| match line.strip_prefix(['?', '!']) {
-            Some(rest) => {
-                let (function, text) = rest.split_once(' ').unwrap_or((rest, ""));
-                (self.has(function) == line.starts_with('?')).then_some(text)
-            }
-            None => Some(line),
-        });
-        let mut out = String::new();
-        // One pass, so that nothing in a value is taken for a key.
-        for (k, piece) in (kept.collect::<Vec<_>>().join("\n") + "\n").split("{{").enumerate() {
-            let (key, rest) = piece.split_once("}}").filter(|_| k > 0).unwrap_or(("", piece));
-            out += values.iter().find(|value| value.0 == key).map_or("", |value| &value.1);
-            out += rest;
-        }
-        out
+        let mut environment = Environment::new();
+        environment.set_trim_blocks(true);
+        environment.set_keep_trailing_newline(true);
+        environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+        let names = self.functions.iter().map(|function| function.name.as_str()).chain(self.wanted.iter().copied());
+        let lists = [
+            ("has", names.map(|name| (name, true)).collect::<Value>()),
+            ("kernels", advance::KERNELS.iter().map(|own| own.0).collect()),
+        ];
+        let context: Value =
+            values.iter().map(|(key, value)| (*key, Value::from(value.as_str()))).chain(lists).collect();
+        environment.render_str(template, context).expect("the templates are fixed, and the tests fill each")
     }
 }
 
 pub fn generate(compiler: &SharedCompiler, target: &Target, start: Option<&Start>) -> Result<Generated> {
-    let description = compiler.description();
+    let (of_runs, compiler) = (compiler, &compiler.as_slipping()?);
+    let (mut description, mut wanted) = (compiler.description(), catalogue::wanted(target)?);
     if let Some(function) = description.functions.first() {
         return Err(Diagnostic::new(format!("`{function}` is an arbitrary function, so no code can be generated")));
     }
     if let Some(obstacle) = description.momenta.obstacle() {
         return Err(Diagnostic::new(format!("{obstacle}, so no code can be generated")));
-    }
-    if let Some(friction) = compiler.equations().mechanism.frictions.first() {
-        let message = "generated code cannot follow `friction` as it sticks and slips; for a body that keeps sliding, write a `force` such as `-mu*lambda1*sign(dot(x))`";
-        return Err(Diagnostic::at(friction.span, message));
     }
     let is_word = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -147,10 +161,34 @@ pub fn generate(compiler: &SharedCompiler, target: &Target, start: Option<&Start
     if target.single && target.language == Language::Python || target.no_std && target.language != Language::Rust {
         return Err(Diagnostic::new("single precision is for C and Rust, and `no_std` for Rust"));
     }
-    let mechanism = &compiler.equations().mechanism;
+    let (mechanism, mut solved) = (&compiler.equations().mechanism, compiler.solved().working_copy());
+    let (parameters, has_friction) = (Parameters::of(&mut solved), !of_runs.equations().mechanism.frictions.is_empty());
     let defaults: Vec<f64> =
-        mechanism.parameters().iter().map(|parameter| mechanism.value(parameter).unwrap_or(f64::NAN)).collect();
-    let (functions, plan, limits) = functions::all(&mut compiler.solved().working_copy(), start, target)?;
+        parameters.given.iter().map(|&k| mechanism.value(&mechanism.parameters[k]).unwrap_or(f64::NAN)).collect();
+    description.parameters = parameters.given.iter().map(|&k| description.parameters[k].clone()).collect();
+    // A friction that sticks at the start says nothing of the equations while it slips.
+    let slipping = start.map(|start| Start { needs_pivoting: start.needs_pivoting && !has_friction, ..start.clone() });
+    let catalogue::Catalogue { mut functions, plan, limits, left_out } =
+        catalogue::write(&mut solved, slipping.as_ref(), (target, &parameters, &wanted))?;
+    let mut warnings: Vec<String> = left_out
+        .iter()
+        .map(|name| format!("`{name}` is left out for its size; name it among the functions to get it"))
+        .collect();
+    wanted.retain(|name| !left_out.contains(name));
+    let (mut constants, obstacle) = (Vec::new(), advance::obstacle(of_runs.solved(), start));
+    match obstacle.filter(|_| wanted.remove("advance")) {
+        Some(cause) if !target.only.is_empty() => {
+            return Err(Diagnostic::new(format!("this model can have no `advance`, as {cause}")));
+        }
+        Some(cause) => warnings.push(format!("`advance` is left out, as {cause}")),
+        None if wanted.contains("advance") => {
+            let (kernels, own) =
+                advance::plan(of_runs.solved(), start, (target, &parameters, description.layout().size()))?;
+            functions.extend(kernels);
+            constants = own;
+        }
+        None => {}
+    }
     let numbers = functions
         .iter()
         .flat_map(|function| &function.code.ops)
@@ -162,11 +200,31 @@ pub fn generate(compiler: &SharedCompiler, target: &Target, start: Option<&Start
     if let Some(value) = numbers.chain(defaults.iter().copied()).chain(knots).find(unfit) {
         return Err(Diagnostic::new(format!("the number {value:e} does not fit single precision")));
     }
-    let warnings = header::omissions(&description, &defaults, start);
+    let whole = of_runs.description();
+    warnings.extend(header::omissions(&whole, &wanted, start));
+    warnings.extend(header::lacking(&description, &defaults));
+    let (events, rows, frictions) = (whole.listed_events(), whole.rows.iter(), whole.frictions.iter());
+    let event_names = events
+        .map(|own| own.name.clone())
+        .chain(rows.map(|own| own.name.clone()))
+        .chain(frictions.map(|own| own.name.clone()))
+        .collect();
     let preface = header::preface(compiler, &description, &defaults, &warnings);
     let found = |entry: usize| start.map(|start| start.state[entry]).filter(|value| !unfit(value)).unwrap_or(0.0);
     let likely = description.layout().state().map(found).collect();
-    let solver = Solver { target, description, defaults, functions, plan, likely, limits, preface };
+    let solver = Solver {
+        target,
+        description,
+        defaults,
+        functions,
+        wanted,
+        constants,
+        event_names,
+        plan,
+        likely,
+        limits,
+        preface,
+    };
     let (source, header) = match target.language {
         Language::C => c::files(&solver),
         Language::Rust => (rust::file(&solver), None),

@@ -10,6 +10,7 @@ use lagrange_tape::Sharpness;
 fn definition(solver: &Solver, function: &Function, indices: &Indices) -> String {
     let body = solver.body(function, indices);
     let mut lines = vec![format!("\"\"\"{}\"\"\"", function.summary), "x, u, p = _arrays(x, u, p)".into()];
+    lines.extend(body.reads.contains(&"t").then(|| "t = np.asarray(t, dtype=float)".into()));
     lines.extend(body.reads.contains(&"a").then(|| "a = np.asarray(a, dtype=float)".into()));
     lines.extend(body.lets.iter().map(|(name, value)| format!("{name} = {value}")));
     let mut results = Vec::new();
@@ -94,6 +95,7 @@ pub fn file(solver: &Solver) -> String {
     let choice = |Attempt { function, stage, searches, .. }: &Attempt, moving: String| {
         format!("    ({stage}, _{function}, [{moving}], {searches}),")
     };
+    values.extend(solver.advance_values());
     values.extend(solver.start_values(&indices, choice));
     values.push(("start", solver.fill(include_str!("templates/start.py.in"), &values)));
     let limits = solver.limits.kinds.iter().map(|&kind| format!("    [{}],", list(&limit_row(kind))));

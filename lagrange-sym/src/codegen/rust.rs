@@ -95,7 +95,15 @@ pub fn file(solver: &Solver) -> String {
                 .collect::<Vec<_>>()
                 .join("\n"),
         ),
-        ("public", public.collect::<Vec<_>>().join(", ")),
+        (
+            "public",
+            public
+                .chain(solver.wanted.iter().copied())
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .collect::<Vec<_>>()
+                .join(", "),
+        ),
         ("tables", solver.tables()),
         ("params", list(&solver.defaults)),
         ("inputs", list(&description.input_defaults)),
@@ -106,6 +114,7 @@ pub fn file(solver: &Solver) -> String {
         format!("    ({stage}, {function}, &[{moving}], {searches}),")
     };
     let indented = |line: &str| format!("    {line}").trim_end().to_owned();
+    values.extend(solver.advance_values());
     values.extend(solver.start_values(&indices, choice));
     values
         .push(("nearest", include_str!("../starting/nearest.rs").lines().map(indented).collect::<Vec<_>>().join("\n")));

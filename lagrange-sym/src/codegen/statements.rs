@@ -199,9 +199,11 @@ impl Solver<'_> {
     pub fn cell(&self, shape: &[&str], position: usize, indices: &Indices) -> (String, String) {
         let names = match shape[1] {
             "NU" => &indices.inputs[..],
+            "NP" => &indices.parameters[..],
             "NQ" => &indices.state[self.description.layout().coordinates()],
             _ => &indices.state[..],
         };
-        (indices.state[position / names.len()].clone(), names[position % names.len()].clone())
+        let rows = if shape[0] == "NY" { &indices.outputs } else { &indices.state };
+        (rows[position / names.len()].clone(), names[position % names.len()].clone())
     }
 }

@@ -15,10 +15,6 @@ impl Solver<'_> {
             Language::Rust => (include_str!("templates/table.rs.in"), ["[", "]"]),
             Language::Python => (include_str!("templates/table.py.in"), ["[", "]"]),
         };
-        let real = match (self.target.language, self.target.single) {
-            (Language::C, single) => ["double", "float"][usize::from(single)],
-            (_, single) => ["f64", "f32"][usize::from(single)],
-        };
         let ops = || self.functions.iter().flat_map(|function| &function.code.ops);
         let is_called = |index: usize| ops().any(|op| matches!(*op, Op::Table(own, ..) if usize::from(own) == index));
         let mut out = String::new();
@@ -30,7 +26,7 @@ impl Solver<'_> {
             let values = [
                 ("function", self.table_name(index)),
                 ("table", table.name.clone()),
-                ("real", real.into()),
+                ("real", self.real().into()),
                 ("count", table.cubics.len().to_string()),
                 ("end", self.number(table.knots[table.cubics.len()])),
                 ("rows", table.knots.iter().zip(&table.cubics).map(row).collect::<Vec<_>>().join("\n")),

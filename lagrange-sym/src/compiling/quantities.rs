@@ -53,6 +53,11 @@ impl Compiler {
         }
     }
 
+    #[cfg(feature = "codegen")]
+    pub fn switches(&self) -> &Switches {
+        &self.switches
+    }
+
     pub fn graph(&mut self) -> &mut Graph {
         self.equations.graph()
     }
@@ -120,6 +125,7 @@ impl Compiler {
     }
 
     /// The shortest steps of the positions and of the velocities that meet the held rows to first order.
+    #[cfg(feature = "codegen")]
     pub fn projection(&mut self) -> Vec<Id> {
         self.projection_in(&vec![Id::ONE; self.equations.mechanism.size()])
     }

@@ -69,6 +69,19 @@ impl SharedCompiler {
         mechanism.functions.is_empty() && mechanism.kind_of_momenta().obstacle().is_none()
     }
 
+    /// The same model with each friction as the force that it is while it slips.
+    #[cfg(feature = "codegen")]
+    pub(crate) fn as_slipping(&self) -> crate::Result<SharedCompiler> {
+        let Some(mut equations) = self.0.slipping.as_ref().map(Equations::working_copy) else {
+            return Ok(self.clone());
+        };
+        let coordinates = equations.coordinates(0);
+        let forces = equations.mechanism.with_friction(vec![crate::algebra::Id::ZERO; coordinates.len()]);
+        equations.mechanism.forces.extend(coordinates.into_iter().zip(forces));
+        equations.mechanism.frictions.clear();
+        Ok(SharedCompiler::new(Equations::derive(equations.mechanism)?, self.sources().clone()))
+    }
+
     pub(crate) fn solved(&self) -> &Compiler {
         self.0.solved.get_or_init(|| self.0.derived.working_copy().solve())
     }

@@ -24,6 +24,7 @@ pub struct Choice {
     /// At most 1 where the conditions are met.
     pub misfit: Id,
     /// The position among the arguments of the first one-sided row that is broken and does not bind yet, or 0.
+    #[cfg_attr(not(feature = "codegen"), expect(dead_code))]
     pub broken: Id,
 }
 
@@ -32,6 +33,7 @@ pub struct Choice {
 pub struct Arguments(pub Layout);
 
 impl Arguments {
+    #[cfg(feature = "codegen")]
     pub fn count(self) -> usize {
         self.binds(Level::Velocity, self.0.rows)
     }

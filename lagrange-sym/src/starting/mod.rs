@@ -6,6 +6,8 @@
 mod choices;
 pub mod nearest;
 
-pub use choices::{Arguments, Choice, choices};
+#[cfg(feature = "codegen")]
+pub use choices::Arguments;
+pub use choices::{Choice, choices};
 
 type Real = f64;
