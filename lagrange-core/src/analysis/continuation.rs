@@ -52,22 +52,23 @@ pub trait Family {
 }
 
 /// How far the roots are from a change of stability. Each comes as its growth and its place. One that hardly decays may begin
-/// to grow at once where it meets another, so their distances count too. Once one grows, only the fastest counts.
-pub fn margins(roots: Vec<(f64, [f64; 2])>) -> Vec<f64> {
+/// to grow at once where it meets another, so their distances count too. Once one grows, only the fastest counts. Roots that
+/// coincide have no margin, which is NaN.
+pub fn margins(mut roots: Vec<(f64, [f64; 2])>) -> Vec<f64> {
     let is_neutral = |&(growth, [re, im]): &(f64, [f64; 2])| growth.abs() <= 1e-9 * re.hypot(im);
     let mut decays: Vec<f64> = roots.iter().filter(|root| !is_neutral(root)).map(|root| -root.0).collect();
     decays.sort_by(f64::total_cmp);
     if let Some(least) = decays.first().filter(|least| **least < 0.0) {
         return vec![-least];
     }
-    let gap = |&(growth, [re, im]): &(f64, [f64; 2])| {
-        let distances = roots.iter().map(|other| (other.1[0] - re).hypot(other.1[1] - im));
-        distances.filter(|&distance| distance > DEPENDENT * re.hypot(im)).fold(f64::INFINITY, f64::min)
-            + 0.5 * growth.abs()
+    // Each pair keeps its place in the list, so that one that closes is not hidden by one that opens.
+    roots.sort_by(|a, b| a.1[1].total_cmp(&b.1[1]).then(a.1[0].total_cmp(&b.1[0])));
+    let gap = |&(growth, [re, im]): &(f64, [f64; 2]), other: &(f64, [f64; 2])| {
+        let distance = (other.1[0] - re).hypot(other.1[1] - im);
+        if distance > DEPENDENT * re.hypot(im) { distance + 0.5 * growth.abs().min(other.0.abs()) } else { f64::NAN }
     };
-    let mut gaps: Vec<f64> = roots.iter().map(gap).collect();
-    gaps.sort_by(f64::total_cmp);
-    [decays, gaps].concat()
+    let gaps = roots.iter().enumerate().flat_map(|(i, root)| roots[..i].iter().map(move |other| gap(root, other)));
+    decays.into_iter().chain(gaps).collect()
 }
 
 /// The step in units that solves these equations, damped as Levenberg and Marquardt do, with one more row and its right side.
