@@ -2,13 +2,15 @@
 //!
 //! `model` has a method for each call of the library, which takes its `settings` from Python and is done while `waiting`
 //! for Ctrl-C. A `motion` and a `sweep` give arrays, a `field` serves SciPy's solvers, and `errors` become exceptions.
-//! `studies` finds equilibria and periodic motions, `symbolic` builds a model from expressions, and `documents` checks notes and marks sheets.
+//! `studies` finds equilibria and periodic motions, `records` fits, `symbolic` builds a model from expressions,
+//! and `documents` checks notes and marks sheets.
 
 mod documents;
 mod errors;
 mod field;
 mod model;
 mod motion;
+mod records;
 mod settings;
 mod studies;
 mod sweep;
@@ -39,6 +41,7 @@ mod _native {
         main,
         model::Model,
         motion::Motion,
+        records::{fit, import_urdf, with_inputs},
         studies::{modes, orbit, png, response},
         sweep::sweep_warnings,
         symbolic::{Builder, Expression},

@@ -245,6 +245,7 @@ impl Model {
         name: String,
         single: bool,
         no_std: bool,
+        only: Vec<String>,
     ) -> PyResult<(String, Option<String>, Vec<String>)> {
         let model = self.0.clone();
         let generate = move |_: &_| {
@@ -258,7 +259,7 @@ impl Model {
                     )));
                 }
             };
-            let settings = model.codegen(language, &name);
+            let settings = model.codegen(language, &name).only(&only);
             let settings = if single { settings.single_precision() } else { settings };
             if no_std { settings.no_std() } else { settings }.generate()
         };

@@ -20,6 +20,7 @@ pub struct Settings {
     max_step: Option<f64>,
     pub lyapunov: bool,
     pub sweeps_events: bool,
+    sensitivity: Vec<String>,
     /// Takes the time and the state, and gives an input's position and value for each that it sets.
     steering: Option<Py<PyAny>>,
 }
@@ -58,6 +59,7 @@ impl Settings {
         simulation = self.start_time.into_iter().fold(simulation, Simulation::start_time);
         simulation = self.tolerance.into_iter().fold(simulation, Simulation::tolerance);
         simulation = self.absolute_tolerance.as_deref().into_iter().fold(simulation, Simulation::absolute_tolerance);
+        simulation = self.sensitivity.iter().fold(simulation, |simulation, name| simulation.sensitivity(name));
         if self.lyapunov {
             simulation = simulation.lyapunov();
         }

@@ -35,7 +35,7 @@ fn found<T: Send + 'static>(
 }
 
 /// The SVG, or the exception for why there is none.
-fn drawn<'py>(py: Python<'py>, picture: Result<Picture, Error>) -> PyResult<Bound<'py, PyAny>> {
+pub fn drawn<'py>(py: Python<'py>, picture: Result<Picture, Error>) -> PyResult<Bound<'py, PyAny>> {
     match picture {
         Ok(picture) => Ok(picture.svg.into_pyobject(py)?.into_any()),
         Err(error) => exception(py, &error),

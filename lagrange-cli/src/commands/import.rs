@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 /// Print a robot's URDF file as a model to edit
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  lagrange import examples/robot/arm.urdf --params > arm.lag")]
+#[command(after_help = "Example:\n  lagrange import arm.urdf --params > arm.lag")]
 pub struct Import {
     /// The .urdf file
     robot: PathBuf,

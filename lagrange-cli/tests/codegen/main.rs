@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod controllers;
 mod pulses;
 mod starts;
 mod states;
@@ -155,21 +156,6 @@ fn a_singular_state_gives_a_status() {
         json(folder.path(), &["codegen", "top", "--lang", "c", "--out", "m.c"]);
         let main = "int main(void) { double x[6] = {0, 0, 0, 1, 1, 1}, dx[6]; return !m_rhs(0, x, 0, 0, dx); }";
         shell(folder.path(), &format!("echo '{main}' >> m.c && gcc m.c -lm && ./a.out"));
-    }
-}
-
-#[test]
-fn the_control_example_balances_the_pole() {
-    let folder = tempfile::tempdir().unwrap();
-    if has("gcc and SciPy", "cc --version && python3 -c 'import scipy'") {
-        let binaries = Path::new(env!("CARGO_BIN_EXE_lagrange")).parent().unwrap().display();
-        assert!(
-            shell(
-                folder.path(),
-                &format!("PATH='{binaries}':$PATH '{}'", root().join("examples/control/run").display())
-            )
-            .contains("after 20 s")
-        );
     }
 }
 

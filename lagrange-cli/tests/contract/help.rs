@@ -28,8 +28,10 @@ fn each_help_has_an_example_that_runs() {
         assert!(examples.iter().any(|line| line.contains(&format!("lagrange {command}"))), "{help}");
         for line in examples {
             // The example of `check` shows a wrong claim.
-            let output =
-                bash(&format!("cp -r '{}'/examples/{{printed/notes.tex,class/*}} . && {line}", root().display()));
+            let output = bash(&format!(
+                "cp -r '{}'/examples/{{printed/notes.tex,class/*,robot/*}} . && {line}",
+                root().display()
+            ));
             assert_eq!(output.status.code(), Some(i32::from(command == "check")), "{line}: {}", text(&output));
         }
     }

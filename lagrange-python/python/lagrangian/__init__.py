@@ -16,9 +16,10 @@ from ._native import VERSION as __version__  # noqa: F401
 # a name is imported when it is first used.
 _NAMES = {
     "_documents": ["ClassMarks", "Marks", "check", "mark"],
-    "_model": ["Model", "example", "examples", "load"],
+    "_model": ["Model", "example", "examples", "import_urdf", "load"],
     "_motion": ["Event", "Motion"],
     "_pictures": ["Picture"],
+    "_records": ["Fit"],
     "_results": ["Derivation", "Evaluation", "Generated", "Linearization", "Modes", "Response"],
     "_studies": ["Branch", "Orbit", "Stationary"],
     "_sweep": ["Sweep"],

@@ -1,7 +1,8 @@
 from ._documents import ClassMarks, Marks, check, mark
-from ._model import Model, example, examples, load
+from ._model import Model, example, examples, import_urdf, load
 from ._motion import Event, Motion
 from ._pictures import Picture
+from ._records import Fit
 from ._results import Derivation, Evaluation, Generated, Linearization, Modes, Response
 from ._studies import Branch, Orbit, Stationary
 from ._sweep import Sweep
@@ -17,6 +18,7 @@ __all__ = [
     "Error",
     "Evaluation",
     "Event",
+    "Fit",
     "Generated",
     "Interrupted",
     "LagrangeWarning",
@@ -41,6 +43,7 @@ __all__ = [
     "check",
     "example",
     "examples",
+    "import_urdf",
     "load",
     "mark",
 ]

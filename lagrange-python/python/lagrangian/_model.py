@@ -19,6 +19,7 @@ from . import _native, _sweep
 from ._motion import Motion
 from ._pictures import Picture
 from ._progress import Progress, shown
+from ._records import Fit, Record, as_table
 from ._results import Derivation, Evaluation, Generated, Linearization, Modes, with_arrays
 from ._settings import (
     Inputs,
@@ -30,6 +31,7 @@ from ._settings import (
     as_text,
     by_name,
     is_formula,
+    names_of,
     number,
     without_derived,
 )
@@ -53,7 +55,7 @@ class Model:
     """
 
     def __init__(self, text: str, params: Values = None, start: Values = None) -> None:
-        if not isinstance(text, str) or text.strip().endswith(".lag") and len(text.split()) == 1:
+        if not isinstance(text, str) or text.strip().endswith((".lag", ".urdf")) and len(text.split()) == 1:
             raise ModelError("`Model` takes a model's text; read a file with `load`, and SymPy with `Model.from_sympy`")
         self._adopt(_native.Model.from_text(text, as_lists(params), as_lists(start)), {})
         warn(self.warnings)
@@ -142,6 +144,21 @@ class Model:
     def extend(self, statements: str) -> Model:
         """The model with further statements, such as `"stop low: x = 0, output speed = dot(x)"`."""
         return Model._of(self._native.with_statements(statements), self._aliases, self.warnings)
+
+    def with_inputs(self, record: Record) -> Model:
+        """The model with its inputs driven by a table's columns, against `t` and joined by straight lines."""
+        native = _native.with_inputs(self._native, as_table(record, self._name))
+        return Model._of(native, self._aliases, self.warnings)
+
+    def fit(self, record: Record, names: Any, start: Values = None, params: Values = None, *, tol: float = 1e-9) -> Fit:
+        """Fits these parameters and entries of the start by least squares, from the model's own values on.
+
+        The table has `t`, any inputs, and the measured coordinates, velocities or outputs.
+        """
+        table, native = as_table(record, self._name), self.replace(params, start)._native
+        found = _native.fit(native, table, names_of(self._name, names), tol)
+        warn(found["warnings"])
+        return Fit(**found | {key: ByName(found[key], self._name) for key in ("values", "errors", "rms")})
 
     def equations(self, *, latex: bool = False) -> str:
         """The equations of motion and the constraints, one to a line."""
@@ -252,6 +269,7 @@ class Model:
         method: str = "auto",
         max_step: float | None = None,
         lyapunov: bool = False,
+        sensitivity: Any = (),
         progress: Progress = None,
     ) -> Motion:
         """Integrates until a time or a `stop`. If the run cannot go on, the exception has the `motion` so far.
@@ -265,8 +283,9 @@ class Model:
         - `tol` is the error allowed in one step, relative to the size of each entry. `atol` is an absolute one: one
           number, or one for each coordinate and first-order state.
         - `method` is `auto`, `dop853`, `taylor`, `radau` or `gauss`.
+        - `sensitivity` are parameters and entries of the start by which the end is to be differentiated.
         """
-        settings = Settings(tol, None, method, max_step, lyapunov)
+        settings = Settings(tol, None, method, max_step, lyapunov, sensitivity=names_of(self._name, sensitivity))
         model = settings.apply(self, params, start, inputs)
         settings.set_absolute_tolerance(model, atol)
         end = settings.set_span(until)
@@ -331,9 +350,11 @@ class Model:
         """`jacobian(t, y, u=None)` has the exact derivatives of `rhs` by `y`."""
         return self._field.jacobian
 
-    def codegen(self, language: str, name: str = "model", *, single: bool = False, no_std: bool = False) -> Generated:
-        """A solver in `c`, `rust` or `python`. `name` is the prefix of C's functions, and the name of its header."""
-        solver = Generated(*self._native.generate(language, name, single, no_std))
+    def codegen(
+        self, language: str, name: str = "model", *, single: bool = False, no_std: bool = False, only: Any = ()
+    ) -> Generated:
+        """A solver in `c`, `rust` or `python`, with all functions or `only` these. `name` is that of C's header."""
+        solver = Generated(*self._native.generate(language, name, single, no_std, names_of(str, only)))
         warn(solver.warnings)
         return solver
 
@@ -381,8 +402,15 @@ def unpickled(recipe: str, aliases: Mapping[Hashable, str]) -> Model:
 
 
 def load(path: str | os.PathLike[str], params: Values = None, start: Values = None) -> Model:
-    """Reads a model's file. What it includes is looked for beside it."""
+    """Reads a model's file, or a robot's URDF. What it includes is looked for beside it."""
     return Model._of(_native.Model.from_file(path, as_lists(params), as_lists(start)), {})
+
+
+def import_urdf(path: str | os.PathLike[str], *, floating: bool = False, params: bool = False) -> Model:
+    """A robot, with a free base or with its masses and inertias as parameters. Its `text` is a model to edit."""
+    text, warnings = _native.import_urdf(path, floating, params)
+    warn(warnings)
+    return Model(text)
 
 
 def example(name: str, params: Values = None, start: Values = None) -> Model:

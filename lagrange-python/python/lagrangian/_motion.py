@@ -71,6 +71,10 @@ class Motion(Table):
         self.lyapunov_uncertainty: float | None = summary["lyapunov_uncertainty"]
         #: The model's measures of this run. One whose condition never held is not a number.
         self.measures: dict[Any, float] = ByName(summary["measures"], model._name)
+        #: `sensitivity["k"]["x"]` is the derivative of the final x by k, for each name that was asked for.
+        self.sensitivity: dict[Any, dict[Any, float]] = ByName(
+            {name: ByName(slopes, model._name) for name, slopes in summary.get("sensitivity", {}).items()}, model._name
+        )
         self.warnings: list[str] = summary["warnings"]
         self._end: float = summary["t"]
 

@@ -50,6 +50,11 @@ def by_name(naming: Naming, *groups: Any) -> dict[str, Any]:
     return entries
 
 
+def names_of(naming: Naming, keys: Any) -> list[str]:
+    """Of one key or several."""
+    return [naming(key) for key in (keys if isinstance(keys, list | tuple) else [keys])]
+
+
 def as_lists(values: Values, naming: Naming = str) -> list[str]:
     """In the model language. A float is written so that it is read back to the last bit."""
     if values is None or isinstance(values, str):
@@ -109,6 +114,7 @@ class Settings:
     max_step: float | None = None
     lyapunov: bool = False
     sweeps_events: bool = False
+    sensitivity: list[str] = field(default_factory=list)
     values: list[tuple[str, float]] = field(default_factory=list)
     whole_start: list[float] | None = None
     start_time: float | None = None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ._pictures import Picture, plotted
 from ._results import Printed, with_arrays
-from ._settings import by_name, number
+from ._settings import by_name, names_of, number
 from ._tables import Array, Naming, State
 from .errors import ModelError, warn, with_result
 
@@ -91,8 +91,5 @@ def as_branch(found: dict[str, Any], point: Callable[..., Point], naming: Naming
 def aims(
     naming: Naming, steady: Any, free: Any, hold: Mapping[Any, float] | None
 ) -> tuple[list[str], list[str], list[tuple[str, float]]]:
-    """`steady` and `free` are each one name or several."""
-    cyclic, changed = (
-        [naming(key) for key in (keys if isinstance(keys, list | tuple) else [keys])] for keys in (steady, free)
-    )
-    return cyclic, changed, [(name, number(name, value)) for name, value in by_name(naming, hold or {}).items()]
+    held = [(name, number(name, value)) for name, value in by_name(naming, hold or {}).items()]
+    return names_of(naming, steady), names_of(naming, free), held

@@ -34,11 +34,20 @@ struct Carried {
     rate: Option<Triple>,
 }
 
+/// A velocity in axes that turn with this angular velocity, or that angular velocity itself.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Turning {
+    pub spin: Triple,
+    pub parts: Triple,
+}
+
 #[derive(Clone)]
 pub(super) struct Frames {
     all: Vec<Frame>,
     by_rotation: FxHashMap<Rotation, usize>,
     carried: FxHashMap<Triple, Carried>,
+    /// For a part of such a velocity without its numeric factor, the whole and the axis.
+    parts: FxHashMap<Id, (Turning, usize)>,
 }
 
 impl Default for Frames {
@@ -48,6 +57,7 @@ impl Default for Frames {
             all: vec![fixed],
             by_rotation: [(IDENTITY, FIXED)].into_iter().collect(),
             carried: FxHashMap::default(),
+            parts: FxHashMap::default(),
         }
     }
 }
@@ -91,10 +101,29 @@ impl Graph {
         [0, 1, 2].map(|j| self.dot(&rotation.map(|row| row[j]), &vector))
     }
 
+    /// These are the parts in a frame of the rate of a vector, or the frame's own angular velocity.
+    fn note_velocity(&mut self, frame: Frame, vector: Triple, parts: Triple) {
+        let (rotation, spin) = frame.whole;
+        let beyond_place = Uses::VELOCITY | Uses::FORCE | Uses::INPUT | Uses::FIRST_ORDER;
+        // A frame that is fixed to its parent is one body with that.
+        if frame.turn.1 != NOUGHT && !rotation.iter().flatten().chain(&vector).any(|&id| self.uses(id, beyond_place)) {
+            for (axis, part) in parts.into_iter().enumerate() {
+                let rest = self.split(part).1;
+                self.frames.parts.entry(rest).or_insert((Turning { spin, parts }, axis));
+            }
+        }
+    }
+
+    /// The velocity in turning axes that this is known to be a part of, but for a numeric factor.
+    pub fn part_of(&self, id: Id) -> Option<(Turning, usize)> {
+        self.frames.parts.get(&id).copied()
+    }
+
     fn frame_after(&mut self, parent: usize, turn: (Rotation, Triple)) -> usize {
         let (rows, spin) = self.frames.all[parent].whole;
         let (rows, carried) = (rows.map(|row| self.turned_back(turn.0, row)), self.turned_back(turn.0, spin));
         let whole = (rows, self.combined(carried, Id::ONE, turn.1));
+        self.note_velocity(Frame { parent, turn, whole }, NOUGHT, whole.1);
         let Frames { all, by_rotation, .. } = &mut self.frames;
         *by_rotation.entry(rows).or_insert_with(|| {
             all.push(Frame { parent, turn, whole });
@@ -216,8 +245,11 @@ impl Graph {
         let (terms, frame) = ([a?, b?], Some(a?.frame.max(b?.frame)).filter(|&frame| frame != FIXED)?);
         let (mut parts, mut rate) = (NOUGHT, NOUGHT);
         for term in terms {
-            let (own, own_rate) = (self.handed_down(term.parts, term.frame, frame)?, self.carried_rate(term));
-            let own_rate = self.handed_down(own_rate, term.frame, frame)?;
+            let (mut own, mut own_rate) = (term.parts, self.carried_rate(term));
+            for step in self.frames.way(term.frame, frame)? {
+                [own, own_rate] = [own, own_rate].map(|parts| self.turned_back(step.turn.0, parts));
+                self.note_velocity(step, own, own_rate);
+            }
             (parts, rate) = (self.combined(parts, Id::ONE, own), self.combined(rate, Id::ONE, own_rate));
         }
         Some(Carried { frame, parts, rate: Some(rate) })

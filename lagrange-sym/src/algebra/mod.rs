@@ -28,6 +28,7 @@ pub use ball::Ball;
 pub use calculus::Sparse;
 pub use closed::{Simplifier, determinant, isolate, length};
 pub use factor::{Factors, Order, bordered, relative};
+pub use frames::{Triple, Turning};
 pub use graph::{Graph, magnitude_of};
 pub use node::{Edge, Fun, Id, Node, Stair, Symbol, Uses};
 pub use normal::{Ring, Style};

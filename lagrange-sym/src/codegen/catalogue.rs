@@ -185,7 +185,7 @@ impl Writer<'_> {
             let rates = self.builder.graph().substitute(&rates, Uses::PARAMETER, formulas);
             let slopes = self.builder.graph().jacobian(&rates, Uses::PARAMETER, column, room);
             if let Some(slopes) = self.unless_too_large("parameter_jacobian", slopes)? {
-                let arrays = vec![("P", &["NX", "NP"][..], dense(&slopes, 0..given.len()))];
+                let arrays = vec![("S", &["NX", "NP"][..], dense(&slopes, 0..given.len()))];
                 self.builder.add(
                     "parameter_jacobian",
                     "The exact derivatives of the state's rate by the parameters.",

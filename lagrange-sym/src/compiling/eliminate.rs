@@ -6,7 +6,7 @@
 //! further variables of the form, and their own equations are what is left of it in the end.
 
 use crate::algebra::{Factors, Graph, Id, Node, Order, Sparse, Symbol, Uses, relative};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
 type Combination = BTreeMap<Id, Id>;
@@ -75,6 +75,9 @@ pub struct Solved {
 pub struct Elimination {
     /// The nodes that are kept, in the order of the walk, each as a combination of later ones; a velocity has none.
     walk: Vec<(Id, Combination)>,
+    /// For a velocity that only one node has, that node and the velocity's slope in it. The node then takes its place as the
+    /// variable to be eliminated, and so leaves no entries behind for its other parts.
+    stand_ins: FxHashMap<Id, (Id, Id)>,
     /// The second derivatives of L by those nodes.
     curvature: Vec<(Id, Id, Id)>,
 }
@@ -135,7 +138,38 @@ impl Elimination {
         }
         let mut walk: Vec<(Id, Combination)> = parts.into_iter().collect();
         walk.sort_by_key(|(id, _)| std::cmp::Reverse((stages[id], *id)));
-        Some(Elimination { walk, curvature })
+        let mut users: FxHashMap<Id, Vec<usize>> = FxHashMap::default();
+        for (k, (_, parts)) in walk.iter().enumerate() {
+            parts.keys().for_each(|&part| users.entry(part).or_default().push(k));
+        }
+        let stand_in = |(&velocity, users): (&Id, &Vec<usize>)| {
+            let (node, parts) = &walk[users[0]];
+            let comes_first = parts.keys().all(|part| *part == velocity || stages[part] < stages[&velocity]);
+            let is_alone = users.len() == 1 && graph.as_symbol(velocity).is_some() && comes_first;
+            (is_alone && graph.as_number(parts[&velocity]).is_some() && parts[&velocity] != Id::ZERO)
+                .then_some((velocity, (*node, parts[&velocity])))
+        };
+        Some(Elimination { stand_ins: users.iter().filter_map(stand_in).collect(), walk, curvature })
+    }
+
+    /// The walk in which each stand-in has changed places with its velocity. What is eliminated has no parts, but its velocity.
+    fn exchanged(&self, graph: &mut Graph) -> Vec<(Id, Combination, Option<Id>)> {
+        let (mut walk, mut waiting) = (Vec::new(), FxHashMap::default());
+        let nodes: FxHashSet<Id> = self.stand_ins.values().map(|own| own.0).collect();
+        for (id, parts) in &self.walk {
+            if nodes.contains(id) {
+                waiting.insert(*id, parts);
+            } else if let Some(&(node, slope)) = self.stand_ins.get(id) {
+                let others =
+                    waiting[&node].iter().filter(|part| part.0 != id).map(|(&part, &own)| (part, graph.neg(own)));
+                let mut parts: Combination = others.chain([(node, Id::ONE)]).collect();
+                parts.values_mut().for_each(|own| *own = graph.div(*own, slope));
+                walk.extend([(*id, parts, None), (node, Combination::new(), Some(*id))]);
+            } else {
+                walk.push((*id, parts.clone(), graph.as_symbol(*id).map(|_| *id)));
+            }
+        }
+        walk
     }
 
     fn form(&self, graph: &mut Graph) -> Form {
@@ -167,13 +201,9 @@ impl Elimination {
         }
         let mut right: Combination = velocities.iter().copied().zip(forcing.iter().copied()).collect();
         let (mut pivots, mut solved) = (FxHashMap::default(), Vec::new());
-        for (node, parts) in &self.walk {
+        for (node, parts, velocity) in &self.exchanged(graph) {
             let load = right.remove(node).unwrap_or(Id::ZERO);
-            if graph.as_symbol(*node).is_none() {
-                form.push(graph, *node, parts);
-                parts.iter().for_each(|(&part, &slope)| accumulate(graph, &mut right, part, slope, load));
-                solved.push((*node, Id::ZERO, parts.clone()));
-            } else {
+            if let Some(velocity) = velocity {
                 let (pivot, row) = form.take(*node);
                 let inverse = graph.recip(pivot);
                 let opposite = graph.neg(inverse);
@@ -183,8 +213,14 @@ impl Elimination {
                     row.range(..=other).for_each(|(&second, &entry)| form.add(graph, other, second, ratio, entry));
                     accumulate(graph, &mut right, other, ratio, load);
                 }
-                pivots.insert(*node, pivot);
+                let slope = self.stand_ins.get(velocity).map_or(Id::ONE, |own| own.1);
+                let square = graph.mul(slope, slope);
+                pivots.insert(*velocity, graph.mul(square, pivot));
                 solved.push((*node, graph.mul(load, inverse), ratios));
+            } else {
+                form.push(graph, *node, parts);
+                parts.iter().for_each(|(&part, &slope)| accumulate(graph, &mut right, part, slope, load));
+                solved.push((*node, Id::ZERO, parts.clone()));
             }
             if graph.size() > most {
                 return None;

@@ -1,5 +1,6 @@
 //! The equations of motion, on the graph.
 
+use super::inertia::{Inertia, inertial_forces};
 use crate::algebra::{Factors, Graph, Id, Node, Sparse, Symbol, Uses};
 use crate::limits;
 use crate::mechanism::{Constraint, Mechanism, generalized};
@@ -70,9 +71,11 @@ impl Equations {
                 "a momentum depends on a first-order state here, so the state's rate would act as a force; a state may stand only in terms without velocities"
             );
         }
-        let mut seeds = inertial_forces(graph, lagrangian);
-        seeds.extend(&mechanism.forces);
-        let forcing = generalized(graph, &seeds, &mechanism.dissipation, n);
+        let Inertia { mut on_positions, on_velocities } = inertial_forces(graph, lagrangian);
+        on_positions.extend(&mechanism.forces);
+        let (first, second) =
+            (generalized(graph, &on_positions, &mechanism.dissipation, n), graph.gradient(&on_velocities, 1, n));
+        let forcing = first.into_iter().zip(second).map(|(a, b)| graph.add(a, b)).collect();
         let (forcing, graph) = (mechanism.with_friction(forcing), &mut mechanism.graph);
         let rates: Vec<Id> = mechanism
             .constraints
@@ -314,26 +317,4 @@ impl Equations {
         }
         graph.sub(work, lost)
     }
-}
-
-/// Forces on functions of position whose virtual work is that of ∂L/∂q − d/dt ∂L/∂q̇, without the accelerations.
-///
-/// Where L depends on w = ẋ for some x(q, t), that part of Lagrange's expression is d/dt(∂L/∂w) ∂x/∂q: d'Alembert's
-/// form. Differentiating through w instead would compute many terms only to cancel them.
-fn inertial_forces(graph: &mut Graph, lagrangian: Id) -> Vec<(Id, Id)> {
-    let moving = graph.reach(&[lagrangian], |id| graph.uses(id, Uses::VELOCITY));
-    let primitives: FxHashMap<Id, Option<Id>> = moving.into_iter().map(|id| (id, graph.primitive(id))).collect();
-    let stops = |id: Id| primitives.get(&id).is_none_or(Option::is_some);
-    let mut ends: Vec<(Id, Id)> = graph
-        .backward(&[(lagrangian, Id::ONE)], Uses::POSITION | Uses::VELOCITY, stops)
-        .into_iter()
-        .filter(|end| stops(end.0))
-        .collect();
-    ends.sort_unstable();
-    let (rates, mut forces): (Vec<_>, Vec<_>) = ends.into_iter().partition(|end| primitives.contains_key(&end.0));
-    let changes = graph.rate_without_accelerations(&rates.iter().map(|rate| rate.1).collect::<Vec<_>>());
-    for ((rate, _), change) in rates.into_iter().zip(changes) {
-        forces.extend(primitives[&rate].map(|position| (position, graph.neg(change))));
-    }
-    forces
 }
