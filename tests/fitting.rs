@@ -33,6 +33,13 @@ fn the_truth_is_within_two_standard_errors_19_times_in_20() {
 }
 
 #[test]
+fn a_spreadsheets_error_is_no_remark() {
+    let cart: Model = "inputs { u }, T = dot(x)^2/2, force x = u".parse().unwrap();
+    assert!(cart.with_inputs(&Record::new("push", "t,u\n0,0\n#1,5\n# Late, 2\n3,0")).is_ok());
+    assert!(cart.with_inputs(&Record::new("push", "t,u\n0,0\n#DIV/0!,5\n3,0")).unwrap_err().to_string().contains("push:3"));
+}
+
+#[test]
 fn a_default_follows_its_formula_in_the_macro_too() {
     let rod = lagrangian! { params { m = 3, l = 2, J = m*l^2/3 } T = J*dot(phi)^2/2, force phi = 1 };
     let motion = rod.simulate().with("l", 1.0).sensitivity("m").until(2.0).unwrap();

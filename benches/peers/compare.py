@@ -188,6 +188,12 @@ def studies() -> None:
     charts.mathieu()
 
 
+def fit() -> None:
+    import fits
+
+    fits.compare()
+
+
 def friction() -> None:
     import rough
 
@@ -203,7 +209,7 @@ def sympy() -> None:
 
 
 if __name__ == "__main__":
-    jobs = derive, evaluate, others, trajectory, ensemble, generated, studies, friction, sympy
+    jobs = derive, evaluate, others, trajectory, ensemble, generated, studies, fit, friction, sympy
     workloads = {job.__name__: job for job in jobs}
     for workload in sys.argv[3:] or workloads:
         workloads[workload]()

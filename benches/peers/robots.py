@@ -94,7 +94,7 @@ def peer() -> ctypes.CDLL:
     flags = f"-I{sys.prefix}/include -I{sys.prefix}/include/eigen3 -I{sys.prefix}/include/urdfdom_headers -DNDEBUG"
     # The parser is compiled already, so the layout of Eigen's types must stay.
     flags += " -std=c++17 -w -DEIGEN_MAX_ALIGN_BYTES=16 -DBOOST_MPL_LIMIT_LIST_SIZE=30 -DBOOST_MPL_LIMIT_VECTOR_SIZE=30"
-    flags += " -DBOOST_MPL_CFG_NO_PREPROCESSED_HEADERS -DPINOCCHIO_WITH_HPP_FCL -Wl,--no-as-needed,-Bsymbolic"
+    flags += " -DBOOST_MPL_CFG_NO_PREPROCESSED_HEADERS -Wl,--no-as-needed,-Bsymbolic"
     flags += f" -L{sys.prefix}/lib -lpinocchio_parsers -lpinocchio_default -lstdc++"
     return chain.compile_c((chain.HERE / "pinocchio.cpp").read_text(), *flags.split(), cpp=True)
 
@@ -120,15 +120,18 @@ def speed(folder: Path) -> None:
         calls = [
             robot.generated("rhs", "0, x, 0, 0, out"),
             robot.generated("inverse_dynamics", "0, x, x + M_NQ, 0, 0, out"),
-            robot.generated("jacobian", "0, x, 0, 0, out, out + M_NX * M_NX", "-O1"),
         ]
+        # A compiler takes too long over the others' Jacobians.
+        calls += [] if floating else [robot.generated("jacobian", "0, x, 0, 0, out, out + M_NX * M_NX")]
         casadi = time_call(robot.casadi(), theirs)[0]
         jit, accelerations = ours(own, "evaluate", robot.lag, "")
-        (c, rates), (inverse, _), (slopes, _) = (time_call(call, own) for call in calls)
+        (c, rates), (inverse, _), *slopes = (time_call(call, own) for call in calls)
         assert max(robot.error(accelerations, expected), robot.error(rates[None, n : 2 * n], expected[-1:])) < 1e-9
         local, world, rnea, derivatives = (time_peer(algorithm, theirs) for algorithm in range(4))
-        cells = [(jit, min(local, world)), (c, min(local, world), casadi), (inverse, rnea), (slopes, derivatives)]
+        cells = [(jit, min(local, world)), (c, min(local, world), casadi), (inverse, rnea)]
+        cells += [(time, derivatives) for time, _ in slopes]
         texts = [[f"{time * 1e9:.0f}", *(beside(other, time, 1e-9) for other in others)] for time, *others in cells]
+        texts += [] if slopes else [["", f"{derivatives * 1e9:.0f}"]]
         row(name, *(text for cell in texts for text in cell), ours(own[:1], "derive", robot.lag, "")[0] * 1e3)
 
 

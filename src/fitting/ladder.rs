@@ -8,18 +8,20 @@ const MOST_UNKNOWNS: usize = 120;
 const MOST_SAMPLES: usize = 4_000;
 /// Residuals within this many times the noise leave nothing to be found.
 const NOISE: f64 = 1.25;
+/// Of each column for each fitted value, in the first try.
+const ROUGH_SAMPLES: usize = 30;
 const MOST_ROUNDS: usize = 40;
 
 fn first(task: &Task) -> Estimate {
     let rms = task.data.columns.iter().map(|column| column.spread.max(column.floor())).collect();
-    Estimate { values: task.guesses.clone(), nodes: Vec::new(), until: task.data.span()[1], rms, has_settled: false }
+    Estimate { values: task.guesses.clone(), nodes: Vec::new(), until: task.data.span()[1], stride: 1, rms, has_settled: false }
 }
 
 /// Fits and weighs by turns, until the weights settle.
 fn settle(task: &Task, mut estimate: Estimate) -> Result<Estimate, Error> {
     for round in 0..MOST_ROUNDS {
         estimate = task.minimize(estimate, 1e-10, 25)?;
-        if task.reweigh(&mut estimate)? < 1e-4 && round > 0 {
+        if task.reweigh(&mut estimate)? < 1e-4 && (estimate.has_settled || round > 0) {
             return Ok(estimate);
         }
     }
@@ -81,7 +83,12 @@ fn climb(task: &Task) -> Result<Estimate, Error> {
 }
 
 pub fn search(task: &Task) -> Result<Estimate, Error> {
-    let direct = task.minimize(first(task), 1e-4, 6).and_then(|mut rough| task.reweigh(&mut rough).map(|_| rough));
+    let fewest = task.data.columns.iter().map(|column| column.samples.len()).min().unwrap_or(0);
+    let thinned = Estimate { stride: (fewest / (ROUGH_SAMPLES * task.names.len())).max(1), ..first(task) };
+    let direct = task.minimize(thinned, 1e-4, 6).and_then(|found| {
+        let mut rough = Estimate { stride: 1, ..found };
+        task.reweigh(&mut rough).map(|_| rough)
+    });
     match direct {
         Err(error) if error.is_cancelled() => Err(error),
         Ok(rough) if is_noise(task, &rough) => settle(task, rough),

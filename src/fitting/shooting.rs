@@ -33,6 +33,8 @@ pub struct Estimate {
     pub nodes: Vec<(f64, Vec<f64>)>,
     /// Later samples are left out.
     pub until: f64,
+    /// Of each column, one in so many samples counts.
+    pub stride: usize,
     /// Each column's rms residual, by which it is divided.
     pub rms: Vec<f64>,
     pub has_settled: bool,
@@ -132,7 +134,8 @@ impl<'a> Task<'a> {
     }
 
     fn misses(&self, estimate: &Estimate, slopes: bool) -> Result<Misses, Error> {
-        let (mut misses, mut samples, mut steps) = (Misses::default(), self.data.order.iter().peekable(), 0);
+        let samples = self.data.order.iter().filter(|sample| sample.2.is_multiple_of(estimate.stride));
+        let (mut misses, mut samples, mut steps) = (Misses::default(), samples.peekable(), 0);
         let (width, has_outputs) =
             (self.sizes.len(), self.data.columns.iter().any(|column| column.entry >= self.sizes.len()));
         for position in 0..=estimate.nodes.len() {

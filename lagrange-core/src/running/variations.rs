@@ -169,8 +169,13 @@ impl Column {
                 return Ok(());
             }
             let length = self.length.min(left);
-            stages.begin(field, Dual::splat(time), &state);
-            stages.advance(field, Dual::splat(time), Dual::splat(length), &state);
+            accelerated(
+                #[inline(always)]
+                || {
+                    stages.begin(field, Dual::splat(time), &state);
+                    stages.advance(field, Dual::splat(time), Dual::splat(length), &state);
+                },
+            );
             let (values, slopes): (Vec<f64>, Vec<f64>) =
                 field.frame.state().iter().map(|end| (end.value, end.slope)).unzip();
             let extent = largest_in_units(&slopes, field.units).max(1e-2 * self.usual);

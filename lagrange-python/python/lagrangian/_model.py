@@ -158,7 +158,8 @@ class Model:
         table, native = as_table(record, self._name), self.replace(params, start)._native
         found = _native.fit(native, table, names_of(self._name, names), tol)
         warn(found["warnings"])
-        return Fit(**found | {key: ByName(found[key], self._name) for key in ("values", "errors", "rms")})
+        found.update({key: ByName(found[key], self._name) for key in ("values", "errors", "rms")})
+        return Fit(**found)
 
     def equations(self, *, latex: bool = False) -> str:
         """The equations of motion and the constraints, one to a line."""

@@ -45,7 +45,9 @@ def as_table(record: Record, naming: Naming) -> str | list[tuple[str, list[float
     columns = by_name(naming, record)
     for name, values in columns.items():
         if np.ndim(values) != 1 or len(values) != len(next(iter(columns.values()))):
-            raise ModelError(f"a table's columns are lists of one length, but `{name}` has the shape {np.shape(values)}")
+            raise ModelError(
+                f"a table's columns are lists of one length, but `{name}` has the shape {np.shape(values)}"
+            )
     return [(name, numbers(name, values)) for name, values in columns.items()]
 
 

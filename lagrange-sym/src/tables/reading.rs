@@ -53,8 +53,15 @@ impl Line {
         self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty())
     }
 
+    /// A spreadsheet's error, such as `#N/A` before numbers, is none.
     pub fn is_remark(&self) -> bool {
-        self.filled().next().is_some_and(|first| first.starts_with('#'))
+        let is_error = |first: &str| {
+            first[1..].starts_with(char::is_uppercase)
+                && self.filled().count() > 1
+                && self.filled().skip(1).all(|cell| number(cell).is_some())
+                && first.contains(['!', '?', '/'])
+        };
+        self.filled().next().is_some_and(|first| first.starts_with('#') && !is_error(first))
     }
 }
 
