@@ -62,11 +62,15 @@ fn a_front_end_uses_no_internal_crate_and_nothing_hidden() {
 fn a_user_of_the_library_builds_nothing_of_the_front_ends() {
     let built = dependencies(&["--package", "lagrangian"]);
     assert!(built.contains(&"lagrange-macros".into()));
-    for name in FRONT_ENDS.into_iter().chain(["clap", "csv", "plotters", "resvg", "pyo3", "serde", "serde_json"]) {
+    for name in
+        FRONT_ENDS.into_iter().chain(["clap", "csv", "plotters", "resvg", "pyo3", "serde_json", "levenberg-marquardt"])
+    {
         assert!(!built.contains(&name.into()), "{name}");
     }
     let for_the_macro = dependencies(&["--package", "lagrangian", "--no-default-features"]);
-    assert!(built.contains(&"pulldown-cmark".into()) && !for_the_macro.contains(&"pulldown-cmark".into()));
+    for name in ["pulldown-cmark", "minijinja", "serde"] {
+        assert!(built.contains(&name.into()) && !for_the_macro.contains(&name.into()), "{name}");
+    }
 }
 
 #[test]

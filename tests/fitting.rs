@@ -36,7 +36,26 @@ fn the_truth_is_within_two_standard_errors_19_times_in_20() {
 fn a_spreadsheets_error_is_no_remark() {
     let cart: Model = "inputs { u }, T = dot(x)^2/2, force x = u".parse().unwrap();
     assert!(cart.with_inputs(&Record::new("push", "t,u\n0,0\n#1,5\n# Late, 2\n3,0")).is_ok());
-    assert!(cart.with_inputs(&Record::new("push", "t,u\n0,0\n#DIV/0!,5\n3,0")).unwrap_err().to_string().contains("push:3"));
+    assert!(
+        cart.with_inputs(&Record::new("push", "t,u\n0,0\n#DIV/0!,5\n3,0")).unwrap_err().to_string().contains("push:3")
+    );
+}
+
+#[test]
+fn a_column_that_could_be_met_exactly_is_left_out() {
+    let stone: Model = "params { g = 5 }, T = dot(y)^2/2, V = g*y".parse().unwrap();
+    let fit = stone.fit(&Record::new("fall", "t,y,y_dot\n1,-4.9,-12\n2,-19.7,\n3,-44.1,"), &["g"]).unwrap();
+    // −2 Σ y t²/Σ t⁴
+    assert!((fit.values.values()[0] - 961.2 / 98.0).abs() < 1e-7 && fit.warnings[0].contains("`y_dot` is ignored"));
+}
+
+#[test]
+fn a_parameter_that_follows_others_has_its_own_sensitivity() {
+    let cart: Model = "params { m = 2, J = 2*m }, T = J/2*dot(x)^2, force x = 1, initial { x = J }".parse().unwrap();
+    let motion = cart.simulate().sensitivity("J").sensitivity("m").until(2.0).unwrap();
+    // x = J + 2/J
+    let [by_inertia, by_mass] = [0, 1].map(|k| motion.sensitivities()[k].1[1]);
+    assert!((by_inertia - 0.875).abs() < 1e-9 && (by_mass - 1.75).abs() < 1e-9);
 }
 
 #[test]
@@ -62,7 +81,7 @@ fn turning_axes_give_what_fixed_components_do() {
         format!(
             "coords {{ a, b, c, r }}, let A = rot_z(a + t^2)*rot_x(0.3)*rot_y(b), let B = A*rot_axis([1, 2, 2], c - a)
             let p = A*[r, 0.2, sin(t)] + B*[0.1, r^2, 0.3], let w = angular_velocity(B), let v = dot({whole})
-            T = (2 + cos(b))*v^2/2 + v^4/9 + w.x*w.y/5 + w^2 + dot(r)^2, V = p.z"
+            T = (2 + cos(b))*v^2/2 + dot(v, v)^2/9 + w.x*w.y/5 + w^2 + dot(r)^2, V = p.z"
         )
         .parse()
         .unwrap()

@@ -14,7 +14,14 @@ const MOST_ROUNDS: usize = 40;
 
 fn first(task: &Task) -> Estimate {
     let rms = task.data.columns.iter().map(|column| column.spread.max(column.floor())).collect();
-    Estimate { values: task.guesses.clone(), nodes: Vec::new(), until: task.data.span()[1], stride: 1, rms, has_settled: false }
+    Estimate {
+        values: task.guesses.clone(),
+        nodes: Vec::new(),
+        until: task.data.span()[1],
+        stride: 1,
+        rms,
+        has_settled: false,
+    }
 }
 
 /// Fits and weighs by turns, until the weights settle.

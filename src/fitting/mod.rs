@@ -21,15 +21,23 @@ use shooting::{Estimate, Task};
 const DRAWN: u32 = 2_000;
 
 /// The model with the record's inputs, the record's measurements, and the warnings of reading it.
-fn read(model: &Model, record: &Record) -> Result<(Model, Data, Vec<String>), Error> {
+fn read(model: &Model, record: &Record, wanted: usize) -> Result<(Model, Data, Vec<String>), Error> {
     let (mechanism, sources) = (&model.compiler().equations().mechanism, &mut lagrange_sym::Sources::default());
     let series = read_record(mechanism, &record.0, sources).map_err(|error| located(&error, sources))?;
     let (names, first, place) = (recorded_names(mechanism), 1 + mechanism.inputs.len(), sources.place(series.span));
-    let (inputs, measured): (Vec<_>, Vec<_>) = series.columns.into_iter().partition(|column| column.0 < first);
+    let (inputs, mut measured): (Vec<_>, Vec<_>) = series.columns.into_iter().partition(|column| column.0 < first);
     if measured.is_empty() {
         let message =
             format!("the table has no values of a coordinate, a velocity or an output, such as `{}`", names[first]);
         return Err(Error::input(message).at(&place));
+    }
+    let mut warnings: Vec<String> =
+        series.warnings.iter().map(|warning| located(warning, sources).to_string()).collect();
+    // The fit could meet so few values exactly, and would then take them to have no noise.
+    if measured.iter().any(|column| column.1.len() > wanted + 1) {
+        warnings.extend(measured.extract_if(.., |column| column.1.len() <= wanted + 1).map(|(k, _)| {
+            format!("the column `{}` is ignored, as it has too few values to tell its noise from", names[k])
+        }));
     }
     let data = Data::new(measured.into_iter().map(|(k, samples)| (names[k].clone(), k - first, samples)));
     let (t, start, [begin, end]) = (&names[0], model.start_time(), data.span());
@@ -49,7 +57,6 @@ fn read(model: &Model, record: &Record) -> Result<(Model, Data, Vec<String>), Er
         );
         return Err(Error::input(message).at(&place));
     }
-    let warnings = series.warnings.iter().map(|warning| located(warning, sources).to_string()).collect();
     let driven = if inputs.is_empty() { model.clone() } else { model.with_inputs(record)? };
     Ok((driven, data, warnings))
 }
@@ -98,7 +105,7 @@ impl Model {
         if let Some(twice) = (1..names.len()).find(|&k| names[..k].contains(&names[k])) {
             return Err(Error::input(format!("`{}` is to be fitted twice", names[twice])));
         }
-        let (model, data, mut warnings) = read(self, record)?;
+        let (model, data, mut warnings) = read(self, record, names.len())?;
         if names.is_empty() || data.count() <= names.len() {
             let (count, wanted) = (data.count(), names.len());
             return Err(Error::input(format!(

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 /// Fit parameters and entries of the start to measurements, with their standard errors
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  lagrange import arm.urdf --params > arm.lag\n  lagrange fit arm.lag log.csv --fit m_load,shoulder --out fit.svg",
+    after_help = "Example:\n  lagrange import arm.urdf --params > arm.lag && lagrange fit arm.lag log.csv --fit m_load,shoulder --out fit.svg",
     allow_missing_positional = true
 )]
 pub struct Fit {

@@ -5,7 +5,7 @@ use crate::{STRICT, workshop};
 use std::path::Path;
 
 /// Each has another kind of event: releases, impacts, friction, actions and a switch on which it sticks.
-const EVENTFUL: [&[&str]; 7] = [
+const EVENTFUL: [&[&str]; 8] = [
     &["hoop"],
     &["bouncing_ball"],
     &["skidding_ball"],
@@ -13,6 +13,7 @@ const EVENTFUL: [&[&str]; 7] = [
     &["cradle"],
     &["rimless_wheel"],
     &["-e", "T = dot(x)^2/2, V = 10*x^2, force x = -2*sign(dot(x)), initial { x = 1 }, event half: x = 0.5"],
+    &["-e", "T = dot(x)^2/2, force x = t - 0.53*sign(dot(x))"],
 ];
 
 fn gives_the_events_of_the_library(language: &str, out: &str, command: &str) {
@@ -49,6 +50,20 @@ fn rust_advances_through_events() {
 fn python_advances_through_events() {
     if has("NumPy", "python3 -c 'import numpy'") {
         gives_the_events_of_the_library("python", "m.py", "python3 -B -W error events.py");
+    }
+}
+
+#[test]
+fn a_ball_comes_to_rest_on_its_floor() {
+    let folder = workshop();
+    for (bounce, floor) in [(0.5, 0.0), (0.8, 0.9), (0.97, 0.999)].into_iter().filter(|_| has("gcc", "gcc --version")) {
+        let ball = format!(
+            "T = dot(y)^2/2, V = 9.81*y, constraint f: y >= {floor}, restitution f = {bounce}, initial {{ y = 1 }}"
+        );
+        json(folder.path(), &["codegen", "-e", &ball, "--lang", "c", "--only", "advance", "--out", "m.c"]);
+        let printed = shell(folder.path(), &format!("gcc -O2 {STRICT} events.c m.c -lm && ./a.out | tail -n 1"));
+        let end: Vec<f64> = printed.split_whitespace().map(|word| word.parse().unwrap()).collect();
+        assert!((end[0] - floor).abs() < 1e-12 && end[1].abs() < 1e-12, "{ball}: {end:?}");
     }
 }
 

@@ -12,11 +12,12 @@ mod tables;
 use common::{has, json, lagrange, numbers, root, shell};
 use std::path::Path;
 
-/// Every example without friction, and models that are awkward for generated code.
+/// Every example that `step` can follow, without friction or a table's corners, and models that are awkward for generated code.
 fn models() -> Vec<String> {
     let examples = root().join("examples/models").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let examples = examples.filter(|path| {
-        path.extension().unwrap() == "lag" && !std::fs::read_to_string(path).unwrap().contains("\nfriction ")
+        path.extension().unwrap() == "lag"
+            && !["\nfriction ", "\ntable "].iter().any(|word| std::fs::read_to_string(path).unwrap().contains(word))
     });
     let awkward = [
         "awkward/keyword_names",
@@ -39,10 +40,7 @@ fn models() -> Vec<String> {
 /// A new folder with the programs that call generated code.
 fn workshop() -> tempfile::TempDir {
     let (folder, programs) = (tempfile::tempdir().unwrap(), root().join("lagrange-cli/tests/programs"));
-    shell(
-        folder.path(),
-        &format!("cp '{}'/* '{}' .", programs.display(), root().join("examples/models/road.csv").display()),
-    );
+    shell(folder.path(), &format!("cp '{}'/* .", programs.display()));
     folder
 }
 

@@ -243,6 +243,13 @@ impl Instance {
         }
     }
 
+    /// The same values, where the parameter of this name follows no formula.
+    pub(crate) fn detached(&self, name: &str) -> Instance {
+        let mut own = self.clone();
+        own.following.retain(|&parameter| self.description().parameters[parameter] != name);
+        own
+    }
+
     pub(crate) fn kernel<T: Number>(&self, quantity: Quantity) -> Kernel<T> {
         Kernel::new(self.program.routine(quantity), &self.parameters)
     }

@@ -4,7 +4,7 @@
 //! or later for a neighbouring motion. So a variation is first carried along the motion to its own instant, then through
 //! the jump, and then back along the new motion.
 
-use crate::backend::accelerated;
+use crate::backend::{Instance, accelerated};
 use crate::dynamics::{Dynamics, Frame, KinkMode};
 use crate::fault::{Fault, Result};
 use crate::guards::{Guard, all_guards};
@@ -64,6 +64,8 @@ pub fn quotient(share: f64, count: usize, mut function: impl FnMut(f64) -> Vec<f
 /// The equations in dual numbers.
 struct DualField<'f, 'a> {
     dynamics: &'f mut Dynamics<'a>,
+    /// In it, what is varied follows nothing else.
+    instance: Instance,
     frame: Frame<Dual>,
     parameters: Vec<Dual>,
     fixed: Vec<Dual>,
@@ -74,7 +76,7 @@ struct DualField<'f, 'a> {
 
 impl<'f, 'a> DualField<'f, 'a> {
     fn new(dynamics: &'f mut Dynamics<'a>, column: &Column, units: &'f [f64]) -> Self {
-        let (instance, zero) = (dynamics.instance(), Dual::splat(0.0));
+        let (instance, zero) = (dynamics.instance().detached(&column.name), Dual::splat(0.0));
         let (tape, mut parameters) =
             (instance.program().tape(Quantity::Accelerations), duals(instance.values(), &column.parameters));
         instance.follow(&mut parameters);
@@ -82,7 +84,8 @@ impl<'f, 'a> DualField<'f, 'a> {
         frame.iter_mut().zip(&column.state).for_each(|(entry, &slope)| entry.slope = slope);
         frame.inputs_mut().iter_mut().zip(&column.inputs).for_each(|(entry, &slope)| entry.slope = slope);
         let (slots, out) = (vec![zero; tape.body.ops.len()], vec![zero; tape.body.outputs.len()]);
-        DualField { fixed: tape.setup.evaluate(&[], &parameters), parameters, frame, slots, out, units, dynamics }
+        let fixed = tape.setup.evaluate(&[], &parameters);
+        DualField { fixed, instance, parameters, frame, slots, out, units, dynamics }
     }
 
     /// A quantity that may depend on the unknowns.
@@ -116,7 +119,7 @@ impl<'f, 'a> DualField<'f, 'a> {
             let (mut moved, at) = (self.dynamics.clone(), |dual: &Dual| dual.value + distance * dual.slope);
             if self.parameters.iter().any(|dual| dual.slope != 0.0) {
                 let values: Vec<f64> = self.parameters.iter().map(at).collect();
-                moved.set_instance(self.dynamics.instance().with_values(&values));
+                moved.set_instance(self.instance.with_values(&values));
             }
             moved.place(at(&self.frame.time()), &self.frame.state().iter().map(at).collect::<Vec<_>>());
             moved

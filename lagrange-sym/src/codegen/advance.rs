@@ -236,7 +236,8 @@ pub fn plan(
         ("MULTIPLIERS", layout.multipliers().start), ("FLAGS", layout.size()), ("FRAME", layout.size() + events),
         ("QUEUE", 2 * guards + 1), ("STAGES", 7 * width), ("SAMPLES", 5 * guards), ("DENSE", dense), ("SQUARE", dense * dense),
         ("RESPONSES", if has_contacts { n * rows } else { 1 }), ("PROJECTIONS", 2 * usize::from(rows > 0)),
-        ("ROUNDS", if mechanism.is_coupled() { 3 } else { 1 }), ("MOST_STEPS", 1_000_000),
+        ("ROUNDS", if mechanism.is_coupled() { 3 } else { 1 }), ("STRUCK_ROWS", if has_contacts { rows } else { 0 }),
+        ("MOST_STEPS", 1_000_000),
     ];
     let reals = match target.single {
         true => [1e-4, 1e-6, 1e-6, f32::EPSILON.into(), 1e-30, 1e-5],

@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 const FUNCTIONS: [(&str, &[&str]); 16] = [
     ("initial", &[]),
     ("step", &["rhs"]),
-    ("advance", &[]),
+    ("advance", &["initial"]),
     ("simulate", &["rhs", "initial"]),
     ("rhs", &[]),
     ("jacobian", &[]),

@@ -6,7 +6,8 @@ use crate::Result;
 use crate::algebra::{Id, Symbol, Uses, Values};
 use rustc_hash::FxHashMap;
 
-const RULE: &str = "a default is a number, or a formula of parameters; for a value that follows the motion, use `let`";
+const RULE: &str =
+    "a default is a constant, or a formula of parameters; for a value that follows the motion, use `let`";
 
 impl Builder {
     fn check_default(&self, value: Id) -> Result<()> {

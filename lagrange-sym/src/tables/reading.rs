@@ -114,7 +114,9 @@ impl Sheet {
         let value = |line: &Line, column: usize| match line.cells.get(column).filter(|cell| !cell.is_empty()) {
             Some(cell) if number(cell).is_none() => {
                 let shown: String = cell.escape_debug().take(40).collect();
-                refuse!(line.span, "`{shown}` in this row of the table is not a number")
+                let advice =
+                    if cell.eq_ignore_ascii_case("nan") { "; leave the cell of a missing value empty" } else { "" };
+                refuse!(line.span, "`{shown}` in this row of the table is not a number{advice}")
             }
             cell => Ok(cell.and_then(|cell| number(cell))),
         };

@@ -209,6 +209,28 @@ fn final_mimic(joint: &Joint, all: &[Joint], positions: &FxHashMap<&str, usize>)
 }
 
 impl Robot {
+    /// What no real body or joint has.
+    pub fn doubts(&self) -> impl Iterator<Item = Diagnostic> {
+        let is_impossible = |link: &&Link| {
+            let [xx, xy, xz, yy, yz, zz] = link.moments;
+            let volume = xx * (yy * zz - yz * yz) - xy * (xy * zz - yz * xz) + xz * (xy * yz - yy * xz);
+            xx.min(yy).min(zz) < 0.0 || volume < -1e-6 * (xx + yy + zz).powi(3)
+        };
+        let links = self.links.iter().filter(is_impossible).map(|link| {
+            Diagnostic::at(
+                link.span,
+                format!("the link `{}` has a negative moment of inertia about some axis", link.name),
+            )
+        });
+        let joints = self.joints.iter().filter(|joint| joint.damping.min(joint.friction) < 0.0);
+        links.chain(joints.map(|joint| {
+            Diagnostic::at(
+                joint.span,
+                format!("the damping or the friction of `{}` is negative, and so drives it", joint.name),
+            )
+        }))
+    }
+
     pub fn read(element: &Element) -> Result<Robot> {
         if element.name != "robot" {
             refuse!(element.span, "this is XML, but no URDF: that has `<robot>` in the place of `<{}>`", element.name);

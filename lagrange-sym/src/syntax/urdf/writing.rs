@@ -307,7 +307,8 @@ pub fn model(robot: &Robot, options: Options) -> Result<Imported> {
     for joint in &joints {
         placements[joint.child] = writer.link(joint, &placements[joint.parent]);
     }
-    let Model { coordinates, inputs, parameters, body, kinetic, heights, scene, warnings } = writer.model;
+    let Model { coordinates, inputs, parameters, body, kinetic, heights, scene, mut warnings } = writer.model;
+    warnings.extend(robot.doubts());
     if coordinates.is_empty() || kinetic.is_empty() {
         let cause = if coordinates.is_empty() { "all its joints are fixed" } else { "no link that moves has a mass" };
         refuse!(robot.span, "the robot has no motion, as {cause}");
