@@ -292,9 +292,9 @@ fn evaluate(symbolic: &Symbolic, symbol: impl Fn(&Node) -> f64) -> Vec<f64> {
 fn equations_as_data_hold_along_the_motion() -> Result<(), Error> {
     let lagging =
         "states { z }, T = dot(x)^2/2, V = max(x, 0)^3, force x = z*t, rate z = 1 - z + ddot(x), initial { x = 1 }";
-    for model in examples().map(|example| Model::reader().example(example.name)).chain([lagging.parse()]) {
-        let model = model?;
-        let text = model.text();
+    // A table's values are not among the nodes.
+    for text in examples().map(|example| example.text).filter(|text| !text.contains("\ntable ")).chain([lagging]) {
+        let model: Model = text.parse()?;
         let (symbolic, motion) = (model.symbolic(), model.simulate().end_only().until(0.2)?);
         let (state, coordinates) = (motion.last(), model.coordinates());
         let parameters: HashMap<String, f64> = model.parameters().into_iter().collect();
