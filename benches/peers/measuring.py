@@ -34,7 +34,7 @@ def table(title: str, *columns: str) -> None:
 
 
 def beside(peer: float, own: float, unit: float) -> str:
-    return f"{peer / unit:.4g} ({peer / own:.2f}×)"
+    return f"{float(f'{peer / unit:.4g}'):g} ({peer / own:.2f}×)"
 
 
 def at_error(curve: Curve, error: float) -> float:

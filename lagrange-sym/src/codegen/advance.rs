@@ -45,6 +45,8 @@ pub const KERNELS: [(&str, &[&str]); 7] = [
 /// The parts of a kernel's results. The constant of a part's name is where it begins.
 type Parts = Vec<(&'static str, Vec<Id>)>;
 
+type Constants = Vec<(&'static str, Constant)>;
+
 struct Planner {
     compiler: Compiler,
     switches: Switches,
@@ -180,7 +182,7 @@ pub fn plan(
     compiler: &Compiler,
     start: Option<&Start>,
     (target, parameters, offset): (&Target, &Parameters, usize),
-) -> Result<(Vec<Function>, Vec<(&'static str, Constant)>)> {
+) -> Result<(Vec<Function>, Constants)> {
     let mut switches = compiler.switches().clone();
     switches.stairs.retain(|stair| stair.table.is_none());
     let (kinks, floors) = (switches.kinks.len(), switches.stairs.len());
