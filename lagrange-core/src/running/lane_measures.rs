@@ -83,7 +83,7 @@ impl LaneMeasures {
             let range =
                 IN_ORDER.iter().fold(Interval::point(stages[0]), |range, stage| range.including(stages[stage.1]));
             tally.size = range.size().high.greater(tally.size);
-            let mut is_sure = one - (stages[12] - stages[12]).unary(Unary::Abs);
+            let mut is_sure = one - (stages[12] * zero).unary(Unary::Abs);
             match *form {
                 Form::Count(_) => {}
                 Form::Last => tally.value = stages[12],
