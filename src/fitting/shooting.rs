@@ -13,6 +13,8 @@ const GAP: f64 = 0.1;
 /// Holds what the data leave open where it is, beside the strength of the data.
 const ANCHOR: f64 = 1e-6;
 
+type ByColumn = Vec<Vec<f64>>;
+
 pub struct Task<'a> {
     simulation: Simulation<'a>,
     pub names: Vec<String>,
@@ -194,7 +196,7 @@ impl<'a> Task<'a> {
     }
 
     /// Each column's residuals in its own unit.
-    fn by_column(&self, estimate: &Estimate, misses: &Misses) -> Vec<Vec<f64>> {
+    fn by_column(&self, estimate: &Estimate, misses: &Misses) -> ByColumn {
         let mut all = vec![Vec::new(); self.data.columns.len()];
         for (k, value) in misses.columns.iter().zip(&misses.values).filter_map(|(k, value)| Some(((*k)?, value))) {
             all[k].push(value * estimate.rms[k]);
@@ -203,7 +205,7 @@ impl<'a> Task<'a> {
     }
 
     /// For an estimate without nodes: each column's residuals, the Jacobian of the weighted ones, and whether a stop came early.
-    pub fn linearized(&self, estimate: &Estimate) -> Result<(Vec<Vec<f64>>, DMatrix<f64>, bool), Error> {
+    pub fn linearized(&self, estimate: &Estimate) -> Result<(ByColumn, DMatrix<f64>, bool), Error> {
         let misses = self.misses(estimate, true)?;
         let jacobian = DMatrix::from_fn(misses.values.len(), self.names.len(), |i, j| misses.slopes[i][j].1);
         Ok((self.by_column(estimate, &misses), jacobian, misses.is_cut_short))
