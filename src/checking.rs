@@ -1,15 +1,17 @@
 //! Checks a model's claims, and words what is found.
 
 use crate::model::instantiate;
+use crate::results::NARROW;
 use crate::text::short;
 use crate::{Claim, Error, ErrorKind, Model, ModelSlip, Needs, Refutation, Slip, Verdict, Verdicts};
 use lagrange_core::check_motion_claims;
 use lagrange_sym::claims::{self, Culprit, Outcome, Report};
 use lagrange_sym::compiling::SharedCompiler;
-use lagrange_sym::printing::{Line, Notation, Part, Writer};
+use lagrange_sym::printing::{Line, Notation, Part, Phrase, Row, Writer};
 use lagrange_sym::syntax::ast::Chain;
 use lagrange_sym::{Equations, Sources, Span, mechanism};
 use lagrange_tape::Evidence;
+use unicode_width::UnicodeWidthChar;
 
 impl Model {
     /// Judges every `expect`. For other claims than the model's own, see [`with_claims`](Model::with_claims).
@@ -71,16 +73,18 @@ pub(crate) fn motion_evidence(equations: &Equations, sources: &Sources, jit: boo
 }
 
 pub(crate) fn claim(equations: &Equations, sources: &Sources, claim: &mechanism::Claim, outcome: &Outcome) -> Claim {
-    let place = sources.place(claim.span);
+    let (place, writer) = (sources.place(claim.span), Notation::Latex.by(equations.mechanism.independent.as_deref()));
     Claim {
         file: place.file,
         line: place.line,
-        verdict: verdict(outcome, sources),
+        verdict: verdict(outcome, sources, writer),
+        indices: claim.indices.iter().map(|(name, index)| format!("{name} = {index}")).collect(),
+        marked: marked_place(outcome, sources),
         note: outcome.note().map(String::from),
         read: equations.reading.claim_text(claim),
         remark: remark(claim, outcome),
         scope: scope(claim, sources),
-        latex: latex(claim, Notation::Latex.by(equations.mechanism.independent.as_deref())),
+        latex: latex(claim, writer),
         excerpt: excerpt(claim, outcome, sources),
     }
 }
@@ -90,13 +94,13 @@ pub(crate) fn model_slip(equations: &Equations, sources: &Sources, culprit: &Cul
     ModelSlip {
         file: place.file,
         line: place.line,
-        slip: slip(&culprit.slip, sources),
+        slip: slip(&culprit.slip, sources, Notation::Latex.into()),
         mends: culprit.mends.iter().map(|&k| sources.place(equations.mechanism.claims[k].span).line).collect(),
         excerpt: marked(sources, culprit.slip.span, &culprit.slip.hint),
     }
 }
 
-fn verdict(outcome: &Outcome, sources: &Sources) -> Verdict {
+fn verdict(outcome: &Outcome, sources: &Sources, writer: Writer) -> Verdict {
     let needs = |needs: claims::Needs| match needs {
         claims::Needs::Nothing => Needs::Nothing,
         claims::Needs::Constraints => Needs::Constraints,
@@ -112,13 +116,26 @@ fn verdict(outcome: &Outcome, sources: &Sources) -> Verdict {
             counterexample: refutation.counterexample.iter().cloned().collect(),
             left: refutation.left,
             right: refutation.right,
-            slip: refutation.slip.as_ref().map(|found| slip(found, sources)),
+            slip: refutation.slip.as_ref().map(|found| slip(found, sources, writer)),
         })),
     }
 }
 
-fn slip(slip: &claims::Slip, sources: &Sources) -> Slip {
-    Slip { written: sources.as_written(slip.span).into(), hint: slip.hint.clone(), fix: slip.fix.clone() }
+fn slip(slip: &claims::Slip, sources: &Sources, writer: Writer) -> Slip {
+    let latex = slip.chain.iter().flat_map(|chain| chain_latex(chain, writer)).collect();
+    Slip { written: sources.as_written(slip.span).into(), hint: slip.hint.clone(), fix: slip.fix.clone(), latex }
+}
+
+fn marked_place(outcome: &Outcome, sources: &Sources) -> Option<[String; 3]> {
+    let Outcome::Wrong(refutation) = outcome else { return None };
+    let place = sources.place(refutation.slip.as_ref().map_or(refutation.span, |slip| slip.span));
+    let (mut parts, mut cells) = <([String; 3], usize)>::default();
+    for letter in place.text.chars() {
+        // A combining mark stays with its letter.
+        cells += letter.width().unwrap_or(0);
+        parts[usize::from(cells > place.indent) + usize::from(cells > place.indent + place.width)].push(letter);
+    }
+    Some(parts)
 }
 
 fn remark(claim: &mechanism::Claim, outcome: &Outcome) -> String {
@@ -168,9 +185,11 @@ fn chain_latex(chain: &Chain, writer: Writer) -> Vec<String> {
     }
     let link = |(k, &comparison)| {
         let [left, right] = [k, k + 1].map(|side: usize| chain.sides[side].clone());
-        let shown_before = if k == 0 { 0 } else { writer.terms(&left).len() };
-        let line = Line { part: Part::Equations, left, right: Some((comparison, right)) };
-        line.rows(writer, 0).into_iter().skip(shown_before)
+        let pieces = |right| {
+            Row::of(vec![Phrase::Math(Line { part: Part::Equations, left: left.clone(), right })])
+                .pieces(writer, NARROW)
+        };
+        pieces(Some((comparison, right))).into_iter().skip(if k == 0 { 0 } else { pieces(None).len() })
     };
     chain.comparisons.iter().enumerate().flat_map(link).collect()
 }

@@ -116,6 +116,8 @@ pub(crate) fn worded(review: &Review, sources: &Sources, finding: &Finding) -> C
             checking::claim(equations, sources, &equations.mechanism.claims[*position], outcome)
         }
         (Found::Unread(error), _) => Claim {
+            indices: Vec::new(),
+            marked: None,
             file: String::new(),
             line: 0,
             verdict: Verdict::Unread { reason: error.message.clone() },

@@ -23,6 +23,9 @@ pub fn symbol_by(name: &str, independent: &str) -> String {
 
 fn letters(name: &str) -> String {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    if lagrange_sym::syntax::greek::after_delta(stem).is_some() {
+        return format!("Δ{}", letters(&name["Delta".len()..]));
+    }
     if stem.is_empty() || !stem.chars().all(char::is_alphabetic) {
         return name.into();
     }

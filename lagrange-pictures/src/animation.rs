@@ -1,9 +1,11 @@
 //! A motion as a looping GIF.
 
 use crate::movie::{FRAMES_PER_SECOND, gif};
-use crate::scene::{Forces, Scene, playing_time, states_for};
+use crate::raster::missing_letters;
+use crate::scene::{Forces, Scene, Timing, playing_time};
 use crate::trace::{samples, span, states};
 use lagrangian::{Error, Integration, Model, Motion, System};
+use std::ops::RangeInclusive;
 
 const SHORTEST: f64 = 0.1;
 const LONGEST: f64 = 120.0;
@@ -45,12 +47,14 @@ pub fn animate(
     });
     interruption.map_or(Ok(()), Err)?;
     let end = outcome.as_ref().or_else(|error| error.motion().ok_or_else(|| error.clone()))?.last().time();
-    let count = state_count(seconds, [start, end]);
-    let states = states(&simulation, integration.until, end, count, |share| progress(RUN_SHARE * (1.0 + share)))?;
-    let scene = Scene::new(model, &states, [start, end], Forces::Hidden);
-    let animation = painted(&scene, |share| progress(2.0 * RUN_SHARE + (1.0 - 2.0 * RUN_SHARE) * share))?;
+    let mut run = |times: &[f64], from: f64| {
+        states(&simulation, integration.until, times, |share| progress(RUN_SHARE * (from + share / 2.0)))
+    };
+    let timing = Timing::of(model, [start, end], frames(seconds, [start, end]), |times| run(times, 1.0))?;
+    let scene = Scene::new(model, &run(&timing.times, 1.5)?, &[], Forces::Hidden);
+    let animation = painted(&scene, timing, |share| progress(2.0 * RUN_SHARE + (1.0 - 2.0 * RUN_SHARE) * share))?;
     Ok(match outcome {
-        Ok(motion) => Animation { warnings: motion.warnings().into(), ..animation },
+        Ok(motion) => Animation { warnings: [motion.warnings(), &animation.warnings].concat(), ..animation },
         Err(error) => Animation { failure: Some(error), ..animation },
     })
 }
@@ -63,8 +67,8 @@ pub fn animate_motion(
     progress: impl FnMut(f64) -> Result<(), Error>,
 ) -> Result<Animation, Error> {
     check(seconds)?;
-    let states = samples(motion, state_count(seconds, span(motion)))?;
-    painted(&Scene::new(model, &states, span(motion), Forces::Hidden), progress)
+    let timing = Timing::of(model, span(motion), frames(seconds, span(motion)), |times| samples(motion, times))?;
+    painted(&Scene::new(model, &samples(motion, &timing.times)?, &[], Forces::Hidden), timing, progress)
 }
 
 fn check(seconds: Option<f64>) -> Result<(), Error> {
@@ -76,11 +80,14 @@ fn check(seconds: Option<f64>) -> Result<(), Error> {
     }
 }
 
-fn state_count(seconds: Option<f64>, span: [f64; 2]) -> usize {
-    states_for((seconds.unwrap_or(playing_time(span)) * FRAMES_PER_SECOND) as usize)
+fn frames(seconds: Option<f64>, span: [f64; 2]) -> RangeInclusive<usize> {
+    let count = (seconds.unwrap_or(playing_time(span)) * FRAMES_PER_SECOND) as usize;
+    count..=count
 }
 
-fn painted(scene: &Scene, progress: impl FnMut(f64) -> Result<(), Error>) -> Result<Animation, Error> {
+fn painted(scene: &Scene, timing: Timing, progress: impl FnMut(f64) -> Result<(), Error>) -> Result<Animation, Error> {
     let gif = gif(scene, progress)?;
-    Ok(Animation { gif, frames: scene.frames.len(), note: scene.note(), warnings: Vec::new(), failure: None })
+    let letters = scene.labels.as_ref().and_then(|labels| missing_letters(&labels.concat()));
+    let warnings = timing.remark.into_iter().chain(letters).collect();
+    Ok(Animation { gif, frames: scene.frames.len(), note: scene.note(), warnings, failure: None })
 }

@@ -13,7 +13,7 @@ pub struct Sample {
     pub y: f64,
 }
 
-/// A long curve is thinned to the extremes of x and of y in each stretch of time, so no peak is lost.
+/// A sample that is not finite is a gap. A long curve is thinned to the extremes of x and of y in each stretch of time, so no peak is lost.
 #[derive(Clone, Default)]
 pub struct Curve {
     pub samples: Vec<Sample>,
@@ -22,12 +22,24 @@ pub struct Curve {
 
 impl Curve {
     pub fn push(&mut self, sample: Sample) {
-        if [sample.time, sample.x, sample.y].iter().all(|value| value.is_finite()) {
-            self.samples.push(sample);
-        }
+        self.samples.push(sample);
         if self.samples.len() > MOST_POINTS {
             self.thin();
         }
+    }
+
+    /// Of the finite values along one axis.
+    pub fn bounds(&self, axis: usize) -> [f64; 2] {
+        let values = self.samples.iter().map(|sample| [sample.x, sample.y][axis]).filter(|value| value.is_finite());
+        values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
+    }
+
+    /// Makes it the constant that it is but for errors, which is 0 if those are as large.
+    pub fn flatten(&mut self, axis: usize) {
+        let [low, high] = self.bounds(axis);
+        let level = Some(low.midpoint(high)).filter(|level| level.abs() > 4.0 * (high - low)).unwrap_or(0.0);
+        let values = self.samples.iter_mut().map(|sample| if axis == 0 { &mut sample.x } else { &mut sample.y });
+        values.filter(|value| value.is_finite()).for_each(|value| *value = level);
     }
 
     fn thin(&mut self) {
@@ -40,11 +52,15 @@ impl Curve {
 }
 
 fn extremes(samples: &[Sample]) -> Vec<Sample> {
+    let is_finite = |sample: &Sample| sample.x.is_finite() && sample.y.is_finite();
+    let gaps = [samples.iter().position(|at| !is_finite(at)), samples.iter().rposition(|at| !is_finite(at))];
     let measures: [fn(Sample) -> f64; 4] = [|at| at.x, |at| -at.x, |at| at.y, |at| -at.y];
     let greatest = |measure: fn(Sample) -> f64| {
-        (0..samples.len()).max_by(|&a, &b| measure(samples[a]).total_cmp(&measure(samples[b])))
+        (0..samples.len())
+            .filter(|&k| is_finite(&samples[k]))
+            .max_by(|&a, &b| measure(samples[a]).total_cmp(&measure(samples[b])))
     };
-    let kept: BTreeSet<usize> = measures.into_iter().filter_map(greatest).collect();
+    let kept: BTreeSet<usize> = measures.into_iter().map(greatest).chain(gaps).flatten().collect();
     kept.into_iter().map(|k| samples[k]).collect()
 }
 

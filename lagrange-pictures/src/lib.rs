@@ -41,7 +41,7 @@ pub use animation::{Animation, animate, animate_motion};
 pub use page::{Report, document_report, feedback, player, report, typeset_derivation, typeset_verdicts};
 #[cfg(feature = "raster")]
 pub use plot::png;
-pub use plot::{Picture, Plot, plot_branch, plot_fit, plot_motion, plot_response};
+pub use plot::{Picture, Plot, plot_branch, plot_fit, plot_mode, plot_motion, plot_profile, plot_response};
 
 fn cannot_draw(cause: impl std::fmt::Display) -> lagrangian::Error {
     lagrangian::Error::failed(format!("cannot draw the picture: {cause}"))

@@ -4,6 +4,15 @@ use crate::cannot_draw;
 use lagrangian::Error;
 use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg;
+use std::collections::BTreeSet;
+
+pub fn missing_letters(text: &str) -> Option<String> {
+    let font = ttf_parser::Face::parse(dejavu::sans::regular(), 0).ok()?;
+    let missing: BTreeSet<char> = text.chars().filter(|&c| !c.is_ascii() && font.glyph_index(c).is_none()).collect();
+    let missing: String = missing.into_iter().take(20).collect();
+    (!missing.is_empty())
+        .then(|| format!("the picture's font has no `{missing}`, so boxes stand for them; an SVG file can show them"))
+}
 
 /// With a font of our own, so that a picture is the same on every machine.
 pub fn rasterized(svg: &str, zoom: f32) -> Result<Pixmap, Error> {

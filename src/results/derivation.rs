@@ -16,11 +16,22 @@ pub struct Formula {
     /// In LaTeX, as pieces between which a line may break.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub latex: Vec<String>,
+    /// The same in pieces that fit a phone's screen.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub narrow_latex: Vec<String>,
 }
+
+/// In em, the widest piece for a page and for a phone.
+const WIDE: f64 = 38.0;
+pub(crate) const NARROW: f64 = 15.0;
 
 impl Formula {
     fn of(row: &Row, latex: Writer) -> Formula {
-        Formula { text: row.text(latex.plain()), latex: row.pieces(latex) }
+        Formula {
+            text: row.text(latex.plain()),
+            latex: row.pieces(latex, WIDE),
+            narrow_latex: row.pieces(latex, NARROW),
+        }
     }
 }
 

@@ -13,6 +13,7 @@ mod summary;
 mod verdicts;
 
 pub use branches::{BranchPoint, Continuation, Stationary};
+pub(crate) use derivation::NARROW;
 pub use derivation::{Derivation, Equilibria, Formula, Rest, Section, Stability};
 pub use errors::{ErrorRecord, Errors};
 pub use evaluation::Evaluation;

@@ -46,6 +46,12 @@ pub struct Claim {
     /// Its equation in LaTeX, as pieces between which a line may break.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub latex: Vec<String>,
+    /// Within `for`, the value of each index, as `i = 2`.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub indices: Vec<String>,
+    /// For a wrong claim, its line as written: what stands before the fault, the fault, and what follows.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub marked: Option<[String; 3]>,
     /// The lines that show a claim that does not hold in its text.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) excerpt: String,
@@ -146,6 +152,9 @@ pub struct Slip {
     pub hint: String,
     /// The mended equation, in plain notation.
     pub fix: String,
+    /// For a claim, the same as its [`latex`](Claim::latex) is.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub latex: Vec<String>,
 }
 
 /// One edit of the model that mends several claims and breaks none.

@@ -1,3 +1,4 @@
+use super::plot::picture_bytes;
 use crate::answer::{Answer, warn};
 use crate::files;
 use crate::options::{Changes, constant, record};
@@ -38,9 +39,7 @@ impl Fit {
         let fit = model.fit_with(&data, &self.fit, |simulation| simulation.tolerance(self.tol))?;
         fit.warnings.iter().for_each(warn);
         let written = self.out.iter().try_for_each(|path| {
-            let picture = plot_fit(&fit, &model.independent())?;
-            picture.warnings.iter().for_each(warn);
-            files::write(&[(path, &if ending == Some("png") { picture.png()? } else { picture.svg.into() })])
+            files::write(&[(path, &picture_bytes(&plot_fit(&fit, &model.independent())?, ending == Some("png"))?)])
         });
         Ok(Answer::of(&fit, fit.to_string()).with_error(written.err()))
     }

@@ -1,5 +1,6 @@
 //! `modes` and `linearize`.
 
+use super::plot::picture_bytes;
 use crate::answer::{Answer, warn};
 use crate::files;
 use crate::options::{Source, axis, constant};
@@ -67,11 +68,7 @@ fn write(
     draw: impl FnOnce() -> Result<Picture, Error>,
 ) -> Result<(), Error> {
     match files::ending(path, &ENDINGS)? {
-        ending @ ("svg" | "png") => {
-            let picture = draw()?;
-            picture.warnings.iter().for_each(warn);
-            files::write(&[(path, &if ending == "png" { picture.png()? } else { picture.svg.into() })])
-        }
+        ending @ ("svg" | "png") => files::write(&[(path, &picture_bytes(&draw()?, ending == "png")?)]),
         _ => write_numbers(path, table),
     }
 }

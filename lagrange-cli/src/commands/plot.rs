@@ -2,6 +2,7 @@ use crate::answer::{Answer, warn};
 use crate::files;
 use crate::options::{Integration, Source, axes};
 use crate::progress::{Progress, is_interrupted};
+use lagrange_pictures::{Picture, plot_mode, plot_profile};
 use lagrangian::Error;
 use std::path::PathBuf;
 
@@ -30,9 +31,21 @@ pub struct Plot {
     /// -x a colour for each run
     #[arg(long, value_name = "NAME=VALUES")]
     vary: Vec<String>,
+    /// Plot this family of coordinates against its index, at five times
+    #[arg(long, value_name = "FAMILY", conflicts_with_all = ["x", "y", "section", "vary"])]
+    profile: Option<String>,
+    /// With --profile, the shape of this normal mode, counted from 1
+    #[arg(long, value_name = "K", requires = "profile")]
+    mode: Option<usize>,
     /// The .svg or .png file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+}
+
+/// Gives its warnings too.
+pub fn picture_bytes(picture: &Picture, is_png: bool) -> Result<Vec<u8>, Error> {
+    picture.warnings.iter().chain(&picture.missing_letters().filter(|_| is_png)).for_each(warn);
+    if is_png { picture.png() } else { Ok(picture.svg.clone().into()) }
 }
 
 impl Plot {
@@ -42,16 +55,17 @@ impl Plot {
         files::check_outputs([&self.out])?;
         let plot = self.plot()?;
         let integration = self.integration.settings();
-        let picture = if self.vary.is_empty() || self.section.is_some() {
+        let picture = if let Some(family) = &self.profile {
+            self.mode
+                .map_or_else(|| plot_profile(&model, family, &integration), |mode| plot_mode(&model, family, mode))?
+        } else if self.vary.is_empty() || self.section.is_some() {
             plot.draw(&model, &integration, |_| Ok(()))?
         } else {
             // A sweep that is interrupted keeps the runs that it has made.
             let progress = Progress::start();
             plot.cancel_when(is_interrupted).draw(&model, &integration, |share| progress.reach(share))?
         };
-        picture.warnings.iter().for_each(warn);
-        let bytes = if ending == "png" { picture.png()? } else { picture.svg.into() };
-        files::write(&[(&self.out, &bytes)])?;
+        files::write(&[(&self.out, &picture_bytes(&picture, ending == "png")?)])?;
         Ok(Answer::written(&[&self.out]).with_error(picture.failure))
     }
 

@@ -11,6 +11,8 @@ use std::ops::Range;
 
 /// plotters rounds to whole units, so it draws this many to a pixel.
 pub const FINE: u32 = 3;
+/// In pixels, about the width of a digit.
+const DIGIT: u32 = 8;
 
 pub type Area<'b> = DrawingArea<SVGBackend<'b>, Shift>;
 pub type Axes<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
@@ -31,7 +33,7 @@ pub fn extent(values: impl Iterator<Item = f64>, margin: f64) -> Range<f64> {
     let bounds = values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
     let [low, high] = bounds.unwrap_or([0.0; 2]);
     // A constant is drawn as one, not as its rounding errors.
-    let is_flat = high - low <= 1e-6 * high.abs().max(low.abs());
+    let is_flat = high - low <= 1e-9 * high.abs().max(low.abs());
     let pad = if !is_flat {
         margin * (high - low)
     } else if high.abs() > 1e-100 {
@@ -49,9 +51,10 @@ pub fn font() -> TextStyle<'static> {
 /// Writes a tick's value, and 0 for one that is only rounding.
 fn tick_text(range: &Range<f64>, against: Against) -> impl Fn(&f64) -> String + use<> {
     let floor = (1e-9 * (range.end - range.start)).max(1e-290);
+    let digits = (range.start.abs().max(range.end.abs()) / (range.end - range.start).abs()).log10() as usize + 4;
     move |&value| match against {
         Against::Decades => short(10f64.powf(value), 3).replace('-', "−"),
-        _ => short(if value.abs() < floor { 0.0 } else { value }, 7).replace('-', "−"),
+        _ => short(if value.abs() < floor { 0.0 } else { value }, digits.max(7)).replace('-', "−"),
     }
 }
 
@@ -70,12 +73,20 @@ pub fn axes<'a, 'b>(
 ) -> Result<Axes<'a, 'b>, Error> {
     let x_text = tick_text(&x, against[0]);
     let y_text = tick_text(&y, against[1]);
-    let [x_ticks, y_ticks] = [ticks(&x, against[0], x_ticks), ticks(&y, against[1], 6)];
+    let widest = |range: &Range<f64>, text: &dyn Fn(&f64) -> String, count: usize| {
+        let places = RangedCoordf64::from(range.clone()).key_points(count);
+        places.iter().map(|value| text(value).chars().count() as u32 * DIGIT).max().unwrap_or(0)
+    };
+    let y_ticks = ticks(&y, against[1], 6);
+    let left = (widest(&y, &y_text, y_ticks) + 34).max(72);
+    let room = (area.dim_in_pixel().0 / FINE).saturating_sub(left + 34);
+    let fits = |count: &usize| *count as u32 * (widest(&x, &x_text, *count) + 8) <= room;
+    let x_ticks = ticks(&x, against[0], (3..=x_ticks).rev().find(fits).unwrap_or(x_ticks.min(3)));
     let mut axes = ChartBuilder::on(area)
         .margin(10 * FINE)
         .margin_right(24 * FINE)
         .x_label_area_size(44 * FINE)
-        .y_label_area_size(72 * FINE)
+        .y_label_area_size(left * FINE)
         .build_cartesian_2d(x, y)
         .map_err(cannot_draw)?;
     axes.configure_mesh()

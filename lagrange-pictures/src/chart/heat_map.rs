@@ -28,7 +28,7 @@ fn image(axes: &Axes, columns: usize, shares: &[f64]) -> Result<String, Error> {
     let (x, y) = axes.plotting_area().get_pixel_range();
     let place = format!("x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\"", x.start, y.start, x.len(), y.len());
     Ok(format!(
-        "<image {place} preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" href=\"data:image/png;base64,{data}\"/>\n"
+        "<image {place} preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" href=\"data:image/png;base64,{data}\"/>\n"
     ))
 }
 
@@ -44,7 +44,7 @@ pub fn heat_map(
     let scale = extent(values.iter().copied(), 0.0);
     let shares: Vec<f64> = values.iter().map(|value| (value - scale.start) / (scale.end - scale.start)).collect();
     let all_shares: Vec<f64> = (0..256).map(|k| 1.0 - f64::from(k) / 255.0).collect();
-    let (svg, images) = sheet([720, 600], |area| {
+    let (svg, images) = sheet([740, 600], |area| {
         let (left, right) = area.split_horizontally(605 * FINE);
         let map = image(&axes(&left, ranges, against, &[x_label, y_label], 7)?, columns, &shares)?;
         let bar = image(

@@ -68,6 +68,10 @@ pub struct Series {
     pub colour: Option<usize>,
 }
 
+fn is_drawable(point: &(f64, f64)) -> bool {
+    point.0.abs() < 1e300 && point.1.abs() < 1e300
+}
+
 impl Series {
     /// Lines between the points of a thinned curve would be false, except along the time.
     pub fn of(label: &str, curve: &Curve, against: Against) -> Series {
@@ -84,14 +88,18 @@ impl Series {
     }
 
     fn draw(&self, axes: &mut Axes, colour: RGBColor) -> Result<(), Error> {
-        let (points, stroke) = (self.points.iter().copied(), colour.stroke_width(5 * FINE / 3));
-        let drawn = match self.pen {
-            Pen::Solid => axes.draw_series(LineSeries::new(points, stroke)),
-            Pen::Dashed => axes.draw_series(DashedLineSeries::new(points, 6 * FINE, 5 * FINE, stroke)),
-            Pen::Rings => axes.draw_series(points.map(|point| Circle::new(point, 5 * FINE, BLACK.stroke_width(FINE)))),
-            Pen::Dots => return self.draw_dots(axes, colour),
-        };
-        drawn.map(drop).map_err(cannot_draw)
+        for stretch in self.points.split(|point| !is_drawable(point)).filter(|stretch| !stretch.is_empty()) {
+            let (points, stroke) = (stretch.iter().copied(), colour.stroke_width(5 * FINE / 3));
+            let ring = |point| Circle::new(point, 5 * FINE, BLACK.stroke_width(FINE));
+            let drawn = match self.pen {
+                Pen::Solid => axes.draw_series(LineSeries::new(points, stroke)),
+                Pen::Dashed => axes.draw_series(DashedLineSeries::new(points, 6 * FINE, 5 * FINE, stroke)),
+                Pen::Rings => axes.draw_series(points.map(ring)),
+                Pen::Dots => return self.draw_dots(axes, colour),
+            };
+            drawn.map_err(cannot_draw)?;
+        }
+        Ok(())
     }
 
     fn draw_dots(&self, axes: &mut Axes, colour: RGBColor) -> Result<(), Error> {
@@ -101,7 +109,7 @@ impl Series {
             let (x, y) = axes.backend_coord(point);
             taken.insert((x / FINE as i32, y / FINE as i32))
         };
-        let points: Vec<(f64, f64)> = self.points.iter().copied().filter(is_first).collect();
+        let points: Vec<(f64, f64)> = self.points.iter().copied().filter(is_drawable).filter(is_first).collect();
         let radius = match self.points.len() {
             ..=300 => 2 * FINE,
             301..=10_000 => FINE,

@@ -2,15 +2,13 @@
 
 use super::{Host, typeset};
 use crate::markup::{escaped, prose};
-use crate::scene::{Forces, Scene, WIDTH, playing_time, states_for};
+use crate::scene::{Forces, Scene, WIDTH, playing_time};
 use crate::trace::{samples, span};
 use lagrangian::{Derivation, Error, Model, Motion, Verdicts};
 
 const FRAMES_PER_SECOND: f64 = 30.0;
 const MOST_FRAMES: usize = 300;
-/// A scene with more points than this in all its frames gets fewer frames, down to the fewest. A point takes ten bytes.
 const MOST_POINTS: usize = 50_000;
-const FEWEST_FRAMES: usize = 40;
 /// In pixels, with their margins.
 const CONTROLS_HEIGHT: f64 = 56.0;
 
@@ -19,11 +17,13 @@ const CONTROLS_HEIGHT: f64 = 56.0;
 ///
 /// The scene lies in a sandboxed frame, so its script cannot reach the page.
 pub fn player(model: &Model, motion: &Motion) -> Result<String, Error> {
-    let scene = modest_scene(model, motion)?;
+    let timing =
+        super::player::timing(model, span(motion), frames(motion), MOST_POINTS, |times| samples(motion, times))?;
+    let scene = Scene::new(model, &samples(motion, &timing.times)?, &[], Forces::Shown);
     let document = format!(
         include_str!("frame.html"),
         style = concat!(include_str!("page.css"), include_str!("frame.css")),
-        player = super::player::html(&scene, ""),
+        player = super::player::html(model, &scene, span(motion)[1], &[], ""),
         start = if scene.end > scene.start { include_str!("autoplay.js") } else { "" },
     );
     let height = scene.height + CONTROLS_HEIGHT;
@@ -32,7 +32,9 @@ pub fn player(model: &Model, motion: &Motion) -> Result<String, Error> {
         "<iframe title=\"The animated scene\" sandbox=\"allow-scripts\" style=\"{size}\" srcdoc=\"{}\"></iframe>\n",
         escaped(&document)
     );
-    Ok(piece(&(frame + &scene.note().map(|note| Host::Notebook.note(&prose(note))).unwrap_or_default())))
+    let notes =
+        scene.note().map(String::from).into_iter().chain(timing.remark.map(|remark| format!("Note: {remark}.")));
+    Ok(piece(&(frame + &notes.map(|note| Host::Notebook.note(&prose(&note))).collect::<String>())))
 }
 
 /// A derivation as a piece of HTML, with its formulas in MathML.
@@ -52,16 +54,7 @@ fn piece(html: &str) -> String {
     format!("<div class=\"lagrange-piece tex2jax_ignore mathjax_ignore\">\n<style>\n{style}</style>\n{html}</div>\n")
 }
 
-fn modest_scene(model: &Model, motion: &Motion) -> Result<Scene, Error> {
+fn frames(motion: &Motion) -> usize {
     let [start, end] = span(motion);
-    let scene = |frames| Ok(Scene::new(model, &samples(motion, states_for(frames))?, [start, end], Forces::Shown));
-    if start == end {
-        return scene(1);
-    }
-    let coarse: Scene = scene(FEWEST_FRAMES)?;
-    let lines = coarse.frames.iter().flatten().map(|line| &line.points);
-    let points: usize = lines.chain(&coarse.trails).map(Vec::len).sum();
-    let wanted = ((playing_time([start, end]) * FRAMES_PER_SECOND) as usize).min(MOST_FRAMES);
-    let frames = wanted.min(FEWEST_FRAMES * MOST_POINTS / points.max(1));
-    if frames > FEWEST_FRAMES { scene(frames) } else { Ok(coarse) }
+    if start == end { 1 } else { ((playing_time([start, end]) * FRAMES_PER_SECOND) as usize).min(MOST_FRAMES) }
 }

@@ -5,7 +5,20 @@ addEventListener("DOMContentLoaded", () => {
   // Each role's colour and line width; a width of 0 fills.
   const roles = [["surface", 0], ["guide", 1.3], ["ink", 2.6], ["ink", 1.7], ["body", 0], ["force", 2.2]];
   const [zoom, trailFrames, last] = [2, 90, scene.frames.length - 1];
-  const seconds = Math.min(Math.max(scene.end - scene.start, 3), 20);
+  const duration = scene.end - scene.start;
+  // 1× is real time, and is chosen unless the scene would then last under half a second or over five minutes.
+  const usual = duration > 0 && (duration < 0.5 || duration > 300) ? 10 ** Math.round(Math.log10(duration / 10)) : 1;
+  for (const factor of [0.1, 0.25, 0.5, 1, 2, 4]) {
+    const value = Number((usual * factor).toPrecision(2));
+    speed.add(new Option(`${value}×`, value, factor === 1, factor === 1));
+  }
+  const decimals = duration > 0 ? Math.min(Math.max(Math.ceil(-Math.log10(duration / last)), 0), 20) : 0;
+  const events = scene.events.filter(([time]) => time <= scene.end);
+  for (const [time, title] of events) {
+    const tick = Object.assign(document.createElement("i"), { title });
+    tick.style.left = `calc(8px + (100% - 16px) * ${(time - scene.start) / duration || 0})`;
+    slider.before(tick);
+  }
   const pen = canvas.getContext("2d");
   let [position, playing, before, request] = [0, false, null, 0];
   [canvas.width, canvas.height, slider.max] = [zoom * scene.width, zoom * scene.height, last];
@@ -37,17 +50,24 @@ addEventListener("DOMContentLoaded", () => {
       pen.fillText(scene.labels[0], scene.width - 28 - pen.measureText(scene.labels[0]).width, scene.height - 9);
       pen.fillText(scene.labels[1], 20, 19);
     }
+    const time = frame === last ? scene.end : scene.start + (duration * frame) / last;
+    const latest = events.findLast((event) => event[0] <= time);
+    if (latest) {
+      [pen.font, pen.fillStyle] = ["15px sans-serif", style.getPropertyValue("--soft")];
+      const words = `${latest[1]} at ${scene.variable} = ${latest[0].toFixed(decimals)}`;
+      pen.fillText(words, scene.width - 8 - pen.measureText(words).width, 19);
+    }
     slider.value = frame;
-    clock.value = `t = ${(scene.start + ((scene.end - scene.start) * frame) / last).toPrecision(3)}`;
+    clock.value = `${scene.variable} = ${time.toFixed(decimals)}`;
     slider.setAttribute("aria-valuetext", clock.value);
     for (const cursor of document.querySelectorAll(".cursor")) {
       const [from, to] = [Number(cursor.dataset.from), Number(cursor.dataset.to)];
-      cursor.style.left = `${100 * (from + ((to - from) * frame) / last)}%`;
+      cursor.style.left = `${100 * (from + (to - from) * ((time - scene.start) / (scene.last - scene.start) || 0))}%`;
     }
   }
 
   function tick(now) {
-    position = (position + ((now - (before ?? now)) / 1000 / seconds) * last * speed.value) % last;
+    position = (position + ((now - (before ?? now)) / 1000 / (duration || 1)) * last * speed.value) % last;
     before = now;
     draw();
     request = requestAnimationFrame(tick);
@@ -66,6 +86,13 @@ addEventListener("DOMContentLoaded", () => {
     draw();
   });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
-  addEventListener("beforeprint", draw);
+  // The canvas is painted before the style for print applies.
+  for (const name of ["beforeprint", "afterprint"]) {
+    addEventListener(name, () => {
+      document.documentElement.classList.toggle("printing", name === "beforeprint");
+      draw();
+    });
+  }
+  addEventListener("pageshow", draw);
   draw();
 });

@@ -20,7 +20,8 @@ fn chart(model: &Model, x: &str, y: &[String], curves: &[Curve], events: &[Event
 }
 
 pub fn draw(runs: &Runs, progress: impl FnMut(f64) -> Result<(), Error>) -> Result<Picture, Error> {
-    let trace = trace(&runs.simulation, runs.until, |state| runs.pairs(state), progress)?;
+    let mut trace = trace(&runs.simulation, runs.integration.until, |state| runs.pairs(state), progress)?;
+    trace.without_noise(&runs.simulation, runs.integration, |state| runs.pairs(state), |_| false)?;
     let svg = chart(&runs.model, runs.x, &runs.y, &trace.curves, &trace.events).draw()?.svg;
     Ok(Picture { svg, warnings: trace.warnings(), failure: trace.interruption.or(trace.failure) })
 }

@@ -1,12 +1,14 @@
-//! What can be plotted: the `curves` of one motion, the `section` or the `sweep` of a grid of runs, and the `studies` of
+//! What can be plotted: the `curves` of one motion, the `profile` of a family, the `section` or the `sweep` of a grid of runs, and the `studies` of
 //! equilibria and linear models.
 
 mod curves;
+mod profile;
 mod section;
 mod studies;
 mod sweep;
 
 pub use curves::plot_motion;
+pub use profile::{plot_mode, plot_profile};
 pub use studies::{plot_branch, plot_fit, plot_response};
 
 use lagrangian::{Axis, Error, Grid, Integration, Model, Simulation, State, System, measure_name, variable_name};
@@ -32,6 +34,11 @@ pub struct Picture {
 
 #[cfg(feature = "raster")]
 impl Picture {
+    /// A warning for a PNG file, if its font lacks some of the letters.
+    pub fn missing_letters(&self) -> Option<String> {
+        crate::raster::missing_letters(&self.svg)
+    }
+
     /// The same as a PNG file, at one and a half times the size.
     pub fn png(&self) -> Result<Vec<u8>, Error> {
         png(&self.svg)
@@ -60,7 +67,7 @@ pub struct Plot {
 struct Runs<'a> {
     model: Model,
     simulation: Simulation<'a>,
-    until: f64,
+    integration: &'a Integration,
     x: &'a str,
     /// What each curve shows.
     y: Vec<String>,
@@ -149,7 +156,7 @@ impl Plot {
         let new_warnings: Vec<_> =
             observing.warnings().into_iter().filter(|warning| !known.contains(warning)).collect();
         let simulation = integration.simulation(&observing).cancel_when(&*self.is_cancelled);
-        let runs = Runs { model: observing, simulation, until: integration.until, x, y, observed: asked.len() };
+        let runs = Runs { model: observing, simulation, integration, x, y, observed: asked.len() };
         let picture = match &self.section {
             Some(event) => {
                 let is_varied = |x: &String| {

@@ -35,7 +35,7 @@ pub fn draw(
         failure = failure.take().or_else(|| rows.into_iter().find_map(|row| row.result.err()));
         Ok(())
     };
-    let summary = grid.run(&runs.simulation, runs.until, 0..grid.runs(), take, progress)?;
+    let summary = grid.run(&runs.simulation, runs.integration.until, 0..grid.runs(), take, progress)?;
     let mut warnings = summary.warnings;
     warnings.extend(
         series

@@ -30,7 +30,8 @@ pub fn draw(runs: &Runs, grid: &Grid, progress: impl FnMut(f64) -> Result<(), Er
         }
         Ok(())
     };
-    let summary = grid.run(&runs.simulation.clone().stops_only(), runs.until, 0..grid.runs(), take, progress)?;
+    let summary =
+        grid.run(&runs.simulation.clone().stops_only(), runs.integration.until, 0..grid.runs(), take, progress)?;
     let label = symbol_by(&runs.y[0], &runs.model.independent()) + if measure.is_some() { "" } else { " at the end" };
     let svg = match grid.axes() {
         [x, y] => over_two(x, y, label, &values)?,

@@ -1,17 +1,20 @@
 //! A model's drawings as lines on a plane, for the GIF and the page alike. Units are pixels, with y downwards.
-//! `view` projects the model's space into the picture, and `shapes` draws each shape there.
+//! `view` projects the model's space into the picture, and `shapes` draws each shape there. `timing` chooses the frames.
 
 mod geometry;
 mod shapes;
+mod timing;
 mod view;
 
 pub use geometry::Point;
 pub use shapes::{Line, Role};
+pub use timing::Timing;
 pub use view::WIDTH;
 
+use crate::curve::{Curve, Sample};
 use geometry::{disc, length};
-use lagrangian::text::{symbol, symbol_by};
-use lagrangian::{Figure, Model, Shape, State, System};
+use lagrangian::text::{short, symbol, symbol_by};
+use lagrangian::{Event, Figure, Model, Shape, State, System};
 use view::{Aspect, Fit, MARGIN, View};
 
 /// States for each frame: a trail needs more of them than the eye does.
@@ -23,7 +26,6 @@ const HOW_TO_DRAW: &str = "This model has no scene, so this is its phase portrai
 #[derive(Clone, Copy, PartialEq)]
 pub enum Forces {
     Shown,
-    #[cfg(feature = "raster")]
     Hidden,
 }
 
@@ -40,19 +42,21 @@ pub struct Scene {
     pub labels: Option<[String; 2]>,
 }
 
-/// How many states make a scene whose first frame is followed by this many.
-pub fn states_for(frames: usize) -> usize {
-    frames * FINER + 1
+/// The coordinate whose phase portrait stands for a scene: the first that moves by more than errors would.
+fn phase(states: &[State]) -> usize {
+    let largest = states.iter().flat_map(State::v).fold(0.0f64, |most, speed| most.max(speed.abs()));
+    (0..states[0].q().len()).find(|&k| states.iter().any(|state| state.v()[k].abs() > 1e-6 * largest)).unwrap_or(0)
 }
 
-/// The seconds in which a motion from one time to the other is shown. The page's script has the same rule.
+/// The seconds in which a motion from one time to the other is shown.
 pub fn playing_time([start, end]: [f64; 2]) -> f64 {
     (end - start).clamp(3.0, 20.0)
 }
 
 impl Scene {
-    /// The states are those at even times from `start` to `end`. Every [`FINER`]-th is a frame.
-    pub fn new(model: &Model, states: &[State], [start, end]: [f64; 2], forces: Forces) -> Scene {
+    /// The states are those of a [`Timing`]. A ring stays where the bodies were at each of the `events`.
+    pub fn new(model: &Model, states: &[State], events: &[Event], forces: Forces) -> Scene {
+        let [start, end] = [&states[0], &states[states.len() - 1]].map(State::time);
         let sample = |(k, state): (usize, &State)| {
             if forces == Forces::Shown && k % FINER == 0 { Figure::with_forces(state) } else { Figure::at(state) }
         };
@@ -63,17 +67,41 @@ impl Scene {
         let view = View::of(&samples);
         let all_forces = samples.iter().flat_map(|sample| &sample.forces);
         let strongest = all_forces.map(|force| length(force.vector)).fold(0.0, f64::max);
+        // A force that is the rounding of the multipliers gets no arrow.
+        let multipliers = states.iter().step_by(FINER).filter(|_| strongest > 0.0).flat_map(State::multipliers);
+        let strongest = multipliers.fold(strongest, |most, own| most.max(1e-6 * own.abs()));
         let mut frames: Vec<_> = samples.iter().step_by(FINER).map(|figure| frame(figure, &view, strongest)).collect();
-        let still = take_still(&mut frames);
+        let mut still = take_still(&mut frames);
+        for shape in
+            events.iter().filter(|event| event.time() <= end).flat_map(|event| Figure::at(event.state()).shapes)
+        {
+            if let Shape::Mass(point) | Shape::Box(point) = shape {
+                let ring = disc(view.place(point), 5.0);
+                still.push(Role::Spring.line([&ring[..], &ring[..1]].concat()));
+            }
+        }
         Scene { height: view.height(), start, end, still, frames, trails: trails(&samples, &view), labels: None }
     }
 
     fn phase_portrait(model: &Model, states: &[State], [start, end]: [f64; 2]) -> Scene {
-        let phases = states.iter().map(|state| [state.q()[0], state.v()[0]]);
+        let (k, mut curve) = (phase(states), Curve::default());
+        curve.samples =
+            states.iter().map(|state| Sample { time: state.time(), x: state.q()[k], y: state.v()[k] }).collect();
+        for axis in [0, 1] {
+            let [low, high] = curve.bounds(axis);
+            if high - low < 1e-7 * high.abs() {
+                curve.flatten(axis);
+            }
+        }
+        let phases = curve.samples.iter().map(|sample| [sample.x, sample.y]);
         let fit = Fit::around(phases.clone(), Aspect::Stretched);
         let path: Vec<Point> = phases.map(|phase| fit.place(phase)).collect();
         let axes = vec![[28.0, 28.0], [28.0, fit.height - 28.0], [WIDTH - 28.0, fit.height - 28.0]];
-        let name = &model.coordinates()[0];
+        let name = &model.coordinates()[k];
+        let label = |text: String, axis: usize| match curve.bounds(axis).map(|end| short(end, 3).replace('-', "−")) {
+            [low, high] if low == high => format!("{text} ≈ {low}"),
+            [low, high] => format!("{text} from {low} to {high}"),
+        };
         Scene {
             height: fit.height,
             start,
@@ -81,7 +109,7 @@ impl Scene {
             still: vec![Role::Rod.line(axes), Role::Guide.line(path.clone())],
             frames: path.iter().step_by(FINER).map(|&point| vec![Role::Body.line(disc(point, 7.0))]).collect(),
             trails: vec![path],
-            labels: Some([symbol(name), symbol_by(&format!("dot({name})"), &model.independent())]),
+            labels: Some([label(symbol(name), 0), label(symbol_by(&format!("dot({name})"), &model.independent()), 1)]),
         }
     }
 

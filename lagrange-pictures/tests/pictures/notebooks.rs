@@ -19,6 +19,13 @@ fn a_claim_s_text_stays_text() {
 }
 
 #[test]
+fn factors_do_not_run_together() {
+    let verdicts =
+        model("params { k = 1, ΔE = 1 }, T = dot(x)^2/2, V = k/2*x^2, expect ddot(x) = -2*(1/2)*k*x*ΔE").check();
+    assert_eq!(verdicts.claims[0].latex[1], "= -2 \\cdot \\frac{1}{2} k x \\, \\Delta E");
+}
+
+#[test]
 fn pieces_leave_the_page_alone() {
     let hoop = example("hoop");
     for piece in [typeset_derivation(&hoop.worked_solution()), typeset_verdicts(&hoop.check()), played(&hoop, 2.0)] {

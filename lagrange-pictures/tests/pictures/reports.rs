@@ -28,6 +28,50 @@ fn a_report_can_be_cancelled_at_any_stage() {
 }
 
 #[test]
+fn a_wrong_claim_shows_all_that_a_check_does() {
+    let text = "coords { x[1...2] }\nT = sum(i in 1...2, dot(x[i])^2/2), V = x[1]^2\nfor i in 1...2 { expect ddot(x[i]) = -2*x[i] }";
+    let page = report(&model(text), "θ_swing", &until(1.0), go_on).unwrap().html;
+    for part in [
+        "1 proved, 1 wrong",
+        "line 3, for i = 2",
+        "<mark>2*x[i]</mark>",
+        "This holds:</p><div class=\"formula",
+        "<h1>θ swing",
+    ] {
+        assert!(page.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn what_is_left_out_is_said() {
+    let text = "coords { x[1...7] }, inputs { u = 3 }, T = sum(i in 1...7, dot(x[i])^2/2), V = x[1]^2/2, initial { x[1] = 1 }, event zero: x[1] = 0";
+    let page = report(&model(text), "a", &until(3000.0), go_on).unwrap().html;
+    for part in [
+        "first 6 of the 7 coordinates",
+        "955 events are too many",
+        "and 915 more",
+        "the scene ends at t =",
+        ">u</th><td>3<",
+    ] {
+        assert!(page.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn no_formula_is_wider_than_its_box() {
+    let spy = "addEventListener('load', async () => { await document.fonts.ready;
+        const boxes = [...document.querySelectorAll('.formula')].filter((box) => box.clientWidth);
+        document.title = `${boxes.length > 9} ${boxes.filter((box) => box.scrollWidth > box.clientWidth + 1).length}`; })";
+    let page = report(&example("double_pendulum"), "a", &until(1.0), go_on).unwrap().html;
+    // A window cannot be as narrow as a phone.
+    for (window, width) in [("--window-size=500,800", "358px"), ("--window-size=1200,800", "42rem")] {
+        let head = format!("<script>{spy}</script><style>main {{ max-width: {width} }}</style></head>");
+        let Some(found) = title_of(&page.replacen("</head>", &head, 1), &[window]) else { return };
+        assert_eq!(found, "true 0");
+    }
+}
+
+#[test]
 fn the_report_plays_in_a_browser() {
     let page = report(&example("hoop"), "hoop", &until(10.0), go_on).unwrap().html;
     assert!(page.len() < 1_000_000);

@@ -83,6 +83,8 @@ pub struct Slip {
     pub hint: String,
     /// The mended equation, in plain notation.
     pub fix: String,
+    /// The same as a tree, for a claim.
+    pub chain: Option<crate::syntax::ast::Chain>,
 }
 
 /// One edit of the model that mends several claims and breaks none.

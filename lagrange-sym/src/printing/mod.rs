@@ -10,6 +10,6 @@ mod worked;
 
 pub use crate::syntax::{Notation, Writer, latex_name};
 pub use resting::Place;
-pub use sheet::{Format, Line, Part, Row, Worked};
+pub use sheet::{Format, Line, Part, Phrase, Row, Worked};
 pub use trees::Trees;
 pub use worked::{Detail, Simplified};

@@ -1,5 +1,6 @@
 //! A derivation, laid out as text, LaTeX or Markdown.
 
+use super::breaking::Breaker;
 use super::resting::{Resting, listed};
 use super::tex;
 use crate::syntax::ast::{Comparison, Expr};
@@ -104,16 +105,6 @@ impl Line {
     }
 }
 
-impl Phrase {
-    /// In LaTeX, a line may break between the pieces.
-    fn pieces(&self, latex: Writer) -> Vec<String> {
-        match self {
-            Phrase::Words(words) => vec![format!("\\text{{{words}}}")],
-            Phrase::Math(line) => line.rows(latex, 0),
-        }
-    }
-}
-
 impl Row {
     pub fn of(phrases: Vec<Phrase>) -> Row {
         Row { phrases, is_indented: false }
@@ -127,8 +118,10 @@ impl Row {
         self.phrases.iter().map(text).collect()
     }
 
-    pub fn pieces(&self, latex: Writer) -> Vec<String> {
-        let mut pieces: Vec<String> = self.phrases.iter().flat_map(|phrase| phrase.pieces(latex)).collect();
+    /// A line may break between them. None is wider than so many em.
+    pub fn pieces(&self, latex: Writer, widest: f64) -> Vec<String> {
+        let pieces = self.phrases.iter().flat_map(|phrase| super::tex::pieces(Breaker { latex, widest }, phrase));
+        let mut pieces: Vec<String> = pieces.map(|piece| piece.text).collect();
         pieces.first_mut().filter(|_| self.is_indented).into_iter().for_each(|first| first.insert_str(0, "\\quad "));
         pieces
     }

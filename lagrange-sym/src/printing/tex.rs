@@ -83,7 +83,7 @@ fn right_side(breaker: Breaker, line: &Line) -> Vec<Piece> {
     around(&format!("{} ", breaker.latex.notation.comparison(*comparison)), breaker.pieces(right), "")
 }
 
-fn pieces(breaker: Breaker, phrase: &Phrase) -> Vec<Piece> {
+pub fn pieces(breaker: Breaker, phrase: &Phrase) -> Vec<Piece> {
     match phrase {
         Phrase::Words(words) => vec![Piece::new(format!("\\text{{{words}}}"))],
         Phrase::Math(line) => breaker.pieces(&line.left).into_iter().chain(right_side(breaker, line)).collect(),

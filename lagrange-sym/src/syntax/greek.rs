@@ -17,6 +17,12 @@ pub fn name(letter: char) -> Option<&'static str> {
     LETTERS.iter().find(|entry| entry.0 == letter).map(|entry| entry.1)
 }
 
+/// The letter whose change this is: `E` for `DeltaE`.
+pub fn after_delta(name: &str) -> Option<&str> {
+    name.strip_prefix("Delta")
+        .filter(|rest| rest.chars().count() == 1 && rest.chars().all(char::is_alphabetic) || letter(rest).is_some())
+}
+
 pub fn letter(name: &str) -> Option<char> {
     LETTERS.iter().find(|entry| entry.1 == name).map(|entry| entry.0)
 }

@@ -43,6 +43,7 @@ pub fn latex_name(name: &str) -> String {
 fn name_parts(name: &str) -> (String, String) {
     let word = |word: &str| match greek::letter(word) {
         Some(_) => format!("\\{word}"),
+        None if let Some(changed) = greek::after_delta(word) => format!("\\Delta {}", latex_name(changed)),
         None if word == Name::ScriptL.text() => "\\mathcal{L}".into(),
         None if word == Name::Euler.text() => "\\mathrm{e}".into(),
         None if word.chars().count() == 1 || word.chars().all(|c| c.is_ascii_digit()) => word.into(),
@@ -268,6 +269,13 @@ fn is_word(expr: &Expr) -> bool {
     }
 }
 
+/// Whether two factors would read as one number, such as 23 or 2½.
+fn needs_sign(before: &str, after: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let top = after.strip_prefix("\\frac{").or(after.strip_prefix("\\tfrac{"));
+    after.starts_with(is_digit) || before.ends_with(is_digit) && top.is_some_and(|top| top.starts_with(is_digit))
+}
+
 fn latex_factors(latex: Writer, factors: &[&Expr]) -> String {
     let mut text = String::new();
     for (position, factor) in factors.iter().enumerate() {
@@ -285,7 +293,7 @@ fn latex_factors(latex: Writer, factors: &[&Expr]) -> String {
             _ => own,
         };
         text += match next {
-            Some(next) if next.starts_with(|c: char| c.is_ascii_digit()) => " \\cdot ",
+            Some(next) if needs_sign(&text, &next) => " \\cdot ",
             Some(next) if next.starts_with("\\d") && bare_call(factor).is_some() => " \\, ",
             Some(_) if has_word => " \\, ",
             Some(_) => " ",
@@ -308,12 +316,9 @@ fn latex_product(latex: Writer, factors: &[(bool, Expr)]) -> String {
         [] => latex_factors(latex, &above),
         [bottom] if is_number(bottom) && above.len() > 1 => {
             let (top, rest) = above.split_at(usize::from(is_number(above[0])));
-            format!(
-                "\\tfrac{{{}}}{{{}}} {}",
-                latex_factors(latex, top),
-                latex_factors(latex, &below),
-                latex_factors(latex, rest)
-            )
+            let [top, below, rest] = [top, &below, rest].map(|factors| latex_factors(latex, factors));
+            let sign = if needs_sign(&below, &rest) { " \\cdot " } else { " " };
+            format!("\\tfrac{{{top}}}{{{below}}}{sign}{rest}")
         }
         _ => format!("\\frac{{{}}}{{{}}}", alone(&above), alone(&below)),
     }

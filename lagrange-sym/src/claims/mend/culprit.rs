@@ -209,6 +209,6 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
         };
         let breaks = (0..before.len()).any(|k| holds(before, k) && !holds(&after, k));
         (mends.len() >= 2 && mends.iter().any(is_telling) && !breaks)
-            .then_some(Culprit { slip: Slip { span: edit.span, hint: edit.hint, fix }, mends })
+            .then_some(Culprit { slip: Slip { span: edit.span, hint: edit.hint, fix, chain: None }, mends })
     })
 }

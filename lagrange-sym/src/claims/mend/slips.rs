@@ -251,7 +251,7 @@ impl Search<'_, '_> {
         // A test that the budget cut short has not been passed.
         line.spend(0).filter(|()| makes_sense)?;
         let fix = write(&chain, &line.equations().reading.syntax.names);
-        Some(Mend { cost: edit.cost, slip: Slip { span: edit.span, hint: edit.hint, fix } })
+        Some(Mend { cost: edit.cost, slip: Slip { span: edit.span, hint: edit.hint, fix, chain: Some(chain) } })
     }
 }
 
@@ -277,5 +277,5 @@ fn digits(line: &mut Line) -> Option<Mend> {
     let link = line.resolved(&chain)?;
     line.holds(&link)?;
     let fix = write(&chain, &line.equations().reading.syntax.names);
-    Some(Mend { cost: Rank::Number as u32, slip: Slip { span: rounded.span, hint, fix } })
+    Some(Mend { cost: Rank::Number as u32, slip: Slip { span: rounded.span, hint, fix, chain: Some(chain) } })
 }
