@@ -38,5 +38,6 @@ def test_a_fit_takes_a_data_frame_with_empty_cells():
 def test_a_robot_is_loaded_and_imported():
     loaded, imported = lg.load(ARM), lg.import_urdf(ARM, params=True)
     assert loaded.coordinates == ("turn", "shoulder", "elbow") and "m_load" in imported.params
-    assert len(lg.import_urdf(ARM, floating=True).coordinates) == 10
+    with pytest.raises(lg.ModelError, match="`ceiling` is a free base"):
+        lg.import_urdf(ARM, floating=True)
     assert "jacobian" not in loaded.codegen("c", only="rhs").source
