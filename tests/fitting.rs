@@ -59,6 +59,20 @@ fn a_parameter_that_follows_others_has_its_own_sensitivity() {
 }
 
 #[test]
+fn an_input_is_fitted_from_its_default() {
+    let cart: Model = "inputs { u = -1 }, T = dot(x)^2/2, force x = u^2".parse().unwrap();
+    let fit = cart.fit(&Record::new("push", "t,x\n1,2\n2,8\n3,18"), &["u"]).unwrap();
+    assert!((fit.values.values()[0] + 2.0).abs() < 1e-7);
+}
+
+#[test]
+fn a_time_in_the_wrong_unit_is_refused_at_once() {
+    let spring: Model = "params { k = 25 }, T = dot(x)^2/2, V = k*x^2/2, initial { x = 1 }".parse().unwrap();
+    let error = spring.fit(&Record::new("log", "t,x\n0,1\n1e5,0\n2e5,-1"), &["k"]).unwrap_err();
+    assert!(error.message().contains("the model's unit"));
+}
+
+#[test]
 fn a_default_follows_its_formula_in_the_macro_too() {
     let rod = lagrangian! { params { m = 3, l = 2, J = m*l^2/3 } T = J*dot(phi)^2/2, force phi = 1 };
     let motion = rod.simulate().with("l", 1.0).sensitivity("m").until(2.0).unwrap();

@@ -6,6 +6,7 @@ use levenberg_marquardt::{LeastSquaresProblem, LevenbergMarquardt};
 use nalgebra::{DMatrix, DVector, Dyn, Owned};
 use std::cell::RefCell;
 
+const MOST_STEPS: u64 = 100_000;
 /// What a run that fails gives for each residual.
 const FAR: f64 = 1e50;
 /// A gap between two runs of this share of an entry's size counts as much as a residual of its column's rms.
@@ -55,7 +56,8 @@ struct Misses {
 impl<'a> Task<'a> {
     pub fn new(simulation: Simulation<'a>, names: Vec<String>, data: Data) -> Result<Task<'a>, Error> {
         let mut run = names.iter().fold(simulation.clone(), |simulation, name| simulation.sensitivity(name)).run()?;
-        let (start, parameters) = (run.state(), simulation.instance().parameters());
+        let (start, mut parameters) = (run.state(), simulation.instance().parameters());
+        parameters.extend(simulation.instance().inputs().into_iter().zip(start.inputs().iter().copied()));
         let guess =
             |name: &String| parameters.iter().find(|own| own.0 == *name).map(|own| own.1).or_else(|| start.get(name));
         let (guesses, mut sizes) =
@@ -65,7 +67,12 @@ impl<'a> Task<'a> {
         loop {
             sizes.iter_mut().zip(run.state().values()).for_each(|(size, value)| *size = size.max(value.abs()));
             steps += 1;
-            if steps > 100_000 + 2 * data.count() as u64 || !matches!(run.step(data.span()[1]), Ok(true)) {
+            if steps > MOST_STEPS + 20 * data.count() as u64 {
+                return Err(Error::too_large(format!(
+                    "the model's own motion passes a fit's limit of {MOST_STEPS} steps, and 20 for each measurement; is the table's time in the model's unit?"
+                )));
+            }
+            if !matches!(run.step(data.span()[1]), Ok(true)) {
                 break;
             }
         }

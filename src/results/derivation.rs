@@ -22,8 +22,8 @@ pub struct Formula {
 }
 
 /// In em, the widest piece for a page and for a phone.
-const WIDE: f64 = 38.0;
-pub(crate) const NARROW: f64 = 15.0;
+const WIDE: f64 = 40.0;
+pub(crate) const NARROW: f64 = 18.0;
 
 impl Formula {
     fn of(row: &Row, latex: Writer) -> Formula {

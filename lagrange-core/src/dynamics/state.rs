@@ -178,6 +178,11 @@ impl State {
         state
     }
 
+    /// The inputs' values. One that has a formula gets this in addition.
+    pub fn inputs(&self) -> &[f64] {
+        &self.frame()[self.instance.layout().inputs()]
+    }
+
     /// A coordinate (`"theta"`), a velocity (`"theta_dot"` or `"dot(theta)"`), a first-order state or an output, by its
     /// ASCII name.
     pub fn get(&self, name: &str) -> Option<f64> {

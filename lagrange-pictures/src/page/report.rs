@@ -170,11 +170,11 @@ fn cut_short(rows: impl Iterator<Item = [String; 2]>, count: usize, most: usize)
 
 fn input_table(model: &Model, start: &State) -> String {
     let (names, formulas) = (model.inputs(), model.inputs_with_formulas());
-    let row = |name: &String| match formulas.contains(name) {
+    let row = |(name, &value): (&String, &f64)| match formulas.contains(name) {
         true => [symbol(name), "follows a formula or a table".into()],
-        false => [symbol(name), short(start.get(name).unwrap_or(f64::NAN), 6)],
+        false => [symbol(name), short(value, 6)],
     };
-    table("Inputs", cut_short(names.iter().map(row), names.len(), MOST_ROWS))
+    table("Inputs", cut_short(names.iter().zip(start.inputs()).map(row), names.len(), MOST_ROWS))
 }
 
 fn table(caption: &str, rows: impl IntoIterator<Item = [String; 2]>) -> String {

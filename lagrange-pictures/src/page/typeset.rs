@@ -15,6 +15,8 @@ fn mathml(mut latex: String) -> String {
     for name in POWERED {
         latex = latex.replace(&format!("\\{name}^"), &format!("\\,\\mathrm{{{name}}}^"));
     }
+    // A browser would make this as wide as it is high.
+    latex = latex.replace("\\big/", "/");
     let config = RenderConfig { display_mode: DisplayMode::Block, ..RenderConfig::default() };
     let mut mathml = String::new();
     match push_mathml(&mut mathml, Parser::new(&latex, &Storage::new()), config) {
@@ -99,11 +101,8 @@ fn fault(claim: &Claim, refutation: &Refutation, host: Host) -> String {
         let [before, fault, after] = parts.each_ref().map(|part| escaped(part));
         format!("<p><code>{before}<mark>{fault}</mark>{after}</code></p>")
     });
-    let link = if refutation.link > 0 {
-        format!("Link {} is the first that fails. ", refutation.link + 1)
-    } else {
-        String::new()
-    };
+    let link =
+        if refutation.link > 1 { format!("Link {} is the first that fails. ", refutation.link) } else { String::new() };
     let cause = match &refutation.slip {
         Some(slip) => {
             format!(

@@ -38,7 +38,7 @@ fn a_wrong_claim_shows_all_that_a_check_does() {
         "This holds:</p><div class=\"formula",
         "<h1>θ swing",
     ] {
-        assert!(page.contains(part), "{part}");
+        assert!(page.contains(part) && !page.contains("Link 2"), "{part}");
     }
 }
 

@@ -328,6 +328,9 @@ fn latex_call(latex: Writer, function: Function, arguments: &[Expr]) -> (String,
     let text = match (function, arguments) {
         (Function::Dot | Function::Ddot, [inner]) => match (inner.as_name(), function) {
             (Some(name), _) => format!("\\{function}{{{}}}{}", name_parts(name).0, name_parts(name).1),
+            (None, _) if let Kind::Member(family, index) = &inner.kind => {
+                format!("\\{function}{{{}}}_{{{}}}", name_parts(family).0, latex.write(index))
+            }
             (None, Function::Dot) => {
                 return (format!("\\frac{{d}}{{dt}} {}", latex.bracketed(&latex.write(inner))), Binding::Product);
             }
