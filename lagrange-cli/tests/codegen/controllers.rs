@@ -4,8 +4,9 @@ use crate::common::{has, json, lagrange, numbers, root, shell, text};
 use crate::{STRICT, workshop};
 use std::path::Path;
 
-/// Each has another kind of event: releases, impacts, friction, actions and a switch on which it sticks.
-const EVENTFUL: [&[&str]; 8] = [
+/// Each has another kind of event: releases, impacts, friction, actions, a brief crossing, a branch that is
+/// undefined past its switch, and switches on which it sticks.
+const EVENTFUL: [&[&str]; 10] = [
     &["hoop"],
     &["bouncing_ball"],
     &["skidding_ball"],
@@ -13,6 +14,8 @@ const EVENTFUL: [&[&str]; 8] = [
     &["cradle"],
     &["rimless_wheel"],
     &["-e", "T = dot(x)^2/2, V = 10*x^2, force x = -2*sign(dot(x)), initial { x = 1 }, event half: x = 0.5"],
+    &["-e", "T = dot(y)^2/2, V = 10*y, initial { dot(y) = 10 }, event high: y = 4.99999, stop floor: y = 0"],
+    &["-e", "T = dot(x)^2/2, V = if(x > 0, 40*x^2*sqrt(x), 0), initial { x = -1, dot(x) = 1 }"],
     &["-e", "T = dot(x)^2/2, force x = t - 0.53*sign(dot(x))"],
 ];
 
