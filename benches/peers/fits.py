@@ -34,7 +34,7 @@ def compare() -> None:
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log.csv")
         np.savetxt(log, np.c_[TIMES, measured], delimiter=",", header="t,phi", comments="")
-        for _ in range(5):
+        for _ in range(15):
             start = time.perf_counter()
             answer = subprocess.check_output([sys.argv[2], "fit", "-e", MODEL, log, "--fit=l,c,phi", "--json"])
             middle = time.perf_counter()

@@ -123,13 +123,15 @@ def speed(folder: Path) -> None:
         ]
         # A compiler takes too long over the others' Jacobians.
         calls += [] if floating else [robot.generated("jacobian", "0, x, 0, 0, out, out + M_NX * M_NX")]
-        casadi = time_call(robot.casadi(), theirs)[0]
-        jit, accelerations = ours(own, "evaluate", robot.lag, "")
-        (c, rates), (inverse, _), *slopes = (time_call(call, own) for call in calls)
-        assert max(robot.error(accelerations, expected), robot.error(rates[None, n : 2 * n], expected[-1:])) < 1e-9
-        local, world, rnea, derivatives = (time_peer(algorithm, theirs) for algorithm in range(4))
+        jobs = [partial(ours, own, "evaluate", robot.lag, ""), partial(time_call, robot.casadi(), theirs)]
+        jobs += [partial(time_call, call, own) for call in calls]
+        assert robot.error(jobs[0]()[1], expected) < 1e-9
+        assert robot.error(jobs[2]()[1][None, n : 2 * n], expected[-1:]) < 1e-9
+        # In turns, as the machine's speed drifts.
+        rounds = [[time_peer(k, theirs) for k in range(4)] + [job()[0] for job in jobs] for _ in range(5)]
+        local, world, rnea, derivatives, jit, casadi, c, inverse, *slopes = np.min(rounds, axis=0)
         cells = [(jit, min(local, world)), (c, min(local, world), casadi), (inverse, rnea)]
-        cells += [(time, derivatives) for time, _ in slopes]
+        cells += [(time, derivatives) for time in slopes]
         texts = [[f"{time * 1e9:.0f}", *(beside(other, time, 1e-9) for other in others)] for time, *others in cells]
         texts += [] if slopes else [["", f"{derivatives * 1e9:.0f}"]]
         row(name, *(text for cell in texts for text in cell), ours(own[:1], "derive", robot.lag, "")[0] * 1e3)

@@ -27,7 +27,8 @@ fn first(task: &Task) -> Estimate {
 /// Fits and weighs by turns, until the weights settle.
 fn settle(task: &Task, mut estimate: Estimate) -> Result<Estimate, Error> {
     for round in 0..MOST_ROUNDS {
-        estimate = task.minimize(estimate, 1e-10, 25)?;
+        // A step that gains this little is about a hundredth of a standard error long.
+        estimate = task.minimize(estimate, 1e-4 / task.data.count() as f64, 25)?;
         if task.reweigh(&mut estimate)? < 1e-4 && (estimate.has_settled || round > 0) {
             return Ok(estimate);
         }
