@@ -1,6 +1,7 @@
 //! A robot's URDF file as the text of a model.
 
 use crate::model::located;
+use crate::reader::unreadable;
 use crate::{Error, Files, Loaded, Loader};
 use lagrange_sym::Sources;
 use lagrange_sym::syntax::urdf::{Options, import, is_urdf};
@@ -40,8 +41,8 @@ impl Import {
 
     /// Reads a file.
     pub fn file(self, path: impl AsRef<Path>) -> Result<Imported, Error> {
-        let unreadable = |cause| Error::input(format!("cannot read `{}`: {cause}", path.as_ref().display()));
-        self.read(&Files::default().load(path.as_ref(), None).map_err(unreadable)?)
+        let path = path.as_ref();
+        self.read(&Files::default().load(path, None).map_err(|cause| unreadable(path.display(), cause))?)
     }
 
     /// Reads a text, which messages call `name`.

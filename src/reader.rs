@@ -138,7 +138,7 @@ impl std::fmt::Debug for Reader {
     }
 }
 
-fn unreadable(name: impl std::fmt::Display, cause: io::Error) -> Error {
+pub(crate) fn unreadable(name: impl std::fmt::Display, cause: io::Error) -> Error {
     Error::input(format!("cannot read `{name}`: {cause}"))
 }
 

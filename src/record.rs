@@ -1,5 +1,6 @@
 //! Measurements and inputs against the time.
 
+use crate::reader::unreadable;
 use crate::{Error, Files, Loaded, Loader, Model};
 use std::path::Path;
 
@@ -25,8 +26,8 @@ impl Record {
 
     /// From a file in UTF-8 or with a byte-order mark.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Record, Error> {
-        let unreadable = |cause| Error::input(format!("cannot read `{}`: {cause}", path.as_ref().display()));
-        Files::for_records().load(path.as_ref(), None).map(Record).map_err(unreadable)
+        let path = path.as_ref();
+        Files::for_records().load(path, None).map(Record).map_err(|cause| unreadable(path.display(), cause))
     }
 
     /// From columns of numbers, in which what is not a number is an empty cell.

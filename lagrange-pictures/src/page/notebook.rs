@@ -32,9 +32,7 @@ pub fn player(model: &Model, motion: &Motion) -> Result<String, Error> {
         "<iframe title=\"The animated scene\" sandbox=\"allow-scripts\" style=\"{size}\" srcdoc=\"{}\"></iframe>\n",
         escaped(&document)
     );
-    let notes =
-        scene.note().map(String::from).into_iter().chain(timing.remark.map(|remark| format!("Note: {remark}.")));
-    Ok(piece(&(frame + &notes.map(|note| Host::Notebook.note(&prose(&note))).collect::<String>())))
+    Ok(piece(&(frame + &super::player::notes(&scene, &timing, Host::Notebook))))
 }
 
 /// A derivation as a piece of HTML, with its formulas in MathML.

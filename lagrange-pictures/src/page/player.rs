@@ -1,5 +1,7 @@
 //! The animated scene and its controls. They have ids, so a document can hold only one.
 
+use super::Host;
+use crate::markup::prose;
 use crate::scene::{FINER, Forces, Line, Point, Scene, Timing, WIDTH};
 use crate::trace::even_times;
 use lagrangian::text::symbol;
@@ -31,6 +33,12 @@ pub fn timing(
         sample.frames[1].iter().map(|line| line.points.len() + 1).sum::<usize>() + FINER * sample.trails.len();
     let most = (points / in_frame.max(20)).max(FEWEST_FRAMES);
     Timing::of(model, span, wanted.min(most)..=most, states_at)
+}
+
+/// What a reader must be told of a scene, as HTML.
+pub fn notes(scene: &Scene, timing: &Timing, host: Host) -> String {
+    let remark = timing.remark.as_ref().map(|remark| format!("Note: {remark}."));
+    scene.note().into_iter().chain(remark.as_deref()).map(|note| host.note(&prose(note))).collect()
 }
 
 /// `last` is the time at which the plots end, and `caption` is HTML that stands below the controls.

@@ -115,9 +115,7 @@ fn with_motion(
     let (states, marked) = (states(&simulation, integration.until, &timing.times, progress)?, plots::marked(&trace));
     let forces = if plots::has_forces(model, &trace) { Forces::Shown } else { Forces::Hidden };
     let scene = Scene::new(model, &states, marked, forces);
-    let notes =
-        scene.note().map(String::from).into_iter().chain(timing.remark.map(|remark| format!("Note: {remark}.")));
-    let mut caption: String = notes.map(|note| Host::Report.note(&prose(&note))).collect();
+    let mut caption = player::notes(&scene, &timing, Host::Report);
     for warning in trace.summary.warnings() {
         caption += &Host::Report.note(&format!("Warning: {}", prose(warning)));
     }

@@ -80,26 +80,24 @@ impl Line {
     }
 
     /// In rows of about this many characters of plain text. Each further row starts with an operator, and so continues.
-    pub fn rows(&self, writer: Writer, width: usize) -> Vec<String> {
-        let pieces = |writer: Writer| {
-            let mut pieces = writer.terms(&self.left);
-            if let Some((comparison, right)) = &self.right {
-                let mut terms = writer.terms(right);
-                terms[0] = format!("{} {}", writer.notation.comparison(*comparison), terms[0]);
-                pieces.extend(terms);
-            }
-            pieces
-        };
+    fn rows(&self, plain: Writer, width: usize) -> Vec<String> {
+        let mut pieces = plain.terms(&self.left);
+        if let Some((comparison, right)) = &self.right {
+            let mut terms = plain.terms(right);
+            terms[0] = format!("{} {}", plain.notation.comparison(*comparison), terms[0]);
+            pieces.extend(terms);
+        }
         let (mut rows, mut used): (Vec<String>, usize) = (Vec::new(), 0);
-        for (piece, plain) in pieces(writer).into_iter().zip(pieces(writer.plain())) {
+        for piece in pieces {
+            let length = piece.len();
             match rows.last_mut() {
-                Some(row) if used + plain.len() < width || used < width / 4 => *row += &format!(" {piece}"),
+                Some(row) if used + length < width || used < width / 4 => *row += &format!(" {piece}"),
                 _ => {
                     rows.push(piece);
                     used = 0;
                 }
             }
-            used += plain.len() + 1;
+            used += length + 1;
         }
         rows
     }
