@@ -11,7 +11,7 @@ fn the_steps_of_some_examples_are_pinned() {
             .map(|method| system.simulate().method(method).tolerance(1e-9).end_only().until(2.0).unwrap().steps())
     };
     let names = ["simple_pendulum", "double_pendulum", "spring_pendulum", "hoop", "bouncing_ball"];
-    assert_eq!(names.map(steps), [[21, 23, 318], [49, 63, 707], [29, 29, 524], [18, 21, 279], [5, 4, 5]]);
+    assert_eq!(names.map(steps), [[21, 23, 320], [49, 63, 713], [29, 29, 525], [18, 21, 279], [5, 4, 5]]);
 }
 
 #[test]

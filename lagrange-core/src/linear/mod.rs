@@ -1,8 +1,10 @@
-//! `saddle` solves for accelerations and multipliers with the `sparse` LU, `spaces` finds independent rows, null spaces and
-//! shortest solutions, `spectrum` eigenvalues, and `roots` the nearest solution of nonlinear equations. No
-//! decomposition is called outside this folder.
+//! `saddle` solves for accelerations and multipliers with the `sparse` `lu`, and `pencil` for an implicit step. `spaces`
+//! finds independent rows, null spaces and shortest solutions, `spectrum` eigenvalues, and `roots` the nearest solution of
+//! nonlinear equations. No decomposition is called outside this folder.
 
+mod lu;
 mod matrix;
+mod pencil;
 mod roots;
 mod saddle;
 mod spaces;
@@ -10,6 +12,7 @@ mod sparse;
 mod spectrum;
 
 pub use matrix::Matrix;
+pub use pencil::{Pencil, PencilLu};
 pub use roots::{Linearized, Nearest, leap, nearest, polish};
 pub use saddle::{Saddle, Solver, Unsolvable, grades, undetermined};
 pub use spaces::{

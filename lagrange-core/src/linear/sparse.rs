@@ -1,12 +1,6 @@
-//! Matrices that are mostly zero, and faer's LU of them.
+//! Matrices that are mostly zero.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::perm::PermRef;
-use faer::sparse::linalg::colamd;
-use faer::sparse::linalg::lu::simplicial::{
-    SimplicialLu, factorize_simplicial_numeric_lu, factorize_simplicial_numeric_lu_scratch,
-};
-use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
+use super::lu::{Lu, Places};
 use nalgebra::{DMatrix, DVector};
 
 /// Columns with their entries. One that is repeated counts with the sum.
@@ -65,8 +59,27 @@ impl Sparse {
     }
 }
 
-/// Of the rows and of the columns, each with its inverse.
-type Orders = [Vec<usize>; 4];
+/// Sorts the terms of `N` square matrices into their common places. `row` gives the matrix, the column and the value of each.
+pub(super) fn by_columns<const N: usize, R: Iterator<Item = (usize, usize, f64)>>(
+    size: usize,
+    row: impl Fn(usize) -> R,
+) -> (Places, Vec<[f64; N]>) {
+    let (mut starts, mut last_row) = (vec![0; size + 1], vec![usize::MAX; size]);
+    for i in 0..size {
+        row(i).for_each(|(_, j, _)| starts[j + 1] += usize::from(std::mem::replace(&mut last_row[j], i) != i));
+    }
+    (0..size).for_each(|j| starts[j + 1] += starts[j]);
+    let (mut rows, mut entries, mut ends) = (vec![0; starts[size]], vec![[0.0; N]; starts[size]], starts.clone());
+    last_row.fill(usize::MAX);
+    for i in 0..size {
+        row(i).for_each(|(matrix, j, value)| {
+            ends[j] += usize::from(std::mem::replace(&mut last_row[j], i) != i);
+            rows[ends[j] - 1] = i;
+            entries[ends[j] - 1][matrix] += value;
+        });
+    }
+    (Places { starts, rows }, entries)
+}
 
 /// A square matrix, ready to be solved with.
 #[derive(Clone)]
@@ -75,8 +88,7 @@ pub struct SparseLu {
     scaled: Sparse,
     units: Vec<f64>,
     scales: Vec<f64>,
-    factors: SimplicialLu<usize, f64>,
-    orders: Orders,
+    factors: Lu<f64>,
 }
 
 impl SparseLu {
@@ -90,18 +102,16 @@ impl SparseLu {
             scale
         };
         let scales = matrix.rows.iter_mut().map(scale).collect();
-        let Some((factors, orders)) = factorize(&matrix) else { return Err(matrix) };
-        let upper = factors.u_factor_unsorted();
-        let pivot = |j: usize| {
-            let mut column = upper.row_idx_of_col(j).zip(upper.val_of_col(j));
-            column.find(|entry| entry.0 == j).map_or(0.0, |entry| entry.1.abs())
-        };
-        let pivots: Vec<f64> = (0..matrix.columns).map(pivot).collect();
+        let (places, entries) =
+            by_columns::<1, _>(matrix.columns, |i| matrix.rows[i].iter().map(|&(j, entry)| (0, j, entry)));
+        let factors = places.order().and_then(|order| Lu::new(&places, entries.as_flattened(), order));
+        let Some(factors) = factors else { return Err(matrix) };
+        let pivots = factors.pivots();
         let most = crate::scale::largest(&pivots);
         if !pivots.iter().all(|&pivot| pivot > share * most) {
             return Err(matrix);
         }
-        Ok(SparseLu { scaled: matrix, units, scales, factors, orders })
+        Ok(SparseLu { scaled: matrix, units, scales, factors })
     }
 
     pub fn units(&self) -> &[f64] {
@@ -110,49 +120,11 @@ impl SparseLu {
 
     /// A second round recovers what the first lost to rounding.
     pub fn solve(&self, right: &[f64]) -> DVector<f64> {
-        self.solve_in_rounds(right, 2)
+        let target = DVector::from_fn(right.len(), |i, _| right[i] * self.scales[i]);
+        let mut solution = target.clone();
+        self.factors.solve_in_place(solution.as_mut_slice());
+        let mut correction = target - self.scaled.times(solution.as_slice());
+        self.factors.solve_in_place(correction.as_mut_slice());
+        (solution + correction).map_with_location(|j, _, value| value * self.units[j])
     }
-
-    /// For an iteration, which corrects its own errors.
-    pub fn solve_roughly(&self, right: &[f64]) -> DVector<f64> {
-        self.solve_in_rounds(right, 1)
-    }
-
-    fn solve_in_rounds(&self, right: &[f64], rounds: usize) -> DVector<f64> {
-        let (size, [rows, rows_back, columns, columns_back]) = (right.len(), &self.orders);
-        let target = DVector::from_fn(size, |i, _| right[i] * self.scales[i]);
-        let mut space = MemBuffer::new(faer::linalg::temp_mat_scratch::<f64>(size, 1));
-        let mut solution = DVector::zeros(size);
-        for round in 0..rounds {
-            let mut correction =
-                if round == 0 { target.clone() } else { &target - self.scaled.times(solution.as_slice()) };
-            self.factors.solve_in_place_with_conj(
-                PermRef::new_checked(rows, rows_back, size),
-                PermRef::new_checked(columns, columns_back, size),
-                faer::Conj::No,
-                faer::MatMut::from_column_major_slice_mut(correction.as_mut_slice(), size, 1),
-                faer::Par::Seq,
-                MemStack::new(&mut space),
-            );
-            solution += correction;
-        }
-        solution.map_with_location(|j, _, value| value * self.units[j])
-    }
-}
-
-fn factorize(matrix: &Sparse) -> Option<(SimplicialLu<usize, f64>, Orders)> {
-    let (size, by_columns) = (matrix.columns, matrix.by_columns());
-    let ends = by_columns.iter().scan(0, |end, column| Some((*end += column.len(), *end).1));
-    let starts: Vec<usize> = [0].into_iter().chain(ends).collect();
-    let (indices, values): (Vec<usize>, Vec<f64>) = by_columns.into_iter().flatten().unzip();
-    let pattern = SymbolicSparseColMatRef::new_checked(size, size, &starts, None, &indices);
-    let [mut rows, mut rows_back, mut columns, mut columns_back] = [0; 4].map(|_| vec![0; size]);
-    let needed = colamd::order_scratch::<usize>(size, size, values.len())
-        .or(factorize_simplicial_numeric_lu_scratch::<usize, f64>(size, size));
-    let (mut space, mut factors) = (MemBuffer::new(needed), SimplicialLu::new());
-    let stack = MemStack::new(&mut space);
-    colamd::order(&mut columns, &mut columns_back, pattern, colamd::Control::default(), stack).ok()?;
-    let (matrix, order) = (SparseColMatRef::new(pattern, &values), PermRef::new_checked(&columns, &columns_back, size));
-    factorize_simplicial_numeric_lu(&mut rows, &mut rows_back, &mut factors, matrix, order, stack).ok()?;
-    Some((factors, [rows, rows_back, columns, columns_back]))
 }

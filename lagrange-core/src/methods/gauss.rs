@@ -3,7 +3,7 @@
 //! The stages' velocities are iterated until their momenta fit, down to rounding: an iteration that is cut short would
 //! let the energy drift.
 
-use super::{Attempt, Step, by_power, collocation_weights};
+use super::{Attempt, Step, collocation_weights};
 use crate::dynamics::Dynamics;
 use crate::linear::Factored;
 use crate::scale::{MET, Scale};
@@ -109,8 +109,8 @@ pub fn polynomial(dynamics: &mut Dynamics, step: &Step) -> Vec<f64> {
         dynamics.place(step.time + offset, state);
         dynamics.accelerate().to_vec()
     });
-    by_power(from.len(), 6, |entry| {
-        let i = entry % n;
+    let mut out = vec![0.0; 6 * from.len()];
+    for i in 0..n {
         let (v, a) = (h * from[n + i], h * h * first[i]);
         let (dq, dv, da) = (to[i] - from[i] - v - a / 2.0, h * to[n + i] - v - a, h * h * last[i] - a);
         let c = [
@@ -121,6 +121,8 @@ pub fn polynomial(dynamics: &mut Dynamics, step: &Step) -> Vec<f64> {
             7.0 * dv - 15.0 * dq - da,
             6.0 * dq - 3.0 * dv + da / 2.0,
         ];
-        if entry < n { c.into() } else { (1..6).map(|power| power as f64 * c[power] / h).collect() }
-    })
+        (0..6).for_each(|power| out[power * from.len() + i] = c[power]);
+        (1..6).for_each(|power| out[(power - 1) * from.len() + n + i] = power as f64 * c[power] / h);
+    }
+    out
 }

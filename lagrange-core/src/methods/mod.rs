@@ -216,12 +216,3 @@ fn collocation_weights(points: [f64; 3], upper: f64) -> [f64; 3] {
         upper * (basis[0] + upper * (basis[1] / 2.0 + upper * basis[2] / 3.0))
     })
 }
-
-/// Lays out one polynomial for each entry as [`Stepper::polynomial`] gives them.
-fn by_power(entries: usize, terms: usize, polynomial: impl Fn(usize) -> Vec<f64>) -> Vec<f64> {
-    let mut out = vec![0.0; entries * terms];
-    for entry in 0..entries {
-        polynomial(entry).into_iter().enumerate().for_each(|(power, value)| out[power * entries + entry] = value);
-    }
-    out
-}
