@@ -55,7 +55,9 @@ pub fn every_operation() {
     let binary = BINARY.map(|kind| Op::Binary(kind, 0, 1));
     for op in [&unary[..], &binary, &TERNARY.map(|kind| Op::Ternary(kind, 0, 1, 2))].concat() {
         let mut body = with_inputs(3);
-        body.outputs = vec![body.push(op)];
+        // Two may share a register, and the third is left alone.
+        let all = [op, op.map(|a| 2 - a), op.map(|a| (a + 1) % 3)];
+        body.outputs = all.into_iter().take(if op.angle().is_some() { 1 } else { 3 }).map(|op| body.push(op)).collect();
         let frames: Vec<_> =
             frames.iter().filter(|frame| op.angle().is_none() || !frame[0].is_nan()).cloned().collect();
         assert_agrees(body, &frames, |frame| op.angle().is_none() || frame[0].abs() <= trig::LIMIT);

@@ -62,7 +62,8 @@ fn opcodes(kind: Kind) -> [u32; 2] {
         Kind::Or => [ORR; 2],
         Kind::Xor => [0x6e20_1c00; 2],
         Kind::ShiftLeft(bits) => [0x4f40_5400 | bits << 16; 2],
-        Kind::Join => [0x4ec0_3800; 2],
+        Kind::Join | Kind::Half(0) => [0x4ec0_3800; 2],
+        Kind::Half(_) => [0x4ec0_7800; 2],
         Kind::Arithmetic(_) | Kind::Fused(_) | Kind::BySign => unreachable!("more than one instruction"),
     }
 }

@@ -63,6 +63,8 @@ pub enum Kind {
     BySign,
     /// Two operands of half the width in one register.
     Join,
+    /// The first or the second of a pair of numbers.
+    Half(u8),
 }
 
 impl Kind {

@@ -1,6 +1,7 @@
 //! A tape as single instructions on values that have no registers yet.
 
 use super::instruction::{Address, Base, Kind, Width};
+use super::schedule::begins_pair;
 use super::target::PACKED;
 use super::{Apart, LIBRARY};
 use lagrange_tape::trig::{COSINE, LIMIT, QUARTER_TURN, SHIFT, SINE};
@@ -72,6 +73,9 @@ impl Plan {
                 }
                 plan.steps.push(Step::Call(function as u32, at));
                 (0..parts).for_each(|part| slots[i][part] = plan.memory(width, Base::Scratch, at + size * part));
+            } else if slots[i][0] == NONE && width == Width::One && begins_pair(&body.ops, i) {
+                [slots[i][0], slots[i + 1][0]] =
+                    plan.pair([op, body.ops[i + 1]].map(|op| op.map(|a| slots[a as usize][0])));
             } else if slots[i][0] == NONE {
                 (0..parts).for_each(|part| {
                     slots[i][part] = plan.step(op.map(|a| slots[a as usize][part]), width, size * part)
@@ -171,6 +175,14 @@ impl Plan {
             Op::Ternary(kind, a, b, c) => self.compute(Kind::Fused(kind), [a, b, c]),
             Op::Unary(..) | Op::SinCos(_) | Op::Cosine | Op::Table(..) => unreachable!("planned as an angle or a call"),
         }
+    }
+
+    /// Two like steps in one instruction.
+    fn pair(&mut self, [first, second]: [Op; 2]) -> [Value; 2] {
+        let mut others = second.operands();
+        let joined = first.map(|a| self.wide(Kind::Join, Width::Two, [a, others.next().unwrap_or(a)]));
+        let both = self.step(joined, Width::Two, 0);
+        [0, 1].map(|half| self.wide(Kind::Half(half), Width::One, [both]))
     }
 
     /// Plans the sine or cosine at this step. Single numbers share a register.

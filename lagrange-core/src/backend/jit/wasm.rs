@@ -100,6 +100,7 @@ impl Assembler {
             Kind::Sqrt | Kind::ShiftLeft(_) => self.push(width, &[first]),
             Kind::Arithmetic(Binary::Min | Binary::Max) => self.push(width, &[second, first]),
             Kind::BySign => self.push(width, &[second, first, third]),
+            Kind::Half(_) => self.push(Width::Two, &[first, second]),
             Kind::Join => self.push(Width::One, &[first, second]),
             _ => self.push(width, &[first, second]),
         }
@@ -117,7 +118,8 @@ impl Assembler {
             Kind::Xor => code.v128_xor(),
             Kind::ShiftLeft(bits) => code.i32_const(bits as i32).i64x2_shl(),
             Kind::BySign => code.i32_const(63).i64x2_shr_s().v128_bitselect(),
-            Kind::Join => code.i8x16_shuffle([0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23]),
+            Kind::Join | Kind::Half(0) => code.i8x16_shuffle([0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23]),
+            Kind::Half(_) => code.i8x16_shuffle([8, 9, 10, 11, 12, 13, 14, 15, 24, 25, 26, 27, 28, 29, 30, 31]),
             Kind::Arithmetic(_) | Kind::Fused(_) => unreachable!("planned as a call, or encoded as fused"),
         };
         self.pop(target);

@@ -172,6 +172,7 @@ impl Assembler {
                 (Opcode { map: 2, needs_evex: true, mask: SIGNS, ..packed(0x65) }, None)
             }
             Kind::BySign => (Opcode { map: 3, ..packed(0x4b) }, Some(third << 4)),
+            Kind::Half(half) => (packed(0x14 + half), None),
             Kind::Join if width == Width::Two => (packed(0x14), None),
             Kind::Join => (Opcode { map: 3, ..packed(if width == Width::Four { 0x18 } else { 0x1a }) }, Some(1)),
             Kind::Arithmetic(_) | Kind::Fused(_) => unreachable!("planned as a call, or encoded as fused"),
