@@ -83,10 +83,7 @@ pub(crate) fn motion_evidence(equations: &Equations, sources: &Sources, jit: boo
 }
 
 pub(crate) fn definition(Stated { words, chain }: Stated, sources: &Sources, writer: Writer) -> Definition {
-    let (place, mut read) = (sources.place(chain.span), writer.plain().write(&chain.sides[0]));
-    for (&comparison, side) in chain.comparisons.iter().zip(&chain.sides[1..]) {
-        read += &format!(" {} {}", Notation::Plain.comparison(comparison), writer.plain().write(side));
-    }
+    let (place, read) = (sources.place(chain.span), writer.plain().chain(&chain));
     Definition { file: place.file, line: place.line, read, words, latex: chain_latex(&chain, writer) }
 }
 

@@ -69,8 +69,11 @@ export class Mover {
   }
 
   #fade(): void {
-    // Reading the style first makes the delay of the fading begin anew.
-    for (const id of ["player", "plots"]) part(id).classList.toggle("stale", getComputedStyle(part(id)).opacity !== "");
+    for (const id of ["player", "plots"]) {
+      // Layout settles the style, so the delay of the fading begins anew.
+      part(id).getBoundingClientRect();
+      part(id).classList.add("stale");
+    }
   }
 
   #replace(scene: Node[], plots: string): void {

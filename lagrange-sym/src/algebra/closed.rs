@@ -148,3 +148,7 @@ pub fn determinant(graph: &mut Graph, rows: &[Vec<Id>]) -> Id {
     }
     minors[minors.len() - 1]
 }
+
+pub fn transposed(rows: &[Vec<Id>]) -> Vec<Vec<Id>> {
+    (0..rows.first().map_or(0, Vec::len)).map(|j| rows.iter().map(|row| row[j]).collect()).collect()
+}

@@ -26,7 +26,7 @@ mod values;
 pub use arithmetic::integer_power;
 pub use ball::{Ball, subtract};
 pub use calculus::Sparse;
-pub use closed::{Simplifier, determinant, isolate, length};
+pub use closed::{Simplifier, determinant, isolate, length, transposed};
 pub use factor::{Factors, Order, bordered, relative};
 pub use frames::{Triple, Turning};
 pub use graph::{Graph, magnitude_of};

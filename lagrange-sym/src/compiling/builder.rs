@@ -97,19 +97,19 @@ impl Builder {
         self.imported[&own]
     }
 
-    fn emit<const N: usize>(&mut self, operands: [Value; N], latency: u32, op: impl FnOnce([u32; N]) -> Op) -> Value {
+    fn emit<const N: usize>(&mut self, operands: [Value; N], op: impl FnOnce([u32; N]) -> Op) -> Value {
         let varies = operands.iter().any(|value| value.varies);
-        let delay = if varies { operands.iter().map(|value| value.delay).max().unwrap_or(0) + latency } else { 0 };
-        let slots = operands.map(|value| self.slot(value, varies));
-        Value { varies, delay, slot: self.step(varies, op(slots)), negated: false }
+        let op = op(operands.map(|value| self.slot(value, varies)));
+        let delay = if varies { operands.iter().map(|value| value.delay).max().unwrap_or(0) + op.latency() } else { 0 };
+        Value { varies, delay, slot: self.step(varies, op), negated: false }
     }
 
     pub fn number(&mut self, value: f64) -> Value {
-        self.emit([], 0, |[]| Op::Number(value.abs())).signed(value < 0.0)
+        self.emit([], |[]| Op::Number(value.abs())).signed(value < 0.0)
     }
 
     pub fn parameter(&mut self, index: usize) -> Value {
-        self.emit([], 0, |[]| Op::Fixed(index as u32))
+        self.emit([], |[]| Op::Fixed(index as u32))
     }
 
     pub fn input(&mut self, entry: usize) -> Value {
@@ -121,26 +121,23 @@ impl Builder {
     }
 
     pub fn unary(&mut self, kind: Unary, a: Value) -> Value {
-        let (a, latency) = if kind == Unary::Abs { (a.size(), 1) } else { (a, 20) };
-        self.emit([a], latency, |[a]| Op::Unary(kind, a))
+        self.emit([if kind == Unary::Abs { a.size() } else { a }], |[a]| Op::Unary(kind, a))
     }
 
     pub fn binary(&mut self, kind: Binary, a: Value, b: Value) -> Value {
-        self.emit([a, b], if matches!(kind, Binary::Div | Binary::Pow | Binary::Atan2) { 13 } else { 4 }, |[a, b]| {
-            Op::Binary(kind, a, b)
-        })
+        self.emit([a, b], |[a, b]| Op::Binary(kind, a, b))
     }
 
     pub fn pick(&mut self, condition: Value, above: Value, otherwise: Value) -> Value {
-        self.emit([condition, above, otherwise], 2, |[a, b, c]| Op::Ternary(Ternary::Pick, a, b, c))
+        self.emit([condition, above, otherwise], |[a, b, c]| Op::Ternary(Ternary::Pick, a, b, c))
     }
 
     pub fn table(&mut self, table: u16, order: u8, a: Value) -> Value {
-        self.emit([a], 50, |[a]| Op::Table(table, order, a))
+        self.emit([a], |[a]| Op::Table(table, order, a))
     }
 
     pub fn sin_cos(&mut self, angle: Value) -> (Value, Value) {
-        let sine = self.emit([angle.size()], 50, |[a]| Op::SinCos(a));
+        let sine = self.emit([angle.size()], |[a]| Op::SinCos(a));
         (sine.signed(angle.negated), Value { slot: sine.slot + 1, ..sine })
     }
 

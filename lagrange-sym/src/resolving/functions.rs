@@ -5,7 +5,7 @@ use super::names::Meaning;
 use super::resolver::{Attempt, Locals, Resolver};
 use super::switches::switching;
 use super::value::{Value, transform};
-use crate::algebra::{Fun, Graph, Id, Symbol, Uses};
+use crate::algebra::{Fun, Graph, Id, Symbol, Uses, transposed};
 use crate::builtin::{Function, Reduction};
 use crate::source::{exceed, refuse};
 use crate::syntax::ast::{Expr, Kind};
@@ -241,7 +241,7 @@ impl Resolver {
             (Function::Mod, [_, Value::Scalar(Id::ZERO)]) => refuse!(span, "this divides by zero"),
             (Function::Subs, _) => return self.substituted(values, arguments, span),
             (Function::Slope, _) => return self.slope(values, arguments, span),
-            (Function::Transpose, [Value::Matrix(matrix)]) => return Ok(Value::matrix(matrix.transposed())),
+            (Function::Transpose, [Value::Matrix(matrix)]) => return Ok(Value::matrix(transposed(&matrix.rows))),
             (Function::Transpose, [Value::Vector(parts)]) => return Ok(Value::matrix(vec![parts.clone()])),
             (Function::AngularVelocity, [Value::Matrix(frame)]) if let Some(spin) = graph.spin(&frame.rows) => {
                 return Ok(Value::Vector(spin.into()));
@@ -249,7 +249,7 @@ impl Resolver {
             (Function::AngularVelocity, [Value::Matrix(frame)])
                 if frame.rows.len() == 3 && frame.rows[0].len() == 3 =>
             {
-                let axes = frame.transposed();
+                let axes = transposed(&frame.rows);
                 let mut about = |i: usize, j: usize| {
                     let turning: Vec<Id> = axes[j].iter().map(|&part| graph.rate(part)).collect();
                     transform(graph, &axes[i..=i], &turning)[0]

@@ -3,7 +3,6 @@
 use super::Reading;
 use crate::builtin::{Function, Name};
 use crate::mechanism::{Claim, Scope};
-use crate::syntax::Notation;
 use crate::syntax::ast::{self, Chain, Expr, Kind};
 
 impl Reading {
@@ -45,16 +44,9 @@ impl Reading {
     }
 
     fn chain_text(&self, chain: &Chain, locals: &[&str]) -> String {
-        let mut text = String::new();
-        for (position, side) in chain.sides.iter().enumerate() {
-            let mut side = side.clone();
-            self.spell_constants(&mut side, locals);
-            if position > 0 {
-                text += &format!(" {} ", Notation::Plain.comparison(chain.comparisons[position - 1]));
-            }
-            text += &self.syntax.names.plain(&side);
-        }
-        text
+        let mut chain = chain.clone();
+        chain.sides.iter_mut().for_each(|side| self.spell_constants(side, locals));
+        self.syntax.names.writer().chain(&chain)
     }
 
     /// Writes `exp(x)` for `e^x` and `pi` for `Pi`, where that is what they mean.

@@ -1,6 +1,6 @@
 //! Scalars, vectors and matrices of expressions.
 
-use crate::algebra::{Graph, Id};
+use crate::algebra::{Graph, Id, transposed};
 use crate::source::refuse;
 use crate::{Result, Span};
 
@@ -14,12 +14,6 @@ pub enum Value {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
     pub rows: Vec<Vec<Id>>,
-}
-
-impl Matrix {
-    pub fn transposed(&self) -> Vec<Vec<Id>> {
-        (0..self.rows[0].len()).map(|j| self.rows.iter().map(|row| row[j]).collect()).collect()
-    }
 }
 
 pub fn transform(graph: &mut Graph, rows: &[Vec<Id>], vector: &[Id]) -> Vec<Id> {
@@ -122,7 +116,7 @@ impl Value {
                 Value::rotation(rows)
             }
             (Value::Matrix(a), Value::Matrix(b)) if a.rows[0].len() == b.rows.len() => {
-                let columns = b.transposed();
+                let columns = transposed(&b.rows);
                 Value::matrix(a.rows.iter().map(|row| transform(graph, &columns, row)).collect())
             }
             (Value::Vector(_), Value::Vector(_)) => {

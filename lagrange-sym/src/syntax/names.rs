@@ -4,7 +4,7 @@ use super::ast::{Body, Expr, Item, Statement, flattened};
 use super::conjugates::subscript;
 use super::dependence::{Defined, Variables};
 use super::letters::joined;
-use super::notation::Notation;
+use super::notation::{Notation, Writer};
 use super::token::{Tok, Token};
 use crate::builtin::{Form, Function, Name, Reduction};
 use crate::source::suggestion;
@@ -123,8 +123,12 @@ impl Names {
     }
 
     /// As messages about this model write it.
+    pub fn writer(&self) -> Writer<'_> {
+        Notation::Plain.by(self.independent.as_deref())
+    }
+
     pub fn plain(&self, expr: &Expr) -> String {
-        Notation::Plain.by(self.independent.as_deref()).write(expr)
+        self.writer().write(expr)
     }
 
     pub fn declares(&self, name: &str) -> bool {

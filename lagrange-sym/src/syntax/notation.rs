@@ -1,6 +1,6 @@
 //! A syntax tree as plain text or LaTeX. Both parse back to the same meaning.
 
-use super::ast::{Comparison, Expr, Kind};
+use super::ast::{Chain, Comparison, Expr, Kind};
 use super::greek;
 use crate::builtin::{Function, Name};
 
@@ -85,6 +85,11 @@ impl Notation {
 impl Writer<'_> {
     pub fn write(self, expr: &Expr) -> String {
         self.bound(expr).0
+    }
+
+    pub fn chain(self, chain: &Chain) -> String {
+        let link = |(&comparison, side)| format!(" {} {}", self.notation.comparison(comparison), self.write(side));
+        self.write(&chain.sides[0]) + &chain.comparisons.iter().zip(&chain.sides[1..]).map(link).collect::<String>()
     }
 
     /// For the same model.

@@ -3,7 +3,7 @@
 
 use super::cancelling::{cancels, gap, new_parts};
 use super::edits::{Edit, Rank, structural};
-use super::tree::{sites, terms, write};
+use super::tree::{sites, terms};
 use super::vocabulary::Vocabulary;
 use crate::Equations;
 
@@ -205,7 +205,7 @@ pub fn find(equations: &Equations, before: &[Option<Outcome>], integrator: Optio
         let mends: Vec<usize> = wrong.iter().copied().filter(|&k| holds(&after, k)).collect();
         let fix = match &item {
             Item::Energy(_, letter, expr) => format!("{} = {}", letter.name, syntax.names.plain(expr)),
-            Item::Constraint(_, chain) => format!("constraint {}", write(chain, &syntax.names)),
+            Item::Constraint(_, chain) => format!("constraint {}", syntax.names.writer().chain(chain)),
             _ => return None,
         };
         let breaks = (0..before.len()).any(|k| holds(before, k) && !holds(&after, k));

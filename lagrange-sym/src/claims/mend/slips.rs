@@ -7,7 +7,7 @@ use super::line::{Line, Points};
 use super::missing::{Finder, Side};
 use super::pieces::Pieces;
 use super::sense::{self, Standing};
-use super::tree::{Site, factors, is_subject, sites, size, terms, write};
+use super::tree::{Site, factors, is_subject, sites, size, terms};
 use super::vocabulary::Vocabulary;
 use super::wanted;
 use super::witness::Witness;
@@ -253,7 +253,7 @@ impl Search<'_, '_> {
             needs != Needs::Constraints || sense::makes_sense(line, &chain.sides, &Standing { needs, ..hoped });
         // A test that the budget cut short has not been passed.
         line.spend(0).filter(|()| makes_sense)?;
-        let fix = write(&chain, &line.equations().reading.syntax.names);
+        let fix = line.equations().reading.syntax.names.writer().chain(&chain);
         let sides = [line.written[side].clone(), chain.sides[side].clone()];
         Some(Mend { cost: edit.cost, slip: Slip { span: edit.span, hint: edit.hint, fix, chain: Some(chain), sides } })
     }
@@ -280,7 +280,7 @@ fn digits(line: &mut Line) -> Option<Mend> {
     let chain = line.with_side(1, new);
     let link = line.resolved(&chain)?;
     line.holds(&link)?;
-    let fix = write(&chain, &line.equations().reading.syntax.names);
+    let fix = line.equations().reading.syntax.names.writer().chain(&chain);
     let (span, sides) = (rounded.span, [rounded, chain.sides[1].clone()]);
     Some(Mend { cost: Rank::Number as u32, slip: Slip { span, hint, fix, chain: Some(chain), sides } })
 }

@@ -1,9 +1,7 @@
 //! The parts of a syntax tree, and changes to them that leave it as a person would write it.
 
 use crate::builtin::Function;
-use crate::printing::Notation;
-use crate::syntax::ast::{Chain, Expr, Kind, product, sum};
-use crate::syntax::names::Names;
+use crate::syntax::ast::{Expr, Kind, product, sum};
 
 /// The most parts of one side that are looked at.
 const MOST_SITES: usize = 600;
@@ -211,11 +209,4 @@ pub fn replaced(root: &Expr, path: &[usize], new: &Expr) -> Expr {
             root
         }
     }
-}
-
-pub fn write(chain: &Chain, names: &Names) -> String {
-    let link =
-        |(comparison, side): (_, &Expr)| format!(" {} {}", Notation::Plain.comparison(comparison), names.plain(side));
-    names.plain(&chain.sides[0])
-        + &chain.comparisons.iter().copied().zip(&chain.sides[1..]).map(link).collect::<String>()
 }

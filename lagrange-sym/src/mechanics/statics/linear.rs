@@ -1,7 +1,7 @@
 //! The equations of small motions about an equilibrium.
 
 use super::reckoner::{Reckoner, Sign};
-use crate::algebra::{Id, Symbol, Uses};
+use crate::algebra::{Id, Symbol, Uses, transposed};
 use crate::mechanics::Equations;
 
 pub type Matrix = Vec<Vec<Id>>;
@@ -63,10 +63,6 @@ impl Linear {
         }
         Some(self)
     }
-}
-
-fn transposed(matrix: &Matrix) -> Matrix {
-    (0..matrix.first().map_or(0, Vec::len)).map(|j| matrix.iter().map(|row| row[j]).collect()).collect()
 }
 
 /// What the pivots show of a symmetric matrix.
