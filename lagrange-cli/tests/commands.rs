@@ -184,6 +184,16 @@ fn the_manual_runs() {
 }
 
 #[test]
+fn the_readme_shows_what_check_prints() {
+    let (folder, readme) = (tempfile::tempdir().unwrap(), read_to_string(root().join("README.md")).unwrap());
+    let block = readme.split("```").find_map(|block| block.strip_prefix("text\n$ lagrange ")).unwrap();
+    let (line, shown) = block.split_once('\n').unwrap();
+    shell(folder.path(), &format!("{} {line} > printed; test $? = 1", env!("CARGO_BIN_EXE_lagrange")));
+    let printed = read_to_string(folder.path().join("printed")).unwrap();
+    assert!(printed.starts_with(shown), "{printed}");
+}
+
+#[test]
 fn sweep_and_plot_warn_of_a_drift_as_simulate_does() {
     let folder = tempfile::tempdir().unwrap();
     let commands: [&[&str]; 4] = [
