@@ -1,4 +1,4 @@
-//! Nothing is small by itself, only beside something of the same unit. Each constant here is a pure number: a share of
+//! Nothing is small by itself, only beside something of the same unit. Most constants here are pure numbers: a share of
 //! an entry's size, of a function's terms, of a step, or of a matrix that has been scaled to be free of units.
 
 use lagrange_tape::{Layout, Real, Unary};
@@ -46,6 +46,9 @@ pub const FAINT: f64 = 1e-10;
 pub const FADED: f64 = 1e-2;
 /// It is not followed below this share of the most that it has been, as each power of ten costs steps.
 pub const DEEPEST: f64 = 1e-40;
+/// The most that a rate may be wrong on the strength of what it might become. No pure number would be safe, as a bound
+/// can be any number of times too large. This is far below the rates of physics in any usual unit.
+pub const UNSEEN: f64 = 1e-30;
 /// An entry that stirs for the first time grows as a power of the time, and no step is short enough to be exact beside
 /// that. What it reaches within this share of the time is not followed.
 pub const BIRTH: f64 = 1e-12;

@@ -58,6 +58,20 @@ fn a_smooth_switch_is_not_followed_down_its_tail() {
 }
 
 #[test]
+fn a_rate_that_is_never_reached_excuses_no_error() {
+    let state = |rest: &str| format!("states {{ u }}, T = dot(x)^2/2, {rest}");
+    // A rectifier's diode, by SciPy.
+    let diode = |u: &str| format!("1e-6*(exp((5*sin(t) - {u})/0.026) - 1) - 0.1*{u}");
+    every_way(&state(&format!("rate u = {}", diode("u"))), 10.0, |motion| near(motion.last().z()[0], 3.80303138, 1e-8));
+    let forced = state(&format!("force x = {}", diode("dot(x)"))) + ", rate u = 0";
+    every_way(&forced, 10.0, |motion| near(motion.last().v()[0], 3.80303138, 1e-8));
+    for (clock, start) in [("t", ""), ("x", ", initial { dot(x) = 1 }")] {
+        let text = state(&format!("rate u = 200*cos({clock})*exp(200*sin({clock})){start}"));
+        every_way(&text, 0.05, |motion| near(motion.last().z()[0] / (200.0 * 0.05f64.sin()).exp_m1(), 1.0, 1e-8));
+    }
+}
+
+#[test]
 fn what_dies_away_keeps_its_digits() {
     let state = |rest: &str| format!("states {{ n }}, T = dot(x)^2/2, initial {{ n = 1 }}, {rest}");
     every_way(&state("rate n = (t - 10)*n"), 20.0, |motion| near(motion.last().z()[0], 1.0, 1e-6));

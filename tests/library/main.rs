@@ -31,5 +31,6 @@ mod rough_bodies;
 mod runs;
 mod starts;
 mod steering;
+mod stiff;
 mod studies;
 mod units;

@@ -166,6 +166,21 @@ impl Guards {
         }
     }
 
+    /// The suspects among the kinks that may dip beyond zero, with their sides.
+    pub fn lingering_kinks(&self, dynamics: &Dynamics) -> Vec<(usize, f64)> {
+        let lingering = |&index: &usize| match self.guards[index] {
+            guard @ Guard::Kink(kink) if self.lingers[index] && self.kind(dynamics, index) == Kind::Enclosed => {
+                Some((kink, self.side(dynamics, guard)))
+            }
+            _ => None,
+        };
+        self.suspects.iter().filter_map(lingering).collect()
+    }
+
+    pub fn allow_no_dip(&mut self, kink: usize) {
+        self.lingers[self.sides.len() + kink] = false;
+    }
+
     /// Of these rows, which have touched their boundary, the `flying` ones have bounced off it.
     pub fn note_bounces(&mut self, touching: &[usize], flying: impl Iterator<Item = usize>) {
         self.bouncing.retain(|row| !touching.contains(row));

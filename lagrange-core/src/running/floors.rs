@@ -2,7 +2,8 @@
 
 use super::Integrator;
 use crate::dynamics::{Digits, Dynamics, Frame};
-use crate::scale::{BIRTH, DEEPEST, FAINT, NEGLIGIBLE, ROUNDING, Scale, largest, largest_in_units};
+use crate::methods::Method;
+use crate::scale::{BIRTH, DEEPEST, FAINT, NEGLIGIBLE, ROUNDING, Scale, UNSEEN, largest, largest_in_units};
 use lagrange_tape::{Interval, Layout, Level, Quantity};
 
 /// The error that is allowed in a velocity or a first-order state that started at 0.
@@ -107,7 +108,8 @@ fn within_rounding(dynamics: &Dynamics) -> Frame<Interval> {
 impl Integrator<'_> {
     /// A faint coordinate is measured against the others' motion. Any entry that started at 0 is measured against the
     /// rounding of its own rate: as that is now, or at its greatest if it stays bounded for all time. Else it would be
-    /// followed through every power of ten on the tail of a pulse.
+    /// followed through every power of ten on the tail of a pulse. But the run may never reach that greatest rate, so
+    /// it excuses no more than the present rounding, or [`UNSEEN`].
     pub(super) fn review_floors(&mut self, length: f64, is_needed: bool) {
         let (layout, is_sharp) = (self.at.dynamics.layout(), self.is_sharp());
         let (at, own) = (&mut self.at, &mut self.control.floors);
@@ -125,18 +127,20 @@ impl Integrator<'_> {
         let mut later = here.clone();
         later.set_time(Interval { low: at.time, high: f64::INFINITY });
         // The bounds of a formula that has lost its digits say nothing.
-        let sound = |bounds: Vec<f64>| -> Vec<f64> {
-            bounds.iter().zip(&now).map(|(&bound, now)| if *now < 0.1 * bound { bound } else { 0.0 }).collect()
+        let sound = |bounds: Vec<f64>, share: f64| -> Vec<f64> {
+            let of =
+                |(&bound, now): (&f64, &f64)| if *now < 0.1 * bound { now.max(UNSEEN).min(share * bound) } else { 0.0 };
+            bounds.iter().zip(&now).map(of).collect()
         };
-        let ever = sound(own.rates(&mut at.dynamics, &later, greatest));
+        let ever = sound(own.rates(&mut at.dynamics, &later, greatest), ROUNDING);
         // A motion may stay far from where its rates are greatest, so that bound counts for much less.
         layout.coordinates().filter(|&i| at.state[layout.n + i] != 0.0).for_each(|i| later[i] = Interval::unbounded());
-        let anywhere = sound(own.rates(&mut at.dynamics, &later, greatest));
+        let anywhere = sound(own.rates(&mut at.dynamics, &later, greatest), ROUNDING * ROUNDING);
         // What is driven by an entry that is followed only to its floor is not followed much further.
         let mut driven = at.dynamics.frame().map(Interval::point);
         driven.unknowns_mut().fill(Interval::point(0.0));
         for floor in &own.floors {
-            let error = 0.03 * ROUNDING * ever[floor.index] * length;
+            let error = 0.03 * ever[floor.index] * length;
             let entries = [(layout.n + floor.index, error), (floor.index, error * length)];
             for (entry, error) in entries.into_iter().take(1 + usize::from(floor.index < layout.n)) {
                 driven[entry] = Interval::around(at.state[entry], error);
@@ -150,10 +154,16 @@ impl Integrator<'_> {
             *is_faint |= at.scale.size(layout.n + *i) == 0.0;
             let unit = own.units.get(*i).copied().unwrap_or(0.0);
             // A sharp term's rounding comes and goes, so little of it counts. The rest is left to the measure of noise.
-            let most = if is_plain && !is_sharp { f64::INFINITY } else { finite(NEGLIGIBLE * speed * unit / length) };
+            // So is what an implicit method damps.
+            let is_damped = self.control.stepper.method() == Method::Radau && at.scale.size(layout.n + *i) > 0.0;
+            let most = if is_plain && !is_sharp && !is_damped {
+                f64::INFINITY
+            } else {
+                finite(NEGLIGIBLE * speed * unit / length)
+            };
             let terms = if *is_faint { now[*i].min(most) } else { 0.0 };
             let inherited = if *is_faint { passed_on[*i] - now[*i] } else { 0.0 };
-            *per_time = terms.max(inherited).max(ROUNDING * ever[*i]).max(ROUNDING * ROUNDING * anywhere[*i]);
+            *per_time = terms.max(inherited).max(ever[*i]).max(anywhere[*i]);
             *absolute = if *is_faint { finite(at.scale.tolerance() * FAINT * speed * unit) } else { 0.0 };
         }
     }

@@ -2,22 +2,46 @@
 
 use super::Integrator;
 use super::modes::GAP_JUMPS;
-use crate::dynamics::{Dynamics, Gaps, KinkMode};
+use crate::dynamics::{Dynamics, Gaps, KinkMode, Mode};
 use crate::fault::{Fault, Result};
 use crate::guards::{Crossing, Guard};
 use crate::scale::{HALF_DIGITS, MET, ROUNDING};
 use lagrange_tape::Quantity;
 
 impl Integrator<'_> {
-    /// Puts the motion on a kink's other side, or into a stair's next piece.
-    pub(super) fn pass_kink(&mut self, kink: usize, side: f64) -> Result<()> {
-        let after = match self.at.dynamics.mode().kink(kink) {
+    /// A kink's other side, or a stair's next piece.
+    fn beyond(&mut self, kink: usize, side: f64) -> KinkMode {
+        match self.at.dynamics.mode().kink(kink) {
             KinkMode::Piece(index) => KinkMode::Piece(self.at.dynamics.next_piece(kink, index)),
             _ => KinkMode::Side(side),
-        };
+        }
+    }
+
+    pub(super) fn pass_kink(&mut self, kink: usize, side: f64) -> Result<()> {
+        let after = self.beyond(kink, side);
         self.refuse_jumps(kink, after)?;
         self.at.dynamics.set_kink(kink, after);
         Ok(())
+    }
+
+    /// A kink that was just passed may dip back by the error of a step. But a stiff branch keeps a true return as shallow
+    /// as that. So no dip is allowed where the step ends beyond the kink, and the other branch leads on from there.
+    pub(super) fn review_dips(&mut self) {
+        let lingering = self.guards.as_ref().map_or(Vec::new(), |guards| guards.lingering_kinks(&self.at.dynamics));
+        if lingering.is_empty() {
+            return;
+        }
+        self.control.segment(&mut self.at.dynamics).place(&mut self.at.dynamics, 1.0);
+        let (first, own) = (self.at.dynamics.description().events.len(), self.at.dynamics.snapshot());
+        let values = self.at.dynamics.get(Quantity::Guards).to_vec();
+        for (kink, side) in lingering.into_iter().filter(|&(kink, side)| side * values[first + kink] < 0.0) {
+            let other = self.beyond(kink, -side);
+            self.at.dynamics.set_kink(kink, other);
+            if self.departures(&[kink])[0] > 0.0 {
+                self.guards.iter_mut().for_each(|guards| guards.allow_no_dip(kink));
+            }
+            self.at.dynamics.restore(&own);
+        }
     }
 
     /// A branch that is undefined beyond its kink lets no step cross that. The steps end within rounding of it, and it is
@@ -63,15 +87,33 @@ impl Integrator<'_> {
 
     /// Whether the motion would at once go back across one of these kinks.
     pub(super) fn is_driven_back(&mut self, kinks: &[usize]) -> bool {
-        if kinks.is_empty() {
-            return false;
+        !kinks.is_empty() && self.departures(kinks).iter().any(|&rate| rate < 0.0)
+    }
+
+    /// Where the equations lead away from these kinks in the mode `before` too, only the step's error has crossed them.
+    /// Then that mode stays, and the steps get shorter.
+    pub(super) fn takes_back(&mut self, kinks: &[usize], before: &Mode) -> bool {
+        let after = self.at.dynamics.mode().clone();
+        self.at.dynamics.set_mode(before);
+        let is_error = self.counts.stalls < 4 && self.departures(kinks).iter().all(|&rate| rate > 0.0);
+        if is_error {
+            self.control.length = self.control.length.min(self.control.step.length / 4.0);
+            // Its shortness would hide that the motion is stiff.
+            self.control.last_look.steps += 1;
+        } else {
+            self.at.dynamics.set_mode(&after);
         }
+        is_error
+    }
+
+    /// How fast the motion leaves each of these kinks for the side that it is on.
+    fn departures(&mut self, kinks: &[usize]) -> Vec<f64> {
         let still = self.still_kinks();
         let (first, dynamics) = (self.at.dynamics.description().events.len(), &mut self.at.dynamics);
         let [rates, bends] = [Quantity::Guards, Quantity::Slides].map(|quantity| dynamics.rate(quantity));
         let drift = |kink: usize| if still.contains(&kink) { bends[kink] } else { rates[first + kink] };
         let side = |kink: usize| if kink < dynamics.layout().first_stair() { dynamics.holding_sign(kink) } else { 1.0 };
-        kinks.iter().any(|&kink| side(kink) * drift(kink) < 0.0)
+        kinks.iter().map(|&kink| side(kink) * drift(kink)).collect()
     }
 
     /// Those that the state lies on, within the error of the run.

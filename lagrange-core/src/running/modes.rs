@@ -95,7 +95,11 @@ impl Integrator<'_> {
         if is_hit {
             struck = self.collide(instant)?;
         } else {
-            if self.is_driven_back(&passed) || !occasion.strained_kinks.is_empty() {
+            let is_driven_back = self.is_driven_back(&passed);
+            if is_driven_back && passed.len() == changes.len() && self.takes_back(&passed, &before) {
+                return Ok(());
+            }
+            if is_driven_back || !occasion.strained_kinks.is_empty() {
                 occasion.kinks = self.kinks_to_hold(passed);
             }
             let causes = [&released, &occasion.stopped, &occasion.strained, &occasion.kinks, &occasion.strained_kinks];

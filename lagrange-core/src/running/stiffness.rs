@@ -5,11 +5,14 @@ use super::Integrator;
 use super::integrator::Position;
 use crate::fault::{Fault, Result};
 use crate::methods::Method;
-use crate::scale::{HALF_DIGITS, LEAST, largest};
+use crate::scale::{HALF_DIGITS, LEAST, NEGLIGIBLE, largest};
 use lagrange_tape::Random;
 
 /// In steps.
 pub const LOOK_INTERVAL: u64 = 128;
+/// At tight tolerances, a stiff part's error may keep explicit steps well short of their stability. Only a trial of the
+/// implicit method tells that from a faint, fast swing. It costs much, so it is made each time that the steps have doubled.
+const FIRST_TRIAL: u64 = 2048;
 
 #[derive(Clone, Copy, Default)]
 pub struct Look {
@@ -58,19 +61,30 @@ impl Integrator<'_> {
         if largest(&self.at.state) > LEAST.recip() {
             return Err(Fault::failed("the motion runs off to infinity"));
         }
-        if 3 * (now.rejected - then.rejected) > now.steps - then.steps {
+        // Steps that are hardly longer than the rounding of the time may have shrunk to hide it.
+        if 3 * (now.rejected - then.rejected) > now.steps - then.steps || mean_step < NEGLIGIBLE * now.time.abs() {
             self.look_into_trouble(mean_step);
         } else if self.is_sharp() {
             self.review_digits();
         }
+        self.review_method(
+            mean_step,
+            now.steps >= FIRST_TRIAL && now.steps.leading_zeros() < then.steps.leading_zeros(),
+        )?;
         self.review_floors(mean_step, false);
+        Ok(())
+    }
+
+    fn review_method(&mut self, mean_step: f64, is_trial_due: bool) -> Result<()> {
         let (control, at) = (&mut self.control, &mut self.at);
         if control.named != Method::Auto || !at.dynamics.mode().stuck().is_empty() {
             return Ok(());
         }
         // Stiffness shows as steps that are as long as the fastest rate lets an explicit method take.
         // At loose tolerances, any motion's steps come near that.
-        let (reach, limit) = (mean_step * fastest_rate(at), (16.0 * at.scale.tolerance().powf(0.125)).clamp(3.0, 4.5));
+        let lowest = if is_trial_due { 1.2 } else { 3.0 };
+        let (reach, limit) =
+            (mean_step * fastest_rate(at), (16.0 * at.scale.tolerance().powf(0.125)).clamp(lowest, 4.5));
         match control.stepper.method() {
             Method::Radau if reach < 1.0 => control.switch_to(Method::Dop853, at),
             Method::Dop853 | Method::Taylor if reach >= limit => control.switch_to(Method::Radau, at),

@@ -34,6 +34,7 @@ impl Integrator<'_> {
     /// `end`. If it was too long, gives the fraction to try instead.
     pub(super) fn accept(&mut self, end: f64, is_last: bool, is_inside: bool) -> Result<std::result::Result<(), f64>> {
         let mut crossings = Vec::new();
+        self.review_dips();
         if let Some(guards) = self.guards.as_mut().filter(|guards| guards.has_suspects()) {
             let segment = self.control.segment(&mut self.at.dynamics);
             match guards.scan(&mut self.at.dynamics, segment, &self.at.scale, is_last) {

@@ -8,7 +8,7 @@ use super::{Attempt, Step};
 use crate::dynamics::Dynamics;
 use crate::scale::{ROUNDING, Scale};
 use newton::Newton;
-use weights::{ERROR, GAMMA, POINTS, Weights, weighted};
+use weights::{GAMMA, POINTS, Weights, weighted};
 
 /// A new matrix costs many rounds of Newton's method. So one serves on while each round leaves less than this share.
 const SLOWEST: f64 = 0.2;
@@ -16,6 +16,8 @@ const SLOWEST: f64 = 0.2;
 const MISFIT: f64 = 1.4;
 /// In steps.
 const OLDEST: u32 = 20;
+/// Where a cubic through the start and the stages strays most.
+const INSIDE: f64 = 0.86;
 
 /// A value at each stage, for each entry.
 type Stages = Vec<[f64; 3]>;
@@ -52,7 +54,8 @@ impl Radau {
         self.evaluations += 1;
         let state: Vec<f64> = step.from.iter().enumerate().map(|(i, from)| from + change(self, i)).collect();
         dynamics.place(step.time + fraction * step.length, &state);
-        dynamics.accelerate()
+        let count = state.len() - dynamics.layout().n;
+        &dynamics.accelerate()[..count]
     }
 
     /// The change of the state that these unknowns make, if the `n` coordinates start at rest.
@@ -150,24 +153,40 @@ impl Radau {
         false
     }
 
-    /// The error over what is allowed.
+    /// By how much the cubic misses the equations at this fraction of the step, if it is moved by a `shift`.
+    fn defect(&mut self, dynamics: &mut Dynamics, step: &Step, fraction: f64, shift: &[f64]) -> Vec<f64> {
+        let (n, g, [value, slope]) = (dynamics.layout().n, GAMMA * step.length, self.weights.at(fraction));
+        let change = |own: &Radau, i: usize| weighted(value, own.changes[i]) + shift.get(i).unwrap_or(&0.0);
+        let mut rates: Vec<f64> = (n..2 * n).map(|i| step.from[i] + change(self, i)).collect();
+        rates.extend(self.slopes(dynamics, step, fraction, change));
+        rates.iter_mut().zip(&self.changes).for_each(|(rate, &own)| *rate = g * *rate - GAMMA * weighted(slope, own));
+        rates
+    }
+
+    /// The error over what is allowed: that of the step, or that of the cubic within it.
     fn estimate(&mut self, dynamics: &mut Dynamics, step: &Step, scale: &Scale, newton: &Newton) -> Option<f64> {
         let (n, g, sizes) = (dynamics.layout().n, GAMMA * step.length, self.reached(step));
-        let defect: Vec<f64> = self.changes.iter().map(|&changes| GAMMA * weighted(ERROR, changes)).collect();
-        let mut error = vec![0.0; defect.len()];
-        // The second round damps the estimate of stiff components.
-        for _ in 0..2 {
-            let top: Vec<f64> = (0..n).map(|i| defect[i] + g * (step.from[n + i] + error[n + i])).collect();
-            let slopes = self.slopes(dynamics, step, 0.0, |_, i| error[i]);
-            let gained: Vec<f64> = defect[n..].iter().zip(slopes).map(|(defect, slope)| defect + g * slope).collect();
-            let bottom = newton.damped(&gained, &top.iter().map(|top| g * top).collect::<Vec<_>>());
-            error =
-                top.iter().zip(&bottom).map(|(top, bottom)| top + g * bottom).chain(bottom.iter().copied()).collect();
-            if scale.norm(error.iter().copied(), &sizes) < 1.0 {
-                break;
-            }
+        let effect = |defect: &[f64]| -> Vec<f64> {
+            let rates = newton.damped(&defect[n..], &defect[..n].iter().map(|own| g * own).collect::<Vec<_>>());
+            defect[..n].iter().zip(&rates).map(|(own, rate)| own + g * rate).chain(rates.iter().copied()).collect()
+        };
+        let norm = |errors: &[f64]| Some(scale.norm(errors.iter().copied(), &sizes)).filter(|norm| !norm.is_nan());
+        let [at_start, inside] = [0.0, INSIDE].map(|fraction| self.defect(dynamics, step, fraction, &[]));
+        let errors = effect(&at_start);
+        let mut error = norm(&errors)?;
+        // A second round damps the estimate of stiff entries.
+        if error >= 1.0 {
+            error = norm(&effect(&self.defect(dynamics, step, 0.0, &errors)))?;
         }
-        Some(scale.norm(error, &sizes)).filter(|error| !error.is_nan())
+        // A stiff entry is exact at the stages, however far the cubic strays between them. What it owes to a fast motion
+        // from the start has been judged above.
+        let strays = norm(&effect(&inside))?;
+        if strays <= error {
+            return Some(error);
+        }
+        let share: f64 = POINTS.iter().map(|point| 1.0 - INSIDE / point).product();
+        let own: Vec<f64> = inside.iter().zip(&at_start).map(|(inside, at_start)| inside - share * at_start).collect();
+        Some(error.max(strays.min(norm(&effect(&own))?)))
     }
 
     pub fn attempt(&mut self, dynamics: &mut Dynamics, step: &mut Step, scale: &Scale) -> Attempt {

@@ -7,7 +7,6 @@ const ROOT_6: f64 = 2.449_489_742_783_178;
 pub const POINTS: [f64; 3] = [(4.0 - ROOT_6) / 10.0, (4.0 + ROOT_6) / 10.0, 1.0];
 /// The real eigenvalue of the weights.
 pub const GAMMA: f64 = 0.274_888_829_595_677_3;
-pub const ERROR: [f64; 3] = [(-13.0 - 7.0 * ROOT_6) / 3.0, (-13.0 + 7.0 * ROOT_6) / 3.0, -1.0 / 3.0];
 
 #[inline(always)]
 pub fn weighted(weights: [f64; 3], values: [f64; 3]) -> f64 {
@@ -43,6 +42,12 @@ impl Weights {
             [1, 2, 3].map(|j| interpolate(&[0.0, POINTS[0], POINTS[1], 1.0], &[0, 1, 2, 3].map(|k| f64::from(k == j))));
         let powers = [1, 2, 3].map(|power| [0, 1, 2].map(|j| cubics[j][power]));
         Weights { rows, powers, eigenvalue: Complex::new(re, im), left: left.map(Into::into), right }
+    }
+
+    /// For the value and the slope of that cubic at a fraction of the step.
+    pub fn at(&self, x: f64) -> [[f64; 3]; 2] {
+        let terms = [[x, x * x, x * x * x], [1.0, 2.0 * x, 3.0 * x * x]];
+        terms.map(|terms| [0, 1, 2].map(|j| weighted(terms, self.powers.map(|power| power[j]))))
     }
 
     /// The parts of values at the stages that the weights multiply by each eigenvalue.
