@@ -8,6 +8,7 @@ mod claims;
 mod doubts;
 mod expressions;
 mod families;
+mod findings;
 mod hamiltonians;
 mod independent;
 mod meanings;

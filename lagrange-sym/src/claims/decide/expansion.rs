@@ -8,7 +8,7 @@ use crate::algebra::{Ball, Bounds, Fun, Graph, Id, Node, Number, Symbol, Uses, V
 use crate::claims::premises::{Row, rows};
 use crate::claims::{Needs, Outcome, Refutation};
 use crate::mechanism::{Bound, StartItem};
-use lagrange_tape::StartKind;
+use lagrange_tape::{Random, StartKind};
 
 /// How many draws are looked at for each point that is wanted.
 const DRAWS: usize = 4;
@@ -130,6 +130,9 @@ impl Judge {
         let region = whole(&mut self.equations, Needs::Nothing, 0)?;
         let mut samples = cases(&mut self.equations.mechanism, &region, &inquiry.conditions)?;
         let (laws, count) = (self.equations.residuals(), samples.len());
+        let kinked: Vec<Id> = laws.iter().copied().filter(|&law| self.graph().uses(law, Uses::KINK)).collect();
+        let rows = linearized(self.equations.graph(), &kinked)?;
+        let slopes: Vec<Id> = rows.iter().flat_map(|row| &row.slopes).map(|slope| slope.1).collect();
         let mut readings: Vec<(Rank, Reading)> = Vec::new();
         for draw in (0..DRAWS * inquiry.points * count).take_while(|_| count > 0) {
             // Round values go first, as they make the plainest counterexample.
@@ -137,7 +140,8 @@ impl Judge {
             for bits in [1, 3].map(|factor| factor * inquiry.bits) {
                 let position = position / 3 * 3 + 2 - position % 3;
                 let Some(mut steady) = self.steady(&mut plan, &inquiry, sample, position, &laws, bits) else { break };
-                let has_kink = has_kink(self.graph(), &laws, &mut steady.values);
+                let has_kink = may_jump(self.graph(), &laws, &mut steady.values)
+                    || !slopes.is_empty() && has_corner(self.graph(), &slopes, &steady.values);
                 match if has_kink { Some(Reading::Unclear(KINK)) } else { read(self, &mut steady) } {
                     Some(Reading::Blurred) => continue,
                     reading => readings.extend(reading.map(|reading| (steady.rank, reading))),
@@ -228,8 +232,30 @@ impl Judge {
     }
 }
 
-/// Whether the forces may have no slope here. That of `v*abs(v)` has none of its own, as a factor takes it away.
-fn has_kink(graph: &Graph, laws: &[Id], values: &mut Values<Ball>) -> bool {
+/// Whether a slope differs between two sides of the state, however near they are. That of `abs(v)` does, and that of
+/// `v*abs(v)` does not.
+fn has_corner(graph: &Graph, slopes: &[Id], values: &Values<Ball>) -> bool {
+    let [far, near] = [-80.0, -112.0].map(f64::exp2).map(|share| {
+        let [one, other] = [share, -share].map(|share| {
+            let (mut beside, mut random) = (values.clone(), Random::new(1));
+            let moved = |(&symbol, value): (&Symbol, &Ball)| {
+                let nudge = values.constant(share * random.between(1.0, 2.0) * value.to_f64().abs().max(1.0));
+                matches!(symbol, Symbol::Coordinate(..) | Symbol::FirstOrder(..)).then(|| (symbol, value.plus(&nudge)))
+            };
+            beside.set(graph, values.symbols().iter().filter_map(moved));
+            slopes.iter().map(|&slope| beside.get(graph, slope)).collect::<Vec<Ball>>()
+        });
+        one.iter().zip(&other).map(|(one, other)| (one.minus(other), one.scale())).collect::<Vec<_>>()
+    });
+    // A spline's pieces meet only to the rounding of their coefficients.
+    let stays = |((far, _), (near, slope)): (&(Ball, f64), &(Ball, f64))| {
+        near.is_clear_of_zero() && near.scale() > (far.scale() - 2.0).max(slope - 40.0)
+    };
+    far.iter().zip(&near).any(stays)
+}
+
+/// Whether the forces may jump here.
+fn may_jump(graph: &Graph, laws: &[Id], values: &mut Values<Ball>) -> bool {
     let nodes = graph.reach(laws, |id| graph.uses(id, Uses::KINK));
     nodes.into_iter().any(|id| match graph.node(id) {
         Node::Apply(Fun::Sign, a) | Node::Pick(a, ..) => {

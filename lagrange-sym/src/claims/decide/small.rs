@@ -78,6 +78,9 @@ impl Judge {
         offsets.extend((0..).map(|row| Symbol::Multiplier(row, 0)).zip(multipliers));
         let mut reading = Reading::Agrees;
         for (&duty, row) in linear.duties.iter().zip(&linear.rows) {
+            if steady.rank.constraints < layout.rows && self.is_about_multipliers(duty) {
+                return Some(Reading::Unclear(SHARED_FORCE));
+            }
             let terms = terms(self.graph(), row, values, &offsets);
             let size = terms.iter().filter(|term| term.is_clear_of_zero()).map(Ball::scale).reduce(f64::max);
             let gap = Some(total(terms, bits)).filter(Ball::is_bounded)?;
@@ -90,9 +93,6 @@ impl Judge {
             let is_flat = !row.slopes.is_empty() && row.slopes.iter().all(is_flat);
             if matches!(duty, Duty::Remark(_)) && (is_flat || form::has_energy(&self.equations, &claim)) {
                 return Some(Reading::Unclear(SECOND_ORDER));
-            }
-            if steady.rank.constraints < layout.rows && self.is_about_multipliers(duty) {
-                return Some(Reading::Unclear(SHARED_FORCE));
             }
             let (shown, gap) = (self.constants_in(&[&linear.roots[..], &[row.value]].concat()), gap.to_f64());
             let failure =
