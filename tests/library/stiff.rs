@@ -60,6 +60,49 @@ fn a_stiff_branch_is_left_however_shallow_the_return() {
     }
 }
 
+fn circuit(rate: &str) -> Model {
+    model(&format!("states {{ v }}, T = dot(x)^2/2, rate v = {rate}"))
+}
+
+#[test]
+fn a_late_transient_is_not_stepped_over() {
+    let lag = circuit("(5*step(t - 1) - v)/1e-12, event half: v = 2.5, measure peak = max(v)");
+    let motion = lag.simulate().method(Method::Radau).until(2.0).unwrap();
+    near(motion.events()[0].time(), 1.0 + 1e-12 * 2f64.ln(), 1e-14);
+    near(motion.measures()[0], 5.0, 1e-8);
+}
+
+#[test]
+fn a_rate_that_falls_by_many_powers_of_ten_is_followed_or_refused() {
+    let diode =
+        |volts: &str| circuit(&format!("(1e-14*(exp(({volts} - v)/0.026) - 1) - v/1000)/1e-6, measure peak = max(v)"));
+    // The voltage rises to where the two currents balance.
+    let balance = |volts: f64| (0..50).fold(volts, |v, _| volts - 0.026 * (v * 1e11).ln_1p());
+    for method in [Method::Auto, Method::Radau] {
+        for (source, volts) in [("12", 12.0), ("step(t - 1)", 1.0)] {
+            let motion = diode(source).simulate().method(method).until(2.0).unwrap();
+            near(motion.last().z()[0], balance(volts), 1e-8);
+            near(motion.measures()[0], balance(volts), 1e-6);
+        }
+        // The rise is shorter than the rounding of the time.
+        assert!(diode("5*step(t - 1)").simulate().method(method).until(2.0).is_err());
+    }
+}
+
+#[test]
+fn a_stiff_entry_that_starts_at_0_is_right_between_the_steps() {
+    let clipper = circuit("((10*sin(100*pi*t) - v)/1000 - 2e-14*sinh(v/0.026))/1e-11, measure peak = max(v)");
+    let peak = (0..50).fold(0.0, |v: f64, _| 0.026 * ((10.0 - v) / 2e-11).asinh());
+    near(clipper.simulate().until(0.04).unwrap().measures()[0], peak, 1e-9);
+}
+
+#[test]
+fn a_step_whose_polynomial_overflows_is_taken_again() {
+    let rectifier = circuit("(1e-12*(exp((abs(170*sin(100*pi*t)) - v)/0.026) - 1) - v/1000)/1e-4");
+    // By SciPy.
+    near(rectifier.simulate().until(0.1).unwrap().last().z()[0], 161.196898, 1e-6);
+}
+
 #[test]
 fn stiffness_is_detected_where_the_fast_part_is_only_rounding() {
     let pendulum = model(

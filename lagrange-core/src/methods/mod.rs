@@ -172,9 +172,14 @@ impl Stepper {
         bounds[layout.time()] = Interval { low: step.time, high: step.time + step.length };
     }
 
+    /// As much of these errors in the accelerations and first-order rates as the method feels.
+    pub fn damped(&self, errors: Vec<f64>) -> Vec<f64> {
+        if let Stepper::Radau(method) = self { method.damped(errors) } else { errors }
+    }
+
     /// What an error in the accelerations and first-order rates does to the state within a step of this length.
     pub fn response(&self, n: usize, errors: Vec<f64>, length: f64) -> Vec<f64> {
-        let felt = if let Stepper::Radau(method) = self { method.damped(errors) } else { errors };
+        let felt = self.damped(errors);
         felt[..n].iter().map(|error| error * length * length).chain(felt.iter().map(|error| error * length)).collect()
     }
 }

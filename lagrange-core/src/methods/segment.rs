@@ -49,6 +49,10 @@ impl Segment {
         segment
     }
 
+    pub fn is_finite(&self) -> bool {
+        self.polynomial.iter().all(|term| term.is_finite())
+    }
+
     pub fn start(&self) -> f64 {
         self.clock[0]
     }

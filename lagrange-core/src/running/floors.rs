@@ -2,8 +2,9 @@
 
 use super::Integrator;
 use crate::dynamics::{Digits, Dynamics, Frame};
-use crate::methods::Method;
-use crate::scale::{BIRTH, DEEPEST, FAINT, NEGLIGIBLE, ROUNDING, Scale, UNSEEN, largest, largest_in_units};
+use crate::scale::{
+    BIRTH, DEEPEST, FAINT, LOST_DIGITS, NEGLIGIBLE, ROUNDING, Scale, UNSEEN, largest, largest_in_units,
+};
 use lagrange_tape::{Interval, Layout, Level, Quantity};
 
 /// The error that is allowed in a velocity or a first-order state that started at 0.
@@ -124,13 +125,21 @@ impl Integrator<'_> {
         }
         let (here, greatest) = (within_rounding(&at.dynamics), |bounds: Interval| bounds.size().high);
         let now = own.rates(&mut at.dynamics, &here, Interval::width);
+        // Rounding excuses an error only where it has eaten a rate's digits, as a clean rate may fall far before the next
+        // review. And it does so only as far as the method feels it.
+        let felt = |errors: Vec<f64>| -> Vec<f64> {
+            let damped = self.control.stepper.damped(errors.clone());
+            errors.iter().zip(damped).map(|(error, damped)| error.min(damped.abs())).collect()
+        };
+        let eaten = |(&now, rate): (&f64, f64)| if now > LOST_DIGITS * rate { now } else { 0.0 };
+        let eaten = felt(now.iter().zip(own.rates(&mut at.dynamics, &here, greatest)).map(eaten).collect());
         let mut later = here.clone();
         later.set_time(Interval { low: at.time, high: f64::INFINITY });
         // The bounds of a formula that has lost its digits say nothing.
         let sound = |bounds: Vec<f64>, share: f64| -> Vec<f64> {
             let of =
-                |(&bound, now): (&f64, &f64)| if *now < 0.1 * bound { now.max(UNSEEN).min(share * bound) } else { 0.0 };
-            bounds.iter().zip(&now).map(of).collect()
+                |i: usize| if now[i] < 0.1 * bounds[i] { eaten[i].max(UNSEEN).min(share * bounds[i]) } else { 0.0 };
+            (0..bounds.len()).map(of).collect()
         };
         let ever = sound(own.rates(&mut at.dynamics, &later, greatest), ROUNDING);
         // A motion may stay far from where its rates are greatest, so that bound counts for much less.
@@ -146,7 +155,8 @@ impl Integrator<'_> {
                 driven[entry] = Interval::around(at.state[entry], error);
             }
         }
-        let passed_on = own.rates(&mut at.dynamics, &driven, Interval::width);
+        let widths = own.rates(&mut at.dynamics, &driven, Interval::width);
+        let passed_on = felt(widths.iter().zip(&now).map(|(width, now)| (width - now).max(0.0)).collect());
         let speed = largest_in_units(&at.scale.sizes()[layout.velocities()], &own.units)
             .max(length * largest_in_units(at.dynamics.accelerate(), &own.units));
         let is_plain = at.dynamics.mode().digits() == Digits::Plain;
@@ -154,16 +164,9 @@ impl Integrator<'_> {
             *is_faint |= at.scale.size(layout.n + *i) == 0.0;
             let unit = own.units.get(*i).copied().unwrap_or(0.0);
             // A sharp term's rounding comes and goes, so little of it counts. The rest is left to the measure of noise.
-            // So is what an implicit method damps.
-            let is_damped = self.control.stepper.method() == Method::Radau && at.scale.size(layout.n + *i) > 0.0;
-            let most = if is_plain && !is_sharp && !is_damped {
-                f64::INFINITY
-            } else {
-                finite(NEGLIGIBLE * speed * unit / length)
-            };
-            let terms = if *is_faint { now[*i].min(most) } else { 0.0 };
-            let inherited = if *is_faint { passed_on[*i] - now[*i] } else { 0.0 };
-            *per_time = terms.max(inherited).max(ever[*i]).max(anywhere[*i]);
+            let most = if is_plain && !is_sharp { f64::INFINITY } else { finite(NEGLIGIBLE * speed * unit / length) };
+            let rounding = if *is_faint { eaten[*i].min(most).max(passed_on[*i]) } else { 0.0 };
+            *per_time = rounding.max(ever[*i]).max(anywhere[*i]);
             *absolute = if *is_faint { finite(at.scale.tolerance() * FAINT * speed * unit) } else { 0.0 };
         }
     }
@@ -215,14 +218,17 @@ impl Integrator<'_> {
         }
         self.review_floors(length, true);
         let (control, at) = (&mut self.control, &mut self.at);
+        at.return_to();
+        let rates = at.dynamics.accelerate().to_vec();
         // Only the end is wanted, and not its error.
         (control.step.length, control.step.continues) = (length, false);
         control.stepper.attempt(&mut at.dynamics, &mut control.step, &at.scale);
         let (mut has_born, reached) = (false, &control.step.to[layout.n..]);
         for floor in control.floors.floors.iter_mut().filter(|_| largest(reached).is_finite()) {
             let (size, reached) = (at.scale.size(layout.n + floor.index), reached[floor.index].abs());
-            // One that has a size from before may be running into a singularity.
-            if reached > 2.0 * size && floor.still_at.is_some_and(|then| at.time - then < 100.0 * length) {
+            // One that has a size from before may be running into a singularity, and one that slows down has been struck.
+            let grows = reached > 2.0 * size && reached > rates[floor.index].abs() * length;
+            if grows && floor.still_at.is_some_and(|then| at.time - then < 100.0 * length) {
                 (floor.at_birth, has_born) = (reached.max(floor.at_birth), true);
             }
         }

@@ -34,6 +34,13 @@ impl Integrator<'_> {
     /// `end`. If it was too long, gives the fraction to try instead.
     pub(super) fn accept(&mut self, end: f64, is_last: bool, is_inside: bool) -> Result<std::result::Result<(), f64>> {
         let mut crossings = Vec::new();
+        if self.guards.as_ref().is_some_and(|guards| guards.has_suspects()) {
+            self.segment();
+        }
+        // The polynomial may take samples of its own, and meet there what the step has missed.
+        if self.control.segment.as_ref().is_some_and(|segment| !segment.is_finite()) {
+            return Ok(Err(0.25));
+        }
         self.review_dips();
         if let Some(guards) = self.guards.as_mut().filter(|guards| guards.has_suspects()) {
             let segment = self.control.segment(&mut self.at.dynamics);

@@ -171,22 +171,13 @@ impl Radau {
             defect[..n].iter().zip(&rates).map(|(own, rate)| own + g * rate).chain(rates.iter().copied()).collect()
         };
         let norm = |errors: &[f64]| Some(scale.norm(errors.iter().copied(), &sizes)).filter(|norm| !norm.is_nan());
-        let [at_start, inside] = [0.0, INSIDE].map(|fraction| self.defect(dynamics, step, fraction, &[]));
-        let errors = effect(&at_start);
-        let mut error = norm(&errors)?;
+        let mut errors = effect(&self.defect(dynamics, step, 0.0, &[]));
         // A second round damps the estimate of stiff entries.
-        if error >= 1.0 {
-            error = norm(&effect(&self.defect(dynamics, step, 0.0, &errors)))?;
+        if norm(&errors)? >= 1.0 {
+            errors = effect(&self.defect(dynamics, step, 0.0, &errors));
         }
-        // A stiff entry is exact at the stages, however far the cubic strays between them. What it owes to a fast motion
-        // from the start has been judged above.
-        let strays = norm(&effect(&inside))?;
-        if strays <= error {
-            return Some(error);
-        }
-        let share: f64 = POINTS.iter().map(|point| 1.0 - INSIDE / point).product();
-        let own: Vec<f64> = inside.iter().zip(&at_start).map(|(inside, at_start)| inside - share * at_start).collect();
-        Some(error.max(strays.min(norm(&effect(&own))?)))
+        // Those are exact at the stages, however far the cubic strays between them.
+        Some(norm(&errors)?.max(norm(&effect(&self.defect(dynamics, step, INSIDE, &[])))?))
     }
 
     pub fn attempt(&mut self, dynamics: &mut Dynamics, step: &mut Step, scale: &Scale) -> Attempt {
@@ -204,8 +195,9 @@ impl Radau {
         Attempt { is_accepted: error < 1.0, next_length, evaluations: self.evaluations }
     }
 
+    /// Before there is a matrix, it may damp them to nothing.
     pub fn damped(&self, errors: Vec<f64>) -> Vec<f64> {
-        self.newton.as_ref().map(|newton| newton.damped(&errors, &[])).unwrap_or(errors)
+        self.newton.as_ref().map_or_else(|| vec![0.0; errors.len()], |newton| newton.damped(&errors, &[]))
     }
 
     pub fn polynomial(&self, step: &Step) -> Vec<f64> {
