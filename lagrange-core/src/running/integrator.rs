@@ -272,7 +272,7 @@ impl<'a> Integrator<'a> {
         let allowed = if self.control.named == Method::Gauss {
             1.0
         } else {
-            1e4 * self.at.scale.tolerance() * self.counts.steps as f64
+            1e3 * self.at.scale.tolerance() * self.counts.steps as f64
         };
         let drifts = drift.filter(|&drift| drift > allowed.clamp(1e-6, 1e-2)).map(|drift| {
             format!(
